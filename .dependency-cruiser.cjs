@@ -1,0 +1,50 @@
+const PURE = ['jinja', 'sql', 'estate', 'dbt', 'impact', 'report'];
+const OUTSIDE = ['git', 'store', 'packages'];
+
+/** Each folder of `src/` and the folders it may import. docs/architecture.md draws the same order. */
+const MAY_IMPORT = {
+  jinja: [],
+  sql: [],
+  estate: ['sql'],
+  dbt: ['jinja', 'sql', 'estate'],
+  impact: ['sql', 'estate'],
+  report: ['estate', 'impact'],
+  git: [],
+  store: [],
+  packages: ['git'],
+  app: [...PURE, ...OUTSIDE],
+  github: ['app', 'report', 'impact', 'estate'],
+  cli: ['app', 'report', 'impact', 'estate'],
+};
+
+module.exports = {
+  forbidden: [
+    { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
+    { name: 'resolvable', severity: 'error', from: {}, to: { couldNotResolve: true } },
+    {
+      name: 'known-folder',
+      severity: 'error',
+      from: { path: '^src/', pathNot: `^src/(${Object.keys(MAY_IMPORT).join('|')})/` },
+      to: {},
+    },
+    ...Object.entries(MAY_IMPORT).map(([folder, allowed]) => ({
+      name: `direction-${folder}`,
+      severity: 'error',
+      // `serve` is the one command that starts another surface.
+      from: { path: `^src/${folder}/`, pathNot: '^src/cli/commands/serve\\.ts$' },
+      to: { path: '^src/', pathNot: `^src/(${[folder, ...allowed].join('|')})/` },
+    })),
+    {
+      name: 'values-in-values-out',
+      severity: 'error',
+      from: { path: `^src/(${PURE.join('|')})/`, pathNot: '^src/report/templates\\.ts$' },
+      to: { dependencyTypes: ['core'], pathNot: '^(node:)?(crypto|path|util)' },
+    },
+  ],
+  options: {
+    doNotFollow: { path: 'node_modules' },
+    tsPreCompilationDeps: true,
+    tsConfig: { fileName: 'tsconfig.json' },
+    enhancedResolveOptions: { exportsFields: ['exports'], conditionNames: ['import', 'node', 'default'] },
+  },
+};

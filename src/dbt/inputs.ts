@@ -1,0 +1,58 @@
+import type { DialectName } from '../sql/index.js';
+
+/** One revision of a repository. Paths are relative to its root, with forward slashes. */
+export interface FileTree {
+  /** Each file's content id: equal ids mean equal bytes. Installed packages appear under their install path. */
+  readonly files: ReadonlyMap<string, string>;
+  /** Decoded text, without a byte-order mark. A file that cannot be read gives the reason. */
+  read(paths: readonly string[]): Promise<ReadonlyMap<string, string | { readonly error: string }>>;
+}
+
+/** Results by content. Keys are digests of every input, so an entry is never stale. */
+export interface Cache {
+  get(key: string): unknown;
+  /** `value` is plain JSON, and neither side changes it afterwards. */
+  set(key: string, value: unknown): void;
+}
+
+/** The real columns of relations, from dbt's catalog.json, by `unique_id`. Names are as the warehouse stores them. */
+export type Catalog = Readonly<Record<string, readonly { readonly name: string; readonly type: string }[]>>;
+
+/** What dbt's manifest.json says of each compiled node, by `unique_id`. */
+export interface Manifest {
+  readonly nodes: Readonly<
+    Record<
+      string,
+      {
+        readonly rawCode: string;
+        readonly compiledCode?: string;
+        readonly relation?: string;
+        readonly macros: readonly string[];
+      }
+    >
+  >;
+  readonly macros: Readonly<Record<string, { readonly sql: string; readonly macros: readonly string[] }>>;
+}
+
+/** Plain JSON, so that it can cross to a worker process. */
+export interface CompileSettings {
+  /** A dbt project's folder, or a folder holding several; `.` is the root. */
+  readonly dirs: readonly string[];
+  readonly dialect: DialectName;
+  readonly target: { readonly name: string; readonly database: string; readonly schema: string } & Readonly<Record<string, unknown>>;
+  readonly vars: Readonly<Record<string, unknown>>;
+  readonly env: Readonly<Record<string, string>>;
+  readonly catalog?: Catalog;
+  readonly manifest?: Manifest;
+  /** Files to give up on unread, each with the reason: they killed or stalled an earlier attempt. */
+  readonly abandoned?: Readonly<Record<string, string>>;
+  /** Why a declared package could not be had, by its name in packages.yml (hub name, git URL or path). */
+  readonly unavailablePackages?: Readonly<Record<string, string>>;
+}
+
+export interface CompileHooks {
+  readonly cache?: Cache;
+  /** Called before any uncached work on a file's content, so that a supervisor knows what to blame. */
+  onWork?(file: string): void;
+  onProgress?(stage: string, done: number, total: number): void;
+}

@@ -1,0 +1,89 @@
+import type { Asset, Consumer, Evidence, Location, Problem } from '../estate/index.js';
+
+/** Worst first. */
+export const VERDICTS = ['breaking', 'changes-data', 'unknown', 'additive', 'no-change'] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+/** A piece of SQL as it renders, and the line that wrote it. */
+export interface Snippet extends Location {
+  readonly sql: string;
+}
+
+/** One edit to a model's own definition. */
+export interface Edit {
+  /** The output column that it changes; absent when it changes the rows. */
+  readonly column?: string;
+  /** Plain words, such as "new join" or "filter changed". May hold names from the pull request. */
+  readonly summary: string;
+  readonly before?: Snippet;
+  readonly after?: Snippet;
+}
+
+export interface ModelEffect {
+  readonly id: string;
+  readonly name: string;
+  readonly kind: Asset['kind'];
+  readonly relation: string;
+  readonly location: Location;
+  readonly owners: readonly string[];
+  /** Whether it exists on both sides. A `created` or `deleted` model lists its columns as added or removed. */
+  readonly presence: 'kept' | 'created' | 'deleted';
+  /** Its own definition differs, whether through its file, a macro, a var or config. */
+  readonly edited: boolean;
+  /** It built before and now cannot; `faults` says why. */
+  readonly fails: boolean;
+  readonly faults: readonly Problem[];
+  /** The change may reach it, but it could not be analysed; `gaps`, `behind` and `blockedBy` say why. */
+  readonly unknown: boolean;
+  readonly gaps: readonly Problem[];
+  /** Ids of the upstream models whose own effect is unknown. */
+  readonly behind: readonly string[];
+  /** Ids of the failing upstream models: dbt will skip this one. */
+  readonly blockedBy: readonly string[];
+  readonly rows: boolean;
+  readonly values: readonly string[];
+  readonly added: readonly string[];
+  readonly removed: readonly string[];
+  /** The pairs of `removed` and `added` that hold the same values. */
+  readonly renamed: readonly { readonly from: string; readonly to: string }[];
+  /** The id of the deleted model that this created one replaces, and the reverse. */
+  readonly renamedFrom?: string;
+  readonly renamedTo?: string;
+  /** The relation it had before, where that differs. */
+  readonly movedFrom?: string;
+  readonly edits: readonly Edit[];
+  /** The affected parents through which the change arrives, with the changed columns that this model reads. */
+  readonly via: readonly { readonly asset: string; readonly columns: readonly string[]; readonly evidence: Evidence }[];
+}
+
+export interface ConsumerEffect {
+  readonly id: string;
+  readonly name: string;
+  readonly kind: Consumer['kind'];
+  readonly type?: string;
+  readonly location: Location;
+  readonly evidence: Evidence;
+  readonly owners: readonly string[];
+  readonly url?: string;
+  /** `may-break`: a column is removed and we do not know which columns it reads. */
+  readonly effect: 'breaks' | 'may-break' | 'changes' | 'unknown';
+  readonly faults: readonly Problem[];
+  /** The affected assets that it reads. `rows` means that any column may differ. */
+  readonly reads: readonly { readonly asset: string; readonly rows: boolean; readonly columns: readonly string[] }[];
+}
+
+/** The JSON of `callisto impact`. */
+export interface Impact {
+  readonly verdict: Verdict;
+  /** Every model whose result may differ, parents first. One left out is unaffected. */
+  readonly models: readonly ModelEffect[];
+  readonly consumers: readonly ConsumerEffect[];
+  /** New problems that belong to no one model, such as an invalid YAML file. A fault here is `breaking`. */
+  readonly problems: readonly Problem[];
+  /** Empty until run history is connected. */
+  readonly runtime: readonly never[];
+  /** Each `database.schema` that the estate refers to. Unmapped: we hold no schema or lineage for it. */
+  readonly namespaces: readonly { readonly name: string; readonly mapped: boolean }[];
+  /** How many models the head has. */
+  readonly modelCount: number;
+}

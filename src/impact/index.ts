@@ -1,0 +1,3 @@
+export type * from './impact.js';
+export { VERDICTS } from './impact.js';
+export { compareEstates } from './compare.js';
