@@ -1,0 +1,55 @@
+import { readBlobs } from './blobs.js';
+import type { Content } from './content.js';
+import { diskReader, hashFile } from './disk.js';
+import { type FileEntry, resolveLinks } from './links.js';
+import type { Listing } from './listing.js';
+import type { Repository } from './repository.js';
+
+/** The files of one revision, by path from the root. */
+export interface Tree {
+  /** Each file's git blob id. */
+  readonly files: ReadonlyMap<string, string>;
+  read(paths: readonly string[]): Promise<ReadonlyMap<string, Content>>;
+}
+
+/** Of the listing, only the files that are `wanted` are hashed, and only those asked for are read. */
+export function openTree(
+  { root, objectFormat }: Pick<Repository, 'root' | 'objectFormat'>,
+  listing: Listing,
+  wanted: (path: string) => boolean,
+): Tree {
+  function idOf(entry: FileEntry): string {
+    switch (entry.kind) {
+      case 'blob':
+        return entry.id;
+      case 'disk':
+        return hashFile(entry.file, objectFormat);
+      case 'unreadable':
+        return `unreadable:${entry.reason}`;
+    }
+  }
+
+  const entries = new Map([...resolveLinks(listing)].filter(([path]) => wanted(path)));
+  const files = new Map([...entries].map(([path, entry]) => [path, idOf(entry)]));
+
+  async function read(paths: readonly string[]): Promise<ReadonlyMap<string, Content>> {
+    const ids = paths.map((path) => entries.get(path)).flatMap((entry) => (entry?.kind === 'blob' ? [entry.id] : []));
+    const blobs = await readBlobs(root, ids);
+    const readDisk = diskReader(objectFormat);
+    const contentOf = (path: string): Content => {
+      const entry = entries.get(path);
+      const id = files.get(path) ?? '';
+      if (entry?.kind === 'disk') return readDisk(entry.file, id);
+      if (entry?.kind === 'unreadable') return { error: entry.reason };
+      return blobs.get(id) ?? { error: 'it does not exist' };
+    };
+    return new Map(paths.map((path) => [path, contentOf(path)]));
+  }
+
+  return { files, read };
+}
+
+/** The paths that were added, removed or edited. */
+export function changedFiles(before: Tree['files'], after: Tree['files']): string[] {
+  return [...new Set([...before.keys(), ...after.keys()])].filter((path) => before.get(path) !== after.get(path));
+}

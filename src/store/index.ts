@@ -1,0 +1,2 @@
+export { openStore, type Store, StoreError } from './database.js';
+export type { Schema } from './schema.js';
