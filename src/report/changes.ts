@@ -1,0 +1,48 @@
+import type { Edit, ModelEffect } from '../impact/index.js';
+import { outcomes, worstFirst } from './effects.js';
+import type { Subject } from './subject.js';
+import { code, firstFew, joined, sentence, type Link, type Text } from './text.js';
+
+export interface ChangeRow {
+  readonly name: Text;
+  readonly effect: Text;
+  readonly how: Text;
+}
+
+export const editedModels = ({ impact }: Subject): ModelEffect[] =>
+  worstFirst(impact.models.filter((model) => model.edited));
+
+export function changeRows(subject: Subject): ChangeRow[] {
+  return editedModels(subject).map((model) => {
+    const edits = worstEdits(model).map((edit) => describeEdit(model, edit, subject));
+    return {
+      name: code(model.name),
+      effect: sentence(joined(outcomes(model, subject), '; ')),
+      how: edits.length > 0 ? sentence(firstFew(edits, 3, '; ')) : modelLink(model, subject),
+    };
+  });
+}
+
+/** Removed columns, then rows, then values, then additions. */
+export function worstEdits(model: ModelEffect): Edit[] {
+  const rank = ({ column }: Edit): number => {
+    if (column === undefined) return 1;
+    if (model.removed.includes(column)) return 0;
+    return model.added.includes(column) ? 3 : 2;
+  };
+  return model.edits.toSorted((a, b) => rank(a) - rank(b));
+}
+
+export function describeEdit(model: ModelEffect, edit: Edit, subject: Subject): Text {
+  const { column, summary } = edit;
+  const what = column === undefined || summary.includes(column) ? summary : [code(column), ' ', summary];
+  return [what, ' (', editLink(model, edit, subject), ')'];
+}
+
+function editLink(model: ModelEffect, { before, after }: Edit, subject: Subject): Link {
+  if (after !== undefined) return subject.link(after);
+  return before === undefined ? modelLink(model, subject) : subject.link(before, 'base');
+}
+
+export const modelLink = (model: ModelEffect, subject: Subject): Link =>
+  subject.link(model.location, model.presence === 'deleted' ? 'base' : 'head');

@@ -1,0 +1,107 @@
+import type { Evidence } from '../estate/index.js';
+import type { ConsumerEffect, ModelEffect } from '../impact/index.js';
+import { outcomes, severity } from './effects.js';
+import type { Subject } from './subject.js';
+import { code, firstFew, joined, names, sentence, type Text } from './text.js';
+
+export interface ConsumerRow {
+  readonly type: string;
+  readonly name: Text;
+  readonly columns: Text;
+  readonly effect: Text;
+  readonly broken: boolean;
+  readonly evidence: string;
+  readonly inferred: boolean;
+  readonly owners: Text | undefined;
+}
+
+const EFFECTS: Record<ConsumerEffect['effect'], { readonly rank: number; readonly words: string }> = {
+  breaks: { rank: 0, words: 'Breaks' },
+  'may-break': { rank: 1, words: 'May break' },
+  changes: { rank: 2, words: 'Values may change' },
+  unknown: { rank: 3, words: 'Unknown' },
+};
+
+const EXPOSURE_TYPES = new Map([['ml', 'ML model']]);
+
+export function consumerType({ kind, type }: ConsumerEffect): string {
+  if (kind !== 'exposure' || type === undefined) return kind.replace('-', ' ');
+  return EXPOSURE_TYPES.get(type) ?? type;
+}
+
+/** A test that will only run again on different data. */
+export const merelyReruns = ({ kind, effect }: ConsumerEffect): boolean =>
+  kind === 'test' && (effect === 'changes' || effect === 'unknown');
+
+/** What people look at, worst first; then broken tests. */
+export function rankedConsumers({ impact }: Subject): ConsumerEffect[] {
+  return impact.consumers
+    .filter((consumer) => !merelyReruns(consumer))
+    .sort(
+      (a, b) =>
+        Number(a.kind === 'test') - Number(b.kind === 'test') || EFFECTS[a.effect].rank - EFFECTS[b.effect].rank,
+    );
+}
+
+/** Dashboards, notebooks and syncs; then failing models and tests; then the models in between. */
+export function consumerRows(subject: Subject): ConsumerRow[] {
+  const consumers = rankedConsumers(subject);
+  const models = subject.impact.models.filter((model) => !model.edited).sort((a, b) => severity(a) - severity(b));
+  const ofConsumer = (consumer: ConsumerEffect) => consumerRow(consumer, subject);
+  const ofModel = (model: ModelEffect) => modelRow(model, subject);
+  return [
+    ...consumers.filter(({ kind }) => kind !== 'test').map(ofConsumer),
+    ...models.filter(({ fails }) => fails).map(ofModel),
+    ...consumers.filter(({ kind }) => kind === 'test').map(ofConsumer),
+    ...models.filter(({ fails }) => !fails).map(ofModel),
+  ];
+}
+
+function consumerRow(consumer: ConsumerEffect, subject: Subject): ConsumerRow {
+  const { effect, reads } = consumer;
+  return {
+    type: consumerType(consumer),
+    name: code(consumer.name),
+    columns: columnsRead(reads, subject),
+    effect: effect === 'changes' ? inputChange(consumer, subject) : EFFECTS[effect].words,
+    broken: effect === 'breaks',
+    ...provenance([consumer.evidence], consumer.owners),
+  };
+}
+
+function inputChange({ reads }: ConsumerEffect, subject: Subject): string {
+  const inputs = reads.flatMap(({ asset }) => subject.model(asset) ?? []);
+  if (inputs.some((input) => input.fails || input.blockedBy.length > 0))
+    return 'Not refreshed: its input does not build';
+  return reads.some(({ rows }) => rows) ? 'Rows may change' : EFFECTS.changes.words;
+}
+
+function modelRow(model: ModelEffect, subject: Subject): ConsumerRow {
+  const evidence = model.via.map((edge) => edge.evidence);
+  return {
+    type: model.kind,
+    name: code(model.name),
+    columns: columnsRead(model.via, subject),
+    effect: sentence(joined(outcomes(model, subject), '; ')),
+    broken: model.fails,
+    ...provenance(evidence, model.owners),
+  };
+}
+
+function columnsRead(reads: readonly { asset: string; columns: readonly string[] }[], subject: Subject): Text {
+  const parts = reads.map(({ asset, columns }) => {
+    const parent = code(subject.nameOf(asset));
+    return columns.length > 0 ? [parent, ': ', names(columns)] : parent;
+  });
+  return firstFew(parts, 2, '; ');
+}
+
+function provenance(evidence: readonly Evidence[], owners: readonly string[]) {
+  return {
+    evidence: [...new Set(evidence)]
+      .map((kind) => (kind === 'inferred' ? 'inferred: matched by name' : kind))
+      .join(', '),
+    inferred: evidence.includes('inferred'),
+    owners: owners.length > 0 ? firstFew(owners, 2) : undefined,
+  };
+}

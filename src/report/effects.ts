@@ -1,0 +1,53 @@
+import type { ModelEffect } from '../impact/index.js';
+import type { Subject } from './subject.js';
+import { code, firstFew, names, type Text } from './text.js';
+
+/** Lower is worse. */
+export function severity(model: ModelEffect): number {
+  const worstFirst = [
+    model.fails,
+    model.removed.length > 0 || model.presence === 'deleted' || model.movedFrom !== undefined,
+    model.blockedBy.length > 0,
+    model.rows && model.presence !== 'created',
+    model.values.length > 0,
+    model.unknown,
+    true,
+  ];
+  return worstFirst.indexOf(true);
+}
+
+export const worstFirst = (models: readonly ModelEffect[]): ModelEffect[] =>
+  models.toSorted((a, b) => severity(a) - severity(b));
+
+/** What happens to a model's result, worst first, as lower-case clauses. */
+export function outcomes(model: ModelEffect, subject: Subject): Text[] {
+  const blockers = model.blockedBy.map((id) => subject.nameOf(id));
+  return present([
+    model.fails && 'fails to build',
+    blockers.length > 0 && ['skipped when ', names(blockers, 2), blockers.length === 1 ? ' fails' : ' fail'],
+    ...(model.presence === 'kept' ? resultChanges(model) : [arrivalOrDeparture(model, subject)]),
+    model.unknown && 'not fully analysed',
+  ]);
+}
+
+function arrivalOrDeparture({ kind, presence, renamedFrom, renamedTo }: ModelEffect, subject: Subject): Text {
+  if (renamedFrom !== undefined) return ['renamed from ', code(subject.nameOf(renamedFrom))];
+  if (renamedTo !== undefined) return ['renamed to ', code(subject.nameOf(renamedTo))];
+  return presence === 'created' ? `new ${kind}` : `${kind} removed`;
+}
+
+function resultChanges(model: ModelEffect): (Text | false)[] {
+  const removed = model.removed.filter((column) => !model.renamed.some(({ from }) => from === column));
+  const added = model.added.filter((column) => !model.renamed.some(({ to }) => to === column));
+  const renames = model.renamed.map(({ from, to }) => [code(from), ' to ', code(to)]);
+  return [
+    model.movedFrom !== undefined && ['moves from ', code(model.movedFrom), ' to ', code(model.relation)],
+    removed.length > 0 && ['removes ', names(removed)],
+    renames.length > 0 && ['renames ', firstFew(renames, 2)],
+    model.rows && 'rows may change',
+    model.values.length > 0 && ['values may change in ', names(model.values)],
+    added.length > 0 && ['adds ', names(added)],
+  ];
+}
+
+const present = (clauses: readonly (Text | false)[]): Text[] => clauses.filter((clause) => clause !== false);

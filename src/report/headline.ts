@@ -1,0 +1,73 @@
+import type { Impact, Verdict } from '../impact/index.js';
+import type { Colour } from './templates.js';
+import { counted } from './text.js';
+
+export interface Headline {
+  readonly icon: string;
+  readonly colour: Colour;
+  readonly verdict: string;
+  /** Counts only, so it is safe as plain text. */
+  readonly reach: string;
+}
+
+const LOOKS: Record<Verdict, Omit<Headline, 'reach'>> = {
+  breaking: { icon: '🔴', colour: 'red', verdict: 'Breaking' },
+  'changes-data': { icon: '🟠', colour: 'yellow', verdict: 'Changes data' },
+  unknown: { icon: '🟣', colour: 'magenta', verdict: 'Impact unknown' },
+  additive: { icon: '🟢', colour: 'green', verdict: 'Additive' },
+  'no-change': { icon: '🟢', colour: 'green', verdict: 'No change' },
+};
+
+export function headline(impact: Impact): Headline {
+  const unanalysed = unanalysedSentence(impact);
+  // Whatever the verdict, a report with a hole in it never looks reassuring.
+  const look = LOOKS[unanalysed !== undefined && isHarmless(impact.verdict) ? 'unknown' : impact.verdict];
+  const sentences = [breakSentence(impact), reachSentence(impact), unanalysed ?? reassurance(impact.verdict)];
+  return { ...look, reach: sentences.filter((sentence) => sentence !== undefined).join(' ') };
+}
+
+const isHarmless = (verdict: Verdict): boolean => verdict === 'additive' || verdict === 'no-change';
+
+const LIST = new Intl.ListFormat('en-GB');
+
+function tally(counts: readonly (readonly [count: number, one: string, many?: string])[]): string | undefined {
+  const parts = counts.filter(([count]) => count > 0).map(([count, one, many]) => counted(count, one, many));
+  return parts.length > 0 ? LIST.format(parts) : undefined;
+}
+
+function breakSentence({ models, consumers, problems }: Impact): string | undefined {
+  const broken = consumers.filter((consumer) => consumer.effect === 'breaks');
+  const tests = broken.filter((consumer) => consumer.kind === 'test').length;
+  const found = tally([
+    [problems.filter((problem) => problem.severity === 'fault').length, 'project error'],
+    [models.filter((model) => model.fails).length, 'model fails to build', 'models fail to build'],
+    [broken.length - tests, 'consumer breaks', 'consumers break'],
+    [tests, 'test breaks', 'tests break'],
+  ]);
+  return found && `${found}.`;
+}
+
+function reachSentence({ models, consumers }: Impact): string | undefined {
+  const reached = tally([
+    [consumers.filter((consumer) => consumer.kind !== 'test').length, 'consumer'],
+    [models.filter((model) => !model.edited).length, 'downstream model'],
+  ]);
+  const edited = models.filter((model) => model.edited).length;
+  if (reached !== undefined) return `Reaches ${reached}.`;
+  return edited > 0 ? `Touches ${counted(edited, 'model')}.` : undefined;
+}
+
+function unanalysedSentence({ models, consumers, problems }: Impact): string | undefined {
+  const found = tally([
+    [models.filter((model) => model.unknown || model.gaps.length > 0).length, 'model'],
+    [consumers.filter((consumer) => consumer.kind !== 'test' && consumer.effect === 'unknown').length, 'consumer'],
+    [consumers.filter((consumer) => consumer.kind === 'test' && consumer.effect === 'unknown').length, 'test'],
+    [problems.filter((problem) => problem.severity === 'gap').length, 'part of the project', 'parts of the project'],
+  ]);
+  return found && `${found} could not be analysed, so there may be more.`;
+}
+
+function reassurance(verdict: Verdict): string | undefined {
+  if (verdict === 'additive') return 'Existing rows and columns stay the same.';
+  return verdict === 'no-change' ? 'Every model returns the same rows and columns as before.' : undefined;
+}

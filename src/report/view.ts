@@ -1,0 +1,87 @@
+import { changeRows, editedModels } from './changes.js';
+import { consumerRows, merelyReruns } from './consumers.js';
+import type { Diagram } from './diagram.js';
+import { breaks, gaps } from './findings.js';
+import { headline } from './headline.js';
+import { lead } from './lead.js';
+import type { Subject } from './subject.js';
+import { code, counted, figure, names, type Text } from './text.js';
+
+/** How many rows of each section stand in the open, and how many more of each are folded away. */
+export interface Room {
+  readonly breaks: number;
+  readonly changes: number;
+  readonly consumers: number;
+  readonly gaps: number;
+  readonly folded: number;
+}
+
+interface Section<Row> {
+  readonly shown: readonly Row[];
+  readonly folded: readonly Row[];
+  /** Counts the rows after `shown`. */
+  readonly rest?: Text;
+}
+
+function section<Row>(rows: readonly Row[], open: number, foldable: number, one: string, many?: string): Section<Row> {
+  const shown = rows.slice(0, open);
+  const folded = rows.slice(open, open + foldable);
+  const rest = rows.length - shown.length;
+  if (rest === 0) return { shown, folded };
+  const more = counted(rest, `more ${one}`, many && `more ${many}`);
+  if (folded.length === rest) return { shown, folded, rest: more };
+  const omitted = folded.length === 0 ? 'not listed' : `${figure(rest - folded.length)} of them not listed`;
+  return { shown, folded, rest: `${more} (${omitted})` };
+}
+
+/** Works out the report once, and returns a function that lays it out in the room given. */
+export function reportView(subject: Subject): (room: Room) => object {
+  const { impact, context } = subject;
+  const [worstBreak, ...otherBreaks] = breaks(subject);
+  const rows = { changes: changeRows(subject), consumers: consumerRows(subject), gaps: gaps(subject) };
+  const edited = editedModels(subject).map(({ name }) => name);
+  const unmapped = impact.namespaces.filter(({ mapped }) => !mapped).map(({ name }) => name);
+  const reruns = impact.consumers.filter(merelyReruns).length;
+  const affectsModels = impact.models.length > 0;
+  const fixed = {
+    title: edited.length > 0 ? names(edited, 2) : undefined,
+    headline: headline(impact),
+    affectsModels,
+    lead: lead(subject, worstBreak),
+    reruns:
+      reruns > 0
+        ? `${counted(reruns, 'test covers', 'tests cover')} the affected data. Callisto does not run tests.`
+        : undefined,
+    unmapped: affectsModels && unmapped.length > 0 ? names(unmapped) : undefined,
+    compared: compared(context.headSha, context.mergeBase, impact.modelCount),
+  };
+  return (room) => {
+    const sections = {
+      breaks: section(otherBreaks, room.breaks, room.folded, 'break'),
+      changes: section(rows.changes, room.changes, room.folded, 'changed model'),
+      consumers: section(rows.consumers, room.consumers, room.folded, 'consumer or model', 'consumers and models'),
+      gaps: section(rows.gaps, room.gaps, room.folded, 'reason'),
+    };
+    const abridged =
+      otherBreaks.length > room.breaks + room.folded ||
+      (['changes', 'consumers', 'gaps'] as const).some((key) => rows[key].length > room[key] + room.folded);
+    return { ...fixed, ...sections, abridged };
+  };
+}
+
+export function diagramView({ lines, omittedNodes, omittedEdges }: Diagram): object {
+  const omitted = [
+    ...(omittedNodes > 0 ? [counted(omittedNodes, 'node')] : []),
+    ...(omittedEdges > 0 ? [counted(omittedEdges, 'edge')] : []),
+  ];
+  return { lines, omitted: omitted.join(' and ') };
+}
+
+export const shortHash = (commit: string): Text => code(commit.slice(0, 7));
+
+function compared(head: string | undefined, mergeBase: string | undefined, modelCount: number): Text {
+  const size = `${counted(modelCount, 'model')} in the project.`;
+  if (mergeBase === undefined) return size;
+  const subject = head === undefined ? 'the work tree' : shortHash(head);
+  return ['Compared ', subject, ' with its merge base ', shortHash(mergeBase), '. ', size];
+}
