@@ -1,0 +1,45 @@
+import type { Cache } from '../inputs.js';
+import { digest } from './digest.js';
+
+/** The current answer to a question, as text. Equal text means that work which asked it need not be redone. */
+export type Answers = (question: string) => string;
+
+interface Entry<T> {
+  readonly questions: readonly string[];
+  readonly answers: string;
+  readonly result: T;
+}
+
+export type Recalled<T> =
+  | { readonly found: true; readonly result: T }
+  | { readonly found: false; save(result: T, questions: Iterable<string>): T };
+
+export function fingerprint(questions: readonly string[], answers: Answers): string {
+  let text = '';
+  for (const question of questions) text += `${question}\0${answers(question)}\0`;
+  return digest(text);
+}
+
+/**
+ * Looks up work whose inputs are only known once it has run, such as a render. An entry lists the questions
+ * that the work asked, and holds if they get the same answers now. If not, the new answers lead to the next key,
+ * so every revision's result is kept and no entry is ever overwritten.
+ */
+export function recall<T>(cache: Cache, firstKey: string, answers: Answers): Recalled<T> {
+  for (let key = firstKey; ; ) {
+    const entry = cache.get(key) as Entry<T> | undefined;
+    if (!entry) {
+      return {
+        found: false,
+        save(result, asked) {
+          const questions = [...asked];
+          cache.set(key, { questions, answers: fingerprint(questions, answers), result } satisfies Entry<T>);
+          return result;
+        },
+      };
+    }
+    const now = fingerprint(entry.questions, answers);
+    if (now === entry.answers) return { found: true, result: entry.result };
+    key = digest(key + now);
+  }
+}

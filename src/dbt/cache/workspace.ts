@@ -1,0 +1,104 @@
+import type { Problem } from '../../estate/index.js';
+import type { Cache, CompileHooks, CompileSettings, FileTree } from '../inputs.js';
+
+/** A problem whose file is left out, so that it can be cached by content. */
+export type Issue = Omit<Problem, 'file'>;
+
+export type Outcome<T> = { readonly value: T } | { readonly issue: Issue };
+
+const NO_CACHE: Cache = { get: () => undefined, set: () => undefined };
+
+/** One revision's files, read at most once and only when the cache has no answer. */
+export class Workspace {
+  readonly cache: Cache;
+  private readonly texts = new Map<string, Outcome<string>>();
+  private readonly paths: readonly string[];
+
+  constructor(
+    readonly tree: FileTree,
+    private readonly hooks: CompileHooks = {},
+    private readonly abandoned: CompileSettings['abandoned'] = {},
+  ) {
+    this.cache = hooks.cache ?? NO_CACHE;
+    this.paths = [...tree.files.keys()].sort();
+  }
+
+  has(file: string): boolean {
+    return this.tree.files.has(file);
+  }
+
+  /** Stands for the file in cache keys. An abandoned file must not share the entries of a readable one. */
+  contentId(file: string): string {
+    const id = this.tree.files.get(file) ?? '';
+    return Object.hasOwn(this.abandoned, file) ? `abandoned:${id}` : id;
+  }
+
+  /** Every file beneath `dir`, sorted. */
+  under(dir: string): readonly string[] {
+    // `0` follows `/`, so the two bounds enclose the folder.
+    return dir === '.' ? this.paths : this.paths.slice(this.position(`${dir}/`), this.position(`${dir}0`));
+  }
+
+  async load(files: readonly string[]): Promise<void> {
+    const wanted = [...new Set(files)].filter((file) => !this.texts.has(file) && !Object.hasOwn(this.abandoned, file));
+    if (wanted.length === 0) return;
+    for (const [file, text] of await this.tree.read(wanted)) {
+      this.texts.set(file, typeof text === 'string' ? { value: text.replace(/\r\n?/g, '\n') } : unreadable(text.error));
+    }
+  }
+
+  /** The text of a file that was loaded. */
+  text(file: string): Outcome<string> {
+    if (Object.hasOwn(this.abandoned, file)) {
+      const message = `This file was not analysed: ${this.abandoned[file]}`;
+      return { issue: { severity: 'gap', code: 'abandoned', line: 1, message } };
+    }
+    return this.texts.get(file) ?? unreadable('it is not in this revision');
+  }
+
+  /** What `compute` makes of each file's text. `kind` must name every other input. */
+  async derive<T>(
+    kind: string,
+    files: readonly string[],
+    compute: (text: string) => Outcome<T>,
+  ): Promise<Map<string, Outcome<T>>> {
+    const keyOf = (file: string) => `${kind}:${this.contentId(file)}`;
+    const known = files.map((file) => [file, this.cache.get(keyOf(file)) as Outcome<T> | undefined] as const);
+    await this.load(known.filter(([, outcome]) => !outcome).map(([file]) => file));
+    const fresh = (file: string): Outcome<T> => {
+      const text = this.text(file);
+      if ('issue' in text) return text;
+      this.startWork(file);
+      const outcome = compute(text.value);
+      this.cache.set(keyOf(file), outcome);
+      return outcome;
+    };
+    return new Map(known.map(([file, outcome]) => [file, outcome ?? fresh(file)]));
+  }
+
+  async deriveOne<T>(kind: string, file: string, compute: (text: string) => Outcome<T>): Promise<Outcome<T>> {
+    return (await this.derive(kind, [file], compute)).get(file) ?? unreadable('it is not in this revision');
+  }
+
+  startWork(file: string): void {
+    this.hooks.onWork?.(file);
+  }
+
+  progress(stage: string, done: number, total: number): void {
+    this.hooks.onProgress?.(stage, done, total);
+  }
+
+  private position(path: string): number {
+    let [low, high] = [0, this.paths.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if ((this.paths[middle] ?? '') < path) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+}
+
+function unreadable(reason: string): { issue: Issue } {
+  return { issue: { severity: 'gap', code: 'unreadable-file', line: 1, message: `This file cannot be read: ${reason}` } };
+}

@@ -1,0 +1,34 @@
+import { posix } from 'node:path';
+import type { FileTree } from '../inputs.js';
+
+export const PROJECT_FILE = 'dbt_project.yml';
+
+const INSTALLED = /(^|\/)(dbt_packages|dbt_modules|dbt_internal_packages|node_modules|site-packages)\//;
+
+/** Joins tree paths. The root is `.`, and nothing ends in a slash. */
+export function joinPath(...parts: readonly string[]): string {
+  return posix.join(...parts.map((part) => part.replaceAll('\\', '/'))).replace(/(.)\/$/, '$1');
+}
+
+export function isInside(path: string, dir: string): boolean {
+  return dir === '.' || path.startsWith(`${dir}/`);
+}
+
+/** Each of `dirs` that is a dbt project, and otherwise the outermost projects beneath it. */
+export function findProjects(tree: Pick<FileTree, 'files'>, dirs: readonly string[]): string[] {
+  const found = dirs.flatMap((given) => {
+    const dir = joinPath(given);
+    if (tree.files.has(joinPath(dir, PROJECT_FILE))) return [dir];
+    const beneath = [...tree.files.keys()]
+      .filter((file) => file.endsWith(`/${PROJECT_FILE}`) && isInside(file, dir))
+      .filter((file) => !INSTALLED.test(dir === '.' ? file : file.slice(dir.length)))
+      .map((file) => posix.dirname(file));
+    return beneath.filter((inner) => !beneath.some((outer) => isInside(inner, outer)));
+  });
+  return [...new Set(found)].sort();
+}
+
+/** Whether a file of this name could matter to a dbt project. */
+export function isRelevantFile(path: string): boolean {
+  return /(\.(sql|py|csv|ya?ml)|(^|\/)\.dbtignore)$/i.test(path);
+}
