@@ -2,6 +2,7 @@ export { type Content, decodeText } from './content.js';
 export { listFolder, pathFromRoot } from './disk.js';
 export { GitError, RepositoryError } from './errors.js';
 export { type Entry, listCommit, type Listing } from './listing.js';
+export { mirrorPullRequest } from './mirror.js';
 export {
   findDefaultBranch,
   findMergeBase,

@@ -1,2 +1,3 @@
 export { openStore, type Store, StoreError } from './database.js';
+export { type Job, Jobs, type NewJob } from './jobs.js';
 export type { Schema } from './schema.js';

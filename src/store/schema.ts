@@ -1,3 +1,19 @@
+import type { Generated } from 'kysely';
+
+interface JobsTable {
+  id: Generated<number>;
+  delivery: string;
+  lane: string;
+  /** JSON, as is `checkpoint`. */
+  payload: string;
+  checkpoint: string | null;
+  state: 'queued' | 'running' | 'done' | 'superseded' | 'failed';
+  attempts: number;
+  created_at: number;
+  due_at: number;
+}
+
 /** The tables of callisto.sqlite, as the migrations leave them. */
-// eslint-disable-next-line @typescript-eslint/no-empty-object-type
-export interface Schema {}
+export interface Schema {
+  jobs: JobsTable;
+}

@@ -1,0 +1,18 @@
+# The GitHub App's manifest. docs/setup.md says how to register it.
+name: Callisto
+description: Says what a dbt pull request will break and whom it reaches, by column.
+public: false
+
+# Replace the host in both with your server's.
+url: https://callisto.example.com
+hook_attributes:
+  url: https://callisto.example.com/api/github/webhooks
+
+default_events:
+  - pull_request
+
+default_permissions:
+  checks: write # the check run
+  contents: read # fetching the base branch and the pull request
+  metadata: read # required of every App
+  pull_requests: write # the comment

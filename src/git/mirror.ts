@@ -1,0 +1,62 @@
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import path from 'node:path';
+import { runGit } from './run.js';
+
+export interface PullRequestSource {
+  readonly cloneUrl: string;
+  readonly token: string;
+  readonly number: number;
+  readonly baseBranch: string;
+}
+
+export interface MirroredPullRequest {
+  /** The bare repository. */
+  readonly dir: string;
+  /** The commits at the tips of the base branch and of the pull request. */
+  readonly base: string;
+  readonly head: string;
+}
+
+/** Fetches a pull request and its base branch into the repository's mirror. A fork's head comes the same way. */
+export async function mirrorPullRequest(
+  dataDir: string,
+  repositoryId: number,
+  { cloneUrl, token, number, baseBranch }: PullRequestSource,
+  signal?: AbortSignal,
+): Promise<MirroredPullRequest> {
+  const dir = path.resolve(dataDir, 'mirrors', `${repositoryId}.git`);
+  if (!existsSync(dir)) await create(dir);
+  // Each pull request has refs of its own, so two fetches into one mirror never want the same lock.
+  const base = `refs/pull/${number}/base`;
+  const head = `refs/pull/${number}/head`;
+  const refspecs = [`+refs/heads/${baseBranch}:${base}`, `+${head}:${head}`];
+  await runGit(dir, ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--', cloneUrl, ...refspecs], {
+    protocols: ['https', 'http'],
+    signal,
+    config: {
+      'http.extraHeader': `Authorization: Basic ${Buffer.from(`x-access-token:${token}`).toString('base64')}`,
+      'http.followRedirects': 'false',
+      'credential.helper': '',
+      // Gives up on a connection that has been silent for two minutes.
+      'http.lowSpeedLimit': '1',
+      'http.lowSpeedTime': '120',
+    },
+  });
+  const tip = async (ref: string) => (await runGit(dir, ['rev-parse', '--verify', ref])).trim();
+  return { dir, base: await tip(base), head: await tip(head) };
+}
+
+/** Appears whole or not at all: in a half-made mirror, git would look for a repository in the folders above. */
+async function create(dir: string): Promise<void> {
+  await mkdir(path.dirname(dir), { recursive: true });
+  const draft = await mkdtemp(`${dir}.new-`);
+  try {
+    await runGit(draft, ['init', '--quiet', '--bare', '--template=']);
+    await rename(draft, dir);
+  } catch (error) {
+    await rm(draft, { recursive: true });
+    // Another job may have made it first.
+    if (!existsSync(dir)) throw error;
+  }
+}

@@ -1,0 +1,101 @@
+import type { Store } from './database.js';
+
+export interface NewJob {
+  /** Names the event that asked for it. An event that arrives twice makes one job. */
+  readonly delivery: string;
+  /** Jobs of one lane run one at a time, in order, and any of them does the work of those before it. */
+  readonly lane: string;
+  /** Plain JSON. */
+  readonly payload: unknown;
+}
+
+export interface Job extends NewJob {
+  readonly id: number;
+  /** Counts from 1, and includes attempts that a crash cut short. */
+  readonly attempt: number;
+  /** What an earlier attempt saved, if anything. */
+  readonly checkpoint: unknown;
+}
+
+/** The jobs table. Times are milliseconds since the epoch. */
+export class Jobs {
+  constructor(private readonly store: Store) {}
+
+  /** Supersedes the lane's jobs that never started. One that did may have something to finish. */
+  add({ delivery, lane, payload }: NewJob, now: number): Promise<void> {
+    return this.store.transaction().execute(async (transaction) => {
+      const row = { delivery, lane, payload: JSON.stringify(payload), attempts: 0, created_at: now, due_at: now };
+      const added = await transaction
+        .insertInto('jobs')
+        .values({ ...row, state: 'queued' })
+        .onConflict((conflict) => conflict.column('delivery').doNothing())
+        .returning('id')
+        .executeTakeFirst();
+      if (added === undefined) return;
+      await transaction
+        .updateTable('jobs')
+        .set({ state: 'superseded' })
+        .where((where) => where.and({ state: 'queued', lane, attempts: 0 }))
+        .where('id', '<', added.id)
+        .execute();
+    });
+  }
+
+  /** Marks the job that has been due longest as running, and returns it. */
+  async claim(now: number): Promise<Job | undefined> {
+    const next = this.firstInLane().select('id').where('due_at', '<=', now).orderBy('due_at').orderBy('id').limit(1);
+    const row = await this.store
+      .updateTable('jobs')
+      .set((job) => ({ state: 'running', attempts: job('attempts', '+', 1) }))
+      .where('id', '=', next)
+      .returningAll()
+      .executeTakeFirst();
+    if (row === undefined) return undefined;
+    const { id, delivery, lane, attempts: attempt } = row;
+    return {
+      id,
+      delivery,
+      lane,
+      attempt,
+      payload: JSON.parse(row.payload),
+      checkpoint: JSON.parse(row.checkpoint ?? 'null'),
+    };
+  }
+
+  /** When `claim` will next find a job, unless one is added or ends first. */
+  async nextDue(): Promise<number | undefined> {
+    return (await this.firstInLane().select('due_at').orderBy('due_at').limit(1).executeTakeFirst())?.due_at;
+  }
+
+  async saveCheckpoint(id: number, checkpoint: unknown): Promise<void> {
+    await this.update(id)
+      .set({ checkpoint: JSON.stringify(checkpoint) })
+      .execute();
+  }
+
+  async postpone(id: number, dueAt: number): Promise<void> {
+    await this.update(id).set({ state: 'queued', due_at: dueAt }).execute();
+  }
+
+  async finish(id: number, state: 'done' | 'failed'): Promise<void> {
+    await this.update(id).set({ state }).execute();
+  }
+
+  /** For start-up: whatever is marked as running was interrupted. */
+  async requeueRunning(): Promise<void> {
+    await this.store.updateTable('jobs').set({ state: 'queued' }).where('state', '=', 'running').execute();
+  }
+
+  private update(id: number) {
+    return this.store.updateTable('jobs').where('id', '=', id);
+  }
+
+  private firstInLane() {
+    const oldestUnfinished = this.store
+      .selectFrom('jobs')
+      .select(({ fn }) => fn.min('id').as('id'))
+      .where('state', 'in', ['queued', 'running'])
+      .groupBy('lane');
+    return this.store.selectFrom('jobs').where('state', '=', 'queued').where('id', 'in', oldestUnfinished);
+  }
+}

@@ -1,0 +1,28 @@
+import { APP } from './credentials.js';
+import type { HostedRepository, PullRequest } from './repository.js';
+
+export function repositoryJson(origin: string, { id, name }: HostedRepository) {
+  const url = `${origin}/acme/${name}`;
+  return { id, name, full_name: `acme/${name}`, owner: { login: 'acme' }, html_url: url, clone_url: `${url}.git` };
+}
+
+export function pullJson(origin: string, repository: HostedRepository, pull: PullRequest) {
+  const repo = repositoryJson(origin, repository);
+  return {
+    number: pull.number,
+    state: pull.state,
+    base: { ref: pull.base, sha: repository.git('rev-parse', `refs/heads/${pull.base}`), repo },
+    // A deleted fork has no repository, so nothing may depend on it.
+    head: { ref: 'change', sha: repository.headOf(pull), repo: pull.fromFork ? null : repo },
+  };
+}
+
+export function pullRequestEvent(origin: string, repository: HostedRepository, pull: PullRequest, action: string) {
+  return {
+    action,
+    number: pull.number,
+    pull_request: pullJson(origin, repository, pull),
+    repository: repositoryJson(origin, repository),
+    installation: { id: APP.installationId },
+  };
+}

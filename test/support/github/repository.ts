@@ -1,0 +1,88 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { devNull } from 'node:os';
+import path from 'node:path';
+
+export interface PullRequest {
+  readonly number: number;
+  readonly base: string;
+  readonly fromFork: boolean;
+  state: 'open' | 'closed';
+}
+
+export interface Comment {
+  readonly id: number;
+  readonly issue: number;
+  readonly user: { login: string; type: 'Bot' | 'User' };
+  body: string;
+}
+
+export interface CheckRun {
+  readonly id: number;
+  readonly name: string;
+  readonly head_sha: string;
+  readonly external_id?: string;
+  /** Every status that it has had. */
+  readonly history: string[];
+  status: string;
+  conclusion?: string;
+  output?: { title: string; summary: string };
+}
+
+/** Text for each path, or null to delete it. */
+export type Files = Record<string, string | Buffer | null>;
+
+/** A repository as GitHub holds it: real git, and what has been posted to it. */
+export class HostedRepository {
+  readonly pulls = new Map<number, PullRequest>();
+  readonly comments: Comment[] = [];
+  readonly checkRuns: CheckRun[] = [];
+
+  constructor(
+    readonly id: number,
+    readonly name: string,
+    readonly dir: string,
+  ) {
+    mkdirSync(dir, { recursive: true });
+    this.git('init', '--quiet', '--initial-branch=main');
+    this.git('commit', '--quiet', '--allow-empty', '--message=Start');
+  }
+
+  git(...args: string[]): string {
+    const identity = ['-c', 'user.name=analytics', '-c', 'user.email=analytics@example.com'];
+    const env = { ...process.env, GIT_CONFIG_GLOBAL: devNull };
+    return execFileSync('git', [...identity, ...args], { cwd: this.dir, env, encoding: 'utf8' }).trim();
+  }
+
+  /** Adds a commit to a full ref, such as `refs/heads/main`, and returns its hash. */
+  commit(ref: string, files: Files): string {
+    this.git('switch', '--quiet', '--detach', ref);
+    for (const [name, content] of Object.entries(files)) {
+      const file = path.join(this.dir, name);
+      mkdirSync(path.dirname(file), { recursive: true });
+      if (content === null) rmSync(file);
+      else writeFileSync(file, content);
+    }
+    this.git('add', '--all', '--force');
+    this.git('commit', '--quiet', '--allow-empty', '--message=Edit');
+    this.git('update-ref', ref, 'HEAD');
+    return this.git('rev-parse', 'HEAD');
+  }
+
+  /** Its commits are on no branch, as a fork's are: only `refs/pull/N/head` reaches them. */
+  openPull(files: Files, { base = 'main', fromFork = false } = {}): PullRequest {
+    const pull: PullRequest = { number: this.pulls.size + 1, base, fromFork, state: 'open' };
+    this.pulls.set(pull.number, pull);
+    this.git('update-ref', `refs/pull/${pull.number}/head`, `refs/heads/${base}`);
+    this.push(pull, files);
+    return pull;
+  }
+
+  push(pull: PullRequest, files: Files): string {
+    return this.commit(`refs/pull/${pull.number}/head`, files);
+  }
+
+  headOf(pull: PullRequest): string {
+    return this.git('rev-parse', `refs/pull/${pull.number}/head`);
+  }
+}

@@ -1,0 +1,73 @@
+import { APP } from './credentials.js';
+import { checkRunUpdate, commentBody, newCheckRun } from './limits.js';
+import { pullJson } from './payloads.js';
+import type { HostedRepository } from './repository.js';
+
+export interface Reply {
+  readonly status: number;
+  readonly json?: unknown;
+  readonly headers?: Record<string, string>;
+}
+
+interface Call {
+  readonly repository: HostedRepository;
+  readonly url: URL;
+  /** What the route's pattern captured. */
+  readonly key: string;
+  readonly body: unknown;
+}
+
+export const BOT = { login: `${APP.slug}[bot]`, type: 'Bot' } as const;
+export const NOT_FOUND = { status: 404, json: { message: 'Not Found' } };
+
+let lastId = 1000;
+export const nextId = () => ++lastId;
+
+function page(items: readonly unknown[], url: URL, wrap = (part: unknown[]): unknown => part): Reply {
+  const size = Math.min(100, Number(url.searchParams.get('per_page') ?? 30));
+  const number = Number(url.searchParams.get('page') ?? 1);
+  const next = new URL(url);
+  next.searchParams.set('page', String(number + 1));
+  const headers = number * size < items.length ? { link: `<${next}>; rel="next"` } : {};
+  return { status: 200, json: wrap(items.slice((number - 1) * size, number * size)), headers };
+}
+
+/** By method and the path after `/repos/{owner}/{repo}`. A body that breaks a limit throws, and becomes a 422. */
+export const ROUTES: Record<string, (call: Call) => Reply> = {
+  'GET /pulls/(\\d+)': ({ repository, key, url }) => {
+    const pull = repository.pulls.get(Number(key));
+    return pull ? { status: 200, json: pullJson(url.origin, repository, pull) } : NOT_FOUND;
+  },
+  'GET /issues/(\\d+)/comments': ({ repository, key, url }) =>
+    page(
+      repository.comments.filter(({ issue }) => issue === Number(key)),
+      url,
+    ),
+  'POST /issues/(\\d+)/comments': ({ repository, key, body }) => {
+    const comment = { id: nextId(), issue: Number(key), user: BOT, ...commentBody.parse(body) };
+    repository.comments.push(comment);
+    return { status: 201, json: comment };
+  },
+  // Write access lets an App edit anyone's comment, so this does not protect a user's.
+  'PATCH /issues/comments/(\\d+)': ({ repository, key, body }) => {
+    const comment = repository.comments.find(({ id }) => id === Number(key));
+    return comment ? { status: 200, json: Object.assign(comment, commentBody.parse(body)) } : NOT_FOUND;
+  },
+  'POST /check-runs': ({ repository, body }) => {
+    const { status = 'queued', ...fields } = newCheckRun.parse(body);
+    const run = { id: nextId(), ...fields, status, history: [status] };
+    repository.checkRuns.push(run);
+    return { status: 201, json: run };
+  },
+  'PATCH /check-runs/(\\d+)': ({ repository, key, body }) => {
+    const run = repository.checkRuns.find(({ id }) => id === Number(key));
+    if (!run) return NOT_FOUND;
+    Object.assign(run, checkRunUpdate.parse(body));
+    run.history.push(run.status);
+    return { status: 200, json: run };
+  },
+  'GET /commits/(\\w+)/check-runs': ({ repository, key, url }) => {
+    const runs = repository.checkRuns.filter(({ head_sha }) => head_sha === key);
+    return page(runs, url, (check_runs) => ({ total_count: runs.length, check_runs }));
+  },
+};
