@@ -36,6 +36,8 @@ export interface Read {
   readonly table: string;
   readonly column: string;
   readonly offset: number;
+  /** The name could be in several open tables, and this is one of them. */
+  readonly guessed?: true;
 }
 
 export interface TracedColumn {
@@ -51,7 +53,14 @@ export interface TracedColumn {
 export interface SqlProblem {
   /** `fault`: the warehouse will reject the query. `gap`: it may be valid, but we could not follow it. */
   readonly severity: 'fault' | 'gap';
-  readonly code: 'invalid-sql' | 'unsupported-sql' | 'missing-column' | 'ambiguous-column' | 'duplicate-column' | 'unbalanced-union' | 'ungrouped-column';
+  readonly code:
+    | 'invalid-sql'
+    | 'unsupported-sql'
+    | 'missing-column'
+    | 'ambiguous-column'
+    | 'duplicate-column'
+    | 'unbalanced-union'
+    | 'ungrouped-column';
   readonly message: string;
   readonly offset: number;
   /** For a missing or ambiguous column: its display name, and the tables in which it was sought. */

@@ -3,3 +3,5 @@ export { DIALECTS } from './analysis.js';
 export { analyseQuery, columnsInExpression, tablesInQuery } from './analyse.js';
 export { columnKey, displayName, relationKey, splitName } from './names.js';
 export { normaliseSql } from './normalise.js';
+export * from './meaning/index.js';
+export { querySteps, type Step } from './steps.js';

@@ -1,0 +1,115 @@
+import type {
+  DialectName,
+  NamePart,
+  QueryAnalysis,
+  QueryContext,
+  Shape,
+  SqlProblem,
+  TracedColumn,
+} from './analysis.js';
+import { DIALECT } from './dialects.js';
+import { displayName } from './names.js';
+import { parse } from './parse/index.js';
+import type { Plan } from './plan.js';
+import { resolveQuery } from './resolve/query.js';
+import { MAX_PLAN_COLUMNS, PlanTooLargeError, Resolver } from './resolve/resolver.js';
+import { SqlSyntaxError } from './tokenise.js';
+import { definitionOf, Trace } from './trace.js';
+
+const UNKNOWN_SHAPE: Shape = [{ known: [], absent: [] }];
+
+function traceColumns(plan: Plan): TracedColumn[] {
+  return plan.shape.flatMap((name, index) => {
+    const { span, term } = definitionOf(plan, plan.root, index);
+    const type = term?.kind === 'call' && term.name.endsWith('cast') ? term.args[1] : undefined;
+    // An open column that is also selected by name is listed once.
+    const keys = typeof name === 'string' ? [name] : name.known.filter((key) => !plan.shape.includes(key));
+    return keys.map((key) => {
+      const sources = new Trace(plan).column(plan.root, index, {
+        member: typeof name === 'string' ? undefined : key,
+      }).reads;
+      const offset = span?.start ?? sources[0]?.offset ?? 0;
+      return {
+        name: displayName(key, plan.dialect),
+        offset,
+        sources,
+        ...(type?.kind === 'literal' && { type: type.text }),
+      };
+    });
+  });
+}
+
+function openTables(plan: Plan): string[] {
+  const trace = new Trace(plan);
+  plan.shape.forEach((name, index) => typeof name !== 'string' && trace.column(plan.root, index, { member: '' }));
+  return [...new Set(trace.reads.filter(({ column }) => column === '').map(({ table }) => table))];
+}
+
+function duplicateColumns(plan: Plan): SqlProblem[] {
+  // DuckDB renames the second one.
+  if (plan.dialect === 'duckdb') return [];
+  const seen = new Set<string>();
+  return plan.shape.flatMap((name, index): SqlProblem[] => {
+    if (typeof name !== 'string' || seen.size < seen.add(name).size) return [];
+    const column = displayName(name, plan.dialect);
+    const offset =
+      (definitionOf(plan, plan.root, index).span ?? definitionOf(plan, plan.root, plan.shape.indexOf(name)).span)
+        ?.start ?? 0;
+    return [
+      { severity: 'fault', code: 'duplicate-column', message: `Column ${column} is selected twice.`, offset, column },
+    ];
+  });
+}
+
+function problemOf(error: unknown): SqlProblem {
+  if (error instanceof SqlSyntaxError) {
+    const { message, offset, certain } = error;
+    return certain
+      ? { severity: 'fault', code: 'invalid-sql', message, offset }
+      : { severity: 'gap', code: 'unsupported-sql', message: `The SQL could not be parsed. ${message}`, offset };
+  }
+  const gap = { severity: 'gap', code: 'unsupported-sql', offset: 0 } as const;
+  if (error instanceof PlanTooLargeError)
+    return { ...gap, message: `The query expands to over ${MAX_PLAN_COLUMNS} columns.` };
+  if (error instanceof RangeError) return { ...gap, message: 'The query is nested too deeply to analyse.' };
+  throw error;
+}
+
+/** Parses one query, resolves its names, and traces every output column and the rows back to its tables. */
+export function analyseQuery(sql: string, context: QueryContext): QueryAnalysis {
+  try {
+    const resolver = new Resolver(sql, context, resolveQuery);
+    const { node: root, shape } = resolver.query(parse(sql, resolver.dialect), { findCte: () => undefined });
+    const plan: Plan = { dialect: context.dialect, nodes: resolver.nodes, root, shape };
+    return {
+      shape,
+      columns: traceColumns(plan),
+      openTables: openTables(plan),
+      rowSources: new Trace(plan).rows(root).reads,
+      problems: [...resolver.problems, ...duplicateColumns(plan)],
+      plan: JSON.stringify(plan),
+    };
+  } catch (error) {
+    return { shape: UNKNOWN_SHAPE, columns: [], openTables: [], rowSources: [], problems: [problemOf(error)] };
+  }
+}
+
+/** The names in FROM clauses that are not CTEs. */
+export function tablesInQuery(sql: string, dialect: DialectName): NamePart[][] {
+  const names: NamePart[][] = [];
+  analyseQuery(sql, { dialect, findTable: (name) => ({ id: String(names.push([...name])), shape: UNKNOWN_SHAPE }) });
+  return names;
+}
+
+/** The columns that an expression over one table reads, or undefined when it cannot be parsed. */
+export function columnsInExpression(sql: string, dialect: DialectName): string[] | undefined {
+  const own = `${DIALECT[dialect].quote}own table${DIALECT[dialect].quote}`;
+  const { columns, plan, problems } = analyseQuery(`select (${sql}\n) as value from ${own}`, {
+    dialect,
+    findTable: (name) => ({ id: name.map(({ text }) => text).join('.'), shape: UNKNOWN_SHAPE }),
+  });
+  if (!plan || problems.some(({ code }) => code === 'missing-column')) return undefined;
+  return columns.flatMap(({ sources }) =>
+    sources.filter(({ table }) => table === 'own table').map(({ column }) => column),
+  );
+}

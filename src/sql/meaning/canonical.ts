@@ -1,0 +1,86 @@
+/** Rewrites that hold for every input, nulls included, so that two spellings of one expression get one id. */
+import type { DialectName } from '../analysis.js';
+import { isScalar } from '../functions.js';
+import { idsOf, type Symbols, type Value } from './symbols.js';
+
+const SYNONYMS = new Map([
+  ['ifnull', 'coalesce'],
+  ['nvl', 'coalesce'],
+  ['iff', 'case'],
+  ['if', 'case'],
+  ['substr', 'substring'],
+  ['pow', 'power'],
+  ['ceiling', 'ceil'],
+]);
+const MIRRORS = new Map([
+  ['>', '<'],
+  ['>=', '<='],
+]);
+const OPPOSITES = new Map([
+  ['=', '<>'],
+  ['<>', '='],
+]);
+const COMMUTATIVE = ['=', '<>', '+', '*', 'is distinct', '#partition'];
+
+const sorted = (values: readonly Value[]): Value[] =>
+  values.toSorted((a, b) => (a.id < b.id ? -1 : Number(a.id > b.id)));
+const unique = (values: readonly Value[]): Value[] =>
+  sorted([...new Map(values.map((value) => [value.id, value])).values()]);
+
+export class Canonical {
+  private readonly truth: Value;
+
+  constructor(
+    private readonly symbols: Symbols,
+    private readonly dialect: DialectName,
+  ) {
+    this.truth = this.literal('true');
+  }
+
+  literal(text: string): Value {
+    return { id: this.symbols.id(`literal ${text}`), constant: true };
+  }
+
+  /** The ids of the conditions that must all hold. */
+  conjuncts(conditions: readonly Value[]): string[] {
+    return idsOf(operands('and', conditions)).filter((id) => id !== this.truth.id);
+  }
+
+  call(written: string, args: readonly Value[]): Value {
+    const name = SYNONYMS.get(written) ?? written;
+    return this.rewrite(name, args) ?? this.plain(name, args);
+  }
+
+  private plain(name: string, args: readonly Value[]): Value {
+    const constant = args.every((arg) => arg.constant) && isScalar(name);
+    return { id: this.symbols.id(`call ${name}`, idsOf(args)), constant, call: { name, args } };
+  }
+
+  private rewrite(name: string, args: readonly Value[]): Value | undefined {
+    const [first, second, third] = args;
+    if (!first) return undefined;
+    const mirror = MIRRORS.get(name);
+    if (mirror) return this.plain(mirror, args.toReversed());
+    if (name === 'and' || name === 'or') return this.plain(name, unique(operands(name, args)));
+    if (name === 'between' && second && third)
+      return this.call('and', [this.call('>=', [first, second]), this.call('<=', [first, third])]);
+    if (name === 'in') return this.plain(name, [first, ...unique(args.slice(1))]);
+    if (name === '=' && first.id === second?.id && first.id === this.literal('1').id) return this.truth;
+    if (name === '#without') return { ...this.plain(name, args), member: (key) => this.symbols.member(first, key) };
+    if (name === 'not') return this.negate(first);
+    // Redshift's `+` also joins strings.
+    if (COMMUTATIVE.includes(name) && !(name === '+' && this.dialect === 'redshift'))
+      return this.plain(name, sorted(args));
+    return undefined;
+  }
+
+  private negate({ call }: Value): Value | undefined {
+    const opposite = call && OPPOSITES.get(call.name);
+    // `not x = any (…)` is not `x <> any (…)`.
+    const quantified = call?.args.some((arg) => ['any', 'some', 'all'].includes(arg.call?.name ?? ''));
+    return call && opposite && !quantified ? this.plain(opposite, call.args) : undefined;
+  }
+}
+
+const operands = (name: string, values: readonly Value[]): Value[] =>
+  values.flatMap((value) => (value.call?.name === name ? value.call.args : [value]));

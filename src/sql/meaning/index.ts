@@ -1,0 +1,117 @@
+/**
+ * What a query means, with its aliases, CTEs and spelling erased. An input table is treated as a CTE would be,
+ * so logic can move between models. Equal ids promise equal results; unequal ids promise nothing.
+ */
+import type { Shape } from '../analysis.js';
+import { itemAt, type Plan, type PlanNode, readPlan } from '../plan.js';
+import { Canonical } from './canonical.js';
+import { type Evaluation, Frame } from './frame.js';
+import { generate } from './joins.js';
+import { evaluateSelect } from './select.js';
+import { evaluateSet } from './set-operation.js';
+import { idsOf, type Relation, single, type Symbols, type Value } from './symbols.js';
+
+export { idsOf, single, Symbols, type Value } from './symbols.js';
+
+/** A relation whose values have the names in `shape`. */
+export interface Meaning extends Relation {
+  readonly shape: Shape;
+}
+
+/** A table of which only the name is known. */
+export function opaqueMeaning(symbols: Symbols, name: string): Meaning {
+  const id = symbols.id(`table ${name}`);
+  return { rows: single(symbols.atom('table', [id])), shape: [{ known: [], absent: [] }], values: [{ id }] };
+}
+
+export const openValues = ({ shape, values }: Meaning): Value[] =>
+  values.filter((_, index) => typeof shape[index] !== 'string');
+
+const positions = new WeakMap<Shape, Map<Shape[number], number>>();
+
+/** The column called `key`, named or open; undefined when it surely does not exist. */
+export function columnOf(symbols: Symbols, { shape, values }: Meaning, key: string): Value | undefined {
+  let byName = positions.get(shape);
+  if (!byName) positions.set(shape, (byName = new Map(shape.map((name, index) => [name, index] as const).reverse())));
+  const index = byName.get(key);
+  if (index !== undefined) return values[index];
+  const members = shape.flatMap((name, i) =>
+    typeof name === 'string' || name.absent.includes(key) ? [] : [symbols.member(itemAt(values, i), key)],
+  );
+  return members.length > 1 ? { id: symbols.id('call #choice', idsOf(members)) } : members[0];
+}
+
+class PlanEvaluation implements Evaluation {
+  readonly canonical: Canonical;
+  readonly frames = new Map<number, Frame>();
+  private readonly relations = new Map<string, Relation>();
+  private readonly recursions: number[] = [];
+
+  constructor(
+    readonly symbols: Symbols,
+    private readonly plan: Plan,
+    private readonly meaningOf: (table: string) => Meaning,
+  ) {
+    this.canonical = new Canonical(symbols, plan.dialect);
+  }
+
+  relation(node: number, depth: number): Relation {
+    const key = `${node} ${depth}`;
+    let relation = this.relations.get(key);
+    if (!relation) this.relations.set(key, (relation = this.evaluate(node, itemAt(this.plan.nodes, node), depth)));
+    return relation;
+  }
+
+  private evaluate(index: number, node: PlanNode, depth: number): Relation {
+    const { symbols } = this;
+    switch (node.kind) {
+      case 'table':
+        return this.table(node.id, node.shape);
+      case 'select':
+        return evaluateSelect(this, this.plan.nodes, index, node, depth);
+      case 'set':
+        return evaluateSet(
+          symbols,
+          node,
+          node.branches.map((branch) => this.relation(branch, depth)),
+        );
+      case 'generator':
+        return generate(this, new Frame(this, index, [], depth), node);
+      case 'self':
+        return this.numbered(
+          symbols.id(`self ${this.recursions.length - this.recursions.indexOf(node.of)}`),
+          node.width,
+        );
+      case 'recursive': {
+        // Any column can steer the next round, so all of them are part of the rows.
+        this.recursions.push(index);
+        const { rows, values } = this.relation(node.body, depth);
+        this.recursions.pop();
+        return this.numbered(symbols.id('recursive', [symbols.rows(rows), ...idsOf(values)]), values.length);
+      }
+    }
+  }
+
+  private numbered(id: string, width: number): Relation {
+    const values = Array.from({ length: width }, (_, index) => ({ id: this.symbols.id(`column ${index}`, [id]) }));
+    return { rows: single(this.symbols.atom('numbered', [id])), values };
+  }
+
+  private table(id: string, shape: Shape): Relation {
+    const { symbols } = this;
+    const table = this.meaningOf(id);
+    const open = openValues(table);
+    const opensAlike = open.length === shape.filter((name) => typeof name !== 'string').length;
+    const values = shape.map((name): Value => {
+      if (typeof name === 'string') return columnOf(symbols, table, name) ?? { id: symbols.id(`missing ${name}`) };
+      return (opensAlike ? open.shift() : undefined) ?? { id: symbols.id('any column', idsOf(table.values)) };
+    });
+    return { rows: table.rows, order: table.order, values };
+  }
+}
+
+/** `plan` is a `QueryAnalysis.plan`. */
+export function queryMeaning(symbols: Symbols, plan: string, meaningOf: (table: string) => Meaning): Meaning {
+  const parsed = readPlan(plan);
+  return { ...new PlanEvaluation(symbols, parsed, meaningOf).relation(parsed.root, 0), shape: parsed.shape };
+}

@@ -1,0 +1,129 @@
+import { itemAt, type JoinNode, type JoinTree, type PlanNode, type SelectNode } from '../plan.js';
+import type { Evaluation, Frame } from './frame.js';
+import { asSet, type Relation, type Rows, single } from './symbols.js';
+
+/** Past this many atoms and filters an input is sealed, so that a deep DAG costs linear time. */
+const MAX_OPEN_PARTS = 128;
+
+export function generate(
+  { symbols }: Evaluation,
+  frame: Frame,
+  node: Extract<PlanNode, { kind: 'generator' }>,
+): Relation {
+  const seed = frame.value(node.rows).id;
+  const values = node.columns.map(({ term }) => ({ id: symbols.id('generated', [seed, frame.value(term).id]) }));
+  return { rows: single(symbols.atom('generator', [seed])), values };
+}
+
+const inputsOf = (tree: JoinTree): number[] =>
+  typeof tree === 'number' ? [tree] : [...inputsOf(tree.left), ...inputsOf(tree.right)];
+
+/** Evaluates one FROM clause into its frame. */
+export class Joins {
+  private readonly rowsOf = new Map<number, Rows>();
+  private readonly taken = new Set<string>();
+
+  constructor(
+    private readonly evaluation: Evaluation,
+    private readonly nodes: readonly PlanNode[],
+    private readonly select: SelectNode,
+    private readonly frame: Frame,
+  ) {}
+
+  apply(): void {
+    const { frame, select, evaluation } = this;
+    const inputs = select.inputs.map(({ node, lateral }) =>
+      lateral ? undefined : evaluation.relation(node, frame.depth),
+    );
+    const uses = new Map<string, number>();
+    for (const atom of inputs.flatMap((input) => input?.rows.atoms ?? [])) uses.set(atom, (uses.get(atom) ?? 0) + 1);
+    for (const atom of uses.keys()) this.taken.add(atom);
+
+    const orders: string[] = [];
+    inputs.forEach((input, index) => {
+      if (!input) return;
+      if (input.order !== undefined) orders.push(input.order);
+      // In a self-join, `a.fare` and `b.fare` must not get one id.
+      const { atoms, filters } = input.rows;
+      const sealed = atoms.some((atom) => uses.get(atom) !== 1) || atoms.length + filters.length > MAX_OPEN_PARTS;
+      this.place(index, sealed ? this.seal(input) : input);
+    });
+    frame.order = orders.length > 1 ? evaluation.symbols.atom('orders', asSet(orders)) : orders[0];
+    if (select.from !== undefined) frame.rows = this.join(select.from);
+  }
+
+  /** `atom`, or a copy of it where this FROM clause already has one. */
+  private fresh(atom: string): string {
+    const { symbols } = this.evaluation;
+    while (atom !== '' && this.taken.has(atom)) atom = symbols.atom('again', [atom]);
+    this.taken.add(atom);
+    return atom;
+  }
+
+  private seal(input: Relation): Relation {
+    const { symbols } = this.evaluation;
+    return symbols.seal(input, this.fresh(symbols.rows(input.rows)));
+  }
+
+  private place(index: number, { rows, values }: Relation): Rows {
+    this.frame.setInput(index, values);
+    this.rowsOf.set(index, rows);
+    return rows;
+  }
+
+  private lateral(index: number): Rows {
+    const { evaluation, frame } = this;
+    const { node } = itemAt(this.select.inputs, index);
+    const plan = itemAt(this.nodes, node);
+    const input =
+      plan.kind === 'generator' ? generate(evaluation, frame, plan) : evaluation.relation(node, frame.depth + 1);
+    return this.place(index, this.seal(input));
+  }
+
+  /** Makes `side`'s columns those of `atom`, which may be null. */
+  private hide(side: JoinTree, atom: string): void {
+    const { frame, evaluation } = this;
+    for (const index of inputsOf(side))
+      frame.setInput(
+        index,
+        frame.input(index).map((value) => evaluation.symbols.through(atom, value, true)),
+      );
+  }
+
+  private join(tree: JoinTree): Rows {
+    if (typeof tree === 'number') return this.rowsOf.get(tree) ?? this.lateral(tree);
+    const [left, right] = [this.join(tree.left), this.join(tree.right)];
+    return this.combine(tree, left, right, this.evaluation.canonical.conjuncts(this.frame.values(tree.terms)));
+  }
+
+  private combine(join: JoinNode, left: Rows, right: Rows, on: readonly string[]): Rows {
+    const { symbols } = this.evaluation;
+    const matches = (side: Rows): string => symbols.rows({ atoms: side.atoms, filters: [...side.filters, ...on] });
+    switch (join.type) {
+      case 'inner':
+        return { atoms: [...left.atoms, ...right.atoms], filters: [...left.filters, ...right.filters, ...on] };
+      case 'semi':
+      case 'anti':
+        return { atoms: left.atoms, filters: [...left.filters, symbols.atom(join.type, [matches(right)])] };
+      // Each kept row gets its matches or one null row, whatever else is joined or filtered before or after.
+      case 'left':
+      case 'right': {
+        const [kept, optional, side] = join.type === 'left' ? [left, right, join.right] : [right, left, join.left];
+        const atom = this.fresh(symbols.atom('optional', [matches(optional)]));
+        this.hide(side, atom);
+        return { atoms: [...kept.atoms, atom], filters: kept.filters };
+      }
+      case 'full':
+      case 'asof':
+      case 'positional': {
+        const order = join.type === 'positional' ? (this.frame.order ?? '') : '';
+        const atom = this.fresh(
+          symbols.atom(join.type, [symbols.rows(left), symbols.rows(right), order, ...asSet(on)]),
+        );
+        this.hide(join.left, symbols.atom('left of', [atom]));
+        this.hide(join.right, symbols.atom('right of', [atom]));
+        return single(atom);
+      }
+    }
+  }
+}

@@ -1,0 +1,59 @@
+import { isGroupingSet } from '../functions.js';
+import type { Clause, PlanNode, SelectNode, Term } from '../plan.js';
+import { type Evaluation, Frame } from './frame.js';
+import { Joins } from './joins.js';
+import { asSet, idsOf, type Relation } from './symbols.js';
+
+function filter({ canonical }: Evaluation, frame: Frame, clauses: readonly Clause[]): void {
+  if (clauses.length === 0) return;
+  const terms = clauses.flatMap((clause) => clause.terms);
+  // These make more rows than they are given, so they are atoms: two of them are not the same as one.
+  const multiplies = (term: Term): boolean => term.kind === 'call' && ['#expand', '#hierarchy'].includes(term.name);
+  const atoms = idsOf(frame.values(terms.filter(multiplies)));
+  const filters = canonical.conjuncts(frame.values(terms.filter((term) => !multiplies(term))));
+  frame.rows = { atoms: [...frame.rows.atoms, ...atoms], filters: [...frame.rows.filters, ...filters] };
+}
+
+const isSet = (term: Term): term is Extract<Term, { kind: 'call' }> => term.kind === 'call' && isGroupingSet(term.name);
+const keysOf = (terms: readonly Term[]): Term[] => terms.flatMap((term) => (isSet(term) ? keysOf(term.args) : [term]));
+
+function group({ symbols }: Evaluation, frame: Frame, { terms, whole }: NonNullable<SelectNode['groupBy']>): void {
+  const keys = frame.values(keysOf(terms));
+  if (whole || terms.some(isSet)) {
+    frame.groupBy(symbols.atom('grouping sets', [symbols.rows(frame.rows), ...idsOf(frame.values(terms))]), keys);
+  } else {
+    frame.groupBy(
+      symbols.groups(frame.rows, keys),
+      keys.filter(({ constant }) => !constant),
+    );
+  }
+}
+
+export function evaluateSelect(
+  evaluation: Evaluation,
+  nodes: readonly PlanNode[],
+  scope: number,
+  select: SelectNode,
+  depth: number,
+): Relation {
+  const { symbols, frames } = evaluation;
+  const frame = new Frame(evaluation, scope, select.columns, depth);
+  frames.set(scope, frame);
+  new Joins(evaluation, nodes, select, frame).apply();
+  filter(evaluation, frame, select.where);
+  if (select.groupBy) group(evaluation, frame, select.groupBy);
+  filter(evaluation, frame, select.having);
+
+  // Windows see the rows before QUALIFY.
+  const values = frame.values(select.columns.map(({ term }) => term));
+  const order = select.orderBy.length > 0 ? symbols.atom('order', idsOf(frame.values(select.orderBy))) : frame.order;
+  const distinctOn = asSet(idsOf(frame.values(select.distinct?.terms ?? [])));
+  filter(evaluation, frame, select.qualify);
+
+  let relation: Relation = { rows: frame.rows, order, values };
+  const keepFirst = (tag: string, parts: readonly string[]): Relation =>
+    symbols.seal(relation, symbols.atom(tag, [symbols.rows(relation.rows), order ?? '', ...parts]));
+  if (select.distinct)
+    relation = distinctOn.length > 0 ? keepFirst('distinct on', distinctOn) : symbols.distinct(relation);
+  return select.limit ? keepFirst('limit', idsOf(frame.values(select.limit.terms))) : relation;
+}

@@ -1,0 +1,142 @@
+import { words } from '../dialects.js';
+import type { Expr } from '../syntax.js';
+import { parseCall } from './call.js';
+import type { Cursor } from './cursor.js';
+import { parsePrimary } from './primary.js';
+import { parseType } from './types.js';
+
+const [OR, AND, NOT, COMPARISON, OTHER, SUM, PRODUCT, SIGN] = [1, 2, 3, 5, 6, 7, 8, 9];
+
+const COMPARISONS = words('= == <> != < <= > >= <=>');
+const MATCHERS = words('like ilike rlike regexp glob similar');
+const TESTS = words('is isnull notnull in between overlaps');
+const OTHER_OPERATORS = words(
+  '|| & | ^ << -> ->> #> #>> # @> <@ @@ && ? ?| ?& ~ ~* !~ !~* ~~ ~~* !~~ !~~* ** // ^@ <-> -|-',
+);
+const SPELLINGS = new Map([
+  ['==', '='],
+  ['!=', '<>'],
+]);
+
+/** `>>` is two tokens, so that `array<array<int>>` can close. */
+const atShiftRight = (cursor: Cursor): boolean => cursor.at('>', '>');
+
+function precedence(cursor: Cursor): number {
+  const { key } = cursor.peek();
+  if (key === 'or') return OR;
+  if (key === 'and') return AND;
+  if (key === '+' || key === '-') return SUM;
+  if (key === '*' || key === '/' || key === '%') return PRODUCT;
+  if (key === 'div' && cursor.dialect.name === 'databricks') return PRODUCT;
+  if (OTHER_OPERATORS.has(key) || atShiftRight(cursor)) return OTHER;
+  const test = key === 'not' ? cursor.peek(1).key : key;
+  return COMPARISONS.has(test) || MATCHERS.has(test) || TESTS.has(test) ? COMPARISON : 0;
+}
+
+function parseIs(cursor: Cursor, left: Expr): Expr {
+  const negated = cursor.take('not');
+  const test = cursor.take('distinct', 'from')
+    ? cursor.call('is distinct', [left, cursor.operand(COMPARISON)], left.start)
+    : cursor.call(
+        `is ${cursor.takeAny('null', 'true', 'false', 'unknown') ?? cursor.fail('null')}`,
+        [left],
+        left.start,
+      );
+  return negated ? cursor.call('not', [test], left.start) : test;
+}
+
+function parseTest(cursor: Cursor, left: Expr): Expr {
+  const { start } = left;
+  if (cursor.take('not')) return cursor.call('not', [parseTest(cursor, left)], start);
+  const { key } = cursor.next();
+  if (key === 'is') return parseIs(cursor, left);
+  if (key === 'isnull') return cursor.call('is null', [left], start);
+  if (key === 'notnull') return cursor.call('not', [cursor.call('is null', [left], start)], start);
+  if (key === 'between') {
+    const symmetric = cursor.take('symmetric');
+    const low = cursor.operand(COMPARISON);
+    cursor.expect('and');
+    return cursor.call(symmetric ? 'between symmetric' : key, [left, low, cursor.operand(COMPARISON)], start);
+  }
+  if (key === 'in' && cursor.at('(') && !cursor.atQuery(1)) {
+    cursor.next();
+    return cursor.call('in', [left, ...cursor.listUntil(')', () => cursor.expression())], start);
+  }
+  if (key === 'similar') cursor.expect('to');
+  const args = [left, cursor.operand(COMPARISON)];
+  if (MATCHERS.has(key) && cursor.take('escape')) args.push(parsePrimary(cursor));
+  return cursor.call(key === 'in' ? 'in set' : (SPELLINGS.get(key) ?? key), args, start);
+}
+
+function parsePathKey(cursor: Cursor, value: Expr): Expr {
+  const { text, kind } = cursor.next();
+  if (kind !== 'word' && kind !== 'quoted') cursor.position--;
+  const key = kind === 'word' || kind === 'quoted' ? cursor.literal(`'${text}'`) : parsePrimary(cursor);
+  return cursor.call('[]', [value, key], value.start);
+}
+
+function parseSubscript(cursor: Cursor, value: Expr): Expr {
+  const args = [value];
+  while (!cursor.take(']')) {
+    const mark = cursor.takeAny(':', '::', '*');
+    args.push(mark ? cursor.literal(mark) : cursor.expression());
+  }
+  return cursor.call('[]', args, value.start);
+}
+
+function parseSuffix(cursor: Cursor, value: Expr): Expr | undefined {
+  const { start } = value;
+  if (cursor.take('::')) return cursor.call('cast', [value, cursor.literal(parseType(cursor))], start);
+  if (cursor.take('?::')) return cursor.call('try_cast', [value, cursor.literal(parseType(cursor))], start);
+  if (cursor.take('[')) return parseSubscript(cursor, value);
+  if (cursor.dialect.colonPaths && cursor.take(':')) return parsePathKey(cursor, value);
+  if (cursor.at('.') && cursor.atName(1) && cursor.peek(2).key === '(') {
+    cursor.next();
+    return cursor.call('#method', [value, parseCall(cursor, cursor.next().key, start)], start);
+  }
+  if (cursor.take('.')) return parsePathKey(cursor, value);
+  if (cursor.take('collate')) return cursor.call('collate', [value, cursor.literal(cursor.next().text)], start);
+  if (!cursor.take('at', 'time')) return undefined;
+  cursor.expect('zone');
+  return cursor.call('at time zone', [value, parsePrimary(cursor)], start);
+}
+
+function parseUnary(cursor: Cursor): Expr {
+  const { start, key } = cursor.peek();
+  if (cursor.takeAny('not', '!')) return cursor.call('not', [cursor.operand(NOT)], start);
+  if (cursor.takeAny('-', '+', '~', '**')) return cursor.call(`unary ${key}`, [cursor.expression(SIGN)], start);
+  if ((key === 'prior' || key === 'connect_by_root') && cursor.atName(1) && cursor.dialect.name !== 'duckdb') {
+    const { position } = cursor;
+    cursor.next();
+    if (!cursor.atFollower()) return cursor.call(`#${key}`, [cursor.expression(SIGN)], start);
+    cursor.position = position;
+  }
+  let value = parsePrimary(cursor);
+  for (let longer; value.kind !== 'star' && (longer = parseSuffix(cursor, value));) value = longer;
+  return value;
+}
+
+const isArithmetic = (name: string): boolean => ['+', '-', '*', '/', '%'].includes(name);
+
+/** Dialects bind `a || b + c` differently, so it must never equal either of its parenthesised readings. */
+function bindsUnsurely(cursor: Cursor, operator: string, operand: Expr): boolean {
+  if (operand.kind !== 'call' || operand.name === operator || cursor.parenthesised.has(operand)) return false;
+  const inner = operand.name.replace(/ unsure$/, '');
+  return OTHER_OPERATORS.has(inner) || inner === '>>' || (isArithmetic(inner) && !isArithmetic(operator));
+}
+
+function parseBinary(cursor: Cursor, left: Expr, level: number): Expr {
+  const operator = cursor.take('>', '>') ? '>>' : cursor.next().key;
+  const args = [left, cursor.operand(level)];
+  if (level <= AND) while (cursor.take(operator)) args.push(cursor.operand(level));
+  const unsure = level > AND && args.some((operand) => bindsUnsurely(cursor, operator, operand));
+  return cursor.call(unsure ? `${operator} unsure` : operator, args, left.start);
+}
+
+export function parseExpression(cursor: Cursor, tighterThan = 0): Expr {
+  let left = parseUnary(cursor);
+  for (let level; left.kind !== 'star' && (level = precedence(cursor)) > tighterThan;) {
+    left = level === COMPARISON ? parseTest(cursor, left) : parseBinary(cursor, left, level);
+  }
+  return left;
+}

@@ -1,0 +1,143 @@
+import { words } from '../dialects.js';
+import { splitName } from '../names.js';
+import type { Expr } from '../syntax.js';
+import { parseCall } from './call.js';
+import { type Cursor, RESERVED } from './cursor.js';
+import { isDatePart } from './date-parts.js';
+import { parseStar } from './star.js';
+import { parseType } from './types.js';
+
+const CONSTANTS = words('null true false');
+const CLOCKS = words('current_date current_time current_timestamp localtime localtimestamp current_user');
+const LITERAL_TYPES = words(`date time timestamp timestamptz timestamp_ntz timestamp_ltz timestamp_tz datetime numeric
+  bignumeric decimal json jsonb uuid text varchar boolean`);
+const ABOVE_COMPARISON = 5;
+
+function parseCase(cursor: Cursor, start: number): Expr {
+  const subject = cursor.at('when') ? undefined : cursor.expression();
+  const args: Expr[] = [];
+  while (cursor.take('when')) {
+    const test = cursor.operand();
+    cursor.expect('then');
+    args.push(subject ? cursor.call('=', [subject, test], test.start) : test, cursor.operand());
+  }
+  args.push(cursor.take('else') ? cursor.operand() : cursor.literal('null'));
+  if (!cursor.take('end')) cursor.fail('end', ['as', 'from', ','].includes(cursor.peek().key));
+  return cursor.call('case', args, start);
+}
+
+function parseInterval(cursor: Cursor, start: number): Expr {
+  const args = [
+    cursor.peek().kind === 'string' ? cursor.literal(cursor.next().text) : cursor.expression(ABOVE_COMPARISON),
+  ];
+  // In Snowflake's `interval '1 day' day`, the last word is an alias.
+  const spelledOut = args[0]?.kind === 'literal' && /[a-z]/i.test(args[0].text);
+  if (!spelledOut && isDatePart(cursor.peek().key)) args.push(cursor.literal(cursor.next().key));
+  if (cursor.take('to')) args.push(cursor.literal(cursor.next().key));
+  return cursor.call('#interval', args, start);
+}
+
+function atInterval(cursor: Cursor): boolean {
+  if (!cursor.at('interval')) return false;
+  const { kind, key } = cursor.peek(1);
+  if (kind === 'string' || kind === 'number' || key === '(') return true;
+  if (cursor.dialect.name === 'snowflake') return false;
+  return key === '-' || (cursor.atName(1) && !RESERVED.has(key) && !['is', 'in', 'not', 'end'].includes(key));
+}
+
+function parseArray(cursor: Cursor, start: number): Expr {
+  const items = cursor.listUntil(']', () => {
+    const body = cursor.expression();
+    if (!cursor.take('for')) return body;
+    // DuckDB's `[x + 1 for x in xs if x > 0]`
+    const params = cursor.list(() => cursor.namePart());
+    cursor.expect('in');
+    const list = cursor.expression();
+    const kept = cursor.call('#kept', cursor.take('if') ? [body, cursor.expression()] : [body], start);
+    return cursor.call('#for', [list, { kind: 'lambda', params, body: kept, start, end: cursor.end }], start);
+  });
+  return cursor.call('#array', items, start);
+}
+
+function parseObject(cursor: Cursor, start: number): Expr {
+  const entries = cursor.listUntil('}', () => {
+    if (cursor.peek(1).key !== ':') return [cursor.expression()];
+    const key = cursor.literal(cursor.next().text);
+    cursor.next();
+    return [key, cursor.expression()];
+  });
+  return cursor.call('#object', entries.flat(), start);
+}
+
+function parseParenthesised(cursor: Cursor, start: number): Expr {
+  if (cursor.atQuery()) {
+    const query = cursor.query();
+    cursor.expect(')');
+    return { kind: 'subquery', query, exists: false, start, end: cursor.end };
+  }
+  const items = cursor.listUntil(')', () => cursor.expression());
+  if (items.length !== 1 || !items[0]) return cursor.call('#row', items, start);
+  const inner = { ...items[0], start, end: cursor.end };
+  cursor.parenthesised.add(inner);
+  return inner;
+}
+
+/** Syntax that starts with a word that could otherwise be a name. */
+function parseKeyword(cursor: Cursor, start: number): Expr | undefined {
+  const { key } = cursor.peek();
+  const after = cursor.peek(1);
+  if (after.key === '.') return undefined;
+  if (CONSTANTS.has(key)) return cursor.literal(cursor.next().key);
+  if (CLOCKS.has(key) && after.key !== '(') return cursor.call(cursor.next().key, [], start);
+  if (cursor.take('case')) return parseCase(cursor, start);
+  if (key === 'exists' && cursor.atQuery(2) && cursor.take('exists')) {
+    return {
+      kind: 'subquery',
+      query: cursor.inParentheses(() => cursor.query()),
+      exists: true,
+      start,
+      end: cursor.end,
+    };
+  }
+  if (atInterval(cursor) && cursor.take('interval')) return parseInterval(cursor, start);
+  if (cursor.dialect.name !== 'snowflake' && cursor.take('array', '[')) return parseArray(cursor, start);
+  if (cursor.take('map', '{')) return cursor.call('#map', [parseObject(cursor, start)], start);
+  const zoned = key === 'timestamp' && ['with', 'without'].includes(after.key) && cursor.peek(2).key === 'time';
+  const generic = cursor.dialect.name === 'bigquery' && (key === 'array' || key === 'struct') && after.key === '<';
+  if (!zoned && !generic && !(LITERAL_TYPES.has(key) && after.kind === 'string')) return undefined;
+  const type = cursor.literal(parseType(cursor));
+  return cursor.call('cast', [parsePrimary(cursor), type], start);
+}
+
+function parseNamed(cursor: Cursor, start: number): Expr {
+  if (RESERVED.has(cursor.peek().key)) cursor.fail('an expression');
+  const name = cursor.name();
+  if (cursor.take('.', '*')) return parseStar(cursor, name.parts, start);
+  if (!cursor.at('(') || cursor.at('(', '+')) return name;
+  const functionName = name.parts.map((part) => (part.quoted ? part.text : part.text.toLowerCase())).join('.');
+  if (functionName === 'identifier' && cursor.peek(1).kind === 'string' && cursor.peek(2).key === ')') {
+    const parts = splitName(cursor.inParentheses(() => cursor.next()).text.slice(1, -1), cursor.dialect.name);
+    return { kind: 'name', parts, start, end: cursor.end };
+  }
+  return parseCall(cursor, functionName, start);
+}
+
+/** An expression with no operator outside parentheses. */
+export function parsePrimary(cursor: Cursor): Expr {
+  const { kind, start } = cursor.peek();
+  if (kind === 'word') return parseKeyword(cursor, start) ?? parseNamed(cursor, start);
+  if (kind === 'quoted') return parseNamed(cursor, start);
+  if (kind === 'number') return cursor.literal(cursor.next().text);
+  if (kind === 'string') {
+    let { text } = cursor.next();
+    while (cursor.peek().kind === 'string') text += ` ${cursor.next().text}`;
+    return cursor.literal(text, start);
+  }
+  if (cursor.take('(')) return parseParenthesised(cursor, start);
+  if (cursor.take('[')) return parseArray(cursor, start);
+  if (cursor.take('{')) return parseObject(cursor, start);
+  if (cursor.take('*')) return parseStar(cursor, [], start);
+  if (cursor.dialect.name === 'bigquery' && cursor.takeAny('@', '@@'))
+    return cursor.literal(`@${cursor.next().text}`, start);
+  return cursor.fail('an expression');
+}

@@ -1,0 +1,55 @@
+import type { Expr, Window } from '../syntax.js';
+import type { Cursor } from './cursor.js';
+
+const FRAME_WORDS = 'between and unbounded preceding following current row exclude no others ties group'.split(' ');
+const FRAME_UNITS = ['rows', 'range', 'groups'];
+const ABOVE_AND = 3;
+
+/** The keys after `order by`, each as `#sort(key, direction)`. */
+export function parseSortKeys(cursor: Cursor): Expr[] {
+  return cursor.list(() => {
+    const key = cursor.take('all') ? cursor.literal('all') : cursor.expression();
+    const direction = cursor.takeAny('asc', 'desc') ?? 'asc';
+    const nulls = cursor.take('nulls') ? ` nulls ${cursor.next().key}` : '';
+    return cursor.call('#sort', [key, cursor.literal(direction + nulls)], key.start);
+  });
+}
+
+export function parseOrderBy(cursor: Cursor): Expr | undefined {
+  const { start } = cursor;
+  return cursor.take('order', 'by') ? cursor.call('#order', parseSortKeys(cursor), start) : undefined;
+}
+
+function parseFrame(cursor: Cursor): Expr {
+  const { start } = cursor;
+  const parts = [cursor.literal(cursor.next().key)];
+  while (!cursor.at(')')) {
+    const word = cursor.takeAny(...FRAME_WORDS);
+    parts.push(word ? cursor.literal(word) : cursor.expression(ABOVE_AND));
+  }
+  return cursor.call('#frame', parts, start);
+}
+
+/** What follows `over`, or `window w as`. */
+export function parseWindow(cursor: Cursor): Window {
+  if (!cursor.at('(')) return { base: cursor.namePart(), clauses: [] };
+  return cursor.inParentheses(() => {
+    const named = cursor.atName() && cursor.peek(1).key !== 'by' && !FRAME_UNITS.includes(cursor.peek().key);
+    const base = named ? cursor.namePart() : undefined;
+    const { start } = cursor;
+    const clauses: Expr[] = [];
+    if (cursor.take('partition', 'by')) {
+      clauses.push(
+        cursor.call(
+          '#partition',
+          cursor.list(() => cursor.expression()),
+          start,
+        ),
+      );
+    }
+    const order = parseOrderBy(cursor);
+    if (order) clauses.push(order);
+    if (FRAME_UNITS.includes(cursor.peek().key)) clauses.push(parseFrame(cursor));
+    return { base, clauses };
+  });
+}

@@ -1,0 +1,109 @@
+/** A query with every name resolved: plain JSON, whose nodes refer to each other by index. */
+import type { DialectName, OpenColumns, Shape } from './analysis.js';
+import type { JoinType, Span } from './syntax.js';
+
+export type Term =
+  /** A column of one input of the select `scope`. `at` is where the query names it; a star names none. */
+  | {
+      readonly kind: 'column';
+      readonly scope: number;
+      readonly input: number;
+      readonly index: number;
+      readonly at?: number;
+    }
+  /** An output of the select `scope`, read by its alias or its position. */
+  | { readonly kind: 'output'; readonly scope: number; readonly index: number }
+  /** One of the open columns that `of` stands for. */
+  | { readonly kind: 'member'; readonly of: Term; readonly name: string; readonly at: number }
+  /** A name that is one of `options`, depending on columns we cannot see. The first `likely` are our best guess. */
+  | { readonly kind: 'choice'; readonly options: readonly Term[]; readonly likely: number }
+  | { readonly kind: 'literal'; readonly text: string }
+  | { readonly kind: 'call'; readonly name: string; readonly args: readonly Term[] }
+  | { readonly kind: 'subquery'; readonly node: number; readonly exists: boolean };
+
+export interface Output {
+  readonly name: string | OpenColumns;
+  readonly term: Term;
+  /** The select item that computes it; absent for a star's columns. */
+  readonly span?: Span;
+}
+
+export interface Clause {
+  readonly terms: readonly Term[];
+  readonly span: Span;
+}
+
+export interface JoinNode extends Clause {
+  readonly type: JoinType;
+  readonly left: JoinTree;
+  readonly right: JoinTree;
+}
+
+/** A number is an index into the select's inputs. */
+export type JoinTree = number | JoinNode;
+
+export interface SelectNode {
+  readonly kind: 'select';
+  /** A lateral input may read the inputs before it. */
+  readonly inputs: readonly { readonly node: number; readonly lateral?: true }[];
+  readonly from?: JoinTree;
+  readonly where: readonly Clause[];
+  /** Present, with no terms, for aggregates over the whole input. */
+  readonly groupBy?: Clause & { readonly whole: boolean };
+  readonly having: readonly Clause[];
+  readonly qualify: readonly Clause[];
+  /** Its terms are those of `distinct on`. */
+  readonly distinct?: Clause;
+  readonly orderBy: readonly Term[];
+  readonly limit?: Clause;
+  readonly columns: readonly Output[];
+}
+
+/** A column's index, or where open columns blur the positions, those that it may be among. None means null. */
+export type ColumnPick = number | readonly number[];
+
+export interface SetNode {
+  readonly kind: 'set';
+  readonly operator: 'union' | 'intersect' | 'except';
+  readonly all: boolean;
+  readonly branches: readonly number[];
+  readonly shape: Shape;
+  /** For each output and each branch, the branch's column that lands there. */
+  readonly picks: readonly (readonly ColumnPick[])[];
+  readonly span: Span;
+}
+
+export type PlanNode =
+  | SelectNode
+  | SetNode
+  | { readonly kind: 'table'; readonly id: string; readonly shape: Shape; readonly span: Span }
+  /** A table function or a VALUES list: `rows` decides how many there are, and feeds every column. */
+  | { readonly kind: 'generator'; readonly rows: Term; readonly columns: readonly Output[]; readonly span: Span }
+  /** A recursive CTE, and its reading of itself. */
+  | { readonly kind: 'recursive'; readonly body: number }
+  | { readonly kind: 'self'; readonly of: number; readonly width: number };
+
+export interface Plan {
+  readonly dialect: DialectName;
+  readonly nodes: readonly PlanNode[];
+  readonly root: number;
+  readonly shape: Shape;
+}
+
+export const literal = (text: string): Term => ({ kind: 'literal', text });
+export const call = (name: string, args: readonly Term[]): Term => ({ kind: 'call', name, args });
+
+/** An item that the resolver's own bookkeeping guarantees. */
+export function itemAt<T>(items: readonly (T | undefined)[], index: number): T {
+  const item = items[index];
+  if (item === undefined) throw new Error(`The plan has no item ${index} here.`);
+  return item;
+}
+
+export function selectAt(nodes: readonly PlanNode[], index: number): SelectNode {
+  const node = itemAt(nodes, index);
+  if (node.kind !== 'select') throw new Error(`Node ${index} of the plan is not a select.`);
+  return node;
+}
+
+export const readPlan = (serialised: string): Plan => JSON.parse(serialised) as Plan;

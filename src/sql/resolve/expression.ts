@@ -1,0 +1,76 @@
+import { isAggregate, WINDOWED } from '../functions.js';
+import { call, literal, type Term } from '../plan.js';
+import type { Call, Expr, Window } from '../syntax.js';
+import { resolveName, rowArguments } from './names.js';
+import type { Resolver, Surroundings } from './resolver.js';
+import type { Scope } from './scope.js';
+import { expandStar } from './star.js';
+
+/** Where an expression stands, and the CTEs that its subqueries can read. */
+export interface Place {
+  readonly resolver: Resolver;
+  readonly scope: Scope;
+  readonly findCte: Surroundings['findCte'];
+}
+
+export const within = (place: Place, change: Partial<Scope>): Place => ({
+  ...place,
+  scope: { ...place.scope, ...change },
+});
+
+function resolveArguments(place: Place, { name, args }: Call): Term[] {
+  // `count(*)` and `count(1)` read no column.
+  const [first] = args;
+  const countsRows =
+    first?.kind === 'star' ? first.qualifier.length === 0 : first?.kind === 'literal' && first.text === '1';
+  // Inside an aggregate, `having sum(fee) > 0` reads the column, even beside `sum(fee) as fee`.
+  const inner = isAggregate(name, []) && place.scope.clause !== 'select' ? within(place, { clause: 'where' }) : place;
+  return args.slice(name === 'count' && countsRows ? 1 : 0).map((arg) => resolveExpression(inner, arg));
+}
+
+function windowClauses(place: Place, window: Window, seen: readonly string[] = []): readonly Expr[] {
+  const key = window.base && place.resolver.key(window.base);
+  const base = key !== undefined && !seen.includes(key) ? place.scope.windows.get(key) : undefined;
+  return base ? [...windowClauses(place, base, [...seen, key ?? '']), ...window.clauses] : window.clauses;
+}
+
+export function resolveExpression(place: Place, expr: Expr): Term {
+  const { resolver, scope, findCte } = place;
+  switch (expr.kind) {
+    case 'literal':
+      return literal(expr.text);
+    case 'name':
+      return resolveName(resolver, scope, expr);
+    case 'call':
+      return call(expr.name, resolveArguments(place, expr));
+    case 'star':
+      return call('#row', rowArguments(expandStar(resolver, scope, expr, (value) => resolveExpression(place, value))));
+    case 'over': {
+      const inner = expr.call;
+      const computed =
+        inner.kind === 'call'
+          ? call(WINDOWED + inner.name, resolveArguments(place, inner))
+          : resolveExpression(place, inner);
+      return call('#over', [
+        computed,
+        ...windowClauses(place, expr.window).map((clause) => resolveExpression(place, clause)),
+      ]);
+    }
+    case 'lambda': {
+      // Named by where they stand, so that renaming a parameter changes nothing.
+      const depth = new Set(scope.params.values()).size;
+      const names = expr.params.map((param) => resolver.key(param));
+      const params = new Map(
+        [...scope.params].map(([key, term]) => [names.includes(key) ? `#hidden ${depth} ${key}` : key, term]),
+      );
+      names.forEach((key, i) => params.set(key, literal(`#param ${depth + i}`)));
+      return call(`#lambda ${names.length}`, [resolveExpression(within(place, { params }), expr.body)]);
+    }
+    case 'subquery':
+      return {
+        kind: 'subquery',
+        node: resolver.query(expr.query, { findCte, outer: scope }).node,
+        exists: expr.exists,
+      };
+  }
+}

@@ -1,0 +1,75 @@
+import { isAggregate, isScalar } from '../functions.js';
+import type { Output, Term } from '../plan.js';
+import type { Resolver } from './resolver.js';
+
+type Call = Extract<Term, { kind: 'call' }>;
+
+/** Looks through one select's terms, following its aliases but not its subqueries. */
+export class SelectTerms {
+  constructor(
+    private readonly scope: number,
+    private readonly columns: readonly Output[],
+  ) {}
+
+  private children(term: Term): readonly Term[] {
+    if (term.kind === 'call') return term.args;
+    if (term.kind === 'choice') return term.options.slice(0, term.likely);
+    const output = term.kind === 'output' && term.scope === this.scope ? this.columns[term.index] : undefined;
+    return output ? [output.term] : [];
+  }
+
+  /** The outermost calls beneath `terms` that pass `test`. */
+  calls(terms: readonly Term[], test: (call: Call) => boolean, seen = new Set<Term>()): Call[] {
+    return terms.flatMap((term) => {
+      if (seen.has(term)) return [];
+      seen.add(term);
+      return term.kind === 'call' && test(term) ? [term] : this.calls(this.children(term), test, seen);
+    });
+  }
+
+  aggregates(terms: readonly Term[]): boolean {
+    return this.calls(terms, ({ name, args }) => isAggregate(name, args)).length > 0;
+  }
+
+  /** What `group by all` groups by. */
+  plainColumns(): Term[] {
+    const isComputed = ({ name, args }: Call): boolean => name === '#over' || isAggregate(name, args);
+    return this.columns.flatMap(({ term }, index): Term[] =>
+      this.calls([term], isComputed).length > 0 ? [] : [{ kind: 'output', scope: this.scope, index }],
+    );
+  }
+
+  /** Reports each column that is selected but that no key mentions. Whatever is less clear is let through. */
+  checkGrouped(resolver: Resolver, keys: readonly Term[]): void {
+    const mentioned = new Set<string>();
+    const seen = new Set<Term>();
+    let blurred = false;
+    const mention = (term: Term): void => {
+      if (seen.has(term)) return;
+      seen.add(term);
+      mentioned.add(identity(term));
+      blurred ||= term.kind === 'subquery' || (term.kind === 'call' && term.name === '#position');
+      (term.kind === 'choice' ? term.options : this.children(term)).forEach(mention);
+    };
+    keys.forEach(mention);
+    // `group by all` over a star mentions open columns that no name here can be matched with.
+    if (blurred || this.columns.some(({ name }) => typeof name !== 'string')) return;
+
+    const isLoose = (term: Term): boolean => {
+      if (term.kind === 'call') return isScalar(term.name) && term.args.some(isLoose);
+      const column = term.kind === 'member' ? term.of : term;
+      return column.kind === 'column' && column.scope === this.scope && !mentioned.has(identity(term));
+    };
+    for (const { name, term, span } of this.columns) {
+      if (typeof name !== 'string' || !isLoose(term)) continue;
+      const column = resolver.display(name);
+      const message = `Column ${column} is neither grouped nor aggregated.`;
+      resolver.fault({ code: 'ungrouped-column', message, offset: span?.start ?? 0, column });
+    }
+  }
+}
+
+function identity(term: Term): string {
+  if (term.kind === 'member') return `${identity(term.of)} ${term.name}`;
+  return term.kind === 'column' ? `${term.scope} ${term.input} ${term.index}` : '';
+}

@@ -1,0 +1,169 @@
+import { words } from '../dialects.js';
+import { call, literal, type Output, type Term } from '../plan.js';
+import type { Name } from '../syntax.js';
+import type { Resolver } from './resolver.js';
+import { choose, Columns, type Scope, type SelectAlias, type Source, sourcesNamed } from './scope.js';
+
+/** Names that the warehouse supplies itself. */
+const BUILT_IN = words(`sysdate current_schema current_catalog current_role session_user user rowid ctid xmin
+  _table_suffix _partitiontime _partitiondate _file_name _metadata`);
+
+const isBuiltIn = (text: string): boolean => BUILT_IN.has(text.toLowerCase()) || /^\$|^metadata\$/i.test(text);
+
+const namedAt = (term: Term, at: number): Term => (term.kind === 'column' ? { ...term, at } : term);
+
+/** A whole row as one value, as in `object_construct(*)`: its names are part of it. */
+export const rowArguments = (columns: readonly Output[]): Term[] =>
+  columns.flatMap(({ name, term }) => (typeof name === 'string' ? [literal(`#as ${name}`), term] : [term]));
+
+/** The column at a position from 1. Past open columns, it may be any of those that follow. */
+export function columnAt(columns: readonly Output[], position: number): Term | undefined {
+  const open = columns.findIndex(({ name }) => typeof name !== 'string');
+  if (open < 0 || position <= open) return columns[position - 1]?.term;
+  return call('#position', [literal(String(position)), ...columns.slice(open, position).map(({ term }) => term)]);
+}
+
+export function missingColumn(resolver: Resolver, key: string, at: number, sources: readonly Source[]): Term {
+  const column = resolver.display(key);
+  const places = sources.flatMap(({ path }) => path.slice(-1)).map((name) => resolver.display(name));
+  resolver.fault({
+    code: 'missing-column',
+    message: `Column ${column} does not exist${places.length > 0 ? ` in ${places.join(' or ')}` : ''}.`,
+    offset: at,
+    column,
+    tables: [...new Set(sources.flatMap(({ tables }) => tables))],
+  });
+  return call('#missing', [literal(key)]);
+}
+
+function pickNamed(
+  resolver: Resolver,
+  matches: readonly Term[],
+  key: string,
+  at: number,
+  sources: readonly Source[],
+): Term | undefined {
+  const holders = sources.filter(({ columns }) => columns.named(key).length > 0);
+  // DuckDB renames a subquery's second `id`, and so finds the first.
+  const renamesDuplicates = resolver.dialect.name === 'duckdb' && holders.length === 1;
+  if (matches.length < 2 || renamesDuplicates) return matches[0] && namedAt(matches[0], at);
+  const column = resolver.display(key);
+  const places = holders.flatMap(({ path }) => path.slice(-1)).map((name) => resolver.display(name));
+  const where = places.length > 1 ? `it is in both ${places.join(' and ')}` : 'its input has it twice';
+  resolver.fault({
+    code: 'ambiguous-column',
+    message: `Column ${column} is ambiguous: ${where}.`,
+    offset: at,
+    column,
+    tables: [...new Set(holders.flatMap(({ tables }) => tables))],
+  });
+  return choose(matches.map((match) => namedAt(match, at)));
+}
+
+/** `key` among `columns` and nowhere else. */
+export function findColumn(
+  resolver: Resolver,
+  columns: Columns,
+  key: string,
+  at: number,
+  sources: readonly Source[],
+): Term | undefined {
+  const named = pickNamed(resolver, columns.named(key), key, at, sources);
+  if (named) return named;
+  if (/^\$\d+$/.test(key)) return columnAt(columns.all, Number(key.slice(1)));
+  const { known, possible } = columns.members(key, at);
+  return choose(known.length > 0 ? known : possible);
+}
+
+const isEarly = ({ clause }: Scope): boolean => clause === 'from' || clause === 'select' || clause === 'where';
+
+function visibleAlias(resolver: Resolver, scope: Scope, key: string): SelectAlias | undefined {
+  if (isEarly(scope) && !resolver.dialect.lateralAliases) return undefined;
+  return scope.aliases.get(key)?.findLast(({ position }) => position < scope.position);
+}
+
+/** Where a name is both a column and an alias, which it is. Warehouses differ, and some do not say. */
+function preference(resolver: Resolver, scope: Scope): 'column' | 'alias' | 'either' {
+  if (isEarly(scope)) return 'column';
+  if (resolver.dialect.name === 'bigquery') return 'alias';
+  return scope.clause === 'having' || scope.clause === 'order' ? 'either' : 'column';
+}
+
+function findUnqualified(resolver: Resolver, scope: Scope | undefined, key: string, at: number): Term | undefined {
+  if (!scope) return undefined;
+  const { columns, sources } = scope.view;
+  const alias = visibleAlias(resolver, scope, key);
+  const prefers = preference(resolver, scope);
+  if (alias && prefers === 'alias') return alias.term;
+  // `select a.id … from a join b … group by id` is not ambiguous.
+  if (alias && columns.named(key).length > 1 && (!isEarly(scope) || resolver.dialect.name === 'snowflake'))
+    return alias.term;
+
+  const column = findColumn(resolver, columns, key, at, sources);
+  if (!column) return alias?.term ?? findUnqualified(resolver, scope.outer, key, at);
+  const certain = columns.named(key).length > 0 || columns.members(key, at).known.length > 0 || alias?.readsOwnName;
+  if (alias?.explicit && !certain) {
+    // Grouping by a hidden column of that name would leave the alias's own inputs ungrouped.
+    if (scope.clause === 'group') return alias.term;
+    // In `select f.value as tags from t, flatten(tags) f`, the alias cannot be meant.
+    return scope.clause === 'from' ? choose([column, alias.term]) : choose([alias.term], [column]);
+  }
+  if (alias?.explicit && prefers === 'either') return choose([column, alias.term]);
+  if (certain || scope.outer?.lastResort) return column;
+  const outer = findUnqualified(resolver, scope.outer, key, at);
+  // Between two open relations, SQL's own rule favours the nearer.
+  return outer?.kind === 'member' ? choose([column], [outer]) : choose(outer ? [column, outer] : [column]);
+}
+
+function findSources(scope: Scope | undefined, qualifier: readonly string[]): Source[] {
+  if (!scope) return [];
+  const sources = sourcesNamed(scope.view, qualifier);
+  return sources.length > 0 ? sources : findSources(scope.outer, qualifier);
+}
+
+export function resolveName(resolver: Resolver, scope: Scope, name: Name): Term {
+  const { parts, start: at } = name;
+  const keys = parts.map((part) => resolver.key(part));
+  const [first = ''] = keys;
+  const last = keys.at(-1) ?? '';
+  const withFields = (term: Term, taken: number): Term =>
+    keys.slice(taken).reduce((value, key) => call('[]', [value, literal(`'${key}'`)]), term);
+
+  const param = scope.params.get(first);
+  if (param) return withFields(param, 1);
+
+  const { dottedFields } = resolver.dialect;
+  let sought: readonly Source[] = [];
+  for (let length = keys.length - 1; length > 0; length--) {
+    const sources = findSources(scope, keys.slice(0, length));
+    const [only] = sources;
+    if (!only) continue;
+    const columns = sources.length === 1 ? only.columns : new Columns(sources.flatMap(({ columns }) => columns.all));
+    const column = findColumn(resolver, columns, keys[length] ?? '', at, sources);
+    if (column) return withFields(column, length + 1);
+    sought = sources;
+  }
+
+  const builtIn = isBuiltIn(last) || (scope.hierarchical && last === 'LEVEL');
+  const builtInTerm = call('#built-in', [literal(keys.join('.'))]);
+  if (keys.length > 1 && last === 'NEXTVAL') return call('nextval', [literal(keys.join('.'))]);
+  if (keys.length === 1 && scope.view.columns.named(first).length === 0) {
+    if (builtIn && !/^\$\d/.test(first) && first.toLowerCase() !== 'user' && !scope.aliases.has(first))
+      return builtInTerm;
+    const row = resolver.dialect.name === 'snowflake' ? undefined : findSources(scope, keys)[0];
+    // An open relation may have a column named like itself, which the whole row covers too.
+    if (row && !scope.aliases.has(first) && row.columns.members(first, at).known.length === 0) {
+      return call('#row', rowArguments(row.columns.all));
+    }
+  }
+  const column = keys.length === 1 || dottedFields ? findUnqualified(resolver, scope, first, at) : undefined;
+  if (column) return withFields(column, 1);
+  if (builtIn) return builtInTerm;
+  if (sought.length > 0 || keys.length === 1) {
+    return missingColumn(resolver, last, at, sought.length > 0 ? sought : scope.view.sources);
+  }
+  const written = keys.map((key) => resolver.display(key));
+  const message = `${written.join('.')} names no table of this query.`;
+  resolver.fault({ code: 'missing-column', message, offset: at, column: written.at(-1), tables: [] });
+  return call('#missing', [literal(keys.join('.'))]);
+}

@@ -1,0 +1,95 @@
+import { columnKey } from '../names.js';
+import { call, literal, type Output } from '../plan.js';
+import type { Cte, Query } from '../syntax.js';
+import { resolveExpression } from './expression.js';
+import { renamed, spanOf } from './inputs.js';
+import type { Relation, Resolver, Surroundings } from './resolver.js';
+import { EMPTY_VIEW, scopeOf } from './scope.js';
+import { resolveSelect } from './select.js';
+import { combineBranches } from './set-operation.js';
+
+function resolveValues(resolver: Resolver, query: Extract<Query, { kind: 'values' }>, around: Surroundings): Relation {
+  const { name: dialect } = resolver.dialect;
+  const place = { resolver, findCte: around.findCte, scope: scopeOf(EMPTY_VIEW, around.outer) };
+  const span = spanOf(query);
+  const columns = (query.rows[0] ?? []).map((_, index): Output => {
+    const name = dialect === 'duckdb' ? `col${index}` : `${dialect === 'databricks' ? 'col' : 'column'}${index + 1}`;
+    const cells = query.rows.flatMap((row) =>
+      row.slice(index, index + 1).map((cell) => resolveExpression(place, cell)),
+    );
+    return { name: columnKey(name, dialect), term: call('#cells', cells), span };
+  });
+  const node = resolver.add({ kind: 'generator', rows: literal(`${query.rows.length} rows`), columns, span });
+  return { node, shape: columns.map(({ name }) => name), tables: [] };
+}
+
+/** A CTE whose later union branches may read the CTE itself, with the first branch's columns. */
+function resolveRecursive(resolver: Resolver, cte: Cte, around: Surroundings): Relation {
+  const own = resolver.key(cte.name);
+  let anchor: Relation | undefined;
+  let recursive: number | undefined;
+  const findCte = (key: string): Relation | undefined => {
+    if (key !== own || !anchor) return around.findCte(key);
+    recursive ??= resolver.reserve();
+    const node = resolver.add({ kind: 'self', of: recursive, width: anchor.shape.length });
+    return renamed(resolver, { ...anchor, node }, cte.columns);
+  };
+  const resolveBody = (query: Query, inside: Surroundings): Relation => {
+    if (query.kind === 'with') return resolveBody(query.body, withCtes(resolver, query, inside));
+    if (query.kind === 'set')
+      return combineBranches(
+        resolver,
+        query,
+        query.branches.map((branch) => resolveBody(branch, inside)),
+      );
+    const branch = resolver.query(query, inside);
+    anchor ??= branch;
+    return branch;
+  };
+  const body = resolveBody(cte.query, { ...around, findCte });
+  if (recursive === undefined) return body;
+  resolver.nodes[recursive] = { kind: 'recursive', body: body.node };
+  return { ...body, node: recursive };
+}
+
+/** Each CTE is resolved when first read, so one that nothing reads adds nothing. */
+function withCtes(resolver: Resolver, query: Extract<Query, { kind: 'with' }>, around: Surroundings): Surroundings {
+  const { name: dialect, checksUnusedCtes } = resolver.dialect;
+  const keys = query.ctes.map(({ name }) => resolver.key(name));
+  const resolved = new Map<number, Relation | undefined>();
+  const resolveAt = (index: number): Relation | undefined => {
+    const cte = query.ctes[index];
+    if (!cte || resolved.has(index)) return resolved.get(index);
+    resolved.set(index, undefined);
+    const inside = { ...around, findCte: finder(query.recursive ? keys.length : index) };
+    // Snowflake needs no RECURSIVE keyword.
+    const relation =
+      query.recursive || dialect === 'snowflake'
+        ? resolveRecursive(resolver, cte, inside)
+        : resolver.query(cte.query, inside);
+    resolved.set(index, renamed(resolver, relation, cte.columns));
+    return resolved.get(index);
+  };
+  const finder = (visible: number) => (key: string) =>
+    resolveAt(visible > 0 ? keys.lastIndexOf(key, visible - 1) : -1) ?? around.findCte(key);
+
+  if (checksUnusedCtes) keys.forEach((_, index) => resolveAt(index));
+  return { ...around, findCte: finder(keys.length) };
+}
+
+export function resolveQuery(resolver: Resolver, query: Query, around: Surroundings): Relation {
+  switch (query.kind) {
+    case 'select':
+      return resolveSelect(resolver, query, around);
+    case 'values':
+      return resolveValues(resolver, query, around);
+    case 'set':
+      return combineBranches(
+        resolver,
+        query,
+        query.branches.map((branch) => resolver.query(branch, around)),
+      );
+    case 'with':
+      return resolver.query(query.body, withCtes(resolver, query, around));
+  }
+}

@@ -1,0 +1,71 @@
+import type { NamePart, QueryContext, Shape, SqlProblem } from '../analysis.js';
+import { DIALECT, type Dialect } from '../dialects.js';
+import { displayName, partKey } from '../names.js';
+import type { PlanNode } from '../plan.js';
+import type { Query } from '../syntax.js';
+import type { Scope } from './scope.js';
+
+/** A node of the plan, as its readers see it. */
+export interface Relation {
+  readonly node: number;
+  readonly shape: Shape;
+  /** The tables beneath it, to say where a missing column was sought. */
+  readonly tables: readonly string[];
+}
+
+/** What a query can name besides its own inputs. */
+export interface Surroundings {
+  readonly findCte: (key: string) => Relation | undefined;
+  readonly outer?: Scope;
+}
+
+/** Stars can double the width at each CTE; past this many columns in all, we stop. */
+export const MAX_PLAN_COLUMNS = 1_000_000;
+
+export class PlanTooLargeError extends Error {}
+
+/** The plan under construction, and the problems met on the way. */
+export class Resolver {
+  readonly dialect: Dialect;
+  readonly nodes: PlanNode[] = [];
+  readonly problems: SqlProblem[] = [];
+  private columnCount = 0;
+
+  constructor(
+    readonly sql: string,
+    readonly context: QueryContext,
+    private readonly resolveQuery: (resolver: Resolver, query: Query, around: Surroundings) => Relation,
+  ) {
+    this.dialect = DIALECT[context.dialect];
+  }
+
+  query(query: Query, around: Surroundings): Relation {
+    return this.resolveQuery(this, query, around);
+  }
+
+  /** Takes an index for a node whose own terms refer to it. */
+  reserve(): number {
+    return this.nodes.length++;
+  }
+
+  add(node: PlanNode): number {
+    return this.nodes.push(node) - 1;
+  }
+
+  countColumns(count: number): void {
+    if ((this.columnCount += count) > MAX_PLAN_COLUMNS) throw new PlanTooLargeError();
+  }
+
+  key(part: NamePart): string {
+    return partKey(part, this.dialect.name);
+  }
+
+  display(key: string): string {
+    return displayName(key, this.dialect.name);
+  }
+
+  fault(problem: Omit<SqlProblem, 'severity'>): void {
+    if (this.problems.some(({ code, message }) => code === problem.code && message === problem.message)) return;
+    this.problems.push({ severity: 'fault', ...problem });
+  }
+}

@@ -1,0 +1,64 @@
+import type { OpenColumns, Shape } from '../analysis.js';
+import type { ColumnPick, SetNode } from '../plan.js';
+import type { SetOperation } from '../syntax.js';
+import { spanOf } from './inputs.js';
+import type { Relation, Resolver } from './resolver.js';
+
+const isOpen = (name: Shape[number] | undefined): name is OpenColumns => typeof name === 'object';
+const indexesWhere = (shape: Shape, test: (name: Shape[number], index: number) => boolean): number[] =>
+  shape.flatMap((name, index) => (test(name, index) ? [index] : []));
+
+/** The columns of `branch` that may stand at `index` of `first`. Positions are only sure outside the open columns. */
+function byPosition(first: Shape, branch: Shape, index: number): ColumnPick {
+  const alike = first.length === branch.length && first.every((name, i) => isOpen(name) === isOpen(branch[i]));
+  if (alike) return index;
+  const [from, to] = [indexesWhere(first, isOpen), indexesWhere(branch, isOpen)];
+  const sureBefore = Math.min(from[0] ?? Infinity, to[0] ?? Infinity);
+  if (index < sureBefore) return index < branch.length ? index : [];
+  const sureAfter = Math.min(first.length - (from.at(-1) ?? -1), branch.length - (to.at(-1) ?? -1)) - 1;
+  if (first.length - index <= sureAfter)
+    return first.length - index <= branch.length ? branch.length - (first.length - index) : [];
+  return indexesWhere(branch, (_, i) => i >= sureBefore && i < branch.length - sureAfter);
+}
+
+function alignByName(shapes: readonly Shape[]): [Shape, SetNode['picks']] {
+  const all = shapes.flat();
+  const open = all.filter(isOpen);
+  const named = [...new Set(all.filter((name) => typeof name === 'string'))];
+  const known = [...new Set(open.flatMap((each) => each.known))].filter((name) => !named.includes(name));
+  const shape: Shape = open.length > 0 ? [...named, { known, absent: [] }] : named;
+  const picks = shape.map((name) =>
+    shapes.map((branch) =>
+      typeof name === 'string' && branch.includes(name) ? branch.indexOf(name) : indexesWhere(branch, isOpen),
+    ),
+  );
+  return [shape, picks];
+}
+
+function checkWidths(resolver: Resolver, operation: SetOperation, shapes: readonly Shape[]): void {
+  const widths = [...new Set(shapes.filter((shape) => !shape.some(isOpen)).map(({ length }) => length))];
+  if (widths.length < 2) return;
+  const message = `The sides of a ${operation.operator} have ${widths.join(' and ')} columns.`;
+  resolver.fault({ code: 'unbalanced-union', message, offset: operation.start });
+}
+
+export function combineBranches(resolver: Resolver, operation: SetOperation, branches: readonly Relation[]): Relation {
+  const shapes = branches.map(({ shape }) => shape);
+  const [first = []] = shapes;
+  resolver.countColumns(first.length * shapes.length);
+  if (!operation.byName) checkWidths(resolver, operation, shapes);
+  const [shape, picks] = operation.byName
+    ? alignByName(shapes)
+    : [first, first.map((_, index) => shapes.map((branch) => byPosition(first, branch, index)))];
+  const { operator, all } = operation;
+  const node = resolver.add({
+    kind: 'set',
+    operator,
+    all,
+    branches: branches.map((each) => each.node),
+    shape,
+    picks,
+    span: spanOf(operation),
+  });
+  return { node, shape, tables: [...new Set(branches.flatMap(({ tables }) => tables))] };
+}

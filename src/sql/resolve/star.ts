@@ -1,0 +1,89 @@
+import type { OpenColumns } from '../analysis.js';
+import { call, literal, type Output, type Term } from '../plan.js';
+import type { Expr, Name, Star } from '../syntax.js';
+import { findColumn, missingColumn, resolveName } from './names.js';
+import type { Resolver } from './resolver.js';
+import { Columns, type Scope, type Source, sourcesNamed } from './scope.js';
+
+/** SQL's LIKE without case, in time linear in the name for each character of the pattern. */
+function matchesLike(pattern: string, name: string): boolean {
+  const text = name.toLowerCase();
+  let ends = [0];
+  for (const char of pattern.toLowerCase()) {
+    const [earliest] = ends;
+    if (earliest === undefined) return false;
+    ends =
+      char === '%'
+        ? Array.from({ length: text.length - earliest + 1 }, (_, i) => earliest + i)
+        : ends.filter((at) => at < text.length && (char === '_' || text[at] === char)).map((at) => at + 1);
+  }
+  return ends.includes(text.length);
+}
+
+/** `columns` less those called `key`, open ones included. */
+export function without(columns: readonly Output[], key: string): Output[] {
+  return columns.flatMap((column) => {
+    const { name, term } = column;
+    if (typeof name === 'string') return name === key ? [] : [column];
+    const rest: OpenColumns = { known: name.known.filter((known) => known !== key), absent: [...name.absent, key] };
+    return [{ name: rest, term: call('#without', [term, literal(key)]) }];
+  });
+}
+
+function starColumns(resolver: Resolver, scope: Scope, star: Star): [readonly Output[], readonly Source[]] {
+  if (star.qualifier.length === 0) return [scope.view.columns.all, scope.view.sources];
+  const qualifier = star.qualifier.map((part) => resolver.key(part));
+  for (let at: Scope | undefined = scope; at; at = at.outer) {
+    const sources = sourcesNamed(at.view, qualifier);
+    if (sources.length > 0) return [sources.flatMap(({ columns }) => columns.all), sources];
+  }
+  // `address.*` spreads a struct, whose fields we cannot list.
+  const struct = resolveName(resolver, scope, {
+    kind: 'name',
+    parts: star.qualifier,
+    start: star.start,
+    end: star.end,
+  });
+  return [[{ name: { known: [], absent: [] }, term: call('#fields', [struct]), span: star }], []];
+}
+
+export function expandStar(
+  resolver: Resolver,
+  scope: Scope,
+  star: Star,
+  resolve: (expr: Expr) => Term,
+): readonly Output[] {
+  const [all, sources] = starColumns(resolver, scope, star);
+  resolver.countColumns(all.length);
+  let columns = all;
+  const { ilike } = star;
+  if (ilike !== undefined) {
+    columns = columns.flatMap((column) => {
+      const { name, term } = column;
+      if (typeof name === 'string') return matchesLike(ilike, name) ? [column] : [];
+      const known = name.known.filter((key) => matchesLike(ilike, key));
+      return [{ name: { ...name, known }, term: call('#without', [term, literal(`#ilike ${ilike}`)]) }];
+    });
+  }
+
+  const replace = (name: Name, change: (column: Output) => Output[]): void => {
+    const key = resolver.key(name.parts.at(-1) ?? { text: '', quoted: false });
+    // DuckDB's `* exclude (b.id)` keeps `a.id`.
+    const only =
+      name.parts.length > 1 ? JSON.stringify({ ...resolveName(resolver, scope, name), at: undefined }) : undefined;
+    const isIt = (column: Output): boolean => column.name === key && (!only || JSON.stringify(column.term) === only);
+    if (columns.some(({ name: own }) => own === key)) {
+      columns = columns.flatMap((column) => (isIt(column) ? change(column) : [column]));
+      return;
+    }
+    const term = findColumn(resolver, new Columns(columns), key, name.start, sources);
+    if (term) columns = [...without(columns, key), ...change({ name: key, term })];
+    else missingColumn(resolver, key, name.start, sources);
+  };
+  for (const name of star.exclude) replace(name, () => []);
+  for (const { name, value } of star.replace) {
+    replace(name, (column) => [{ ...column, term: resolve(value), span: { start: value.start, end: name.end } }]);
+  }
+  for (const { name, to } of star.rename) replace(name, (column) => [{ ...column, name: resolver.key(to) }]);
+  return columns;
+}

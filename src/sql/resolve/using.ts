@@ -1,0 +1,53 @@
+import { call, literal, type Output, type Term } from '../plan.js';
+import type { Join } from '../syntax.js';
+import { findColumn, missingColumn, rowArguments } from './names.js';
+import type { Resolver } from './resolver.js';
+import { choose, type View } from './scope.js';
+import { without } from './star.js';
+
+function keyColumn(resolver: Resolver, side: View, key: string, at: number): Term {
+  // Snowflake takes the first where an earlier `on` join left two.
+  const named = side.columns.named(key);
+  const column = named.length > 1 ? choose(named) : findColumn(resolver, side.columns, key, at, side.sources);
+  return column ?? missingColumn(resolver, key, at, side.sources);
+}
+
+/** The conditions that USING or NATURAL stand for, and the join's columns with each key merged into one. */
+export function mergeKeys(
+  resolver: Resolver,
+  join: Join,
+  left: View,
+  right: View,
+): { conditions: Term[]; columns: readonly Output[] } {
+  const both = [...left.columns.all, ...right.columns.all];
+  const keys =
+    join.using === 'natural'
+      ? left.columns.all.flatMap(({ name }) =>
+          typeof name === 'string' && right.columns.named(name).length > 0 ? [name] : [],
+        )
+      : join.using.flatMap(({ parts }) => parts.slice(-1).map((part) => resolver.key(part)));
+
+  const conditions: Term[] = [];
+  // With open columns we cannot tell which names are shared, so every column may be a key.
+  if (join.using === 'natural' && left.columns.open.length + right.columns.open.length > 0) {
+    conditions.push(
+      call('#natural', [...rowArguments(left.columns.all), literal('#and'), ...rowArguments(right.columns.all)]),
+    );
+  }
+  const merged = [...new Set(keys)].map((name) => {
+    const [ours, theirs] = [keyColumn(resolver, left, name, join.start), keyColumn(resolver, right, name, join.start)];
+    conditions.push(call('=', [ours, theirs]));
+    return {
+      name,
+      term: join.type === 'full' ? call('coalesce', [ours, theirs]) : join.type === 'right' ? theirs : ours,
+    };
+  });
+  if (resolver.dialect.name !== 'duckdb') return { conditions, columns: [...merged, ...keys.reduce(without, both)] };
+
+  // DuckDB leaves each key where the left side had it.
+  const placed = merged.filter(({ name }) => left.columns.named(name).length > 0);
+  const unplaced = merged.filter((key) => !placed.includes(key));
+  const ours = left.columns.all.map((column) => placed.find(({ name }) => name === column.name) ?? column);
+  const rest = unplaced.map(({ name }) => name).reduce(without, ours);
+  return { conditions, columns: [...unplaced, ...rest, ...keys.reduce(without, right.columns.all)] };
+}

@@ -1,0 +1,161 @@
+/** The syntax tree of one query. Every token that can affect the result is in it, and each node knows its text. */
+import type { NamePart } from './analysis.js';
+
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+export interface Name extends Span {
+  readonly kind: 'name';
+  readonly parts: readonly NamePart[];
+}
+
+/** A function or an operator. Other syntax is a call named with `#`: `count(distinct x)` is `count(#distinct, x)`. */
+export interface Call extends Span {
+  readonly kind: 'call';
+  readonly name: string;
+  readonly args: readonly Expr[];
+}
+
+export interface Star extends Span {
+  readonly kind: 'star';
+  readonly qualifier: readonly NamePart[];
+  readonly ilike?: string;
+  readonly exclude: readonly Name[];
+  readonly replace: readonly { readonly name: Name; readonly value: Expr }[];
+  readonly rename: readonly { readonly name: Name; readonly to: NamePart }[];
+}
+
+export interface Window {
+  /** The named window that this one extends. */
+  readonly base?: NamePart;
+  readonly clauses: readonly Expr[];
+}
+
+export type Expr =
+  | Name
+  | Call
+  | Star
+  | (Span & { readonly kind: 'literal'; readonly text: string })
+  | (Span & { readonly kind: 'over'; readonly call: Expr; readonly window: Window })
+  | (Span & { readonly kind: 'lambda'; readonly params: readonly NamePart[]; readonly body: Expr })
+  | (Span & { readonly kind: 'subquery'; readonly query: Query; readonly exists: boolean });
+
+export interface SelectItem extends Span {
+  readonly value: Expr;
+  readonly alias?: NamePart;
+}
+
+export interface Alias {
+  readonly name?: NamePart;
+  readonly columns: readonly NamePart[];
+}
+
+export type JoinType = 'inner' | 'left' | 'right' | 'full' | 'semi' | 'anti' | 'asof' | 'positional';
+
+export interface Join extends Span {
+  readonly kind: 'join';
+  readonly type: JoinType;
+  readonly left: From;
+  readonly right: From;
+  readonly on: readonly Expr[];
+  readonly using: readonly Name[] | 'natural';
+}
+
+export interface Pivot extends Span {
+  readonly kind: 'pivot';
+  readonly input: From;
+  readonly aggregates: readonly SelectItem[];
+  readonly key: Expr;
+  /** A list, or the expression that finds the values at run time. */
+  readonly values: readonly SelectItem[] | Expr;
+  readonly otherwise?: Expr;
+  readonly alias: Alias;
+}
+
+export interface Unpivot extends Span {
+  readonly kind: 'unpivot';
+  readonly input: From;
+  readonly keepsNulls: boolean;
+  readonly valueNames: readonly NamePart[];
+  readonly keyName: NamePart;
+  readonly groups: readonly { readonly columns: readonly Name[]; readonly label?: string }[];
+  readonly alias: Alias;
+}
+
+export interface TableFunction extends Span {
+  readonly kind: 'function';
+  readonly call: Expr;
+  readonly alias: Alias;
+  /** The column added by `with offset` or `with ordinality`. */
+  readonly position?: NamePart;
+}
+
+export type From =
+  | Join
+  | Pivot
+  | Unpivot
+  | TableFunction
+  | (Span & { readonly kind: 'table'; readonly name: Name; readonly alias: Alias })
+  | (Span & { readonly kind: 'derived'; readonly query: Query; readonly lateral: boolean; readonly alias: Alias })
+  /** Sampling or time travel: some other set of the input's rows. */
+  | (Span & { readonly kind: 'sampled'; readonly input: From; readonly how: string });
+
+export interface Ordering extends Span {
+  readonly orderBy: readonly Expr[];
+  readonly limit: readonly Expr[];
+}
+
+export interface Select extends Span {
+  readonly kind: 'select';
+  readonly distinct?: Span & { readonly on: readonly Expr[] };
+  readonly items: readonly SelectItem[];
+  readonly from?: From;
+  readonly where?: Expr;
+  readonly connectBy?: Expr;
+  readonly groupBy?: Span & { readonly keys: readonly Expr[] | 'all' };
+  readonly having?: Expr;
+  readonly qualify?: Expr;
+  readonly windows: readonly { readonly name: NamePart; readonly window: Window }[];
+  readonly ordering?: Ordering;
+}
+
+/** Its span is that of its first operator. */
+export interface SetOperation extends Span {
+  readonly kind: 'set';
+  readonly operator: 'union' | 'intersect' | 'except';
+  readonly all: boolean;
+  readonly byName: boolean;
+  readonly branches: readonly Query[];
+}
+
+export interface Cte {
+  readonly name: NamePart;
+  readonly columns: readonly NamePart[];
+  readonly query: Query;
+}
+
+export type Query =
+  | Select
+  | SetOperation
+  | (Span & { readonly kind: 'values'; readonly rows: readonly (readonly Expr[])[] })
+  | { readonly kind: 'with'; readonly recursive: boolean; readonly ctes: readonly Cte[]; readonly body: Query };
+
+export const NO_ALIAS: Alias = { columns: [] };
+
+export const bareStar = ({ start, end }: Span): Star => ({
+  kind: 'star',
+  qualifier: [],
+  exclude: [],
+  replace: [],
+  rename: [],
+  start,
+  end,
+});
+
+/** `select * from …`, for syntax that is short for it. */
+export function selectAll(from: From): Select {
+  const { start, end } = from;
+  return { kind: 'select', items: [{ value: bareStar(from), start, end }], from, windows: [], start, end };
+}

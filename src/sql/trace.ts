@@ -1,0 +1,201 @@
+import type { Read } from './analysis.js';
+import { displayName } from './names.js';
+import {
+  type Clause,
+  itemAt,
+  type JoinTree,
+  type Plan,
+  type SelectNode,
+  selectAt,
+  type SetNode,
+  type Term,
+} from './plan.js';
+import type { Span } from './syntax.js';
+
+/** A piece of the query that a trace passed through. */
+export interface Step {
+  readonly role: 'value' | 'table' | 'join' | 'filter' | 'grouping' | 'distinct' | 'limit' | 'set operation';
+  readonly span: Span;
+}
+
+/** How a column was reached: through which open column's name, where it was last named, and whether by a guess. */
+interface Path {
+  readonly member?: string;
+  readonly at?: number;
+  readonly guessed?: boolean;
+}
+
+/** One walk from some outputs or rows of a plan back to its tables. */
+export class Trace {
+  private readonly found = new Map<string, Read>();
+  private readonly seen = new Set<string>();
+  readonly steps: Step[] = [];
+
+  constructor(private readonly plan: Plan) {}
+
+  get reads(): Read[] {
+    return [...this.found.values()];
+  }
+
+  private firstVisit(key: string): boolean {
+    return this.seen.size < this.seen.add(key).size;
+  }
+
+  private read(table: string, key: string, offset: number, guessed = false): void {
+    const column = displayName(key, this.plan.dialect);
+    const id = `${table} ${column}`;
+    const earlier = this.found.get(id);
+    if (!earlier || (earlier.guessed && !guessed))
+      this.found.set(id, { table, column, offset, ...(guessed && { guessed }) });
+  }
+
+  column(nodeIndex: number, index: number, path: Path = {}): this {
+    if (!this.firstVisit(`${nodeIndex} ${index} ${path.guessed} ${path.member}`)) return this;
+    const node = itemAt(this.plan.nodes, nodeIndex);
+    switch (node.kind) {
+      case 'table': {
+        const name = itemAt(node.shape, index);
+        const keys =
+          typeof name === 'string' ? [name] : path.member === undefined ? [...name.known, '*'] : [path.member];
+        for (const key of keys) this.read(node.id, key, path.at ?? node.span.start, path.guessed);
+        break;
+      }
+      case 'select':
+      case 'generator': {
+        const { term, span } = itemAt(node.columns, index);
+        if (span) this.steps.push({ role: 'value', span });
+        this.term(term, path);
+        if (node.kind === 'generator') this.term(node.rows, { guessed: path.guessed });
+        break;
+      }
+      case 'set':
+        this.setColumn(node, index, path);
+        break;
+      case 'recursive':
+        return this.column(node.body, index, path);
+      case 'self':
+        return this.column(node.of, index, path);
+    }
+    return this;
+  }
+
+  private setColumn(node: SetNode, index: number, path: Path): void {
+    const name = itemAt(node.shape, index);
+    // Where a named column meets open ones, the open column of that name is the likely one.
+    const member = typeof name === 'string' ? name : path.member;
+    const feeding = node.operator === 'except' ? node.branches.slice(0, 1) : node.branches;
+    feeding.forEach((branch, i) => {
+      const pick = itemAt(itemAt(node.picks, index), i);
+      if (typeof pick === 'number') this.column(branch, pick, path);
+      else for (const candidate of pick) this.column(branch, candidate, { ...path, member, guessed: true });
+    });
+  }
+
+  private term(term: Term, path: Path = {}): void {
+    switch (term.kind) {
+      case 'literal':
+        return;
+      case 'column': {
+        const { node } = itemAt(selectAt(this.plan.nodes, term.scope).inputs, term.input);
+        this.column(node, term.index, { ...path, at: term.at ?? path.at });
+        return;
+      }
+      case 'output':
+        this.column(term.scope, term.index, path);
+        return;
+      case 'member':
+        return this.term(term.of, { ...path, member: term.name, at: term.at });
+      case 'choice':
+        for (const option of term.options.slice(0, term.likely))
+          this.term(option, term.likely > 1 ? { ...path, guessed: true } : path);
+        return;
+      case 'call':
+        for (const arg of term.args)
+          this.term(arg, term.name === '#without' ? path : { at: path.at, guessed: path.guessed });
+        return;
+      case 'subquery':
+        if (!term.exists) this.allColumns(term.node);
+        this.rows(term.node);
+    }
+  }
+
+  private allColumns(nodeIndex: number): void {
+    for (let index = 0; index < widthOf(this.plan, nodeIndex); index++) this.column(nodeIndex, index);
+  }
+
+  private clause(role: Step['role'], clause: Clause | undefined): void {
+    if (!clause) return;
+    this.steps.push({ role, span: clause.span });
+    for (const term of clause.terms) this.term(term);
+  }
+
+  private joins(tree: JoinTree | undefined): void {
+    if (typeof tree !== 'object') return;
+    this.joins(tree.left);
+    this.joins(tree.right);
+    this.clause('join', tree);
+  }
+
+  private selectRows(nodeIndex: number, select: SelectNode): void {
+    for (const { node } of select.inputs) this.rows(node);
+    this.joins(select.from);
+    for (const filter of [...select.where, ...select.having, ...select.qualify]) this.clause('filter', filter);
+    this.clause('grouping', select.groupBy);
+    this.clause('distinct', select.distinct);
+    this.clause('limit', select.limit);
+    const distinctOn = (select.distinct?.terms.length ?? 0) > 0;
+    if (select.distinct && !distinctOn) this.allColumns(nodeIndex);
+    if (select.limit ?? distinctOn) this.order(select);
+  }
+
+  /** With no ORDER BY of its own, a LIMIT takes rows in the order of its input. */
+  private order(select: SelectNode): void {
+    for (const key of select.orderBy) this.term(key);
+    const input = select.orderBy.length === 0 && select.inputs[0] ? this.plan.nodes[select.inputs[0].node] : undefined;
+    if (input?.kind === 'select') this.order(input);
+  }
+
+  rows(nodeIndex: number): this {
+    if (!this.firstVisit(`${nodeIndex} rows`)) return this;
+    const node = itemAt(this.plan.nodes, nodeIndex);
+    if (node.kind === 'select') this.selectRows(nodeIndex, node);
+    else if (node.kind === 'recursive') this.rows(node.body);
+    else if (node.kind === 'table') this.steps.push({ role: 'table', span: node.span });
+    else if (node.kind === 'generator') this.clause('table', { terms: [node.rows], span: node.span });
+    else if (node.kind === 'set') {
+      this.steps.push({ role: 'set operation', span: node.span });
+      for (const branch of node.branches) {
+        this.rows(branch);
+        if (node.operator !== 'union' || !node.all) this.allColumns(branch);
+      }
+    }
+    return this;
+  }
+}
+
+function widthOf(plan: Plan, nodeIndex: number): number {
+  const node = itemAt(plan.nodes, nodeIndex);
+  if (node.kind === 'recursive') return widthOf(plan, node.body);
+  if (node.kind === 'self') return node.width;
+  return 'shape' in node ? node.shape.length : node.columns.length;
+}
+
+/** The select item that last computes or renames a column, looking through those that only pass it on. */
+export function definitionOf(
+  plan: Plan,
+  nodeIndex: number,
+  index: number,
+): { readonly span?: Span; readonly term?: Term } {
+  const node = itemAt(plan.nodes, nodeIndex);
+  if (node.kind === 'recursive') return definitionOf(plan, node.body, index);
+  if (node.kind === 'set')
+    return { span: definitionOf(plan, itemAt(node.branches, 0), [node.picks[index]?.[0] ?? 0].flat()[0] ?? 0).span };
+  if (node.kind !== 'select' && node.kind !== 'generator') return {};
+  const { name, term, span } = node.columns[index] ?? {};
+  if (term?.kind !== 'column') return { span, term };
+  const input = itemAt(selectAt(plan.nodes, term.scope).inputs, term.input).node;
+  const source = plan.nodes[input];
+  const earlier = definitionOf(plan, input, term.index);
+  const keepsName = source?.kind !== 'select' || source.columns[term.index]?.name === name;
+  return { span: (keepsName ? earlier.span : undefined) ?? span ?? earlier.span, term: earlier.term };
+}
