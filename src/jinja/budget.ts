@@ -11,7 +11,12 @@ export interface Limits {
   readonly callDepth: number;
 }
 
-export const DEFAULT_LIMITS: Limits = { steps: 20_000_000, outputSize: 8_000_000, valueSize: 8_000_000, callDepth: 150 };
+export const DEFAULT_LIMITS: Limits = {
+  steps: 20_000_000,
+  outputSize: 8_000_000,
+  valueSize: 8_000_000,
+  callDepth: 150,
+};
 
 /** How deeply blocks and expressions may nest in source text. */
 export const MAX_NESTING = 100;
