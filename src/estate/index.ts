@@ -1,1 +1,2 @@
 export type * from './asset.js';
+export * from './lookup.js';

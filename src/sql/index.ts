@@ -4,4 +4,4 @@ export { analyseQuery, columnsInExpression, tablesInQuery } from './analyse.js';
 export { columnKey, displayName, relationKey, splitName } from './names.js';
 export { normaliseSql } from './normalise.js';
 export * from './meaning/index.js';
-export { querySteps, type Step } from './steps.js';
+export { columnsRead, querySteps, type Step } from './steps.js';

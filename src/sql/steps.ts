@@ -11,3 +11,11 @@ export function querySteps(serialisedPlan: string): { rows(): readonly Step[]; c
     column: (key) => (plan.shape.includes(key) ? new Trace(plan).column(plan.root, plan.shape.indexOf(key)).steps : []),
   };
 }
+
+/** The display names of the columns of `table` on which anything in the query depends. */
+export function columnsRead(serialisedPlan: string, table: string): string[] {
+  const plan = readPlan(serialisedPlan);
+  const trace = new Trace(plan).rows(plan.root);
+  plan.shape.forEach((_, index) => trace.column(plan.root, index));
+  return trace.reads.filter((read) => read.table === table).map(({ column }) => column);
+}

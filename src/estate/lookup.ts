@@ -1,0 +1,30 @@
+import type { Asset, Estate, Query } from './asset.js';
+
+export const assetsById = (estate: Estate): ReadonlyMap<string, Asset> =>
+  new Map(estate.assets.map((asset) => [asset.id, asset]));
+
+/** Every asset that must exist for this one to be built. */
+export const inputsOf = (asset: Asset): string[] =>
+  [...new Set([...asset.parents, ...asset.namedTables])].filter((id) => id !== asset.id);
+
+/** The full-refresh query, then the incremental one where there is one. */
+export function queriesOf({ definition }: Asset): Query[] {
+  if (definition.kind !== 'query') return [];
+  return definition.incremental ? [definition.full, definition.incremental] : [definition.full];
+}
+
+/** Whether dbt builds it, as opposed to only reading it. */
+export const isBuilt = ({ kind }: Asset): boolean => kind !== 'source' && kind !== 'table';
+
+export const isEphemeral = ({ build }: Asset): boolean => build?.materialized === 'ephemeral';
+
+/** The line of the asset's file that wrote the SQL at `offset`. */
+export function lineAt({ lines }: Pick<Query, 'lines'>, offset: number): number {
+  let [low, high] = [0, lines.length / 2];
+  while (high - low > 1) {
+    const middle = (low + high) >> 1;
+    if ((lines[middle * 2] ?? 0) <= offset) low = middle;
+    else high = middle;
+  }
+  return lines[low * 2 + 1] ?? 1;
+}

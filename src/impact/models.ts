@@ -1,0 +1,196 @@
+import { type Asset, inputsOf, isBuilt } from '../estate/index.js';
+import { configEdits } from './config-edits.js';
+import { type Difference, difference, indistinguishable, NO_DIFFERENCE } from './difference.js';
+import { faultsOf, introduced } from './faults.js';
+import { hookChange } from './hooks.js';
+import type { Edit, ModelEffect } from './impact.js';
+import {
+  blindSpots,
+  definitionDiffers,
+  formerRelation,
+  formulaDifference,
+  hasPlan,
+  repointedSources,
+} from './own-change.js';
+import { inheritedRenames, pairRenamedModels } from './renames.js';
+import type { Revision } from './revision.js';
+import { revisedSeed } from './seeds.js';
+import { sqlEdits } from './sql-edits.js';
+import { arrivesVia } from './via.js';
+
+/** Enough to say why; a long DAG would otherwise list every ancestor at every step. */
+const MAX_ORIGINS = 5;
+
+const UNLISTED_MAY_GO =
+  'It selected * from a table whose columns are not known, and no longer does, so some columns may be gone.';
+
+function unaffected({ id, name, kind, relation, location, owners }: Asset): ModelEffect {
+  const lists = {
+    faults: [],
+    gaps: [],
+    behind: [],
+    blockedBy: [],
+    values: [],
+    added: [],
+    removed: [],
+    renamed: [],
+    edits: [],
+    via: [],
+  };
+  return {
+    id,
+    name,
+    kind,
+    relation,
+    location,
+    owners,
+    presence: 'kept',
+    edited: false,
+    fails: false,
+    unknown: false,
+    rows: false,
+    ...lists,
+  };
+}
+
+const isAffected = (effect: ModelEffect): boolean =>
+  effect.fails ||
+  effect.unknown ||
+  effect.rows ||
+  effect.movedFrom !== undefined ||
+  [effect.values, effect.added, effect.removed, effect.edits].some(({ length }) => length > 0);
+
+/** Walks the head from its sources down, and works out only what the change can reach. */
+class Comparison {
+  readonly effects = new Map<string, ModelEffect>();
+  /** Assets that some reader could tell from their base version. */
+  private readonly altered = new Set<string>();
+  /** Assets whose head version cannot be compared with the base, nor can anything after them. */
+  private readonly lost = new Set<string>();
+  /** For each asset, the upstream models that make it unknown. */
+  private readonly doubts = new Map<string, readonly string[]>();
+
+  constructor(
+    private readonly base: Revision,
+    private readonly head: Revision,
+  ) {}
+
+  visit(after: Asset): void {
+    const before = this.base.assets.get(after.id);
+    const inputs = inputsOf(after);
+    const origins = (of: (id: string) => readonly string[]): string[] =>
+      [...new Set(inputs.flatMap(of))].slice(0, MAX_ORIGINS);
+    const behind = origins((id) => this.doubts.get(id) ?? []);
+    const blockedBy = origins((id) => (this.effects.get(id)?.fails ? [id] : (this.effects.get(id)?.blockedBy ?? [])));
+    const faults = introduced(faultsOf(before?.problems), faultsOf(after.problems));
+    const redefined = !before || definitionDiffers(before, after, this.head.estate);
+    const reached = redefined || inputs.some((id) => this.altered.has(id));
+
+    const fails = faults.length > 0;
+    const hooks = before && redefined ? hookChange(before, after) : { edits: [], gaps: [] };
+    const gaps = reached && !fails ? [...this.blindSpots(before, after), ...hooks.gaps] : [];
+    if (gaps.length + behind.length > 0) this.doubts.set(after.id, gaps.length > 0 ? [after.id] : behind);
+
+    const upstream = { fails, faults, behind, blockedBy };
+    const effect = before
+      ? this.kept(before, after, reached, fails || blockedBy.length > 0, hooks.edits)
+      : this.created(after);
+    const allGaps = [...gaps, ...effect.gaps];
+    const unknown = !fails && allGaps.length + behind.length + blockedBy.length > 0;
+    const result = { ...effect, ...upstream, gaps: allGaps, unknown };
+    if (before ? !isAffected(result) : !isBuilt(after)) return;
+    this.effects.set(after.id, { ...result, via: arrivesVia(before ? [before, after] : [after], this.effects) });
+  }
+
+  private blindSpots(before: Asset | undefined, after: Asset): ModelEffect['gaps'] {
+    const now = blindSpots(after);
+    // A model that could not be built before has no earlier result to differ from.
+    const wasBroken = !before || (!hasPlan(before) && faultsOf(before.problems).length > 0);
+    return now.length > 0 || wasBroken
+      ? now
+      : blindSpots(before).map((gap) => ({ ...gap, ...after.location, message: `Before this change: ${gap.message}` }));
+  }
+
+  private created(after: Asset): ModelEffect {
+    this.altered.add(after.id);
+    return { ...unaffected(after), presence: 'created', edited: true, added: after.columns.map(({ name }) => name) };
+  }
+
+  private kept(
+    before: Asset,
+    after: Asset,
+    reached: boolean,
+    stopped: boolean,
+    hookEdits: readonly Edit[],
+  ): ModelEffect {
+    const repointed = repointedSources(after, this.base.assets, this.head.assets);
+    const edited = before.codeDigest !== after.codeDigest || repointed.length > 0;
+    const { unlistedMayGo, ...found } = this.compare(before, after, reached);
+    const formulas =
+      found.rows && edited && after.definition.kind === 'query' && hasPlan(before)
+        ? formulaDifference(before, after, this.head.estate)
+        : undefined;
+    const changes = {
+      ...found,
+      values: found.rows ? (formulas?.values ?? []) : found.values,
+      renamed: found.rows
+        ? [...(formulas?.renamed ?? []), ...inheritedRenames(before, after, found, this.effects)]
+        : found.renamed,
+      // A query that cannot run has no rows or values to speak of.
+      ...(stopped && { rows: false, values: [] }),
+    };
+    const edits = edited
+      ? [
+          ...repointed,
+          ...sqlEdits(before, after, { ...changes, unlistedMayGo }, this.head.estate.dialect),
+          ...configEdits(before, after),
+          ...hookEdits,
+        ]
+      : [];
+    const fix = 'Pass a dbt catalog.json, so that the columns are known.';
+    const gaps = unlistedMayGo
+      ? [{ ...after.location, severity: 'gap', code: 'open-columns', message: UNLISTED_MAY_GO, fix } as const]
+      : [];
+    return { ...unaffected(after), ...changes, edited, edits, gaps, movedFrom: formerRelation(before, after) };
+  }
+
+  private compare(before: Asset, after: Asset, reached: boolean): Difference {
+    const { base, head } = this;
+    const { id } = after;
+    const wasUnreadable = !hasPlan(before) && faultsOf(before.problems).length === 0;
+    const lost = reached && (!hasPlan(after) || wasUnreadable || inputsOf(after).some((input) => this.lost.has(input)));
+    // Unreadable on both sides, it offers the same open columns, so its readers can still be compared.
+    const alike = !hasPlan(before) && !hasPlan(after);
+    if (lost && !alike) {
+      this.lost.add(id);
+      this.altered.add(id);
+    }
+    if (!reached || lost) {
+      head.borrow(id, base);
+      return NO_DIFFERENCE;
+    }
+    const was = base.meaning(id);
+    const seed = revisedSeed(head.symbols, before, was, after);
+    if (seed) head.define(id, seed);
+    const is = head.meaning(id);
+    if (indistinguishable(head.symbols, was, is)) return NO_DIFFERENCE;
+    this.altered.add(id);
+    if (!hasPlan(before)) return { ...NO_DIFFERENCE, rows: true };
+    return difference(head.symbols, head.estate.dialect, was, is);
+  }
+}
+
+/** The effect on every asset that the change may reach, sources included, parents first. */
+export function modelEffects(base: Revision, head: Revision): Map<string, ModelEffect> {
+  const comparison = new Comparison(base, head);
+  const { effects } = comparison;
+  for (const before of base.estate.assets) {
+    if (head.assets.has(before.id) || !isBuilt(before)) continue;
+    const removed = before.columns.map(({ name }) => name);
+    const edits = [{ summary: head.estate.disabled.includes(before.id) ? 'disabled' : 'deleted' }];
+    effects.set(before.id, { ...unaffected(before), presence: 'deleted', edited: true, removed, edits });
+  }
+  for (const after of head.estate.assets) comparison.visit(after);
+  for (const effect of pairRenamedModels(base, head, [...effects.values()])) effects.set(effect.id, effect);
+  return effects;
+}

@@ -1,0 +1,72 @@
+/** What a model's own edit does, apart from whatever reaches it from upstream. */
+import { type Asset, type Estate, inputsOf, isBuilt, isEphemeral, type Problem, queriesOf } from '../estate/index.js';
+import { normaliseSql, opaqueMeaning, Symbols } from '../sql/index.js';
+import { type Difference, difference } from './difference.js';
+import { gapsOf } from './faults.js';
+import type { Edit } from './impact.js';
+import { storedMeaning } from './stored-meaning.js';
+
+export const hasPlan = (asset: Asset): boolean =>
+  asset.definition.kind !== 'opaque' && queriesOf(asset).every(({ plan }) => plan !== undefined);
+
+/** Why a change that reaches `asset` cannot be followed through it. */
+export function blindSpots(asset: Asset): Problem[] {
+  const gaps = gapsOf(asset.problems);
+  if (gaps.length > 0 || hasPlan(asset)) return gaps;
+  const [fault] = asset.problems;
+  const message = `It could not be analysed${fault ? `, as it is already broken: ${fault.message}` : '.'}`;
+  return [{ ...asset.location, code: 'not-analysed', ...fault, severity: 'gap', message }];
+}
+
+/** Whether anything that decides its contents differs, its inputs aside. */
+export function definitionDiffers(before: Asset, after: Asset, { dialect }: Estate): boolean {
+  const same = (pick: (asset: Asset) => unknown): boolean =>
+    JSON.stringify(pick(before)) === JSON.stringify(pick(after));
+  if (
+    !same(({ definition }) => definition.kind) ||
+    !same(({ build }) => build) ||
+    !same((asset) => inputsOf(asset).sort())
+  )
+    return true;
+  if (after.definition.kind === 'external') return before.relation.toLowerCase() !== after.relation.toLowerCase();
+  if (after.definition.kind === 'seed') return !same(({ definition }) => definition);
+
+  // Where the template was not rendered in full, an edit may hide in the part that was not.
+  const unrendered = [before, after].some(
+    (asset) =>
+      asset.definition.kind === 'opaque' || gapsOf(asset.problems).some(({ code }) => code !== 'unsupported-sql'),
+  );
+  if (unrendered && before.codeDigest !== after.codeDigest) return true;
+  const [was, is] = [queriesOf(before), queriesOf(after)];
+  if (was.length !== is.length) return true;
+  return was.some(
+    ({ sql }, i) => sql !== is[i]?.sql && normaliseSql(sql, dialect) !== normaliseSql(is[i]?.sql ?? '', dialect),
+  );
+}
+
+/** Once the rows differ every value may, so this tells the columns that were really redefined or renamed. */
+export function formulaDifference(before: Asset, after: Asset, { dialect }: Estate): Difference {
+  const symbols = new Symbols(true);
+  const context = { symbols, dialect, meaningOf: (id: string) => opaqueMeaning(symbols, id) };
+  return difference(symbols, dialect, storedMeaning(context, before), storedMeaning(context, after));
+}
+
+/** The relation that readers outside dbt knew it by, where that is gone. */
+export function formerRelation(before: Asset, after: Asset): string | undefined {
+  const moved = before.relation.toLowerCase() !== after.relation.toLowerCase() || isEphemeral(after);
+  return moved && isBuilt(before) && !isEphemeral(before) ? before.relation : undefined;
+}
+
+/** A source that now points elsewhere is an edit to each model that reads it. */
+export function repointedSources(
+  after: Asset,
+  base: ReadonlyMap<string, Asset>,
+  head: ReadonlyMap<string, Asset>,
+): Edit[] {
+  return inputsOf(after).flatMap((id) => {
+    const [was, is] = [base.get(id), head.get(id)];
+    if (!was || is?.kind !== 'source' || was.relation.toLowerCase() === is.relation.toLowerCase()) return [];
+    const quote = ({ location, relation }: Asset): Edit['after'] => ({ ...location, sql: relation });
+    return [{ summary: `source ${is.name} points to another table`, before: quote(was), after: quote(is) }];
+  });
+}

@@ -1,0 +1,51 @@
+import { type Asset, assetsById, type Estate, inputsOf } from '../estate/index.js';
+import { type Meaning, opaqueMeaning, type Symbols } from '../sql/index.js';
+import { storedMeaning } from './stored-meaning.js';
+
+/** One side of a comparison. Meanings are worked out only for the assets that are asked about, and their ancestors. */
+export class Revision {
+  readonly assets: ReadonlyMap<string, Asset>;
+  private readonly meanings = new Map<string, Meaning>();
+  private readonly borrowed = new Map<string, Revision>();
+
+  constructor(
+    readonly estate: Estate,
+    readonly symbols: Symbols,
+  ) {
+    this.assets = assetsById(estate);
+  }
+
+  /** From now on, `id` means here what it means in `other`. */
+  borrow(id: string, other: Revision): void {
+    this.borrowed.set(id, other);
+  }
+
+  define(id: string, meaning: Meaning): void {
+    this.meanings.set(id, meaning);
+  }
+
+  meaning(id: string): Meaning {
+    // A loop with its own stack, as a DAG can be deeper than the call stack.
+    const entered = new Set<string>();
+    for (const stack = [id]; stack.length > 0;) {
+      const next = stack.at(-1) ?? id;
+      const asset = this.assets.get(next);
+      if (!asset || this.borrowed.has(next) || this.meanings.has(next)) stack.pop();
+      else if (entered.size < entered.add(next).size)
+        stack.push(...inputsOf(asset).filter((input) => !entered.has(input)));
+      else
+        this.define(
+          next,
+          storedMeaning(
+            { symbols: this.symbols, dialect: this.estate.dialect, meaningOf: (input) => this.known(input) },
+            asset,
+          ),
+        );
+    }
+    return this.known(id);
+  }
+
+  private known(id: string): Meaning {
+    return this.borrowed.get(id)?.meaning(id) ?? this.meanings.get(id) ?? opaqueMeaning(this.symbols, id);
+  }
+}

@@ -1,0 +1,152 @@
+/** Finds the pieces of a model's SQL behind a difference, to quote them. Nothing here decides a verdict. */
+import { type Asset, lineAt, queriesOf, type Query } from '../estate/index.js';
+import { type DialectName, displayName, normaliseSql, querySteps, type Step } from '../sql/index.js';
+import type { Difference } from './difference.js';
+import type { Edit, Snippet } from './impact.js';
+
+interface Piece extends Step {
+  readonly text: string;
+  readonly snippet: Snippet;
+}
+
+const ROW_WORDS: Record<Step['role'], readonly [added: string, removed: string, changed: string]> = {
+  join: ['new join', 'join removed', 'join changed'],
+  table: ['reads another table', 'no longer reads a table', 'reads a different table'],
+  filter: ['new filter', 'filter removed', 'filter changed'],
+  grouping: ['now grouped', 'no longer grouped', 'grouping changed'],
+  distinct: ['now distinct', 'no longer distinct', 'distinct keys changed'],
+  limit: ['new limit', 'limit removed', 'limit changed'],
+  'set operation': ['new set operation', 'set operation removed', 'set operation changed'],
+  value: [
+    'a new column decides the rows',
+    'a column no longer decides the rows',
+    'a column that decides the rows changed',
+  ],
+};
+
+class Branch {
+  private readonly steps;
+
+  constructor(
+    private readonly asset: Asset,
+    private readonly query: Query,
+    private readonly dialect: DialectName,
+  ) {
+    this.steps = query.plan === undefined ? undefined : querySteps(query.plan);
+  }
+
+  rows(): Piece[] {
+    return this.pieces(this.steps?.rows() ?? []).sort((a, b) => a.span.start - b.span.start);
+  }
+
+  /** From the output inward. */
+  column(name: string): Piece[] {
+    const key = this.asset.shape.find((each) => typeof each === 'string' && displayName(each, this.dialect) === name);
+    return this.pieces(typeof key === 'string' ? (this.steps?.column(key) ?? []) : []);
+  }
+
+  private pieces(steps: readonly Step[]): Piece[] {
+    return steps.map((step) => {
+      const sql = this.query.sql.slice(step.span.start, step.span.end);
+      const snippet = { file: this.asset.location.file, line: lineAt(this.query, step.span.start), sql };
+      return { ...step, text: normaliseSql(sql, this.dialect), snippet };
+    });
+  }
+}
+
+function missingFrom(pieces: readonly Piece[], others: readonly Piece[], keyOf: (piece: Piece) => string): Piece[] {
+  const counts = new Map<string, number>();
+  for (const key of others.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return pieces.filter((piece) => {
+    const left = counts.get(keyOf(piece)) ?? 0;
+    counts.set(keyOf(piece), left - 1);
+    return left <= 0;
+  });
+}
+
+const computes = ({ role, text }: Piece): boolean => role !== 'value' || !/^(?:\w+ \. )?\w+$/.test(text);
+const unqualified = ({ role, text }: Piece): string =>
+  role === 'table' ? text : text.replace(/\b\w+ \. (?=\w+(?! \.)\b)/g, '');
+
+/** The pieces that only one side has. New qualifiers and pass-through columns count only when nothing else differs. */
+function changed(before: readonly Piece[], after: readonly Piece[]): [Piece[], Piece[]] {
+  const [was, is] = [before.filter(computes), after.filter(computes)];
+  const [gone, come] = [missingFrom(was, is, unqualified), missingFrom(is, was, unqualified)];
+  if (gone.length + come.length === 0)
+    return [missingFrom(before, after, ({ text }) => text), missingFrom(after, before, ({ text }) => text)];
+  return [gone, come];
+}
+
+function rowEdits(before: Branch, after: Branch, suffix: string): Edit[] {
+  const insideJoin = (piece: Piece, all: readonly Piece[]): boolean =>
+    piece.role !== 'join' &&
+    all.some(({ role, span }) => role === 'join' && span.start <= piece.span.start && piece.span.end <= span.end);
+  const [gone = [], come = []] = changed(before.rows(), after.rows()).map((all) =>
+    all.filter((piece) => !insideJoin(piece, all)),
+  );
+  const structural = [...gone, ...come].some(({ role }) => role !== 'value');
+  return Object.entries(ROW_WORDS).flatMap(([role, [added, removed, edited]]) => {
+    const [was, is] = [gone.filter((piece) => piece.role === role), come.filter((piece) => piece.role === role)];
+    const count = role === 'value' && structural ? Math.min(was.length, is.length) : Math.max(was.length, is.length);
+    return Array.from({ length: count }, (_, i) => ({
+      summary: (!was[i] ? added : !is[i] ? removed : edited) + suffix,
+      before: was[i]?.snippet,
+      after: is[i]?.snippet,
+    }));
+  });
+}
+
+function valueEdit(before: Branch, after: Branch, column: string, suffix: string): Edit[] {
+  const [was, is] = [before.column(column), after.column(column)];
+  const [[gone], [come]] = changed(was, is);
+  if (!gone && !come) return [];
+  return [
+    {
+      column,
+      summary: `redefined${suffix}`,
+      before: (gone ?? was.at(-1))?.snippet,
+      after: (come ?? is.at(-1))?.snippet,
+    },
+  ];
+}
+
+function schemaEdits(before: Branch, after: Branch, { added, removed, renamed }: Difference): Edit[] {
+  const quote = (branch: Branch, column: string): Snippet | undefined => {
+    const pieces = branch.column(column);
+    return (pieces.find(computes) ?? pieces[0])?.snippet;
+  };
+  const isRenamed = (column: string): boolean => renamed.some(({ from, to }) => from === column || to === column);
+  const edits: Edit[] = [
+    ...renamed.map(({ from, to }) => ({
+      column: from,
+      summary: `renamed to ${to}`,
+      before: quote(before, from),
+      after: quote(after, to),
+    })),
+    ...removed
+      .filter((column) => !isRenamed(column))
+      .map((column) => ({ column, summary: 'removed', before: quote(before, column) })),
+    ...added
+      .filter((column) => !isRenamed(column))
+      .map((column) => ({ column, summary: 'added', after: quote(after, column) })),
+  ];
+  // A column that comes and goes through a star is not this model's edit.
+  return edits.filter((edit) => edit.before ?? edit.after);
+}
+
+export function sqlEdits(before: Asset, after: Asset, difference: Difference, dialect: DialectName): Edit[] {
+  const [was, is] = [before, after].map((asset) => queriesOf(asset).map((query) => new Branch(asset, query, dialect)));
+  const [wasFull, isFull, wasLater, isLater] = [was?.[0], is?.[0], was?.at(-1), is?.at(-1)];
+  if (!wasFull || !isFull || !wasLater || !isLater) return [];
+  const inEitherBranch = (find: (before: Branch, after: Branch, suffix: string) => Edit[]): Edit[] => {
+    const edits = find(wasFull, isFull, '');
+    return edits.length > 0 || (wasFull === wasLater && isFull === isLater)
+      ? edits
+      : find(wasLater, isLater, ' in incremental runs');
+  };
+  return [
+    ...(difference.rows ? inEitherBranch(rowEdits) : []),
+    ...difference.values.flatMap((column) => inEitherBranch((a, b, suffix) => valueEdit(a, b, column, suffix))),
+    ...schemaEdits(wasFull, isFull, difference),
+  ];
+}
