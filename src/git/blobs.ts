@@ -15,7 +15,9 @@ interface Body {
 
 function contentOf({ chunks, refusal }: Body): Content {
   const content = refusal ?? decodeText(Buffer.concat(chunks).subarray(0, -1));
-  return typeof content === 'string' && content.startsWith(LFS_POINTER) ? { error: 'it is stored in Git LFS' } : content;
+  return typeof content === 'string' && content.startsWith(LFS_POINTER)
+    ? { error: 'it is stored in Git LFS' }
+    : content;
 }
 
 /** Parses `cat-file --batch` as it streams, so that an oversized blob is never held. */
@@ -23,7 +25,7 @@ function batchParser(contents: Map<string, Content>, admit: ReturnType<typeof si
   let header = '';
   let body: Body | undefined;
   return (chunk) => {
-    for (let at = 0; at < chunk.length; ) {
+    for (let at = 0; at < chunk.length;) {
       if (body) {
         const part = chunk.subarray(at, at + body.left);
         if (!body.refusal) body.chunks.push(part);
@@ -52,7 +54,10 @@ export async function readBlobs(dir: string, ids: Iterable<string>): Promise<Rea
   const admit = sizeBudget();
   let wanted = [...new Set(ids)];
   while (wanted.length > 0) {
-    await tryGit(dir, ['cat-file', '--batch'], { input: `${wanted.join('\n')}\n`, onOutput: batchParser(contents, admit) });
+    await tryGit(dir, ['cat-file', '--batch'], {
+      input: `${wanted.join('\n')}\n`,
+      onOutput: batchParser(contents, admit),
+    });
     // In a partial or damaged clone, git stops at the first blob that it cannot produce.
     const [stoppedAt, ...rest] = wanted.filter((id) => !contents.has(id));
     if (stoppedAt) contents.set(stoppedAt, ABSENT);

@@ -13,7 +13,8 @@ const MAX_READ_BYTES = 512 * MEGABYTE;
 export function sizeBudget(): (bytes: number) => Unreadable | undefined {
   let left = MAX_READ_BYTES;
   return (bytes) => {
-    if (bytes > MAX_FILE_BYTES) return { error: `it is larger than the limit of ${MAX_FILE_BYTES / MEGABYTE} MB a file` };
+    if (bytes > MAX_FILE_BYTES)
+      return { error: `it is larger than the limit of ${MAX_FILE_BYTES / MEGABYTE} MB a file` };
     if (bytes > left) return { error: `the project's files pass the limit of ${MAX_READ_BYTES / MEGABYTE} MB in all` };
     left -= bytes;
     return undefined;

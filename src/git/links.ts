@@ -28,7 +28,7 @@ function destination(listing: Listing, link: string): string | undefined {
 /** The paths that start with `prefix`. */
 function* pathsUnder(sorted: readonly string[], prefix: string): Generator<string> {
   let low = 0;
-  for (let high = sorted.length; low < high; ) {
+  for (let high = sorted.length; low < high;) {
     const middle = (low + high) >>> 1;
     if ((sorted[middle] ?? '') < prefix) low = middle + 1;
     else high = middle;
@@ -63,7 +63,8 @@ export function resolveLinks(listing: Listing): Map<string, FileEntry> {
       }
       place(`${path}/${inner.slice(prefix.length)}`, inner, links);
     }
-    if (linked === before) files.set(path, { kind: 'unreadable', reason: 'it is a symbolic link to nothing that git holds' });
+    if (linked === before)
+      files.set(path, { kind: 'unreadable', reason: 'it is a symbolic link to nothing that git holds' });
   }
 
   for (const path of listing.keys()) place(path, path, []);

@@ -22,7 +22,10 @@ const LINK_MODE = '120000';
 const SUBMODULE_MODE = '160000';
 
 export async function listObjects({ root }: Repository, objects: readonly GitObject[]): Promise<Map<string, Entry>> {
-  const targets = await readBlobs(root, objects.filter(({ mode }) => mode === LINK_MODE).map(({ id }) => id));
+  const targets = await readBlobs(
+    root,
+    objects.filter(({ mode }) => mode === LINK_MODE).map(({ id }) => id),
+  );
   const listing = new Map<string, Entry>();
   for (const { path, mode, id } of objects) {
     if (mode === SUBMODULE_MODE) continue;

@@ -16,7 +16,10 @@ export async function openRepository(dir: string): Promise<Repository> {
   const { stdout, stderr } = await tryGit(dir, ['rev-parse', ...questions]);
   const [inWorkTree, objectFormat, gitDir, top] = stdout.split('\n');
   if (!objectFormat || !gitDir) {
-    const reason = stderr.trim().replace(/^fatal: /, '').replaceAll(/\s+/g, ' ');
+    const reason = stderr
+      .trim()
+      .replace(/^fatal: /, '')
+      .replaceAll(/\s+/g, ' ');
     throw new RepositoryError(`Cannot read ${dir} as a git repository: ${reason}. Name a folder inside a clone.`);
   }
   return inWorkTree === 'true' && top
@@ -40,7 +43,9 @@ const DEEPEN = 'Run `git fetch --unshallow`, or set `fetch-depth: 0` on actions/
 
 async function requireCommits({ root }: Repository): Promise<void> {
   if ((await runGit(root, ['rev-list', '--max-count=1', '--all'])) === '') {
-    throw new RepositoryError('The repository has no commits yet. Commit the project first, to have a base to compare with.');
+    throw new RepositoryError(
+      'The repository has no commits yet. Commit the project first, to have a base to compare with.',
+    );
   }
 }
 
@@ -65,7 +70,8 @@ export async function findMergeBase(repository: Repository, base: string, head: 
   if (await isShallow(repository)) {
     throw new RepositoryError(`This shallow clone does not reach the merge base of ${pair}. ${DEEPEN}`);
   }
-  if (stderr) throw new RepositoryError(`The history of ${pair} cannot be read. Run \`git fsck\` to see what is damaged.`);
+  if (stderr)
+    throw new RepositoryError(`The history of ${pair} cannot be read. Run \`git fsck\` to see what is damaged.`);
   throw new RepositoryError(`${pair} have unrelated histories. Name a base that the head was branched from.`);
 }
 

@@ -55,7 +55,9 @@ export function tryGit(dir: string, args: readonly string[], options: GitOptions
     // Git may exit before it has read its input; its status says why.
     child.stdin.on('error', () => undefined).end(options.input);
     child.on('error', (error: NodeJS.ErrnoException) => {
-      reject(error.code === 'ENOENT' ? new RepositoryError('git was not found. Install it and put it on PATH.') : error);
+      reject(
+        error.code === 'ENOENT' ? new RepositoryError('git was not found. Install it and put it on PATH.') : error,
+      );
     });
     child.on('close', (status) => {
       resolve({ ok: status === 0, stdout: Buffer.concat(stdout).toString(), stderr: Buffer.concat(stderr).toString() });

@@ -1,8 +1,7 @@
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { Kysely, type Migration, Migrator, SqliteDialect } from 'kysely';
+import type { Kysely, Migration } from 'kysely';
 import { isDamage } from './damage.js';
-import { MIGRATIONS } from './migrations/index.js';
 import type { Schema } from './schema.js';
 
 /** Durable state, shared by the CLI and the server. Close it with `destroy()`. */
@@ -15,13 +14,9 @@ export class StoreError extends Error {
 
 const BUSY_TIMEOUT_MS = 10_000;
 
-async function migrate(store: Store, file: string, migrations: Readonly<Record<string, Migration>>): Promise<void> {
-  const migrator = new Migrator({ db: store, provider: { getMigrations: () => Promise.resolve(migrations) } });
-  const { error } = await migrator.migrateToLatest();
-  if (error) throw new Error(`Could not migrate ${file}`, { cause: error });
-}
+type Migrations = Readonly<Record<string, Migration>>;
 
-function refuseNewerRelease(sqlite: Sqlite.Database, migrations: Readonly<Record<string, Migration>>): void {
+function refuseNewerRelease(sqlite: Sqlite.Database, migrations: Migrations): void {
   if (!sqlite.prepare("select 1 from sqlite_master where name = 'kysely_migration'").get()) return;
   const applied = sqlite.prepare<[], string>('select name from kysely_migration').pluck().all();
   const unknown = applied.find((name) => !(name in migrations));
@@ -32,7 +27,10 @@ function refuseNewerRelease(sqlite: Sqlite.Database, migrations: Readonly<Record
 }
 
 /** Opens callisto.sqlite in an existing folder, and brings it up to date. */
-export async function openStore(dataDir: string, migrations = MIGRATIONS): Promise<Store> {
+export async function openStore(dataDir: string, only?: Migrations): Promise<Store> {
+  // Loaded late: the CLI and the analysis process import this folder, and seldom need more than the cache.
+  const { Kysely, Migrator, SqliteDialect } = await import('kysely');
+  const migrations = only ?? (await import('./migrations/index.js')).MIGRATIONS;
   const file = path.join(dataDir, 'callisto.sqlite');
   const sqlite = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS });
   try {
@@ -43,7 +41,9 @@ export async function openStore(dataDir: string, migrations = MIGRATIONS): Promi
     // Kysely neither locks nor rolls back on SQLite. This makes an upgrade atomic, and one process's alone.
     sqlite.exec('begin immediate');
     refuseNewerRelease(sqlite, migrations);
-    await migrate(store, file, migrations);
+    const provider = { getMigrations: () => Promise.resolve(migrations) };
+    const { error } = await new Migrator({ db: store, provider }).migrateToLatest();
+    if (error) throw new Error(`Could not migrate ${file}`, { cause: error });
     sqlite.exec('commit');
     return store;
   } catch (error) {

@@ -1,0 +1,35 @@
+import { findDefaultBranch, isIgnored, openRepository, pathFromRoot } from '../git/index.js';
+import type { Impact } from '../impact/index.js';
+import { type CheckoutRequest, checkoutSettings, locateFolder } from './checkout.js';
+import { blamingInput, InputError } from './input-error.js';
+import { findProjects, noProjectError } from './projects.js';
+import { readChange } from './review.js';
+import type { Workspace } from './workspace.js';
+
+export interface ImpactRequest extends CheckoutRequest {
+  /** By default, the default branch. */
+  readonly base?: string;
+  /** By default, the work tree. */
+  readonly head?: string;
+}
+
+/** The impact of a change in a checkout. One that touches no project is analysed too, so that its counts are real. */
+export function checkoutImpact({ analyser }: Pick<Workspace, 'analyser'>, request: ImpactRequest): Promise<Impact> {
+  return blamingInput(async () => {
+    const folder = locateFolder(request.project);
+    const repository = await openRepository(folder);
+    const settings = checkoutSettings(request, folder, repository.root);
+    const { dirs } = settings;
+    const base = request.base ?? (await findDefaultBranch(repository));
+    const head = request.head ?? (repository.bare ? 'HEAD' : undefined);
+    const { trees } = await readChange(repository, { base, head, dirs });
+    if (Object.values(trees).every((tree) => findProjects(tree, dirs).length === 0)) {
+      if (!(await isIgnored(repository, pathFromRoot(repository.root, folder))))
+        throw noProjectError(repository.root, dirs);
+      throw new InputError(
+        `Git ignores ${folder}, so it has no history to compare. Commit it, or use \`callisto lineage\`.`,
+      );
+    }
+    return analyser.impact(trees, { settings, onProgress: request.onProgress });
+  });
+}

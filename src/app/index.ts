@@ -1,0 +1,10 @@
+export { mirrorPullRequest } from '../git/index.js';
+export { demoImpact } from './demo.js';
+export { checkoutImpact, type ImpactRequest } from './impact.js';
+export { InputError } from './input-error.js';
+export { checkoutLineage } from './lineage.js';
+export { type Attempt, Queue, type Worker } from './queue.js';
+export { type Review, reviewChange, type ReviewRequest } from './review.js';
+export { selectAssets } from './select.js';
+export type { Settings } from './settings/schema.js';
+export { openWorkspace, type Workspace } from './workspace.js';

@@ -1,0 +1,76 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import type { CompileSettings, FileTree } from '../dbt/index.js';
+import type { Estate } from '../estate/index.js';
+import {
+  isIgnored,
+  listFolder,
+  listWorkTree,
+  openRepository,
+  pathFromRoot,
+  type Repository,
+  RepositoryError,
+} from '../git/index.js';
+import { type CheckoutRequest, checkoutSettings, locateFolder } from './checkout.js';
+import { blamingInput } from './input-error.js';
+import { treeOpener } from './installed-packages.js';
+import { findProjects, foldersRead, noProjectError, PROJECT_FILE } from './projects.js';
+import type { Workspace } from './workspace.js';
+
+interface Source {
+  readonly root: string;
+  readonly tree: FileTree;
+  readonly settings: CompileSettings;
+}
+
+async function workTreeHolding(folder: string): Promise<Repository | undefined> {
+  try {
+    const repository = await openRepository(folder);
+    if (repository.bare) return undefined;
+    return (await isIgnored(repository, pathFromRoot(repository.root, folder))) ? undefined : repository;
+  } catch (error) {
+    if (error instanceof RepositoryError) return undefined;
+    throw error;
+  }
+}
+
+async function readWorkTree(repository: Repository, settings: CompileSettings): Promise<Source> {
+  const tree = await treeOpener(repository, settings.dirs)(await listWorkTree(repository));
+  return { root: repository.root, tree, settings };
+}
+
+const isWithin = (folder: string, root: string): boolean => pathFromRoot(root, folder).split('/')[0] !== '..';
+
+/** With no repository to bound it, the root rises until it holds every `local: ../` package as well. */
+async function readPlainFolder(folder: string, settings: CompileSettings): Promise<Source> {
+  const asked = settings.dirs.map((dir) => path.join(folder, dir));
+  const listed = [folder];
+  for (let root = folder; ;) {
+    const listing = new Map(listed.flatMap((dir) => [...listFolder(root, pathFromRoot(root, dir))]));
+    const dirs = asked.map((dir) => pathFromRoot(root, dir));
+    const tree = await treeOpener({ root, objectFormat: 'sha1' }, dirs)(listing);
+    const unlisted = (await foldersRead(tree, findProjects(tree, dirs)))
+      .map((dir) => path.join(root, dir))
+      .filter((dir) => !listed.some((known) => isWithin(dir, known)) && existsSync(path.join(dir, PROJECT_FILE)));
+    if (unlisted.length === 0) return { root, tree, settings: { ...settings, dirs } };
+    listed.push(...unlisted);
+    for (const dir of unlisted) while (!isWithin(dir, root)) root = path.dirname(root);
+  }
+}
+
+/** The estate as it is on disk now. It needs no git. */
+export function checkoutLineage(
+  { analyser }: Pick<Workspace, 'analyser'>,
+  request: CheckoutRequest & { readonly sql?: boolean },
+): Promise<Estate> {
+  return blamingInput(async () => {
+    const folder = locateFolder(request.project);
+    const repository = await workTreeHolding(folder);
+    const asked = checkoutSettings(request, folder, repository?.root ?? folder);
+    const { root, tree, settings } = await (repository
+      ? readWorkTree(repository, asked)
+      : readPlainFolder(folder, asked));
+    if (findProjects(tree, settings.dirs).length === 0) throw noProjectError(root, settings.dirs);
+    return analyser.lineage(tree, { settings, sql: request.sql ?? false, onProgress: request.onProgress });
+  });
+}

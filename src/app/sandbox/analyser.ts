@@ -1,0 +1,108 @@
+import type { CompileSettings, FileTree } from '../../dbt/index.js';
+import type { Estate } from '../../estate/index.js';
+import type { Impact } from '../../impact/index.js';
+import { type Limits, LIMITS } from './limits.js';
+import type { Answer, Progress, Revision, Side, Task } from './protocol.js';
+import { WorkerFailure, WorkerProcess } from './worker-process.js';
+
+/** Always the built file, which is where this path leads from both src/ and dist/. */
+const WORKER = new URL('../../../dist/app/sandbox/worker.js', import.meta.url);
+
+export type Trees = Readonly<Record<Side, FileTree>>;
+
+export interface AnalysisOptions {
+  readonly settings: CompileSettings;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+/**
+ * Runs analysis in child processes, so that untrusted code can neither reach nor stall the caller.
+ * Concurrent calls each get a process; one is kept between calls, for its warm memory.
+ */
+export class Analyser {
+  readonly #limits: Limits;
+  readonly #start: () => WorkerProcess;
+  readonly #running = new Set<AbortController>();
+  #idle: WorkerProcess | undefined;
+  #closed = false;
+
+  /** Starts a process at once, which loads its code while the caller reads git. */
+  constructor(dataDir: string, limits: Partial<Limits> = {}, script = WORKER) {
+    this.#limits = { ...LIMITS, ...limits };
+    this.#start = () => new WorkerProcess(script, dataDir, this.#limits);
+    this.#idle = this.#start();
+  }
+
+  /** The estate without its plans, and with its SQL only if asked. */
+  async lineage(tree: FileTree, options: AnalysisOptions & { readonly sql: boolean }): Promise<Estate> {
+    const task = { kind: 'lineage', sql: options.sql } as const;
+    return (await this.#answer(task, { base: tree, head: tree }, options)).estate;
+  }
+
+  async impact(trees: Trees, options: AnalysisOptions): Promise<Impact> {
+    return (await this.#answer({ kind: 'impact' }, trees, options)).impact;
+  }
+
+  /** The folders of the dbt projects on either side, and of their local packages. */
+  async scope(trees: Trees, options: AnalysisOptions): Promise<readonly string[]> {
+    return (await this.#answer({ kind: 'scope' }, trees, options)).folders;
+  }
+
+  /** Analyses in progress are rejected. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    for (const running of this.#running) running.abort(new Error('The analysis was stopped.'));
+    await this.#idle?.close();
+  }
+
+  /** A file that stalls or kills the worker is given up on, and a new worker goes on from the cache. */
+  async #answer<Question extends Task['question']>(
+    question: Question,
+    trees: Trees,
+    { settings, onProgress }: AnalysisOptions,
+  ): Promise<Extract<Answer, Pick<Question, 'kind'>>> {
+    if (this.#closed) throw new Error('The analyser is closed.');
+    const { totalSeconds } = this.#limits;
+    const running = new AbortController();
+    const tooLong = new Error(`The analysis took longer than the limit of ${totalSeconds} s.`);
+    const deadline = setTimeout(() => running.abort(tooLong), totalSeconds * 1000);
+    this.#running.add(running);
+    // Kept by side: a model that stalls only at the head must still be analysed at the base.
+    const abandoned = { base: new Map<string, string>(), head: new Map<string, string>() };
+    const revision = (side: Side): Revision => ({
+      files: trees[side].files,
+      abandoned: Object.fromEntries(abandoned[side]),
+    });
+    try {
+      for (;;) {
+        const worker = this.#takeWorker();
+        try {
+          const task = { question, settings, base: revision('base'), head: revision('head') };
+          const answer = await worker.run({ task, trees, signal: running.signal, onProgress });
+          await this.#keep(worker);
+          return answer as Extract<Answer, Pick<Question, 'kind'>>;
+        } catch (error) {
+          if (!(error instanceof WorkerFailure)) throw error;
+          const { work, message } = error;
+          if (!work || abandoned[work.side].has(work.file))
+            throw new Error(`The analysis failed: ${message}`, { cause: error });
+          abandoned[work.side].set(work.file, message);
+        }
+      }
+    } finally {
+      clearTimeout(deadline);
+      this.#running.delete(running);
+    }
+  }
+
+  #takeWorker(): WorkerProcess {
+    const idle = this.#idle;
+    this.#idle = undefined;
+    return idle?.alive ? idle : this.#start();
+  }
+
+  async #keep(worker: WorkerProcess): Promise<void> {
+    if (this.#idle?.alive || this.#closed) await worker.close();
+    else this.#idle = worker;
+  }
+}

@@ -1,0 +1,55 @@
+import type { CompileSettings, FileTree } from '../../dbt/index.js';
+import type { Estate } from '../../estate/index.js';
+import type { Impact } from '../../impact/index.js';
+
+export type Side = 'base' | 'head';
+
+/** One revision, as the worker is told of it. It asks for each file's text when it needs it. */
+export interface Revision {
+  readonly files: FileTree['files'];
+  readonly abandoned: Readonly<Record<string, string>>;
+}
+
+export interface Task {
+  /** `lineage` is of the head alone. */
+  readonly question:
+    { readonly kind: 'lineage'; readonly sql: boolean } | { readonly kind: 'impact' } | { readonly kind: 'scope' };
+  readonly settings: CompileSettings;
+  readonly base: Revision;
+  readonly head: Revision;
+}
+
+export type Answer =
+  | { readonly kind: 'lineage'; readonly estate: Estate }
+  | { readonly kind: 'impact'; readonly impact: Impact }
+  | { readonly kind: 'scope'; readonly folders: readonly string[] };
+
+export type ToWorker =
+  | { readonly kind: 'task'; readonly task: Task }
+  | { readonly kind: 'stop' }
+  | { readonly kind: 'texts'; readonly request: number; readonly texts: Awaited<ReturnType<FileTree['read']>> };
+
+export type FromWorker =
+  | { readonly kind: 'read'; readonly request: number; readonly side: Side; readonly paths: readonly string[] }
+  | { readonly kind: 'answer'; readonly answer: Answer }
+  | { readonly kind: 'error'; readonly error: Error };
+
+export interface Progress {
+  readonly side: Side;
+  readonly stage: string;
+  readonly done: number;
+  readonly total: number;
+}
+
+/** A file that the worker has started on. */
+export interface Work {
+  readonly side: Side;
+  readonly file: string;
+}
+
+/** What the worker is doing. Each status ends the one before. */
+export type Status =
+  ({ readonly kind: 'work' } & Work) | ({ readonly kind: 'progress' } & Progress) | { readonly kind: 'between' };
+
+/** Statuses go by blocking writes to this descriptor, one JSON a line: a message would never leave a stalled process. */
+export const STATUS_FD = 3;

@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import type { CompileSettings } from '../../dbt/index.js';
+// Past sql's index, which would load the whole parser into the calling process.
+import { DIALECTS } from '../../sql/analysis.js';
+
+/** A key with nothing after it, as when its lines are commented out, is the same as no key. */
+const optional = <T extends z.ZodType>(schema: T, fallback: z.input<T>) =>
+  z.preprocess((value) => value ?? fallback, schema);
+
+const choice = <const T extends readonly [string, ...string[]]>(values: T, fallback: T[number]) =>
+  z.preprocess(
+    (value) => (typeof value === 'string' ? value.trim().toLowerCase() : (value ?? fallback)),
+    z.enum(values),
+  );
+
+/** YAML reads `2024` and `true` as a number and a boolean. */
+const text = z.preprocess(
+  (value) => (typeof value === 'number' || typeof value === 'boolean' ? String(value) : value),
+  z.string(),
+);
+
+const name = (fallback: string) => optional(text.pipe(z.string().trim().min(1, 'must not be empty')), fallback);
+
+const folder = text.pipe(
+  z
+    .string()
+    .transform((written) => written.trim().replaceAll('\\', '/'))
+    .refine(
+      (path) => !/^(\/|[a-z]:)|(^|\/)\.\.(\/|$)/i.test(path),
+      "must be a path from the repository's root, without `..`",
+    ),
+);
+
+const CONCLUSIONS = ['success', 'neutral', 'failure'] as const;
+
+const target = z.looseObject({ name: name('prod'), database: name('analytics'), schema: name('dbt') });
+
+const conclusions = z.strictObject({
+  breaking: choice(CONCLUSIONS, 'failure'),
+  'changes-data': choice(CONCLUSIONS, 'neutral'),
+  unknown: choice(CONCLUSIONS, 'neutral'),
+  additive: choice(CONCLUSIONS, 'success'),
+  'no-change': choice(CONCLUSIONS, 'success'),
+});
+
+const root = z.strictObject({
+  dialect: choice(DIALECTS, 'snowflake'),
+  target: optional(target, {}),
+  vars: optional(z.record(z.string(), z.unknown()), {}),
+  env: optional(z.record(z.string(), text), {}),
+  projects: optional(z.array(folder), []),
+  check: optional(z.strictObject({ conclusions: optional(conclusions, {}) }), {}),
+});
+
+export const SETTINGS = optional(root, {});
+
+export type Settings = Readonly<z.output<typeof SETTINGS>>;
+
+export const DEFAULT_SETTINGS: Settings = SETTINGS.parse({});
+
+export function compileSettings({ dialect, target, vars, env }: Settings, dirs: readonly string[]): CompileSettings {
+  return { dirs, dialect, target, vars, env };
+}
+
+export const projectFolders = ({ projects }: Settings): readonly string[] => (projects.length > 0 ? projects : ['.']);

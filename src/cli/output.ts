@@ -1,0 +1,21 @@
+import type { Impact } from '../impact/index.js';
+import type { Format } from './options.js';
+
+export function wantsColour(): boolean {
+  const { NO_COLOR, TERM } = process.env;
+  return process.stdout.isTTY === true && !NO_COLOR && TERM !== 'dumb';
+}
+
+export function print(text: string): void {
+  process.stdout.write(text.endsWith('\n') ? text : `${text}\n`);
+}
+
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value, undefined, process.stdout.isTTY ? 2 : undefined));
+}
+
+export async function printImpact(impact: Impact, format: Format): Promise<void> {
+  if (format === 'json') return printJson(impact);
+  const { renderComment, renderTerminal } = await import('../report/index.js');
+  print(format === 'markdown' ? renderComment(impact) : renderTerminal(impact, { colour: wantsColour() }));
+}

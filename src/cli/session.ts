@@ -1,0 +1,22 @@
+import type * as App from '../app/index.js';
+import { type Analyser, openAnalyser, type Progress } from '../app/sandbox/index.js';
+import type { CommonOptions } from './options.js';
+import { progressLine } from './progress.js';
+
+export interface Session {
+  readonly app: typeof App;
+  readonly analyser: Analyser;
+  readonly onProgress: (progress: Progress) => void;
+}
+
+/** Starts the analysis process first, so that the two processes load their code side by side. */
+export async function inSession<T>({ dataDir }: CommonOptions, work: (session: Session) => Promise<T>): Promise<T> {
+  const analyser = openAnalyser(dataDir);
+  const progress = progressLine(process.stderr);
+  try {
+    return await work({ app: await import('../app/index.js'), analyser, onProgress: progress.update });
+  } finally {
+    progress.clear();
+    await analyser.close();
+  }
+}

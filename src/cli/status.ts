@@ -1,0 +1,1 @@
+export const EXIT = { done: 0, verdictReached: 1, badInput: 2, internalError: 3 } as const;
