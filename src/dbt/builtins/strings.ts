@@ -6,9 +6,8 @@ const RIGHT = 'right({{ string_text }}, {{ length_expression }})';
 const SPLIT_PART = 'split_part({{ string_text }}, {{ delimiter_text }}, {{ part_number }})';
 const DELIMITER_COUNT = "length({{ string_text }}) - length(replace({{ string_text }}, {{ delimiter_text }}, ''))";
 const ZERO_BASED_PART = `{% if part_number < 0 %}${DELIMITER_COUNT} + 1 + {{ part_number }}{% else %}{{ part_number - 1 }}{% endif %}`;
-/** Spark splits on a regular expression. */
-const SPARK_DELIMITER = String.raw`case when regexp_extract({{ delimiter_text }}, '([^A-Za-z0-9])(.*)', 1) != '_'
-  then concat('\\', {{ delimiter_text }}) else {{ delimiter_text }} end`;
+/** Spark splits on a regular expression, so the delimiter is quoted. */
+const SPARK_PARTS = String.raw`split({{ string_text }}, concat('\\Q', {{ delimiter_text }}, '\\E'))`;
 
 function emptyAtZero(sql: string): string {
   return `case when {{ length_expression }} = 0 then '' else ${sql} end`;
@@ -50,7 +49,7 @@ export const STRINGS: readonly Builtin[] = [
     default: SPLIT_PART,
     postgres: `{% if part_number < 0 %}{{ dbt._split_part_negative(string_text, delimiter_text, part_number) }}{% else %}${SPLIT_PART}{% endif %}`,
     bigquery: `split({{ string_text }}, {{ delimiter_text }})[safe_offset(${ZERO_BASED_PART})]`,
-    databricks: `{% set part_number = part_number or 1 %}split({{ string_text }}, ${SPARK_DELIMITER})[(${ZERO_BASED_PART})]`,
+    databricks: `get(${SPARK_PARTS}, {% if part_number < 0 %}size(${SPARK_PARTS}) + {{ part_number }}{% else %}{{ (part_number or 1) - 1 }}{% endif %})`,
     duckdb: 'string_split({{ string_text }}, {{ delimiter_text }})[{{ part_number }}]',
   },
 ];

@@ -1,4 +1,4 @@
-import { fail } from '../errors.js';
+import { fail, unsupported } from '../errors.js';
 import { signed } from '../values/arithmetic.js';
 import { isTruthy } from '../values/collections.js';
 import { method, type MethodEntry } from '../values/host.js';
@@ -47,6 +47,7 @@ export const NUMBER_FILTERS: Record<string, MethodEntry<Value>> = {
     if (how === 'ceil' || how === 'floor') return new Float(Math[how](number * 10 ** places) / 10 ** places + 0);
     if (how !== 'common') fail("round's method must be 'common', 'ceil' or 'floor'");
     if (value instanceof Float) return new Float(roundHalfEven(number, places));
+    if (typeof value === 'bigint' && places < 0) unsupported('Rounding an integer past 2^53 is not supported');
     return places >= 0 ? signed(value, 1) : truncate(roundHalfEven(number, places));
   }),
   filesizeformat: method(['binary?'], (value, [binary = false]) =>

@@ -23,7 +23,7 @@ function finder(fromEnd: boolean, mustFind: boolean): Entry {
     chargeSearch(part, needle);
     if (fromEnd) chargeText(Math.min(2 ** 31, part.length * needle.length));
     const at = fromEnd ? part.lastIndexOf(needle) : part.indexOf(needle);
-    if (at < 0) return mustFind ? fail('The substring was not found') : -1;
+    if (at < 0 || optionalInt(start, 0) > text.length) return mustFind ? fail('The substring was not found') : -1;
     return codePoints(between(text, 0, start ?? 0) + part.slice(0, at)).length;
   });
 }

@@ -35,20 +35,24 @@ class Match extends HostObject {
     return this.span(group).map((offset) => (offset < 0 ? offset : codePoints(this.subject.slice(0, offset)).length));
   }
 
-  override item(group: Value): string | null {
+  override item(key: Value): Value | undefined {
+    return typeof key === 'string' && !this.regex.groupNames.has(key) ? undefined : this.group(key);
+  }
+
+  group(group: Value): string | null {
     const [start, end] = this.span(group);
     return start < 0 ? null : this.subject.slice(start, end);
   }
 
   groups(fallback: Value): Value[] {
     charge(this.spans.length);
-    return this.spans.slice(1).map((_, index) => this.item(index + 1) ?? fallback);
+    return this.spans.slice(1).map((_, index) => this.group(index + 1) ?? fallback);
   }
 
   expand(template: string): string {
     return replaceEach(template, /\\(?:g<\w+>|[1-9]\d?|[^])/g, (escape) => {
       const group = /^\\(?:g<(\w+)>|([1-9]\d?))$/.exec(escape)?.slice(1).join('');
-      if (group) return this.item(/^\d+$/.test(group) ? Number(group) : group) ?? '';
+      if (group) return this.group(/^\d+$/.test(group) ? Number(group) : group) ?? '';
       return TEMPLATE_ESCAPES.get(escape.slice(1)) ?? (/[a-z]/i.test(escape) ? fail(`Bad escape ${escape}`) : escape);
     });
   }
@@ -58,19 +62,19 @@ class Match extends HostObject {
   }
 
   override repr(): string {
-    return `<re.Match object; span=${repr(new Tuple(this.position(0)))}, match=${repr(this.item(0))}>`;
+    return `<re.Match object; span=${repr(new Tuple(this.position(0)))}, match=${repr(this.group(0))}>`;
   }
 }
 
 const MATCH_METHODS = methodTable<Match>({
   group: variadic((match, groups) =>
-    groups.length > 1 ? new Tuple(groups.map((group) => match.item(group))) : match.item(groups[0] ?? 0),
+    groups.length > 1 ? new Tuple(groups.map((group) => match.group(group))) : match.group(groups[0] ?? 0),
   ),
   groups: method(['default?'], (match, [fallback = null]) => new Tuple(match.groups(fallback))),
   groupdict: method(
     ['default?'],
     (match, [fallback = null]) =>
-      new Dict([...match.regex.groupNames.keys()].map((name) => [name, match.item(name) ?? fallback])),
+      new Dict([...match.regex.groupNames.keys()].map((name) => [name, match.group(name) ?? fallback])),
   ),
   start: method(['group?'], (match, [group = 0]) => match.position(group)[0] ?? -1),
   end: method(['group?'], (match, [group = 0]) => match.position(group)[1] ?? -1),
@@ -129,7 +133,7 @@ const OPERATIONS = Object.entries<Operation>({
     parameters: ['string'],
     run: (regex, [text = null]) =>
       matchesOf(regex, text, 'anywhere').map((match) =>
-        regex.groupCount > 1 ? new Tuple(match.groups('')) : (match.item(regex.groupCount) ?? ''),
+        regex.groupCount > 1 ? new Tuple(match.groups('')) : (match.group(regex.groupCount) ?? ''),
       ),
   },
   split: {

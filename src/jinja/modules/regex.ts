@@ -38,6 +38,7 @@ function translate(source: string, flags: number, unicode: boolean): string {
     if (NEEDS_BACKTRACKING.test(token)) {
       unsupported(`The regular expression uses '${token}', which cannot be matched in linear time`);
     }
+    if (wide && /^\\[bB]$/.test(token)) unsupported('Word boundaries are supported only among ASCII letters');
     if (token.startsWith('\\')) return translateEscape(token, wide, false);
     if (token.startsWith('['))
       return token.replace(/\\u[\da-fA-F]{4}|\\[^]/g, (escape) => translateEscape(escape, wide, true));
@@ -93,14 +94,14 @@ export class Regex {
 
   /** Matches from left to right, at most `limit` of them. */
   matches(text: string, anchor: Anchor, limit: number): Spans[] {
-    const program = /\P{ASCII}/u.test(text) ? compile(this.source, this.flags, true) : this.ascii;
+    const program = /(?!\p{ASCII})[\p{L}\p{N}\p{Z}]/u.test(text) ? compile(this.source, this.flags, true) : this.ascii;
     // Python's `$` also matches before a final newline, and RE2's does not.
     const subjects = this.hasDollar && anchor !== 'whole' && text.endsWith('\n') ? [text, text.slice(0, -1)] : [text];
     const matchers = subjects.map((subject) => program.matcher(subject));
     const found: Spans[] = [];
     for (let from = 0; from <= text.length && found.length < limit;) {
       // Any one search may read all the rest of the text, though after the first few do.
-      charge(30 + Math.floor(((text.length - from) * program.programSize()) / (from === 0 ? 2 : 32)));
+      charge(30 + Math.floor(((text.length - from) * program.programSize()) / (from === 0 ? 2 : 16)));
       const [matcher] = matchers
         .filter((each) =>
           anchor === 'whole'

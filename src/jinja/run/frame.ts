@@ -1,4 +1,4 @@
-import { checkOutput } from '../budget.js';
+import { charge, checkOutput } from '../budget.js';
 import { JinjaError, asLimit } from '../errors.js';
 import { Callable, type Runtime, type Value } from '../values/value.js';
 
@@ -39,6 +39,7 @@ class EarlyReturn extends Error {
 const EARLY_RETURN = new EarlyReturn('return() was called outside a macro');
 
 export function throwReturn(value: Value): never {
+  charge(60);
   EARLY_RETURN.value = value;
   throw EARLY_RETURN;
 }

@@ -46,6 +46,7 @@ export function compileMacro(
 ): CompiledMacro {
   const scope = outer.function();
   const slotOf = new Map(macro.parameters.map(({ name }) => [name, scope.declare(name)]));
+  for (const name of slotOf.keys()) scope.noteUse(name, 'parameter');
   const implicit = (name: string) => (macro.reads.has(name) && !slotOf.has(name) ? scope.declare(name) : undefined);
   const varargsSlot = implicit('varargs');
   const kwargsSlot = implicit('kwargs');

@@ -9,6 +9,8 @@ interface Layout {
   slotCount: number;
 }
 
+type Use = 'read' | 'set' | 'parameter';
+
 export function targetNames(target: Target): string[] {
   if (target.kind === 'unpack') return target.targets.flatMap(targetNames);
   return target.kind === 'name' ? [target.name] : [];
@@ -20,6 +22,9 @@ export function targetNames(target: Target): string[] {
  */
 export class Scope {
   private readonly slots = new Map<string, number>();
+  private readonly firstUses = new Map<string, Use>();
+  /** How many `if` blocks enclose the statement being compiled. */
+  branchDepth = 0;
 
   private constructor(
     readonly file: string,
@@ -70,24 +75,45 @@ export class Scope {
     };
   }
 
-  reader(name: string, hops = 0): Evaluate {
+  /** Call in the order that the uses run. A name set under an `if` may keep its outer value, like one that is read. */
+  noteUse(name: string, use: Use): void {
+    if (!this.firstUses.has(name)) this.firstUses.set(name, this.branchDepth > 0 ? 'read' : use);
+  }
+
+  reader(name: string): Evaluate {
+    this.noteUse(name, 'read');
+    return this.readerFrom(name, 0);
+  }
+
+  /** Jinja never looks for a global of a name that the block sets before reading, even from a nested block. */
+  private hidesOuter(name: string): boolean {
+    const use = this.firstUses.get(name);
+    return use === 'parameter' || (use === 'set' && !this.parent?.mentions(name));
+  }
+
+  private mentions(name: string): boolean {
+    return this.slots.has(name) || this.firstUses.has(name) || (this.parent?.mentions(name) ?? false);
+  }
+
+  private readerFrom(name: string, hops: number): Evaluate {
     const { parent } = this;
     const outer = parent
-      ? parent.reader(name, parent.layout === this.layout ? hops : hops + 1)
+      ? parent.readerFrom(name, parent.layout === this.layout ? hops : hops + 1)
       : globalReader(name, this.file);
     const slot = this.slots.get(name);
     if (slot === undefined) return outer;
+    const unset: Evaluate = (frame) => (this.hidesOuter(name) ? new Undefined(name) : outer(frame));
     if (hops === 0) {
       return (frame) => {
         const value = frame.slots[slot];
-        return value === undefined ? outer(frame) : value;
+        return value === undefined ? unset(frame) : value;
       };
     }
     return (frame) => {
       let owner: Frame | undefined = frame;
       for (let hop = 0; hop < hops; hop++) owner = owner?.parent;
       const value = owner?.slots[slot];
-      return value === undefined ? outer(frame) : value;
+      return value === undefined ? unset(frame) : value;
     };
   }
 }

@@ -8,7 +8,7 @@ import { compileArguments, compileCondition, compileExpr, compileFilter } from '
 import { RETURN, type Run } from './frame.js';
 import { compileLoop } from './loop.js';
 import { compileMacro } from './macro.js';
-import type { Scope } from './scope.js';
+import { targetNames, type Scope } from './scope.js';
 
 /** Compiles the body that owns `scope`. */
 export function compileBody(body: Body, scope: Scope): Run {
@@ -17,7 +17,12 @@ export function compileBody(body: Body, scope: Scope): Run {
 }
 
 function compileSequence(body: Body, scope: Scope): Run {
-  const runs = body.map((statement) => compileStatement(statement, scope));
+  const runs = body.map((statement) => {
+    const run = compileStatement(statement, scope);
+    if ('target' in statement && statement.kind !== 'for')
+      for (const name of targetNames(statement.target)) scope.noteUse(name, 'set');
+    return run;
+  });
   return (frame) => {
     charge(runs.length);
     for (const run of runs) {
@@ -145,12 +150,14 @@ function compileReturn(expr: Expr, line: number, scope: Scope, use: Assign): Run
 }
 
 function compileIf(branches: readonly Branch[], otherwise: Body, scope: Scope): Run {
+  scope.branchDepth++;
   const compiled = branches.map(({ test, body, line }) => ({
     test: compileCondition(test, scope),
     body: compileSequence(body, scope),
     line,
   }));
   const fallback = otherwise.length > 0 ? compileSequence(otherwise, scope) : undefined;
+  scope.branchDepth--;
   return (frame) => {
     for (const { test, body, line } of compiled) {
       frame.line = line;

@@ -1,6 +1,6 @@
 import { charge, checkSize, repeatText, sized } from '../budget.js';
 import { fail } from '../errors.js';
-import { joinLists } from './collections.js';
+import { iterate, joinLists, View } from './collections.js';
 import { setLike } from './compare.js';
 import { percentFormat } from './format.js';
 import { chargeInt, intTooLarge, MAX_INT_DIGITS, narrow, numeric } from './numbers.js';
@@ -87,7 +87,11 @@ function onCollections(operator: ArithmeticOperator, left: Value, right: Value):
   if (operator === '*') return repeated(left, right) ?? repeated(right, left);
   if (operator === '%' && typeof left === 'string') return percentFormat(left, right);
   if (operator !== '-') return undefined;
-  const [members, removed] = [setLike(left), setLike(right)];
+  // A dict's keys take any iterable on the other side; a set takes only a set.
+  const anyIterable = [left, right].some((side) => side instanceof View && side.typeName === 'dict_keys');
+  const [members, removed] = [left, right].map((side) =>
+    anyIterable ? new ValueSet(iterate(side)).members : setLike(side),
+  );
   return members && removed && new ValueSet(members.keys().filter((key) => !removed.has(key)));
 }
 
