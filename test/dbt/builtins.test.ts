@@ -59,6 +59,18 @@ test.each<[DialectName, string, string]>([
   ['redshift', "listagg('a', \"'|'\", none, 3)", "regexp_substr(listagg(a, '|'), '([^\\\\|]+\\\\|){1,2}[^\\\\|]+')"],
 ])('%s writes %s as %s', (dialect, call, expected) => expect(sql(dialect, call)).toBe(expected));
 
+test('a date spine is as long as the warehouse says, or one row with no answer', () => {
+  const spine = (rows: string) =>
+    sql(
+      'duckdb',
+      "date_spine('day', 'a', 'b')",
+      `{% macro statement(name, fetch_result) %}{% do caller() %}{% endmacro %}
+       {% macro load_result(name) %}{{ return({'data': ${rows}}) }}{% endmacro %}`,
+    );
+  expect(spine('[[31]]')).toContain('generate_series(1, 31)');
+  expect(spine('[]')).toContain('generate_series(1, 1)');
+});
+
 test('built-ins call one another through dispatch', () => {
   const override = '{% macro snowflake__date_trunc(part, date) %}mine{% endmacro %}';
   expect(sql('snowflake', "last_day('d', 'month')", override)).toBe(

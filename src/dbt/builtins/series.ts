@@ -19,8 +19,9 @@ export const SERIES: readonly Builtin[] = [
   },
   {
     signature: 'get_intervals_between(start_date, end_date, datepart)',
-    default: `{% set answer = run_query('select ' ~ dbt.datediff(start_date, end_date, datepart)) if execute %}
-      {{ return(answer.rows[0][0] if answer and answer.rows else 1) }}`,
+    default: `{% call statement('get_intervals_between', fetch_result=true) %}select {{ dbt.datediff(start_date, end_date, datepart) }}{% endcall %}
+      {% set answer = load_result('get_intervals_between') %}
+      {{ return(answer.data[0][0] if answer and answer.data else 1) }}`,
   },
   {
     signature: 'date_spine(datepart, start_date, end_date)',
