@@ -64,7 +64,7 @@ export function difference(symbols: Symbols, dialect: DialectName, before: Meani
       !other.includes(key) ||
       openOf(shape).some(({ known }) => known.includes(key)) ||
       openOf(other).some(({ absent }) => absent.includes(key));
-    if (is && !(was && isThere(before.shape, after.shape))) added.set(name, is.id);
+    if (is && !(was && (openAfter.length === 0 || isThere(before.shape, after.shape)))) added.set(name, is.id);
     else if (was && !(is && isThere(after.shape, before.shape))) removed.set(name, was.id);
     else values.push(name);
   }

@@ -30,7 +30,7 @@ const SCALARS = words(`case cast try_cast safe_cast coalesce nvl ifnull nullif i
 export const WINDOWED = 'windowed ';
 
 export function isAggregate(name: string, args: readonly Term[]): boolean {
-  if (name.startsWith(WINDOWED)) return false;
+  if (name.startsWith(WINDOWED) || name === '#over') return false;
   return AGGREGATES.has(name) || /_agg$|^approx_|^regr_/.test(name) || args.some(isAggregateClause);
 }
 

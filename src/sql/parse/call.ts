@@ -48,8 +48,10 @@ function parseValue(cursor: Cursor, functionName: string, index: number): Expr {
   if (cursor.atName() && ['=>', ':='].includes(cursor.peek(1).key)) {
     const label = cursor.next().text.toLowerCase();
     cursor.next();
-    return cursor.call(`#named ${label}`, [cursor.expression()], start);
+    return cursor.call(`#named ${label}`, [parseValue(cursor, '', index)], start);
   }
+  if (cursor.dialect.name === 'postgres' && cursor.take('variadic'))
+    return cursor.call('#variadic', [cursor.expression()], start);
   if (cursor.atQuery()) return { kind: 'subquery', query: cursor.query(), exists: false, start, end: cursor.end };
   return (
     parseDatePart(cursor, functionName, index) ??
@@ -113,6 +115,7 @@ function parseCast(cursor: Cursor, name: string, start: number): Expr {
   const value = cursor.expression();
   cursor.expect('as');
   const args = [value, cursor.literal(parseType(cursor))];
+  if (cursor.take('collate')) args.push(cursor.literal(cursor.next().text));
   if (cursor.take('format')) args.push(cursor.expression());
   cursor.expect(')');
   return cursor.call(name, args, start);

@@ -22,6 +22,8 @@ const FOLLOWING_PAIRS = words(`start:with connect:by cluster:by distribute:by so
   anti:join positional:join outer:join pivot:( unpivot:( unpivot:include unpivot:exclude sample:( sample:row
   sample:block sample:system sample:bernoulli at:( before:( changes:( version:as timestamp:as`);
 
+const LIST_ENDS = words('from ) ; where union having qualify');
+
 export class Cursor {
   position = 0;
   private depth = 0;
@@ -139,6 +141,12 @@ export class Cursor {
   textSince(position: number): string {
     const taken = this.tokens.slice(position, this.position);
     return taken.map((token) => token.key || this.sql.slice(token.start, token.end)).join(' ');
+  }
+
+  /** Whether a clause's list ends `ahead` tokens on. */
+  atListEnd(ahead = 0): boolean {
+    const { kind, key } = this.peek(ahead);
+    return kind === 'end' || LIST_ENDS.has(key) || this.peek(ahead + 1).key === 'by';
   }
 
   list<T>(item: () => T): T[] {

@@ -11,7 +11,7 @@ const COMPARISONS = words('= == <> != < <= > >= <=>');
 const MATCHERS = words('like ilike rlike regexp glob similar');
 const TESTS = words('is isnull notnull in between overlaps');
 const OTHER_OPERATORS = words(
-  '|| & | ^ << -> ->> #> #>> # @> <@ @@ && ? ?| ?& ~ ~* !~ !~* ~~ ~~* !~~ !~~* ** // ^@ <-> -|-',
+  '|| & | ^ << -> ->> #> #>> # @> <@ @@ @? && ? ?| ?& ~ ~* !~ !~* ~~ ~~* !~~ !~~* ** // ^@ <-> -|-',
 );
 const SPELLINGS = new Map([
   ['==', '='],
@@ -104,6 +104,14 @@ function parseSuffix(cursor: Cursor, value: Expr): Expr | undefined {
 function parseUnary(cursor: Cursor): Expr {
   const { start, key } = cursor.peek();
   if (cursor.takeAny('not', '!')) return cursor.call('not', [cursor.operand(NOT)], start);
+  if (
+    cursor.dialect.name === 'redshift' &&
+    cursor.peek(2).key === '(' &&
+    cursor.atName(1) &&
+    cursor.take('approximate')
+  ) {
+    return cursor.call('#approximate', [parsePrimary(cursor)], start);
+  }
   if (cursor.takeAny('-', '+', '~', '**')) return cursor.call(`unary ${key}`, [cursor.expression(SIGN)], start);
   if ((key === 'prior' || key === 'connect_by_root') && cursor.atName(1) && cursor.dialect.name !== 'duckdb') {
     const { position } = cursor;

@@ -48,6 +48,15 @@ function parseSampling(cursor: Cursor): string | undefined {
   return cursor.textSince(position);
 }
 
+/** DuckDB's `from 'orders.parquet'`, and Snowflake's `from @stage/path (pattern => …)`. */
+function parseFiles(cursor: Cursor): Expr {
+  const { start } = cursor.next();
+  while (cursor.start === cursor.end && ![')', ',', '('].includes(cursor.peek().key) && cursor.peek().kind !== 'end')
+    cursor.next();
+  if (cursor.at('(')) cursor.skipParentheses();
+  return cursor.literal(cursor.sql.slice(start, cursor.end), start);
+}
+
 function parseNamedSource(cursor: Cursor, start: number): From {
   const byText = (cursor.at('table', '(') || cursor.at('identifier', '(')) && cursor.peek(2).kind === 'string';
   if (byText && cursor.next()) {
@@ -68,8 +77,7 @@ function parseNamedSource(cursor: Cursor, start: number): From {
       start,
     );
   }
-  // DuckDB's `from 'orders.parquet'`
-  if (cursor.peek().kind === 'string') return parseTableFunction(cursor, cursor.literal(cursor.next().text), start);
+  if (cursor.peek().kind === 'string' || cursor.at('@')) return parseTableFunction(cursor, parseFiles(cursor), start);
 
   const name = parseTableName(cursor);
   if (cursor.at('(')) {
@@ -153,6 +161,8 @@ function parseJoin(cursor: Cursor, left: From): Join | undefined {
   const { start, position } = cursor;
   if (cursor.take('lateral', 'view')) return parseLateralView(cursor, left, start);
   const natural = cursor.take('natural');
+  // Snowflake lets the list of tables end in a comma.
+  if (cursor.at(',') && cursor.atListEnd(1) && cursor.take(',')) return undefined;
   const type = cursor.take(',') ? 'inner' : parseJoinType(cursor);
   if (!type) return undefined;
   // DuckDB's `asof join` drops unmatched rows and `asof left join` keeps them.

@@ -33,6 +33,10 @@ function parseInterval(cursor: Cursor, start: number): Expr {
   // In Snowflake's `interval '1 day' day`, the last word is an alias.
   const spelledOut = args[0]?.kind === 'literal' && /[a-z]/i.test(args[0].text);
   if (!spelledOut && isDatePart(cursor.peek().key)) args.push(cursor.literal(cursor.next().key));
+  // Databricks' `interval 5 hours 30 minutes`
+  while (['number', 'string'].includes(cursor.peek().kind) && isDatePart(cursor.peek(1).key)) {
+    args.push(cursor.literal(`${cursor.next().text} ${cursor.next().key}`));
+  }
   if (cursor.take('to')) args.push(cursor.literal(cursor.next().key));
   return cursor.call('#interval', args, start);
 }

@@ -4,7 +4,7 @@ import { parseSelect } from './select.js';
 import { parseSortKeys } from './window.js';
 
 function parseCte(cursor: Cursor): Cte {
-  if (cursor.at('select')) cursor.fail('another CTE after the comma', cursor.dialect.name !== 'duckdb');
+  if (cursor.at('select')) cursor.fail('another CTE after the comma', true);
   cursor.take('recursive');
   const name = cursor.namePart();
   const columns = cursor.at('(') && !cursor.atQuery(1) ? cursor.oneOrList(() => cursor.namePart()) : [];
@@ -56,12 +56,18 @@ function parseSetOperations(cursor: Cursor, operators: readonly string[], parseO
   return query;
 }
 
+function parseCount(cursor: Cursor): Expr {
+  if (cursor.takeAny('all', 'row', 'rows')) return cursor.literal(cursor.peek(-1).key);
+  // DuckDB's `limit 10%`
+  return cursor.peek(1).key === '%' ? cursor.literal(cursor.next().text + cursor.next().text) : cursor.expression();
+}
+
 function parseLimit(cursor: Cursor): Expr[] {
   const limit: Expr[] = [];
   for (let word; (word = cursor.takeAny('limit', 'offset', 'fetch'));) {
     const { start } = cursor;
     cursor.takeAny('first', 'next');
-    const count = cursor.takeAny('all', 'row', 'rows') ? cursor.literal(cursor.peek(-1).key) : cursor.expression();
+    const count = parseCount(cursor);
     limit.push(word === 'offset' ? cursor.call('#offset', [count], start) : count);
     for (let unit; (unit = cursor.takeAny('percent', 'row', 'rows', 'only', 'with', 'ties'));) {
       if (unit === 'percent' || unit === 'ties') limit.push(cursor.literal(unit));

@@ -4,14 +4,10 @@ import { parseFrom } from './from.js';
 import { parseItem } from './pivot.js';
 import { parseWindow } from './window.js';
 
-const LIST_ENDS = ['from', ')', ';', 'where', 'union', 'having', 'qualify'];
-
 /** The items of a list that may end in a comma. */
 function parseClauseList<T>(cursor: Cursor, item: () => T): T[] {
-  const atEnd = (): boolean =>
-    cursor.peek().kind === 'end' || LIST_ENDS.includes(cursor.peek().key) || cursor.peek(1).key === 'by';
   const items = [item()];
-  while (cursor.take(',') && !atEnd()) items.push(item());
+  while (cursor.take(',') && !cursor.atListEnd()) items.push(item());
   return items;
 }
 
@@ -89,6 +85,7 @@ function parseProjection(cursor: Cursor): Projection {
     distinct = { on, start, end: cursor.end };
   } else cursor.take('all');
   takeTop();
+
   const asStruct = cursor.take('as', 'struct');
   const items = parseClauseList(cursor, () => parseSelectItem(cursor));
   if (!asStruct) return { distinct, items, ordering };

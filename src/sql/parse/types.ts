@@ -51,6 +51,8 @@ export function parseType(cursor: Cursor): string {
   else if (cursor.at('(')) cursor.skipParentheses();
   if (cursor.take('with', 'time') || cursor.take('without', 'time')) cursor.expect('zone');
   else if (cursor.take('with', 'local') && !cursor.take('time', 'zone')) cursor.fail('time zone');
-  while (cursor.take('[', ']'));
+  if (written === 'interval') while (cursor.takeAny('year', 'month', 'day', 'hour', 'minute', 'second', 'to'));
+  // In BigQuery's `array<int64>[]`, the brackets are the value.
+  if (cursor.dialect.name !== 'bigquery') while (cursor.take('[', ']'));
   return `${base} ${cursor.textSince(detail)}`.trim();
 }
