@@ -39,7 +39,9 @@ export interface CompileSettings {
   /** A dbt project's folder, or a folder holding several; `.` is the root. */
   readonly dirs: readonly string[];
   readonly dialect: DialectName;
-  readonly target: { readonly name: string; readonly database: string; readonly schema: string } & Readonly<Record<string, unknown>>;
+  readonly target: { readonly name: string; readonly database: string; readonly schema: string } & Readonly<
+    Record<string, unknown>
+  >;
   readonly vars: Readonly<Record<string, unknown>>;
   readonly env: Readonly<Record<string, string>>;
   readonly catalog?: Catalog;

@@ -8,3 +8,16 @@ export function digest(text: string): string {
 export function digestOf(...parts: readonly unknown[]): string {
   return digest(JSON.stringify(parts));
 }
+
+const described = new WeakMap<object, string>();
+
+/** Text that is equal for equal values. A large value that many nodes ask about is digested once. */
+export function describe(value: unknown): string {
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value) ?? '';
+  let text = described.get(value);
+  if (text === undefined) {
+    text = JSON.stringify(value);
+    if (text.length > 400) described.set(value, (text = digest(text)));
+  }
+  return text;
+}

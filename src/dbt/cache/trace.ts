@@ -26,7 +26,7 @@ export function fingerprint(questions: readonly string[], answers: Answers): str
  * so every revision's result is kept and no entry is ever overwritten.
  */
 export function recall<T>(cache: Cache, firstKey: string, answers: Answers): Recalled<T> {
-  for (let key = firstKey; ; ) {
+  for (let key = firstKey; ;) {
     const entry = cache.get(key) as Entry<T> | undefined;
     if (!entry) {
       return {

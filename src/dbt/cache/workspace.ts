@@ -1,5 +1,5 @@
 import type { Problem } from '../../estate/index.js';
-import type { Cache, CompileHooks, CompileSettings, FileTree } from '../inputs.js';
+import type { Cache, CompileHooks, FileTree } from '../inputs.js';
 
 /** A problem whose file is left out, so that it can be cached by content. */
 export type Issue = Omit<Problem, 'file'>;
@@ -17,7 +17,7 @@ export class Workspace {
   constructor(
     readonly tree: FileTree,
     private readonly hooks: CompileHooks = {},
-    private readonly abandoned: CompileSettings['abandoned'] = {},
+    private readonly abandoned: Readonly<Record<string, string>> = {},
   ) {
     this.cache = hooks.cache ?? NO_CACHE;
     this.paths = [...tree.files.keys()].sort();
@@ -100,5 +100,7 @@ export class Workspace {
 }
 
 function unreadable(reason: string): { issue: Issue } {
-  return { issue: { severity: 'gap', code: 'unreadable-file', line: 1, message: `This file cannot be read: ${reason}` } };
+  return {
+    issue: { severity: 'gap', code: 'unreadable-file', line: 1, message: `This file cannot be read: ${reason}` },
+  };
 }

@@ -80,7 +80,8 @@ export async function readDeclarations(workspace: Workspace, dir: string): Promi
   const settings = 'value' in project ? project.value : {};
   const written = textOf(settings['packages-install-path'] ?? settings['modules-path']);
   // A path that is templated or leaves the repository is the user's machine's, not the tree's.
-  const isUsable = written && !written.includes('{') && !/^\//.test(written) && !joinPath(dir, written).startsWith('..');
+  const isUsable =
+    written && !written.includes('{') && !/^\//.test(written) && !joinPath(dir, written).startsWith('..');
   return { installPath: joinPath(dir, isUsable ? written : 'dbt_packages'), packages, locked, projects, problems };
 }
 

@@ -1,0 +1,93 @@
+import { analyseQuery, type DialectName, type Read, type Shape, type Table } from '../../sql/index.js';
+import { describe, digestOf } from '../cache/digest.js';
+import { recall } from '../cache/trace.js';
+import type { Issue, Workspace } from '../cache/workspace.js';
+import { isPlaceholder } from '../context/unset.js';
+import { joinName } from '../graph/tables.js';
+import type { RenderedSql } from '../passes/run.js';
+
+/** An index into `Analysis.tables`, a column and a line. Tuples keep the cache small. */
+export type PackedRead = readonly [table: number, column: string, line: number];
+type PackedColumn = readonly [name: string, line: number, sources: readonly PackedRead[], type?: string];
+
+/** A `QueryAnalysis` with lines of the node's file in place of offsets. */
+export interface Analysis {
+  /** Each asset that the query names, and where it first does. */
+  readonly tables: readonly (readonly [id: string, line: number])[];
+  readonly shape: Shape;
+  readonly columns: readonly PackedColumn[];
+  readonly openTables: readonly string[];
+  readonly rowSources: readonly PackedRead[];
+  readonly issues: readonly Issue[];
+  readonly plan?: string;
+}
+
+function lineAt(lines: readonly number[], offset: number): number {
+  let [low, high] = [0, lines.length / 2 - 1];
+  while (low < high) {
+    const middle = (low + high + 1) >>> 1;
+    if ((lines[middle * 2] ?? 0) <= offset) low = middle;
+    else high = middle - 1;
+  }
+  return lines[low * 2 + 1] ?? 1;
+}
+
+function analyse({ sql, lines }: RenderedSql, dialect: DialectName, findTable: (name: string) => Table): Analysis {
+  const tables = new Map<string, { index: number; line: number }>();
+  const analysis = analyseQuery(sql, {
+    dialect,
+    findTable(parts) {
+      const name = joinName(parts);
+      const table = findTable(name);
+      if (!tables.has(table.id)) {
+        const offset = [name, parts.at(-1)?.text ?? ''].map((text) => sql.indexOf(text)).find((at) => at >= 0);
+        tables.set(table.id, { index: tables.size, line: lineAt(lines, offset ?? 0) });
+      }
+      return table;
+    },
+  });
+  const pack = (reads: readonly Read[]) =>
+    reads
+      .filter(({ column }) => !isPlaceholder(column))
+      .map(({ table, column, offset }): PackedRead => [tables.get(table)?.index ?? -1, column, lineAt(lines, offset)]);
+  return {
+    tables: [...tables].map(([id, { line }]) => [id, line]),
+    shape: analysis.shape,
+    columns: analysis.columns.map(({ name, offset, sources, type }) =>
+      type ? [name, lineAt(lines, offset), pack(sources), type] : [name, lineAt(lines, offset), pack(sources)],
+    ),
+    openTables: analysis.openTables,
+    rowSources: pack(analysis.rowSources),
+    issues: analysis.problems
+      .filter(({ column }) => !isPlaceholder(column ?? ''))
+      .map(({ offset, tables: assets, ...problem }) => ({
+        ...problem,
+        line: lineAt(lines, offset),
+        ...(assets && { assets }),
+      })),
+    plan: analysis.plan,
+  };
+}
+
+/** Analyses a query, or recalls the analysis if its text and its tables' shapes are unchanged. */
+export function analyseCached(
+  workspace: Workspace,
+  file: string,
+  rendered: RenderedSql,
+  dialect: DialectName,
+  findTable: (name: string) => Table,
+): Analysis {
+  const answers = (name: string) => {
+    const { id, shape } = findTable(name);
+    return id + describe(shape);
+  };
+  const recalled = recall<Analysis>(workspace.cache, digestOf('analysis', dialect, rendered.digest), answers);
+  if (recalled.found) return recalled.result;
+  workspace.startWork(file);
+  const asked = new Set<string>();
+  const analysis = analyse(rendered, dialect, (name) => {
+    asked.add(name);
+    return findTable(name);
+  });
+  return recalled.save(analysis, asked);
+}

@@ -1,0 +1,77 @@
+import type { Asset, Column, Problem } from '../../estate/index.js';
+import { displayName, splitName, type DialectName } from '../../sql/index.js';
+import { digestOf } from '../cache/digest.js';
+import { renderName } from '../context/relation.js';
+import { TABLE_PREFIX } from '../graph/tables.js';
+import { displayNameOf, type Node } from '../project/node.js';
+import { ownersOf } from '../project/owners.js';
+import { distinctProblems } from './branch.js';
+import { buildOf, shapingConfig } from './build-settings.js';
+import { openShape, type KeyedColumn } from './declared-columns.js';
+
+/** The part of an asset that differs by its kind. */
+export type Body = Pick<Asset, 'shape' | 'columns' | 'definition' | 'problems'> &
+  Partial<Pick<Asset, 'namedTables' | 'openParents' | 'rowSources'>> & {
+    /** Digests of its file, and of what its render used. */
+    readonly code: readonly string[];
+  };
+
+function statusOf({ definition }: Body, problems: readonly Problem[]): Asset['status'] {
+  if (definition.kind === 'opaque' || (definition.kind === 'query' && !definition.full.plan)) return 'failed';
+  return problems.length > 0 ? 'partial' : 'complete';
+}
+
+export function assetOf(node: Node, kind: Asset['kind'], parents: readonly Node[], body: Body): Asset {
+  const { dialect } = node.project.settings;
+  const problems = distinctProblems(body.problems);
+  const parts = splitName(renderName(node.relation, dialect), dialect);
+  return {
+    id: node.id,
+    kind,
+    name: displayNameOf(node),
+    package: node.member.name,
+    project: node.project.root.dir,
+    relation: parts.map(({ text }) => text).join('.'),
+    location: node.location,
+    status: statusOf(body, problems),
+    problems,
+    parents: parents.map(({ id }) => id),
+    namedTables: body.namedTables ?? [],
+    shape: body.shape,
+    columns: body.columns,
+    openParents: body.openParents ?? [],
+    rowSources: body.rowSources ?? [],
+    definition: body.definition,
+    ...(kind !== 'source' && { build: buildOf(node) }),
+    codeDigest: digestOf(body.code, node.uses, shapingConfig(node)),
+    owners: ownersOf(node.project, node.config),
+  };
+}
+
+/** Columns that no query of ours computes. */
+export function unsourced(columns: readonly KeyedColumn[], dialect: DialectName): Column[] {
+  return columns.map(({ key, type }) => ({ name: displayName(key, dialect), ...(type && { type }), sources: [] }));
+}
+
+/** A table that is only named in SQL. */
+export function tableAsset(id: string, location: Asset['location']): Asset {
+  const relation = id.slice(TABLE_PREFIX.length);
+  return {
+    id,
+    kind: 'table',
+    name: relation,
+    relation,
+    location,
+    status: 'complete',
+    problems: [],
+    parents: [],
+    namedTables: [],
+    shape: openShape(),
+    columns: [],
+    openParents: [],
+    rowSources: [],
+    definition: { kind: 'external' },
+    codeDigest: digestOf(id),
+    owners: [],
+  };
+}

@@ -1,0 +1,93 @@
+import type { Asset, ColumnEdge, Problem, Query } from '../../estate/index.js';
+import type { Issue } from '../cache/workspace.js';
+import type { Renderer } from '../passes/renderer.js';
+import { runNode, type RenderedSql } from '../passes/run.js';
+import type { Node } from '../project/node.js';
+import { analyseCached, type Analysis, type PackedRead } from './analysis.js';
+import type { Warehouse } from './warehouse.js';
+
+export interface Analysed {
+  readonly query: Query;
+  readonly analysis: Analysis;
+}
+
+/** One render of a node, and what its SQL means. */
+export interface Branch {
+  /** Absent when the template failed. */
+  readonly analysed?: Analysed;
+  readonly problems: readonly Problem[];
+  /** The ids of the assets whose columns it depends on. */
+  readonly consulted: readonly string[];
+  /** Whether the incremental branch may differ. */
+  readonly branches: boolean;
+  readonly uses: string;
+}
+
+export function analyseFor(
+  renderer: Renderer,
+  warehouse: Warehouse,
+  node: Node,
+  rendered: RenderedSql,
+  own?: Asset,
+): Analysed {
+  const { dialect } = node.project.settings;
+  const analysis = analyseCached(renderer.workspace, node.location.file, rendered, dialect, (name) => {
+    const table = warehouse.findTable(node, name, rendered.fromManifest);
+    return table.id === own?.id ? { id: own.id, shape: own.shape } : table;
+  });
+  const { plan } = analysis;
+  return { analysis, query: { sql: rendered.sql, lines: rendered.lines, ...(plan !== undefined && { plan }) } };
+}
+
+/** With `own`, the node's full-refresh build, this is the incremental branch. */
+export async function renderBranch(renderer: Renderer, warehouse: Warehouse, node: Node, own?: Asset): Promise<Branch> {
+  const { file } = node.location;
+  const run = await runNode(renderer, node, own ? 'incremental' : 'full', warehouse.factsFor(node, own));
+  const analysed = run.rendered && analyseFor(renderer, warehouse, node, run.rendered, own);
+  const dangling = run.dangling.flatMap((reference) => warehouse.registry.check(node, reference, file));
+  // What follows from an invented answer may not happen in the warehouse.
+  const isUncertain = run.guessed || node.problems.some(({ severity }) => severity === 'gap');
+  const soften = (issue: Issue): Issue => (isUncertain ? { ...issue, severity: 'gap' } : issue);
+  const issues = [
+    ...run.issues.map((issue) => (issue.code === 'hidden-ref' ? soften(issue) : issue)),
+    ...(analysed?.analysis.issues ?? []).map(soften),
+  ];
+  return {
+    analysed,
+    problems: [...issues.map((issue) => ({ ...issue, file })), ...dangling.map((it) => ({ ...it, ...soften(it) }))],
+    consulted: [...run.consulted, ...(analysed?.analysis.tables ?? []).map(([id]) => id)],
+    branches: run.branches,
+    uses: run.uses,
+  };
+}
+
+/** The reads of other assets among `reads`. */
+export function edgesOf(node: Node, { tables }: Analysis, reads: readonly PackedRead[]): ColumnEdge[] {
+  const edges: ColumnEdge[] = [];
+  for (const [table, column, line] of reads) {
+    const asset = tables[table]?.[0];
+    if (asset && asset !== node.id) edges.push({ asset, column, file: node.location.file, line, evidence: 'parsed' });
+  }
+  return edges;
+}
+
+/** A node's problems from before it runs: its config, its parse pass and its references. */
+export function earlyProblems(warehouse: Warehouse, node: Node, rendered: boolean): Problem[] {
+  const { file } = node.location;
+  const references = node.references.flatMap((reference) => warehouse.registry.check(node, reference, file));
+  const isCertain = !node.parseFailure && !node.parseGuessed;
+  return [
+    ...node.problems,
+    // Where the run pass fails as well, its reason is the better one.
+    ...(node.parseFailure && rendered ? [{ ...node.parseFailure, file }] : []),
+    ...references.map((problem): Problem => (isCertain ? problem : { ...problem, severity: 'gap' })),
+  ];
+}
+
+/** Both branches, and both passes, often meet the same problem. */
+export function distinctProblems(problems: readonly Problem[]): Problem[] {
+  const seen = new Set<string>();
+  return problems.filter(
+    ({ file, message, assets }) => seen.size < seen.add(`${file}\0${message}\0${assets?.join()}`).size,
+  );
+}

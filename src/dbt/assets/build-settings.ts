@@ -1,0 +1,62 @@
+import type { Build } from '../../estate/index.js';
+import { hooksOf } from '../passes/names.js';
+import { materializationOf } from '../passes/node-facts.js';
+import { dataOf, field, flagOf, textOf, textsOf } from '../project/data.js';
+import type { Node } from '../project/node.js';
+
+/** Settings that change what a table holds, beyond those that `Build` names. */
+const DATA_CONFIG = `merge_update_columns merge_exclude_columns incremental_predicates predicates event_time batch_size
+  begin lookback sql_header partition_by partitions hard_deletes invalidate_hard_deletes dbt_valid_to_current`.split(
+  /\s+/,
+);
+
+function snapshotSettings({ config }: Node): Build['snapshot'] {
+  const strategy = textOf(config.strategy) ?? '';
+  const checked = config.check_cols === 'all' ? ['*'] : textsOf(config.check_cols);
+  const added = ['dbt_scd_id', 'dbt_updated_at', 'dbt_valid_from', 'dbt_valid_to'];
+  if (config.hard_deletes === 'new_record') added.push('dbt_is_deleted');
+  const renamed = dataOf(config.snapshot_meta_column_names);
+  return {
+    strategy,
+    compared: [...(strategy === 'timestamp' ? [] : checked), ...textsOf(config.updated_at)],
+    metaColumns: added.map((name) => textOf(field(renamed, name)) ?? name),
+  };
+}
+
+export function buildOf(node: Node): Build {
+  const { config } = node;
+  const [incrementalStrategy, onSchemaChange] = [textOf(config.incremental_strategy), textOf(config.on_schema_change)];
+  const fullRefresh = flagOf(config.full_refresh);
+  const stored = node.kind === 'seed' ? [] : DATA_CONFIG.filter((key) => (config[key] ?? null) !== null);
+  return {
+    materialized: materializationOf(node),
+    ...(incrementalStrategy && { incrementalStrategy }),
+    uniqueKey: textsOf(config.unique_key),
+    ...(onSchemaChange && { onSchemaChange }),
+    ...(fullRefresh !== undefined && { fullRefresh }),
+    preHooks: hooksOf(node, 'pre-hook'),
+    postHooks: hooksOf(node, 'post-hook'),
+    ...(node.kind === 'snapshot' && { snapshot: snapshotSettings(node) }),
+    dataConfig: Object.fromEntries(stored.map((key) => [key, JSON.stringify(config[key])])),
+  };
+}
+
+/** Settings that describe a node, and do not shape it. */
+const DESCRIPTIVE = new Set([
+  'tags',
+  'meta',
+  'docs',
+  'description',
+  'group',
+  'access',
+  'persist_docs',
+  'freshness',
+  'loaded_at_field',
+]);
+
+/** The config that counts towards a node's digest, in a fixed order. */
+export function shapingConfig({ config }: Node): [string, unknown][] {
+  return Object.entries(config)
+    .filter(([key]) => !DESCRIPTIVE.has(key))
+    .sort(([a], [b]) => (a < b ? -1 : 1));
+}

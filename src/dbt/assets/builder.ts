@@ -1,0 +1,163 @@
+import type { Asset, Consumer, Location, Problem } from '../../estate/index.js';
+import type { ExpressionColumns } from '../consumers/expressions.js';
+import { singularTest } from '../consumers/singular-test.js';
+import { renderName } from '../context/relation.js';
+import { buildInOrder } from '../graph/order.js';
+import { TABLE_PREFIX } from '../graph/tables.js';
+import { materializationOf } from '../passes/node-facts.js';
+import type { Renderer } from '../passes/renderer.js';
+import { renderedSql } from '../passes/run.js';
+import { displayNameOf, type Node } from '../project/node.js';
+import { assetOf, tableAsset, unsourced, type Body } from './asset-of.js';
+import { analyseFor, earlyProblems, renderBranch, type Analysed, type Branch } from './branch.js';
+import { contractProblems } from './contract.js';
+import { catalogColumns, declaredColumns, openShape } from './declared-columns.js';
+import { queryBody, unanalysedBody, withIncremental, withSnapshotColumns } from './query.js';
+import { readSeeds } from './seed.js';
+import type { Warehouse } from './warehouse.js';
+
+interface Attempt {
+  readonly body: Body;
+  readonly queries?: readonly (Analysed | undefined)[];
+  /** The ids of the assets whose columns it depends on. */
+  readonly consulted?: readonly string[];
+}
+
+const PYTHON = 'This is a Python model, and Callisto reads only its references.';
+const MAX_RING_NAMES = 6;
+
+/** Renders and analyses every node in dependency order, as each may ask for its parents' columns. */
+export class Builder {
+  readonly assets: Asset[] = [];
+  readonly tests: Consumer[] = [];
+  private readonly tables = new Set<string>();
+  private readonly cycles = new Map<Node, Problem>();
+  private seeds = new Map<Node, Body>();
+
+  constructor(
+    private readonly renderer: Renderer,
+    private readonly warehouse: Warehouse,
+    private readonly expressions: ExpressionColumns,
+  ) {}
+
+  async build(): Promise<void> {
+    const { registry } = this.warehouse;
+    const { workspace } = this.renderer;
+    const ofKind = (...kinds: Node['kind'][]) =>
+      kinds.flatMap((kind) => registry.nodes.filter((node) => node.kind === kind));
+    this.seeds = await readSeeds(workspace, ofKind('seed'));
+    let done = 0;
+    await buildInOrder(ofKind('seed', 'source', 'snapshot', 'model'), {
+      parentsOf: (node) => registry.parentsOf(node),
+      onCycle: (ring) => this.noteCycle(ring),
+      attempt: async (node) => {
+        const { body, queries = [], consulted = [] } = await this.attempt(node);
+        const keep = () => {
+          this.addTables(node.location, queries);
+          const asset = this.assetOf(node, body);
+          this.assets.push(asset);
+          this.warehouse.add(node, asset);
+          workspace.progress('Analysing', ++done, registry.nodes.length);
+        };
+        return { wanted: consulted.flatMap((id) => registry.get(id) ?? []), keep };
+      },
+    });
+    for (const test of ofKind('test')) {
+      // dbt turns off a test of something that is turned off.
+      if (!test.references.some((reference) => registry.isDisabled(test, reference))) {
+        const branch = await renderBranch(this.renderer, this.warehouse, test);
+        this.addTables(test.location, [branch.analysed]);
+        this.tests.push(singularTest(test, registry.parentsOf(test), branch, this.problemsOf(test, branch)));
+      }
+      workspace.progress('Analysing', ++done, registry.nodes.length);
+    }
+  }
+
+  private assetOf(node: Node, body: Body): Asset {
+    return assetOf(node, node.kind === 'test' ? 'model' : node.kind, this.warehouse.registry.parentsOf(node), body);
+  }
+
+  private async attempt(node: Node): Promise<Attempt> {
+    const seed = this.seeds.get(node);
+    if (seed) return { body: seed };
+    if (node.kind === 'source') return this.source(node);
+    if (node.code.kind !== 'python') return this.query(node);
+    const problem: Problem = { ...node.location, severity: 'gap', code: 'python-model', message: PYTHON };
+    return { body: unanalysedBody(node, [problem, ...this.problemsOf(node)], [this.renderer.codeKey(node)]) };
+  }
+
+  private source(node: Node): Attempt {
+    const { dialect } = node.project.settings;
+    const builder = this.warehouse.tables.builderOf(node);
+    if (builder) {
+      // It is another name for that node's table, and so changes with it.
+      const sql = renderedSql(`select * from ${renderName(builder.relation, dialect)}`, [0, node.location.line]);
+      const analysed = analyseFor(this.renderer, this.warehouse, node, sql);
+      return { body: queryBody(node, [], analysed, node.problems, []), consulted: [builder.id] };
+    }
+    const catalog = catalogColumns(node);
+    const columns = catalog ?? declaredColumns(node);
+    const shape = catalog?.map(({ key }) => key) ?? openShape(columns);
+    return {
+      body: {
+        shape,
+        columns: unsourced(columns, dialect),
+        definition: { kind: 'external' },
+        problems: node.problems,
+        code: [],
+      },
+    };
+  }
+
+  private async query(node: Node): Promise<Attempt> {
+    const parents = this.warehouse.registry.parentsOf(node);
+    const full = await renderBranch(this.renderer, this.warehouse, node);
+    const problems = this.problemsOf(node, full);
+    const code = [this.renderer.codeKey(node), full.uses];
+    if (!full.analysed) return { body: unanalysedBody(node, problems, code), consulted: full.consulted };
+
+    const severity = problems.some((problem) => problem.severity === 'gap') ? 'gap' : 'fault';
+    problems.push(...contractProblems(node, full.analysed.analysis.shape, severity));
+    const body = withSnapshotColumns(node, queryBody(node, parents, full.analysed, problems, code), this.expressions);
+    if (!full.branches || !runsIncrementally(node))
+      return { body, queries: [full.analysed], consulted: full.consulted };
+
+    const incremental = await renderBranch(this.renderer, this.warehouse, node, this.assetOf(node, body));
+    const both = { ...body, problems: [...problems, ...incremental.problems], code: [...code, incremental.uses] };
+    return {
+      body: incremental.analysed ? withIncremental(node, parents, both, incremental.analysed) : both,
+      queries: [full.analysed, incremental.analysed],
+      consulted: [...full.consulted, ...incremental.consulted],
+    };
+  }
+
+  private problemsOf(node: Node, branch?: Branch): Problem[] {
+    const cycle = this.cycles.get(node);
+    const early = earlyProblems(this.warehouse, node, !branch || branch.analysed !== undefined);
+    // The run pass may be certain of a reference that the parse pass could only suspect.
+    const late = branch?.problems ?? [];
+    return [...(cycle ? [cycle] : []), ...late.filter(({ severity }) => severity === 'fault'), ...early, ...late];
+  }
+
+  private addTables({ file }: Location, queries: readonly (Analysed | undefined)[]): void {
+    for (const [id, line] of queries.flatMap((query) => query?.analysis.tables ?? [])) {
+      if (!id.startsWith(TABLE_PREFIX) || this.tables.has(id)) continue;
+      this.tables.add(id);
+      this.assets.push(tableAsset(id, { file, line }));
+    }
+  }
+
+  private noteCycle(ring: readonly Node[]): void {
+    const names = ring.map(displayNameOf).sort();
+    const listed = names.slice(0, MAX_RING_NAMES).join(', ') + (names.length > MAX_RING_NAMES ? ' and more' : '');
+    const message = ring.length === 1 ? 'It refers to itself.' : `These refer to each other in a cycle: ${listed}.`;
+    const fix = ring.length === 1 ? 'Use `{{ this }}` for its own table.' : 'Remove one of the references.';
+    for (const node of ring)
+      this.cycles.set(node, { ...node.location, severity: 'fault', code: 'ref-cycle', message, fix });
+  }
+}
+
+/** Custom materialisations that keep their table are named so, as in `incremental_stream`. */
+function runsIncrementally(node: Node): boolean {
+  return materializationOf(node).includes('incremental');
+}

@@ -1,0 +1,97 @@
+import type { Asset, Column, ColumnEdge, Problem } from '../../estate/index.js';
+import { columnKey, displayName } from '../../sql/index.js';
+import type { ExpressionColumns } from '../consumers/expressions.js';
+import type { Node } from '../project/node.js';
+import { unsourced, type Body } from './asset-of.js';
+import { edgesOf, type Analysed } from './branch.js';
+import { buildOf } from './build-settings.js';
+import { catalogColumns, declaredColumns, hasContract, openShape } from './declared-columns.js';
+
+/** For a node whose query we cannot follow. Only a contract says that its YAML lists every column. */
+export function unanalysedBody(node: Node, problems: readonly Problem[], code: readonly string[]): Body {
+  const declared = declaredColumns(node);
+  const isWhole = hasContract(node) && declared.length > 0;
+  const known = isWhole
+    ? declared
+    : [...new Map([...(catalogColumns(node) ?? []), ...declared].map((it) => [it.key, it])).values()];
+  return {
+    shape: isWhole ? known.map(({ key }) => key) : openShape(known),
+    columns: unsourced(known, node.project.settings.dialect),
+    definition: { kind: 'opaque' },
+    problems,
+    code,
+  };
+}
+
+function otherTables(node: Node, parents: readonly Node[], { analysis }: Analysed): string[] {
+  return analysis.tables
+    .map(([id]) => id)
+    .filter((id) => id !== node.id && !parents.some((parent) => parent.id === id));
+}
+
+export function queryBody(
+  node: Node,
+  parents: readonly Node[],
+  full: Analysed,
+  problems: readonly Problem[],
+  code: readonly string[],
+): Body {
+  const { analysis, query } = full;
+  const definition = { kind: 'query', full: query } as const;
+  const namedTables = otherTables(node, parents, full);
+  if (!query.plan) return { ...unanalysedBody(node, problems, code), definition, namedTables };
+  return {
+    shape: analysis.shape,
+    columns: analysis.columns.map(([name, line, reads, type]): Column => {
+      const sources = edgesOf(node, analysis, reads);
+      return type === undefined ? { name, line, sources } : { name, line, type, sources };
+    }),
+    openParents: analysis.openTables.filter((id) => id !== node.id),
+    rowSources: edgesOf(node, analysis, analysis.rowSources),
+    namedTables,
+    definition,
+    problems,
+    code,
+  };
+}
+
+const edgeKey = ({ asset, column }: ColumnEdge) => `${asset}\0${column}`;
+
+function distinctEdges(edges: readonly ColumnEdge[], seen = new Set<string>()): ColumnEdge[] {
+  return edges.filter((edge) => seen.size < seen.add(edgeKey(edge)).size);
+}
+
+/** Whatever only the incremental branch reads of other assets counts as deciding the rows. */
+export function withIncremental(node: Node, parents: readonly Node[], body: Body, incremental: Analysed): Body {
+  if (body.definition.kind !== 'query' || body.definition.full.sql === incremental.query.sql) return body;
+  const { analysis } = incremental;
+  const inValues = new Set(body.columns.flatMap(({ sources }) => sources.map(edgeKey)));
+  const added = distinctEdges(
+    edgesOf(
+      node,
+      analysis,
+      analysis.columns.flatMap(([, , reads]) => reads),
+    ),
+    inValues,
+  );
+  return {
+    ...body,
+    definition: { ...body.definition, incremental: incremental.query },
+    rowSources: distinctEdges([...(body.rowSources ?? []), ...edgesOf(node, analysis, analysis.rowSources), ...added]),
+    namedTables: [...new Set([...(body.namedTables ?? []), ...otherTables(node, parents, incremental)])],
+  };
+}
+
+/** dbt adds columns to a snapshot, whose values follow from its key and the columns that it compares. */
+export function withSnapshotColumns(node: Node, body: Body, expressions: ExpressionColumns): Body {
+  const { snapshot, uniqueKey } = buildOf(node);
+  if (!snapshot) return body;
+  const { dialect } = node.project.settings;
+  const watched = snapshot.compared.includes('*') ? undefined : expressions.inAll([...uniqueKey, ...snapshot.compared]);
+  const inputs = body.columns.filter(({ name }) => watched?.includes(name) ?? true);
+  const sources = distinctEdges(inputs.flatMap((column) => column.sources));
+  const keys = snapshot.metaColumns.map((name) => columnKey(name, dialect)).filter((key) => !body.shape.includes(key));
+  const added: Asset['columns'] = keys.map((key) => ({ name: displayName(key, dialect), sources }));
+  const own = body.columns.filter(({ name }) => !added.some((column) => column.name === name));
+  return { ...body, shape: [...body.shape, ...keys], columns: [...own, ...added] };
+}

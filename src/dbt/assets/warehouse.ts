@@ -1,0 +1,124 @@
+import type { Asset } from '../../estate/index.js';
+import { displayName, type Table } from '../../sql/index.js';
+import { splitOnce, type Found, type KnownColumns, type NodeFacts, type RunFacts } from '../context/facts.js';
+import { GraphView, type GraphEntry } from '../graph/graph-view.js';
+import type { Registry } from '../graph/registry.js';
+import type { Tables } from '../graph/tables.js';
+import { materializationOf, nodeFacts } from '../passes/node-facts.js';
+import { sameCode } from '../passes/run.js';
+import { isEphemeral, type Node, type Reference } from '../project/node.js';
+import type { Project } from '../project/project.js';
+import { catalogColumns, declaredColumns, isClosed, namedKeys, openShape } from './declared-columns.js';
+
+const UNKNOWN = openShape();
+
+function found(node: Node): Found {
+  const type = isEphemeral(node) ? 'cte' : materializationOf(node) === 'view' ? 'view' : 'table';
+  return { id: node.id, name: node.relation, type };
+}
+
+/** Stands in for the warehouse: it answers from the assets that have been built so far. */
+export class Warehouse {
+  private readonly built = new Map<Node, Asset>();
+  private readonly columns = new Map<Node, KnownColumns>();
+  private readonly graphs = new Map<Project, GraphView>();
+
+  constructor(
+    readonly registry: Registry,
+    readonly tables: Tables,
+    private readonly graphEntries: readonly GraphEntry[],
+  ) {}
+
+  add(node: Node, asset: Asset): void {
+    this.built.set(node, asset);
+  }
+
+  findTable(reader: Node, name: string, fromManifest = false): Table {
+    const node = this.tables.find(reader, name, fromManifest);
+    if (typeof node === 'string') return { id: node, shape: UNKNOWN };
+    return { id: node.id, shape: this.built.get(node)?.shape ?? UNKNOWN };
+  }
+
+  /** `own` is the node's full-refresh build, which the incremental branch sees as `this`. */
+  factsFor(reader: Node, own?: Asset): NodeFacts & RunFacts {
+    const { registry, tables } = this;
+    const parents = registry.parentsOf(reader);
+    return {
+      ...nodeFacts(reader, () => parents.map(({ uniqueId }) => uniqueId)),
+      reference(json) {
+        const target = registry.resolve(reader, JSON.parse(json) as Reference);
+        return target && { ...found(target), isParent: parents.includes(target) || reader.parseFailure !== undefined };
+      },
+      relation(name) {
+        const node = tables.find(reader, name);
+        return typeof node === 'string' ? undefined : found(node);
+      },
+      columns: (name) => {
+        const node = tables.find(reader, name);
+        if (typeof node === 'string') return { id: node, columns: [], complete: false };
+        return node === reader && own ? knownColumns(node, own) : this.columnsOf(node);
+      },
+      graph: (path) => this.graphOf(reader.project).answer(path),
+      compiled: () => compiledEntry(reader),
+    };
+  }
+
+  private columnsOf(node: Node): KnownColumns {
+    const asset = this.built.get(node);
+    if (!asset) return { id: node.id, columns: [], complete: false };
+    let known = this.columns.get(node);
+    if (!known) this.columns.set(node, (known = knownColumns(node, asset)));
+    return known;
+  }
+
+  private graphOf(project: Project): GraphView {
+    let graph = this.graphs.get(project);
+    if (!graph) this.graphs.set(project, (graph = new GraphView(project, this.registry, this.graphEntries)));
+    return graph;
+  }
+}
+
+/** From the inferred columns if they are all known, else from the catalog, else from YAML. */
+function knownColumns(node: Node, { shape, columns }: Asset): KnownColumns {
+  // The warehouse has no such table, and says so with an empty list.
+  if (isEphemeral(node)) return { id: node.id, columns: [], complete: true };
+  const { dialect } = node.project.settings;
+  const [catalog, declared] = [catalogColumns(node), declaredColumns(node)];
+  const absent = shape.flatMap((column) => (typeof column === 'string' ? [] : column.absent));
+  const keysOf = (list: readonly { key: string }[]) =>
+    list.map(({ key }) => key).filter((key) => !absent.includes(key));
+  const named = shape.filter((column) => typeof column === 'string');
+  const keys = isClosed(shape)
+    ? named
+    : catalog
+      ? [...keysOf(catalog), ...named]
+      : [...namedKeys(shape), ...keysOf(declared)];
+  const stated = new Map(
+    [...declared, ...(catalog ?? [])].filter(({ type }) => type).map(({ key, type }) => [key, type]),
+  );
+  const cast = new Map(columns.map(({ name, type }) => [name, type]));
+  return {
+    id: node.id,
+    columns: [...new Set(keys)].map((name) => ({
+      name,
+      type: cast.get(displayName(name, dialect)) ?? stated.get(name),
+    })),
+    complete: isClosed(shape) || catalog !== undefined,
+  };
+}
+
+function compiledEntry({ project, uniqueId }: Node): ReturnType<RunFacts['compiled']> {
+  const { manifest } = project.settings;
+  const entry = manifest?.nodes[uniqueId];
+  if (!manifest || entry?.compiledCode === undefined) return undefined;
+  const used = new Set(entry.macros);
+  for (const id of used) {
+    const [packageName, name] = splitOnce(id.replace(/^macro\./, ''), '.');
+    const then = manifest.macros[id];
+    for (const next of then?.macros ?? []) used.add(next);
+    if (/^dbt(_(snowflake|bigquery|postgres|redshift|duckdb|spark|databricks))?$/.test(packageName)) continue;
+    const now = project.macros.get(packageName)?.get(name);
+    if (!then || !now || !sameCode(then.sql, now.source)) return undefined;
+  }
+  return { rawCode: entry.rawCode, compiledCode: entry.compiledCode };
+}

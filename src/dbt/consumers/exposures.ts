@@ -1,0 +1,49 @@
+import type { Problem } from '../../estate/index.js';
+import { dataOf, field, textsOf } from '../project/data.js';
+import { displayNameOf } from '../project/node.js';
+import { ownerNames, ownersOf } from '../project/owners.js';
+import {
+  enabledEntries,
+  follow,
+  listedEntry,
+  mergeReads,
+  readOf,
+  referencesIn,
+  type Listed,
+  type Surroundings,
+} from './reads.js';
+import type { SemanticLayer } from './semantic-layer.js';
+
+/** An exposure reads whole assets, unless `meta.callisto.columns` lists columns by the asset's name. */
+export function exposures(surroundings: Surroundings, semantics: SemanticLayer): Listed[] {
+  const { registry, expressions, project } = surroundings;
+  return enabledEntries(surroundings, 'exposures').map((entry) => {
+    const { data, location, member, config, name } = entry;
+    const problems: Problem[] = [];
+    const dependencies = textsOf(data.depends_on);
+    const listed = dataOf(dataOf(dataOf(config.meta).callisto).columns);
+    const direct = follow(registry, entry, dependencies.flatMap(referencesIn), location, problems).map((node) => {
+      const columns = field(listed, displayNameOf(node)) ?? field(listed, node.name);
+      return readOf(node.id, columns === undefined ? undefined : expressions.inAll(textsOf(columns)));
+    });
+    const throughMetrics = dependencies.flatMap((dependency) => {
+      const metric = /\bmetric\(.*?['"](\w+)['"]\s*\)/.exec(dependency)?.[1];
+      return metric ? semantics.metricReads(metric, entry, problems) : [];
+    });
+    const [type, url, owner] = [data.type, data.url, data.owner].map((value) =>
+      member.jinja.render(value, location, []),
+    );
+    return listedEntry('exposures', entry, {
+      id: `exposure.${member.name}.${name}`,
+      kind: 'exposure',
+      ...(typeof type === 'string' && { type }),
+      name,
+      location,
+      evidence: 'declared',
+      reads: mergeReads([...direct, ...throughMetrics]),
+      problems,
+      owners: [...new Set([...ownerNames(owner), ...ownersOf(project, config)])],
+      ...(typeof url === 'string' && { url }),
+    });
+  });
+}

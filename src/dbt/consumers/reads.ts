@@ -1,0 +1,107 @@
+import type { Consumer, Location, Problem } from '../../estate/index.js';
+import type { GraphEntry } from '../graph/graph-view.js';
+import type { Origin, Registry } from '../graph/registry.js';
+import { literalCalls } from '../passes/literal-calls.js';
+import { applyLayers, isEnabled, type ProjectConfig } from '../project/config.js';
+import { mapLeaves, type Data } from '../project/data.js';
+import { foldersOf } from '../project/declare.js';
+import type { Node, Reference } from '../project/node.js';
+import type { Project } from '../project/project.js';
+import { entriesIn, layerOf, type Entry } from '../project/properties.js';
+import type { ExpressionColumns } from './expressions.js';
+import { posix } from 'node:path';
+
+export type Read = Consumer['reads'][number];
+
+/** What reading one project's consumers needs. */
+export interface Surroundings {
+  readonly project: Project;
+  readonly config: ProjectConfig;
+  readonly registry: Registry;
+  readonly expressions: ExpressionColumns;
+  /** For mistakes in YAML that belong to no one consumer. */
+  readonly problems: Problem[];
+}
+
+/** A consumer, and how templates see it in `graph`. */
+export interface Listed extends GraphEntry {
+  readonly consumer: Consumer;
+}
+
+export function readOf(asset: string, columns: readonly string[] | undefined): Read {
+  return columns ? { asset, columns } : { asset };
+}
+
+/** One read an asset. Not knowing the columns outweighs knowing some. */
+export function mergeReads(reads: readonly Read[]): Read[] {
+  const merged = new Map<string, readonly string[] | undefined>();
+  for (const { asset, columns } of reads) {
+    const before = merged.has(asset) ? merged.get(asset) : [];
+    merged.set(asset, before && columns && [...new Set([...before, ...columns])]);
+  }
+  return [...merged].map(([asset, columns]) => readOf(asset, columns));
+}
+
+/** The references in YAML text such as `ref('orders')`. */
+export function referencesIn(text: string): readonly Reference[] {
+  return /\b(ref|source)\s*\(/.test(text) ? literalCalls(text, 'jinja').references : [];
+}
+
+/** The nodes that the references lead to. `problems` is told of those that lead nowhere. */
+export function follow(
+  registry: Registry,
+  origin: Origin,
+  references: readonly Reference[],
+  { file, line }: Location,
+  problems: Problem[],
+): Node[] {
+  return references.flatMap((reference) => {
+    problems.push(...registry.check(origin, { ...reference, line }, file));
+    return registry.resolve(origin, reference) ?? [];
+  });
+}
+
+export interface ConfiguredEntry extends Entry, Origin {
+  readonly config: Data;
+}
+
+/** The enabled entries of a section of the property files. */
+export function enabledEntries({ project, config, problems }: Surroundings, section: string): ConfiguredEntry[] {
+  return project.members
+    .flatMap((member) => entriesIn(member, section, problems))
+    .map((entry) => {
+      const { member, data, location, name, path } = entry;
+      const own = layerOf(data, member, location.file, ['meta', 'group', 'tags']);
+      const inProjectFile = section === 'semantic_models' ? 'semantic-models' : section;
+      const layers = config.layersFor(member, inProjectFile, [member.name, ...foldersOf(path), name], [own]);
+      return { ...entry, project, config: applyLayers(layers) };
+    })
+    .filter((entry) => isEnabled(entry.config));
+}
+
+export function listed(section: string, { project, member }: Origin, consumer: Consumer, own: () => Data): Listed {
+  const attributes = () => {
+    const file = posix.relative(member.dir, consumer.location.file);
+    return {
+      description: '',
+      meta: {},
+      tags: [],
+      ...(mapLeaves(own()) as Data),
+      unique_id: consumer.id,
+      name: consumer.name,
+      resource_type: consumer.id.split('.')[0],
+      package_name: member.name,
+      path: file,
+      original_file_path: file,
+      depends_on: { nodes: consumer.reads.map(({ asset }) => asset), macros: [] },
+    };
+  };
+  return { section, id: consumer.id, project, consumer, attributes };
+}
+
+export function listedEntry(section: string, entry: ConfiguredEntry, consumer: Consumer): Listed {
+  return listed(section, entry, consumer, () => ({
+    ...entry.data,
+    config: { enabled: true, meta: {}, ...entry.config },
+  }));
+}

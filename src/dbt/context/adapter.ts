@@ -1,0 +1,135 @@
+import {
+  Callable,
+  fromJson,
+  hostFunction,
+  hostRecord,
+  isTruthy,
+  toText,
+  Tuple,
+  Undefined,
+  type Value,
+} from '../../jinja/index.js';
+import { Column, columnClass, textType } from './column.js';
+import type { Host } from './host.js';
+import { needsData, runQuery } from './queries.js';
+import { namePartsOf, quote, quotePolicy, Relation, relationClass, renderName } from './relation.js';
+
+/** They change the warehouse, and return nothing that shapes SQL. */
+const WRITES = [
+  'add_query',
+  'cache_added',
+  'cache_dropped',
+  'commit',
+  'create_schema',
+  'drop_relation',
+  'drop_schema',
+  'expand_target_column_types',
+  'rename_relation',
+  'truncate_relation',
+  'verify_database',
+];
+
+function nameOf(host: Host, relation: Value): string {
+  return relation instanceof Relation ? renderName(relation.name, host.dialect) : toText(relation);
+}
+
+/** The node's own table exists only in the incremental branch. */
+function isAbsentSelf(host: Host, id: string): boolean {
+  if (id !== host.ask('self', 'id')) return false;
+  host.findings.branches = true;
+  return host.mode !== 'incremental';
+}
+
+export function loadRelation(host: Host, relation: Value): Value {
+  if (host.mode === 'parse') return null;
+  const name = nameOf(host, relation);
+  const found = host.ask('relation', name);
+  if (found) {
+    const exists = found.type !== 'cte' && !isAbsentSelf(host, found.id);
+    return exists ? new Relation(host.dialect, found.name, found.type) : null;
+  }
+  const message = `It asks whether ${name} exists, and Callisto assumed that it does.`;
+  const fix = 'Declare the table as a source.';
+  host.guess({ severity: 'gap', code: 'unknown-relation', message, fix }, 'get_relation', 'load_relation');
+  return relation instanceof Relation ? new Relation(host.dialect, relation.name, 'table') : relation;
+}
+
+function guessType(host: Host, asset: string): string {
+  // A union casts each column to the type that it already has, so a wrong guess changes no lineage.
+  if (!host.isInside('union_relations')) {
+    const message = `It asks for the types of the columns of ${asset}, which are not all known.`;
+    const fix = 'Pass a catalog with --catalog, or give the columns a `data_type` in YAML.';
+    host.guess({ severity: 'gap', code: 'unknown-type', message, fix, assets: [asset] }, 'get_columns_in_relation');
+  }
+  return textType(host.dialect);
+}
+
+export function columnsIn(host: Host, relation: Value): Column[] {
+  if (host.mode === 'parse') return [];
+  const { id, columns, complete } = host.ask('columns', nameOf(host, relation));
+  if (isAbsentSelf(host, id)) return [];
+  host.findings.consulted.add(id);
+  if (!complete) {
+    const known = columns.length > 0 ? 'only some are' : 'none is';
+    const message = `It asks for the columns of ${id}, and ${known} known.`;
+    const fix = 'Pass a catalog from `dbt docs generate` with --catalog.';
+    host.guess({ severity: 'gap', code: 'unknown-columns', message, fix, assets: [id] }, 'get_columns_in_relation');
+  }
+  return columns.map(({ name, type }) => new Column(host.dialect, name, () => type ?? guessType(host, id)));
+}
+
+function dispatch(host: Host, name: string, namespace: Value | undefined): Value {
+  const place = typeof namespace === 'string' ? namespace : '';
+  const macro = host.ask('dispatch', `${place}.${name}`);
+  return macro ? host.callable(macro) : new Undefined(`${place && `${place}.`}default__${name}`).fail();
+}
+
+export function adapterObject(host: Host): Value {
+  const { dialect } = host;
+  const quoted = quotePolicy(dialect, host.scope.project.quoting);
+  const unknownList = (name: string) =>
+    new Callable(name, () => {
+      needsData(host, name);
+      return [];
+    });
+  return hostRecord('adapter', {
+    ...Object.fromEntries(WRITES.map((name) => [name, new Callable(name, () => '')])),
+    Relation: relationClass(dialect),
+    Column: columnClass(dialect),
+    config: fromJson({ quoting: quoted }),
+    type: new Callable('type', () => dialect),
+    dispatch: hostFunction('dispatch', ['macro_name', 'macro_namespace?', 'packages?'], ([name, namespace]) =>
+      dispatch(host, toText(name), namespace),
+    ),
+    quote: hostFunction('quote', ['identifier'], ([name]) => quote(toText(name), dialect)),
+    quote_as_configured: hostFunction('quote_as_configured', ['identifier', 'quote_key'], ([name, key]) =>
+      Object.entries(quoted).some(([part, isQuoted]) => part === key && isQuoted) ? quote(toText(name), dialect) : name,
+    ),
+    quote_seed_column: hostFunction('quote_seed_column', ['column', 'quote_config'], ([name, setting]) =>
+      isTruthy(setting ?? dialect !== 'snowflake') ? quote(toText(name), dialect) : name,
+    ),
+    get_relation: new Callable('get_relation', (args, kwargs) =>
+      loadRelation(host, new Relation(dialect, { ...namePartsOf(args, kwargs), quoted })),
+    ),
+    load_relation: hostFunction('load_relation', ['relation'], ([relation]) => loadRelation(host, relation)),
+    get_columns_in_relation: hostFunction('get_columns_in_relation', ['relation'], ([relation]) =>
+      columnsIn(host, relation),
+    ),
+    get_missing_columns: hostFunction('get_missing_columns', ['from_relation', 'to_relation'], ([from, to]) => {
+      const present = new Set(columnsIn(host, to).map(({ name }) => name));
+      return columnsIn(host, from).filter(({ name }) => !present.has(name));
+    }),
+    check_schema_exists: new Callable('check_schema_exists', () => {
+      needsData(host, 'check_schema_exists');
+      return host.mode !== 'parse';
+    }),
+    execute: new Callable('execute', (args, kwargs) => {
+      const result = runQuery(host, args[0] ?? kwargs.get('sql') ?? '', 'execute');
+      return new Tuple([result, result]);
+    }),
+    list_schemas: unknownList('list_schemas'),
+    list_relations: unknownList('list_relations'),
+    list_relations_without_caching: unknownList('list_relations_without_caching'),
+    get_column_schema_from_query: unknownList('get_column_schema_from_query'),
+  });
+}

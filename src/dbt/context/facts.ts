@@ -1,0 +1,80 @@
+import type { Location } from '../../estate/index.js';
+import type { Macro } from '../project/macros.js';
+import type { MissingPackage } from '../project/dependencies.js';
+import type { RelationName } from '../project/node.js';
+
+/**
+ * A render learns of the world only by asking these questions, each with one text argument. What it asked is its
+ * trace, and its result holds for as long as the answers do.
+ */
+export type Facts = SharedFacts & NodeFacts & RunFacts;
+
+/** The same for every node of a package. */
+export interface SharedFacts {
+  /** What a bare name stands for, if not one of dbt's functions. */
+  name(name: string): Macro | 'package' | undefined;
+  /** `package.name`. */
+  macro(name: string): Macro | undefined;
+  /** `namespace.name`, with an empty namespace for none. */
+  dispatch(name: string): Macro | undefined;
+  /** Of one package, or all that need no prefix. */
+  macroNames(packageName: string): readonly string[];
+  var(name: string): unknown;
+  env(name: string): unknown;
+  /** A digest of every macro and var that code holding these space-separated words could use. */
+  reach(words: string): string;
+  unseen(): { readonly packages: readonly MissingPackage[]; readonly files: readonly string[] };
+}
+
+export interface NodeFacts {
+  /** An attribute of `model`. */
+  self(attribute: string): unknown;
+  /** One setting, or the names of all for the empty key. */
+  config(key: string): unknown;
+  own(): RelationName;
+  /** Where the macro `package.name` lies, for a message. */
+  place(macro: string): Location | undefined;
+}
+
+export interface Found {
+  readonly id: string;
+  readonly name: RelationName;
+  readonly type: 'table' | 'view' | 'cte';
+}
+
+export interface KnownColumns {
+  readonly id: string;
+  /** Names as the warehouse stores them. */
+  readonly columns: readonly { readonly name: string; readonly type?: string }[];
+  readonly complete: boolean;
+}
+
+/** What only the run pass can ask. */
+export interface RunFacts {
+  /** A `Reference` as JSON. */
+  reference(reference: string): (Found & { readonly isParent: boolean }) | undefined;
+  /** These two take a rendered relation. */
+  relation(name: string): Found | undefined;
+  columns(name: string): KnownColumns;
+  /** The ids in a section such as `nodes`, or with `nodes.name` that attribute of each. */
+  graph(path: string): readonly unknown[];
+  /** The manifest's entry for this node, if the macros that it ran are unchanged. */
+  compiled(): { readonly rawCode: string; readonly compiledCode: string } | undefined;
+}
+
+function tooEarly(): never {
+  throw new Error('Only the run pass can ask about other nodes');
+}
+
+export const BEFORE_RUN: RunFacts = {
+  reference: tooEarly,
+  relation: tooEarly,
+  columns: tooEarly,
+  graph: tooEarly,
+  compiled: tooEarly,
+};
+
+export function splitOnce(text: string, separator: string): [string, string] {
+  const at = text.indexOf(separator);
+  return at < 0 ? [text, ''] : [text.slice(0, at), text.slice(at + 1)];
+}

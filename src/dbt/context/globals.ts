@@ -1,0 +1,180 @@
+import { Callable, Dict, hostFunction, hostRecord, toText, Undefined, type Value } from '../../jinja/index.js';
+import { flagOf } from '../project/data.js';
+import { DBT } from '../project/macros.js';
+import { adapterObject, columnsIn, loadRelation } from './adapter.js';
+import { baseGlobal } from './base.js';
+import { columnClass } from './column.js';
+import type { Host } from './host.js';
+import { LazyMapping, LiveMapping } from './lazy-mapping.js';
+import { configObject, graphObject, modelObject } from './node-objects.js';
+import { queryFunctions } from './queries.js';
+import { refFunction, sourceFunction, thisRelation } from './references.js';
+import { Relation, relationClass } from './relation.js';
+import { placeholder, unset } from './unset.js';
+import { hasJinja, toValue } from './values.js';
+
+/** Profile settings that templates read, and that only the user can tell us. */
+const PROFILE_KEYS = new Set(['account', 'warehouse', 'role', 'user', 'host', 'port', 'location', 'path', 'http_path']);
+
+function varFunction(host: Host): Value {
+  const read = hostFunction('var', ['var_name', 'default?'], ([key, fallback]) => {
+    const name = toText(key);
+    const value = host.ask('var', name);
+    if (typeof value === 'string' && hasJinja(value)) return host.renderText(value);
+    return value === undefined ? missing(host, 'var', name, fallback) : toValue(value);
+  });
+  const has = hostFunction('has_var', ['var_name'], ([key]) => host.ask('var', toText(key)) !== undefined);
+  return hostRecord('var', { has_var: has }, read);
+}
+
+function envFunction(host: Host): Value {
+  return hostFunction('env_var', ['var', 'default?'], ([key, fallback]) => {
+    const value = host.ask('env', toText(key));
+    return value === undefined ? missing(host, 'env', toText(key), fallback) : toValue(value);
+  });
+}
+
+function missing(host: Host, kind: 'var' | 'env', name: string, fallback: Value | undefined): Value {
+  if (fallback !== undefined) return fallback;
+  host.guess(unset(kind, name), name);
+  return placeholder(name);
+}
+
+function targetObject(host: Host): Value {
+  const given = baseGlobal('target', host.scope.project.settings);
+  const target = given instanceof Dict ? given : new Dict();
+  return new LiveMapping(
+    () => target.keys().map((key) => toText(key)),
+    (key) => {
+      if (target.has(key) || !PROFILE_KEYS.has(key)) return target.get(key);
+      const message = `It reads target.${key}, which has no value.`;
+      const fix = `Set ${key} under \`target:\` in .callisto.yml.`;
+      host.guess({ severity: 'gap', code: 'missing-target', message, fix }, `target.${key}`);
+      return placeholder(key);
+    },
+  );
+}
+
+/** dbt's macros that must see the render, and so are not written in Jinja. */
+function hostMacros(host: Host): Record<string, Value> {
+  const alwaysRebuilds = () => flagOf(host.ask('config', 'full_refresh')) === true;
+  const load = (name: string) => hostFunction(name, ['relation'], ([relation]) => loadRelation(host, relation));
+  return {
+    ...queryFunctions(host),
+    is_incremental: new Callable('is_incremental', () => {
+      if (host.mode === 'parse') return false;
+      host.findings.branches = true;
+      return host.mode === 'incremental' && !alwaysRebuilds();
+    }),
+    should_full_refresh: new Callable('should_full_refresh', () => host.mode !== 'parse' && alwaysRebuilds()),
+    load_relation: load('load_relation'),
+    load_cached_relation: load('load_cached_relation'),
+    get_columns_in_relation: hostFunction('get_columns_in_relation', ['relation'], ([relation]) =>
+      columnsIn(host, relation),
+    ),
+    make_temp_relation: hostFunction(
+      'make_temp_relation',
+      ['base_relation', 'suffix?'],
+      ([base, suffix = '__dbt_tmp']) =>
+        base instanceof Relation
+          ? new Relation(host.dialect, { ...base.name, identifier: `${base.name.identifier}${toText(suffix)}` })
+          : base,
+    ),
+  };
+}
+
+/** The value of each name in dbt's context, made on first use. */
+export class Globals {
+  private readonly made = new Map<string, Value | undefined>();
+  private macros: Record<string, Value> | undefined;
+
+  constructor(private readonly host: Host) {}
+
+  /** A name that no macro hides. */
+  builtin(name: string): Value | undefined {
+    if (!this.made.has(name)) this.made.set(name, this.make(name));
+    return this.made.get(name);
+  }
+
+  /** The macros of one package. */
+  namespace(packageName: string): Value {
+    const { host } = this;
+    const macros = new LiveMapping(
+      () => host.ask('macroNames', packageName),
+      (name) => {
+        const macro = host.ask('macro', `${packageName}.${name}`);
+        return macro ? host.callable(macro) : packageName === DBT ? this.hostMacro(name) : undefined;
+      },
+    );
+    return Object.assign(macros, { typeName: `package ${packageName}` });
+  }
+
+  private hostMacro(name: string): Value | undefined {
+    this.macros ??= hostMacros(this.host);
+    return Object.hasOwn(this.macros, name) ? this.macros[name] : undefined;
+  }
+
+  private make(name: string): Value | undefined {
+    const { host } = this;
+    const { project } = host.scope;
+    switch (name) {
+      case 'execute':
+        return host.mode !== 'parse';
+      case 'project_name':
+        return project.root.name;
+      case 'target':
+        return targetObject(host);
+      case 'var':
+        return varFunction(host);
+      case 'env_var':
+        return envFunction(host);
+      case 'ref':
+        return refFunction(host);
+      case 'source':
+        return sourceFunction(host);
+      case 'config':
+        return configObject(host);
+      case 'this':
+        return thisRelation(host);
+      case 'database':
+      case 'schema':
+        return host.ask('own')[name];
+      case 'model':
+        return modelObject(host);
+      case 'graph':
+        return graphObject(host);
+      case 'selected_resources':
+        return [];
+      case 'adapter':
+        return adapterObject(host);
+      case 'api':
+        return hostRecord('api', { Relation: relationClass(host.dialect), Column: columnClass(host.dialect) });
+      case 'validation':
+        return new LazyMapping(
+          () => [],
+          () =>
+            new LiveMapping(
+              () => [],
+              () => new Undefined('validator'),
+            ),
+        );
+      case 'render':
+        return hostFunction(name, ['string'], ([text]) => host.renderText(toText(text)));
+      case 'builtins':
+        return new LiveMapping(
+          () => [],
+          (key) => host.builtin(key),
+        );
+      case 'context':
+        return new LiveMapping(
+          () => host.ask('macroNames'),
+          (key) => host.global(key),
+          (key, value) => host.setGlobal(toText(key), value),
+        );
+      default: {
+        const base = baseGlobal(name, project.settings);
+        return base === undefined ? this.hostMacro(name) : base;
+      }
+    }
+  }
+}

@@ -1,0 +1,47 @@
+import type { Value } from '../../jinja/index.js';
+import type { DialectName } from '../../sql/index.js';
+import type { Issue } from '../cache/workspace.js';
+import type { Data } from '../project/data.js';
+import type { Macro } from '../project/macros.js';
+import type { PlacedReference } from '../project/node.js';
+import type { Facts } from './facts.js';
+import type { Scope } from './scope.js';
+
+/** `parse` has `execute` false. `full` and `incremental` are the two branches of the run pass. */
+export type Mode = 'parse' | 'full' | 'incremental';
+
+/** What a render has noticed so far. */
+export class Findings {
+  readonly references: PlacedReference[] = [];
+  readonly configCalls: Data[] = [];
+  readonly issues: Issue[] = [];
+  /** The assets whose columns it asked for. */
+  readonly consulted = new Set<string>();
+  /** The SQL that it sent to the warehouse. */
+  readonly statements: string[] = [];
+  /** Whether it asked something that the incremental branch answers differently. */
+  branches = false;
+  /** Whether it went on with an answer that we invented. */
+  guessed = false;
+}
+
+/** What dbt's functions need of the render that calls them. */
+export interface Host {
+  readonly mode: Mode;
+  readonly dialect: DialectName;
+  readonly scope: Scope;
+  /** Using this ties the running macro's result to this node. */
+  readonly findings: Findings;
+  ask<Topic extends keyof Facts>(topic: Topic, subject?: string): ReturnType<Facts[Topic]>;
+  global(name: string): Value | undefined;
+  /** The same, where no macro hides it. */
+  builtin(name: string): Value | undefined;
+  setGlobal(name: string, value: Value): void;
+  callable(macro: Macro): Value;
+  renderText(text: string): string;
+  isInside(macroName: string): boolean;
+  /** The line of the node's file that holds one of these words, or else that called the running macro. */
+  lineOf(...words: string[]): number;
+  /** Records that the render goes on with an invented answer. */
+  guess(issue: Omit<Issue, 'line'>, ...words: string[]): void;
+}

@@ -1,0 +1,58 @@
+import { Callable, hostFunction, JinjaError, toText, type Value } from '../../jinja/index.js';
+import { describeReference, type Reference } from '../project/node.js';
+import type { Host } from './host.js';
+import { Relation } from './relation.js';
+
+export function thisRelation(host: Host): Relation {
+  return new Relation(host.dialect, host.ask('own'));
+}
+
+function follow(host: Host, reference: Reference): Value {
+  const placed = () => ({ ...reference, line: host.lineOf(`'${reference.name}'`, `"${reference.name}"`) });
+  if (host.mode === 'parse') {
+    host.findings.references.push(placed());
+    return thisRelation(host);
+  }
+  const found = host.ask('reference', JSON.stringify(reference));
+  if (!found) {
+    // The caller reports it. A stand-in keeps the rest of the lineage.
+    host.findings.references.push(placed());
+    const schema = reference.kind === 'source' ? reference.source : 'callisto_missing';
+    return new Relation(host.dialect, { ...host.ask('own'), schema, identifier: reference.name });
+  }
+  if (!found.isParent && reference.kind === 'ref') {
+    host.findings.issues.push({
+      severity: 'fault',
+      code: 'hidden-ref',
+      line: placed().line,
+      message: `dbt cannot see ${describeReference(reference)} while it parses, as a condition hides it.`,
+      fix: `Add \`-- depends_on: {{ ${describeReference(reference)} }}\` at the top of the file.`,
+    });
+  }
+  if (found.type === 'cte') return Relation.ephemeral(host.dialect, found.name.identifier ?? reference.name);
+  return new Relation(host.dialect, found.name);
+}
+
+function nameArgument(value: Value | undefined, callee: string): string {
+  if (typeof value === 'string') return value;
+  throw new JinjaError('runtime', `${callee}() takes names as text`);
+}
+
+export function refFunction(host: Host): Callable {
+  return new Callable('ref', (args, kwargs) => {
+    if (args.length > 2) throw new JinjaError('runtime', 'ref() takes one or two names');
+    const version = kwargs.get('version') ?? kwargs.get('v') ?? null;
+    return follow(host, {
+      kind: 'ref',
+      name: nameArgument(args.at(-1), 'ref'),
+      ...(args.length === 2 && args[0] !== null && { package: nameArgument(args[0], 'ref') }),
+      ...(version !== null && { version: toText(version) }),
+    });
+  });
+}
+
+export function sourceFunction(host: Host): Callable {
+  return hostFunction('source', ['source_name', 'table_name'], ([source, name]) =>
+    follow(host, { kind: 'source', source: nameArgument(source, 'source'), name: nameArgument(name, 'source') }),
+  );
+}

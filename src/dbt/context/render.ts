@@ -1,0 +1,212 @@
+import {
+  Callable,
+  charge,
+  compileTemplate,
+  Dict,
+  Float,
+  JinjaError,
+  Session,
+  Tuple,
+  type Kwargs,
+  type Runtime,
+  type Template,
+  type Value,
+} from '../../jinja/index.js';
+import type { DialectName } from '../../sql/index.js';
+import type { Issue } from '../cache/workspace.js';
+import type { Macro } from '../project/macros.js';
+import { FILTERS } from './base.js';
+import type { Facts, NodeFacts, RunFacts } from './facts.js';
+import { explainFailure } from './failure.js';
+import { Globals } from './globals.js';
+import { Findings, type Host, type Mode } from './host.js';
+import type { Scope } from './scope.js';
+
+export interface Source {
+  readonly file: string;
+  readonly text: string;
+  readonly line: number;
+}
+
+/** Names whose value differs between nodes, or holds state. */
+const PERSONAL = new Set(
+  `this database schema model config graph ref source selected_resources load_result statement`.split(' '),
+);
+
+/** One run of one node's template, and the trace of what it asked. */
+export class Render implements Host {
+  readonly dialect: DialectName;
+  readonly session: Session;
+  readonly ownQuestions = new Set<string>();
+  sharedQuestions = new Set<string>();
+  private readonly found = new Findings();
+  private readonly globals = new Globals(this);
+  private readonly resolved = new Map<string, { value: Value | undefined; question: string }>();
+  private readonly overrides = new Map<string, Value>();
+  private readonly callables = new Map<Macro, Callable>();
+  private readonly stack: Macro[] = [];
+  private failedIn: Macro | undefined;
+  /** Rises whenever the template touches something that is particular to this node. */
+  private personal = 0;
+
+  constructor(
+    readonly scope: Scope,
+    private readonly facts: NodeFacts & RunFacts,
+    readonly mode: Mode,
+    private readonly source: Source,
+  ) {
+    this.dialect = scope.project.settings.dialect;
+    this.session = new Session({ globals: (name) => this.global(name), filters: FILTERS, lenient: mode === 'parse' });
+  }
+
+  get findings(): Findings {
+    this.personal++;
+    return this.found;
+  }
+
+  ask<Topic extends keyof Facts>(topic: Topic, subject = ''): ReturnType<Facts[Topic]> {
+    const isShared = this.scope.isShared(topic);
+    if (!isShared) this.personal++;
+    (isShared ? this.sharedQuestions : this.ownQuestions).add(`${topic}:${subject}`);
+    const facts = (isShared ? this.scope.facts : this.facts) as Record<Topic, (subject: string) => unknown>;
+    return facts[topic](subject) as ReturnType<Facts[Topic]>;
+  }
+
+  global(name: string): Value | undefined {
+    if (this.overrides.has(name)) return this.overrides.get(name);
+    let entry = this.resolved.get(name);
+    if (!entry) this.resolved.set(name, (entry = { value: this.resolve(name), question: `name:${name}` }));
+    this.sharedQuestions.add(entry.question);
+    if (PERSONAL.has(name)) this.personal++;
+    return entry.value;
+  }
+
+  builtin(name: string): Value | undefined {
+    if (PERSONAL.has(name)) this.personal++;
+    return this.globals.builtin(name);
+  }
+
+  setGlobal(name: string, value: Value): void {
+    this.personal++;
+    this.overrides.set(name, value);
+  }
+
+  callable(macro: Macro): Callable {
+    let callable = this.callables.get(macro);
+    if (!callable) {
+      callable = new Callable(macro.name, (args, kwargs, runtime) =>
+        args.length === 0 && kwargs.size === 0 && this.overrides.size === 0
+          ? this.callOnce(macro, kwargs, runtime)
+          : this.call(macro, args, kwargs, runtime),
+      );
+      this.callables.set(macro, callable);
+    }
+    return callable;
+  }
+
+  renderText(text: string): string {
+    charge(100 + text.length);
+    return this.session.render(compileTemplate(text, '')).text;
+  }
+
+  isInside(macroName: string): boolean {
+    return this.stack.some(({ name }) => name === macroName);
+  }
+
+  lineOf(...words: string[]): number {
+    const { text, line } = this.source;
+    const outermost = this.stack[0]?.name;
+    charge(text.length >>> 6);
+    const offset = [...words, outermost ?? ''].map((word) => text.indexOf(word)).find((at) => at >= 0) ?? 0;
+    let lines = line;
+    for (let at = text.indexOf('\n'); at >= 0 && at < offset; at = text.indexOf('\n', at + 1)) lines++;
+    return lines;
+  }
+
+  guess(issue: Omit<Issue, 'line'>, ...words: string[]): void {
+    const { findings } = this;
+    findings.guessed = true;
+    if (findings.issues.some(({ message }) => message === issue.message)) return;
+    findings.issues.push({ ...issue, line: this.lineOf(...words) });
+  }
+
+  /** Runs `work`, and turns a template's error into an issue. */
+  attempt<T>(work: () => T): { readonly value: T } | { readonly issue: Issue } {
+    try {
+      return { value: work() };
+    } catch (error) {
+      if (!(error instanceof JinjaError)) throw error;
+      return { issue: explainFailure(this, error, this.failedIn) };
+    }
+  }
+
+  compile(): Template {
+    return compileTemplate(this.source.text, this.source.file, this.source.line);
+  }
+
+  private resolve(name: string): Value | undefined {
+    const meaning = this.scope.facts.name(name);
+    if (meaning === 'package') return this.globals.namespace(name);
+    return meaning ? this.callable(meaning) : this.globals.builtin(name);
+  }
+
+  private call(macro: Macro, args: readonly Value[], kwargs: Kwargs, runtime: Runtime): Value {
+    this.stack.push(macro);
+    try {
+      return macro.callable.invoke(args, kwargs, runtime);
+    } catch (error) {
+      if (error instanceof JinjaError && error.file === macro.file) this.failedIn ??= macro;
+      throw error;
+    } finally {
+      this.stack.pop();
+    }
+  }
+
+  /** Some projects build a large table of settings in every model. A call that no node can affect runs once. */
+  private callOnce(macro: Macro, kwargs: Kwargs, runtime: Runtime): Value {
+    const calls = this.scope.calls[this.mode === 'parse' ? 'parse' : 'run'];
+    const known = calls.get(macro);
+    if (known === null) return this.call(macro, [], kwargs, runtime);
+    if (known) {
+      for (const question of known.questions) this.sharedQuestions.add(question);
+      // It costs what it first did, so that a limit does not depend on which node came first.
+      const before = runtime.budget.steps;
+      const value = copyPlain(known.value) ?? null;
+      runtime.budget.steps = before;
+      charge(known.steps);
+      return value;
+    }
+    const [outer, personal, steps] = [this.sharedQuestions, this.personal, runtime.budget.steps];
+    const questions = (this.sharedQuestions = new Set());
+    try {
+      const value = this.call(macro, [], kwargs, runtime);
+      const after = runtime.budget.steps;
+      const copy = this.personal === personal ? copyPlain(value) : undefined;
+      runtime.budget.steps = after;
+      calls.set(macro, copy === undefined ? null : { value: copy, questions: [...questions], steps: after - steps });
+      return value;
+    } finally {
+      for (const question of questions) outer.add(question);
+      this.sharedQuestions = outer;
+    }
+  }
+}
+
+/** A deep copy of plain data. Anything else, or a container that appears twice, gives `undefined`. */
+function copyPlain(value: Value, seen = new Set<Value>()): Value | undefined {
+  if (typeof value !== 'object' || value === null || value instanceof Float) return value;
+  if (seen.has(value)) return undefined;
+  seen.add(value);
+  const copyAll = (items: readonly Value[]) => {
+    const copies = items.map((item) => copyPlain(item, seen));
+    return copies.every((item) => item !== undefined) ? copies : undefined;
+  };
+  if (Array.isArray(value)) return copyAll(value);
+  if (value instanceof Tuple) {
+    const items = copyAll(value.items);
+    return items && new Tuple(items);
+  }
+  if (!(value instanceof Dict)) return undefined;
+  const values = copyAll(value.values());
+  return values && new Dict(value.keys().map((key, index) => [key, values[index] ?? null]));
+}

@@ -1,0 +1,99 @@
+import type { Value } from '../../jinja/index.js';
+import type { DialectName } from '../../sql/index.js';
+import { describe, digestOf } from '../cache/digest.js';
+import { fingerprint } from '../cache/trace.js';
+import type { Cache } from '../inputs.js';
+import { field } from '../project/data.js';
+import { DBT, type Macro } from '../project/macros.js';
+import type { Member, Project } from '../project/project.js';
+import { splitOnce, type SharedFacts } from './facts.js';
+import { Reach } from './reach.js';
+
+/** The adapters whose macros serve a dialect that has none of its own. */
+const PARENT_ADAPTER: Partial<Record<DialectName, string>> = { redshift: 'postgres', databricks: 'spark' };
+
+/** The outcome of a macro call that depended on nothing but shared facts. */
+export interface Remembered {
+  readonly value: Value;
+  readonly questions: readonly string[];
+  readonly steps: number;
+}
+
+/** What every node of one package sees: its macros and vars. */
+export class Scope {
+  /** Digest of what a render reads without asking. */
+  readonly key: string;
+  readonly facts: SharedFacts;
+  /** For the parse pass and the run pass. `null` marks a macro whose result cannot be reused. */
+  readonly calls = { parse: new Map<Macro, Remembered | null>(), run: new Map<Macro, Remembered | null>() };
+  private readonly answers = new Map<string, string>();
+  private readonly groups = new Map<string, readonly string[]>();
+
+  constructor(
+    readonly project: Project,
+    readonly member: Member,
+    private readonly cache: Cache,
+  ) {
+    const { settings, root, macros } = project;
+    this.key = digestOf(settings.dialect, settings.target, settings.vars, root.name, project.quoting, member.name);
+    const visible = [member.name, root.name, DBT];
+    const inPackage = (packageName: string, name: string) => macros.get(packageName)?.get(name);
+    const unprefixed = (name: string) =>
+      inPackage(member.name, name) ?? inPackage(root.name, name) ?? inPackage(DBT, name);
+    const prefixes = [settings.dialect, PARENT_ADAPTER[settings.dialect] ?? [], 'default'].flat();
+    const reach = new Reach(project, member);
+    this.facts = {
+      name: (name) =>
+        inPackage(member.name, name) ??
+        inPackage(root.name, name) ??
+        (macros.has(name) ? 'package' : inPackage(DBT, name)),
+      macro: (name) => inPackage(...splitOnce(name, '.')),
+      dispatch(question) {
+        const [namespace, name] = splitOnce(question, '.');
+        const order = project.dispatch.get(namespace) ?? (macros.has(namespace) ? [root.name, namespace] : [undefined]);
+        return order
+          .flatMap((place) => prefixes.map((prefix) => [place, `${prefix}__${name}`] as const))
+          .map(([place, candidate]) => (place === undefined ? unprefixed(candidate) : inPackage(place, candidate)))
+          .find(Boolean);
+      },
+      macroNames: (only) => [
+        ...new Set((only ? [only] : visible).flatMap((name) => [...(macros.get(name)?.keys() ?? [])])),
+      ],
+      var: (name) => field(member.vars, name),
+      env: (name) => field(settings.env, name),
+      reach: (words) => reach.digest(words.split(' ')),
+      unseen: () => ({ packages: project.missingPackages, files: project.unreadMacros }),
+    };
+  }
+
+  isShared(topic: string): topic is keyof SharedFacts {
+    return Object.hasOwn(this.facts, topic);
+  }
+
+  /** Folds shared questions into one. Many nodes ask the same ones, which are then stored and checked once. */
+  group(questions: Iterable<string>): string {
+    const sorted = [...questions].sort();
+    const question = `shared:${digestOf(sorted)}`;
+    if (!this.groups.has(question)) {
+      this.groups.set(question, sorted);
+      this.answers.delete(question);
+      this.cache.set(question, sorted);
+    }
+    return question;
+  }
+
+  readonly answer = (question: string): string => {
+    let text = this.answers.get(question);
+    if (text === undefined) {
+      const [topic, subject] = splitOnce(question, ':');
+      text = this.isShared(topic) ? describe(this.facts[topic](subject)) : this.answerGroup(question);
+      this.answers.set(question, text);
+    }
+    return text;
+  };
+
+  private answerGroup(question: string): string {
+    const questions = this.groups.get(question) ?? (this.cache.get(question) as readonly string[] | undefined);
+    return questions ? fingerprint(questions, this.answer) : 'evicted';
+  }
+}

@@ -1,0 +1,76 @@
+import type { Problem } from '../../estate/index.js';
+import type { Issue } from '../cache/workspace.js';
+import { BEFORE_RUN } from '../context/facts.js';
+import { wordsIn } from '../context/reach.js';
+import { quotePolicy } from '../context/relation.js';
+import type { Render, Source } from '../context/render.js';
+import { applyLayers } from '../project/config.js';
+import type { Declared, Parsed, PlacedReference } from '../project/node.js';
+import { literalCalls, type LiteralCalls } from './literal-calls.js';
+import { nodeFacts, type View } from './node-facts.js';
+import type { Job, Renderer } from './renderer.js';
+
+interface ParseResult extends LiteralCalls {
+  readonly failure?: Issue;
+  readonly guessed?: boolean;
+}
+
+export function distinctReferences(references: readonly PlacedReference[]): PlacedReference[] {
+  const keyed = references.map((reference) => [JSON.stringify({ ...reference, line: 0 }), reference] as const);
+  return [...new Map(keyed.toReversed()).values()].reverse();
+}
+
+function parseTemplate(render: Render, source: Source): ParseResult {
+  const outcome = render.attempt(() => render.session.render(render.compile()));
+  const { references, configCalls, guessed } = render.findings;
+  if ('value' in outcome) return { references: distinctReferences(references), configCalls, guessed };
+  // A model that fails still needs its parents, or a change upstream would seem not to reach it.
+  const literal = literalCalls(source.text, 'jinja', source.line);
+  render.ask('reach', wordsIn(source.text).join(' '));
+  return {
+    references: distinctReferences([...references, ...literal.references]),
+    configCalls: configCalls.length > 0 ? configCalls : literal.configCalls,
+    failure: outcome.issue,
+  };
+}
+
+/** How dbt names a node until its config is known. */
+export function unnamed(node: Declared, config = applyLayers(node.layers)): View {
+  const { settings, quoting } = node.project;
+  const { database, schema } = settings.target;
+  const relation = { database, schema, identifier: node.name, quoted: quotePolicy(settings.dialect, quoting) };
+  return { ...node, config, relation };
+}
+
+function prepare(renderer: Renderer, node: Declared): Job<ParseResult> {
+  if (node.code.kind === 'none') return { result: { references: [], configCalls: [], uses: '' } };
+  return renderer.prepare({
+    node,
+    key: ['parse', renderer.codeKey(node), node.location.line],
+    mode: 'parse',
+    facts: { ...BEFORE_RUN, ...nodeFacts(unnamed(node)) },
+    run: (render, source) =>
+      node.code.kind === 'python' ? literalCalls(source.text, 'python') : parseTemplate(render, source),
+  });
+}
+
+/** Runs each template with `execute` false, as dbt does, to learn its references and config. */
+export async function parseNodes(renderer: Renderer, nodes: readonly Declared[]): Promise<Parsed[]> {
+  const jobs = nodes.map((node) => ({ node, job: prepare(renderer, node) }));
+  await renderer.load(jobs.filter(({ job }) => 'run' in job).map(({ node }) => node));
+  return jobs.map(({ node, job }, index) => {
+    renderer.workspace.progress('Parsing', index + 1, jobs.length);
+    const { references, configCalls, failure, guessed, uses } = finish(renderer, node, job);
+    const problems: Problem[] = [...node.layers.before, ...node.layers.after].flatMap((layer) => layer.problems);
+    const config = applyLayers(node.layers, configCalls);
+    return { ...node, config, references, parseFailure: failure, parseGuessed: guessed, problems, uses: [uses] };
+  });
+}
+
+function finish(renderer: Renderer, node: Declared, job: Job<ParseResult>): ParseResult & { uses: string } {
+  if ('result' in job) return job.result;
+  const source = renderer.sourceOf(node);
+  return 'value' in source
+    ? job.run(source.value)
+    : { references: [], configCalls: [], failure: source.issue, uses: '' };
+}

@@ -1,0 +1,88 @@
+import { describe, digestOf } from '../cache/digest.js';
+import { fingerprint, recall } from '../cache/trace.js';
+import type { Outcome, Workspace } from '../cache/workspace.js';
+import { splitOnce, type NodeFacts, type RunFacts } from '../context/facts.js';
+import type { Mode } from '../context/host.js';
+import { Render, type Source } from '../context/render.js';
+import { Scope } from '../context/scope.js';
+import type { Declared } from '../project/node.js';
+import type { Member } from '../project/project.js';
+
+/** A pass's result, with a digest of the macros, vars and node attributes that it used. */
+export type Traced<T> = T & { readonly uses: string };
+
+export interface Pass<T> {
+  readonly node: Declared;
+  /** Names the pass, and every input that it does not ask for. */
+  readonly key: readonly unknown[];
+  readonly mode: Mode;
+  readonly facts: NodeFacts & RunFacts;
+  /** Whose macros and vars it sees, if not the node's own package. */
+  readonly member?: Member;
+  run(render: Render, source: Source): T;
+}
+
+export type Job<T> = { readonly result: Traced<T> } | { run(source: Source): Traced<T> };
+
+/** The questions that are about a node's own code. The rest are about its parents. */
+const OWN_CODE = /^(shared|self|config|graph):/;
+
+/** Runs templates, or recalls what they gave when everything that they asked is unchanged. */
+export class Renderer {
+  private readonly scopes = new Map<Member, Scope>();
+
+  constructor(readonly workspace: Workspace) {}
+
+  prepare<T extends object>(pass: Pass<T>): Job<T> {
+    const { node, facts } = pass;
+    const scope = this.scopeOf(node, pass.member ?? node.member);
+    const answers = (question: string) => {
+      const [topic, subject] = splitOnce(question, ':');
+      return topic === 'shared' ? scope.answer(question) : describe(facts[topic as keyof typeof facts](subject));
+    };
+    const key = digestOf(scope.key, node.project.root.dir, node.uniqueId, pass.mode, pass.key);
+    const recalled = recall<Traced<T>>(this.workspace.cache, key, answers);
+    if (recalled.found) return recalled;
+    return {
+      run: (source) => {
+        this.workspace.startWork(node.location.file);
+        const render = new Render(scope, facts, pass.mode, source);
+        const result = pass.run(render, source);
+        const questions = [scope.group(render.sharedQuestions), ...[...render.ownQuestions].sort()];
+        const uses = fingerprint(
+          questions.filter((question) => OWN_CODE.test(question)),
+          answers,
+        );
+        return recalled.save({ ...result, uses }, questions);
+      },
+    };
+  }
+
+  /** For a pass that needs no file. */
+  runOn<T extends object>(pass: Pass<T>, text = ''): Traced<T> {
+    const job = this.prepare(pass);
+    return 'result' in job ? job.result : job.run({ file: pass.node.location.file, text, line: 1 });
+  }
+
+  /** Stands for the node's template in a key. */
+  codeKey({ code, location }: Declared): string {
+    return code.kind === 'inline' ? digestOf(code.text) : `${code.kind}:${this.workspace.contentId(location.file)}`;
+  }
+
+  /** The node's template. Its file must have been loaded. */
+  sourceOf({ code, location: { file } }: Declared): Outcome<Source> {
+    if (code.kind === 'inline') return { value: { file, text: code.text, line: code.line } };
+    const text = this.workspace.text(file);
+    return 'issue' in text ? text : { value: { file, text: text.value, line: 1 } };
+  }
+
+  async load(nodes: readonly Declared[]): Promise<void> {
+    await this.workspace.load(nodes.filter(({ code }) => code.kind !== 'inline').map(({ location }) => location.file));
+  }
+
+  private scopeOf({ project }: Declared, member: Member): Scope {
+    let scope = this.scopes.get(member);
+    if (!scope) this.scopes.set(member, (scope = new Scope(project, member, this.workspace.cache)));
+    return scope;
+  }
+}

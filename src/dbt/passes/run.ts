@@ -1,0 +1,100 @@
+import type { Issue } from '../cache/workspace.js';
+import { digestOf } from '../cache/digest.js';
+import type { NodeFacts, RunFacts } from '../context/facts.js';
+import { scratchTables } from '../context/queries.js';
+import { wordsIn } from '../context/reach.js';
+import type { Render, Source } from '../context/render.js';
+import type { Node, PlacedReference } from '../project/node.js';
+import { distinctReferences } from './parse.js';
+import type { Renderer, Traced } from './renderer.js';
+
+export interface RenderedSql {
+  readonly sql: string;
+  readonly lines: readonly number[];
+  readonly digest: string;
+  /** Whether it is a manifest's compiled SQL, which names the relations of the manifest's target. */
+  readonly fromManifest?: true;
+}
+
+export interface RunResult {
+  /** Absent when the template failed. */
+  readonly rendered?: RenderedSql;
+  readonly issues: readonly Issue[];
+  /** References that lead nowhere. */
+  readonly dangling: readonly PlacedReference[];
+  readonly consulted: readonly string[];
+  readonly branches: boolean;
+  readonly guessed: boolean;
+}
+
+export function renderedSql(sql: string, lines: readonly number[]): RenderedSql {
+  return { sql, lines, digest: digestOf(sql, lines) };
+}
+
+/** Keeps only the points at which the line changes. */
+function compactLines(map: readonly number[]): number[] {
+  const lines: number[] = [];
+  for (let index = 0; index < map.length; index += 2) {
+    const [offset = 0, line = 1] = [map[index], map[index + 1]];
+    if (lines.at(-2) === offset) lines.length -= 2;
+    if (lines.at(-1) !== line) lines.push(offset, line);
+  }
+  return lines;
+}
+
+export function sameCode(a: string, b: string): boolean {
+  const clean = (code: string) => code.replace(/\r\n?/g, '\n').trim();
+  return clean(a) === clean(b);
+}
+
+/** dbt's own SQL for a template that needs data, unless it also asked for columns, which may have changed since. */
+function fromManifest(render: Render, source: Source): RenderedSql | undefined {
+  const { issues, consulted } = render.findings;
+  if (render.mode !== 'full' || consulted.size > 0 || !issues.some(({ code }) => code === 'needs-data'))
+    return undefined;
+  const compiled = render.ask('compiled');
+  if (!compiled || !sameCode(compiled.rawCode, source.text)) return undefined;
+  return { ...renderedSql(compiled.compiledCode, [0, source.line]), fromManifest: true };
+}
+
+function runTemplate(render: Render, source: Source): RunResult {
+  const outcome = render.attempt(() => render.session.render(render.compile()));
+  const { findings } = render;
+  const compiled = fromManifest(render, source);
+  const own = 'value' in outcome ? renderedSql(outcome.value.text, compactLines(outcome.value.sourceMap)) : undefined;
+  for (const table of scratchTables(findings.statements, own?.sql ?? '')) {
+    const message = `It reads ${table}, which it fills by a statement of its own that Callisto does not follow.`;
+    render.guess({ severity: 'gap', code: 'side-effect', message }, 'run_query', 'statement');
+  }
+  const issues = [...findings.issues, ...('issue' in outcome && !compiled ? [outcome.issue] : [])];
+  // The paths that we did not run may use other macros.
+  if (issues.length > 0) render.ask('reach', wordsIn(source.text).join(' '));
+  const usedManifest = (issue: Issue) =>
+    issue.code === 'needs-data'
+      ? { ...issue, fix: 'The SQL that the manifest holds for it was analysed instead.' }
+      : issue;
+  return {
+    rendered: compiled ?? own,
+    issues: compiled ? issues.map(usedManifest) : issues,
+    dangling: distinctReferences(findings.references),
+    consulted: [...findings.consulted],
+    branches: findings.branches,
+    guessed: findings.guessed,
+  };
+}
+
+/** Renders one branch of a node's SQL. */
+export async function runNode(
+  renderer: Renderer,
+  node: Node,
+  mode: 'full' | 'incremental',
+  facts: NodeFacts & RunFacts,
+): Promise<Traced<RunResult>> {
+  const key = ['run', renderer.codeKey(node), node.location.line];
+  const job = renderer.prepare({ node, key, mode, facts, run: runTemplate });
+  if ('result' in job) return job.result;
+  await renderer.load([node]);
+  const source = renderer.sourceOf(node);
+  if ('value' in source) return job.run(source.value);
+  return { issues: [source.issue], dangling: [], consulted: [], branches: false, guessed: false, uses: '' };
+}

@@ -1,0 +1,118 @@
+import type { Location, Problem } from '../../estate/index.js';
+import { dataOf, entriesOf, field, flagOf, isData, lineOf, listOf, mapLeaves, type Data } from './data.js';
+import type { Member, Project } from './project.js';
+import type { YamlJinja } from './yaml-jinja.js';
+
+/** Settings from one place, and what went wrong in rendering them. */
+export interface Layer {
+  readonly values: Data;
+  readonly problems: readonly Problem[];
+  /** Problems that only make a relation's name uncertain. */
+  readonly nameProblems: readonly Problem[];
+}
+
+/** The config that applies before and after a node's own `config()` calls. */
+export interface Layers {
+  readonly before: readonly Layer[];
+  readonly after: readonly Layer[];
+}
+
+const HOOKS = new Set(['pre-hook', 'post-hook']);
+const APPENDED = new Set([...HOOKS, 'tags', 'packages']);
+const UPDATED = new Set([
+  'meta',
+  'column_types',
+  'quoting',
+  'docs',
+  'contract',
+  'grants',
+  'snapshot_meta_column_names',
+]);
+const NAMES = new Set(['database', 'schema', 'alias', 'identifier', 'target_database', 'target_schema']);
+const SYNONYMS: Data = {
+  pre_hook: 'pre-hook',
+  post_hook: 'post-hook',
+  project: 'database',
+  catalog: 'database',
+  dataset: 'schema',
+  target_project: 'target_database',
+  target_dataset: 'target_schema',
+};
+
+function canonical(key: string): string {
+  const synonym = field(SYNONYMS, key);
+  return typeof synonym === 'string' ? synonym : key;
+}
+
+/** Hooks are rendered later, as part of the node. */
+export function renderLayer(entries: readonly [string, unknown][], jinja: YamlJinja, location: Location): Layer {
+  const problems: Problem[] = [];
+  const nameProblems: Problem[] = [];
+  const values = entries.map(([written, value]) => {
+    const key = canonical(written);
+    if (HOOKS.has(key) || key === 'vars' || key === 'description') return [key, mapLeaves(value)] as const;
+    return [key, jinja.render(value, location, NAMES.has(key) ? nameProblems : problems)] as const;
+  });
+  return { values: Object.fromEntries(values), problems, nameProblems };
+}
+
+export function mergeConfig(levels: readonly Data[]): Data {
+  const merged = new Map<string, unknown>();
+  for (const level of levels) {
+    for (const [written, value] of Object.entries(level)) {
+      const key = canonical(written);
+      if (value === undefined) continue;
+      if (APPENDED.has(key)) merged.set(key, [...listOf(merged.get(key)), ...listOf(value)]);
+      else merged.set(key, UPDATED.has(key) && isData(value) ? { ...dataOf(merged.get(key)), ...value } : value);
+    }
+  }
+  return Object.fromEntries(merged);
+}
+
+export function applyLayers({ before, after }: Layers, calls: readonly Data[] = []): Data {
+  return mergeConfig([...before.map(({ values }) => values), ...calls, ...after.map(({ values }) => values)]);
+}
+
+export function isEnabled(config: Data): boolean {
+  return flagOf(config.enabled) ?? config.enabled !== 0;
+}
+
+/** Finds the settings of dbt_project.yml files that apply to a resource. */
+export class ProjectConfig {
+  private readonly layers = new Map<Data, Layer>();
+
+  constructor(private readonly project: Project) {}
+
+  /** The root project has the last word on the nodes of its packages. */
+  layersFor(member: Member, section: string, fqn: readonly string[], own: readonly Layer[]): Layers {
+    const { root } = this.project;
+    return {
+      before: [...this.along(member, section, fqn), ...own],
+      after: member === root ? [] : this.along(root, section, fqn),
+    };
+  }
+
+  private along(member: Member, section: string, fqn: readonly string[]): Layer[] {
+    const layers: Layer[] = [];
+    let level = member.settings[section] ?? (section === 'data_tests' ? member.settings.tests : undefined);
+    for (let depth = 0; isData(level); depth++) {
+      layers.push(this.layerAt(level, member.file));
+      const part = fqn[depth];
+      level = part === undefined ? undefined : field(level, part);
+    }
+    return layers;
+  }
+
+  private layerAt(level: Data, file: string): Layer {
+    let layer = this.layers.get(level);
+    if (!layer) {
+      // A mapping without a plus is a folder.
+      const entries = entriesOf(level)
+        .filter(([key, value]) => key.startsWith('+') || !isData(value))
+        .map(([key, value]): [string, unknown] => [key.replace(/^\+\s*/, ''), value]);
+      layer = renderLayer(entries, this.project.jinja, { file, line: lineOf(level) });
+      this.layers.set(level, layer);
+    }
+    return layer;
+  }
+}

@@ -1,0 +1,213 @@
+import { posix } from 'node:path';
+import type { Problem } from '../../estate/index.js';
+import { scanBlocks } from '../../jinja/index.js';
+import type { Outcome, Workspace } from '../cache/workspace.js';
+import type { Layer, ProjectConfig } from './config.js';
+import { dataOf, recordsOf, textOf, type Data } from './data.js';
+import { invalidJinja } from './macros.js';
+import type { Code, Declared } from './node.js';
+import type { PackageFile } from './package.js';
+import type { Member, Project } from './project.js';
+import { entriesIn, layerOf, namedItems, versionProperties, type Entry } from './properties.js';
+
+type Kind = Exclude<Declared['kind'], 'source'>;
+
+const SECTIONS = { model: 'models', seed: 'seeds', snapshot: 'snapshots', test: 'data_tests' } as const;
+const BESIDE_CONFIG = ['meta', 'access', 'group', 'docs'];
+const BESIDE_SOURCE_CONFIG = ['meta', 'tags', 'quoting', 'database', 'schema', 'project', 'dataset', 'catalog'];
+
+const stemOf = (path: string) => posix.parse(path).name;
+
+export function foldersOf(path: string): string[] {
+  return path.split('/').slice(0, -1);
+}
+
+interface SnapshotBlock {
+  readonly name: string;
+  readonly text: string;
+  readonly line: number;
+}
+
+function listSnapshots(text: string): Outcome<SnapshotBlock[]> {
+  try {
+    const blocks = scanBlocks(text, '', ['snapshot']);
+    return { value: blocks.map(({ name, body, bodyLine }) => ({ name, text: body, line: bodyLine })) };
+  } catch (error) {
+    return { issue: invalidJinja(error) };
+  }
+}
+
+/** Lists a project's models, seeds, snapshots, singular tests and sources, each with its properties. */
+export class Declarer {
+  private readonly patches = new Map<string, Entry>();
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly project: Project,
+    private readonly config: ProjectConfig,
+    private readonly problems: Problem[],
+  ) {}
+
+  async declare(): Promise<Declared[]> {
+    const { members } = this.project;
+    for (const member of members) this.collectPatches(member);
+    const groups: Declared[][] = [];
+    for (const member of members) {
+      const { seeds, tests } = member.contents;
+      groups.push(
+        this.sources(member),
+        seeds.map((file) => this.node('seed', member, file, stemOf(file.path), { kind: 'none' })),
+        await this.snapshots(member),
+        this.models(member),
+        tests.map((file) => this.node('test', member, file, stemOf(file.path), { kind: 'sql' })),
+      );
+    }
+    return groups.flat();
+  }
+
+  private collectPatches(member: Member): void {
+    for (const section of Object.values(SECTIONS)) {
+      for (const entry of entriesIn(member, section, this.problems)) {
+        const key = `${member.name}.${section}.${entry.name}`;
+        const other = this.patches.get(key);
+        if (!other) this.patches.set(key, entry);
+        else {
+          const message = `${entry.name} is also described in ${other.location.file}.`;
+          const fix = 'Merge the two entries.';
+          this.problems.push({ ...entry.location, severity: 'fault', code: 'duplicate-name', message, fix });
+        }
+      }
+    }
+  }
+
+  /** dbt also takes a seed described under `models`, and a package's node described by the root project. */
+  private patchFor(kind: Kind, member: Member, name: string): Entry | undefined {
+    const own = (section: string) => this.patches.get(`${member.name}.${section}.${name}`);
+    if (kind === 'test') return own(SECTIONS.test);
+    const { root } = this.project;
+    const fromRoot = this.patches.get(`${root.name}.${SECTIONS[kind]}.${name}`);
+    const isRootsOwn = () =>
+      [root.contents.models, root.contents.seeds].flat().some(({ path }) => stemOf(path) === name);
+    return own(SECTIONS[kind]) ?? own(SECTIONS.model) ?? (fromRoot && !isRootsOwn() ? fromRoot : undefined);
+  }
+
+  private node(
+    kind: Kind,
+    member: Member,
+    { file, path }: PackageFile,
+    name: string,
+    code: Code,
+    version?: Data,
+  ): Declared {
+    const patch = this.patchFor(kind, member, name);
+    const v = textOf(version?.v);
+    const inFile = kind === 'snapshot' ? [stemOf(path)] : [];
+    const fqn = [member.name, ...foldersOf(path), ...inFile, name, ...(v ? [`v${v}`] : [])];
+    const own: Layer[] = patch
+      ? [patch.data, version ?? {}].map((data) => layerOf(data, patch.member, patch.location.file, BESIDE_CONFIG))
+      : [];
+    return {
+      kind,
+      uniqueId: `${kind}.${member.name}.${name}${v ? `.v${v}` : ''}`,
+      name,
+      ...(v && patch && { version: v, latestVersion: latestVersion(patch.data) }),
+      project: this.project,
+      member,
+      location: { file, line: code.kind === 'inline' ? code.line : 1 },
+      path,
+      fqn,
+      code,
+      properties: patch && version ? versionProperties(patch.data, version) : dataOf(patch?.data),
+      propertiesFile: patch?.location.file,
+      layers: this.config.layersFor(member, SECTIONS[kind], fqn, own),
+    };
+  }
+
+  private models(member: Member): Declared[] {
+    const stems = new Set(member.contents.models.map(({ path }) => stemOf(path)));
+    const versions = new Map<string, { name: string; version: Data }>();
+    for (const [key, { name, data, location }] of this.patches) {
+      if (!data.versions || key !== `${member.name}.models.${name}`) continue;
+      for (const version of recordsOf(data.versions)) {
+        const v = textOf(version.v);
+        const usual = textOf(version.defined_in) ?? `${name}_v${v}`;
+        const stem = [usual, ...(v === latestVersion(data) ? [name] : [])].find((candidate) => stems.has(candidate));
+        if (stem) versions.set(stem, { name, version });
+        else {
+          const message = `Version ${v} of ${name} has no file named ${usual}.sql.`;
+          this.problems.push({ ...location, severity: 'gap', code: 'missing-version', message });
+        }
+      }
+    }
+    return member.contents.models.map((file) => {
+      const stem = stemOf(file.path);
+      const code = { kind: /\.py$/i.test(file.path) ? 'python' : 'sql' } as const;
+      const versioned = versions.get(stem);
+      return this.node('model', member, file, versioned?.name ?? stem, code, versioned?.version);
+    });
+  }
+
+  private async snapshots(member: Member): Promise<Declared[]> {
+    const files = member.contents.snapshots;
+    const listed = await this.workspace.derive(
+      'snapshots',
+      files.map(({ file }) => file),
+      listSnapshots,
+    );
+    const inSql = files.flatMap((file) => {
+      const outcome = listed.get(file.file);
+      if (outcome && 'value' in outcome) {
+        return outcome.value.map(({ name, ...block }) =>
+          this.node('snapshot', member, file, name, { kind: 'inline', ...block }),
+        );
+      }
+      // Most snapshots are named after their file. Parsing it as a whole gives that one the file's problem.
+      return [this.node('snapshot', member, file, stemOf(file.path), { kind: 'sql' })];
+    });
+    const inYaml = [...this.patches].flatMap(([key, { name, data, location, path }]) => {
+      const relation = textOf(data.relation);
+      if (!relation || key !== `${member.name}.snapshots.${name}`) return [];
+      const code = { kind: 'inline', text: `select * from {{ ${relation} }}`, line: location.line } as const;
+      return [this.node('snapshot', member, { file: location.file, path }, name, code)];
+    });
+    return [...inSql, ...inYaml];
+  }
+
+  private sources(member: Member): Declared[] {
+    const overrides = entriesIn(this.project.root, 'sources', []).filter(({ data }) => data.overrides === member.name);
+    const sources = entriesIn(member, 'sources', this.problems).filter(({ data }) => !data.overrides);
+    return sources.flatMap((source) => {
+      const entries = [source, ...overrides.filter(({ name }) => name === source.name)];
+      const shared = entries.map((entry) =>
+        layerOf(entry.data, entry.member, entry.location.file, BESIDE_SOURCE_CONFIG),
+      );
+      const tables = namedItems(source.data, 'tables', member, source.location.file, this.problems);
+      return tables.map(({ name, data, location }): Declared => {
+        const override = recordsOf(entries[1]?.data.tables).find((table) => table.name === name);
+        const properties = { ...data, ...override };
+        const fqn = [member.name, ...foldersOf(source.path), source.name, name];
+        const own = layerOf(properties, member, location.file, ['meta', 'tags', 'quoting', 'identifier']);
+        return {
+          kind: 'source',
+          uniqueId: `source.${member.name}.${source.name}.${name}`,
+          name,
+          sourceName: source.name,
+          project: this.project,
+          member,
+          location,
+          path: source.path,
+          fqn,
+          code: { kind: 'none' },
+          properties,
+          propertiesFile: location.file,
+          layers: this.config.layersFor(member, 'sources', fqn, [...shared, own]),
+        };
+      });
+    });
+  }
+}
+
+function latestVersion(model: Data): string | undefined {
+  const versions = recordsOf(model.versions).flatMap((version) => textOf(version.v) ?? []);
+  return textOf(model.latest_version) ?? versions.sort((a, b) => Number(a) - Number(b) || (a < b ? -1 : 1)).at(-1);
+}

@@ -1,0 +1,79 @@
+import type { Location, Problem } from '../../estate/index.js';
+import type { Issue } from '../cache/workspace.js';
+import type { Layers } from './config.js';
+import type { Data } from './data.js';
+import type { Member, Project } from './project.js';
+
+/** Where a node's template comes from. */
+export type Code =
+  | { readonly kind: 'sql' | 'python' }
+  /** A snapshot's block, or the query that its YAML implies. */
+  | { readonly kind: 'inline'; readonly text: string; readonly line: number }
+  | { readonly kind: 'none' };
+
+/** A resource as its files declare it, before any template has run. */
+export interface Declared {
+  readonly kind: 'model' | 'seed' | 'snapshot' | 'source' | 'test';
+  readonly uniqueId: string;
+  readonly name: string;
+  readonly sourceName?: string;
+  readonly version?: string;
+  readonly latestVersion?: string;
+  readonly project: Project;
+  readonly member: Member;
+  readonly location: Location;
+  readonly path: string;
+  readonly fqn: readonly string[];
+  readonly code: Code;
+  /** Its entry in a property file, and where that is. */
+  readonly properties: Data;
+  readonly propertiesFile?: string;
+  readonly layers: Layers;
+}
+
+/** A call of `ref` or `source`. */
+export type Reference =
+  | { readonly kind: 'ref'; readonly package?: string; readonly name: string; readonly version?: string }
+  | { readonly kind: 'source'; readonly source: string; readonly name: string };
+
+export type PlacedReference = Reference & { readonly line: number };
+
+/** After the parse pass. */
+export interface Parsed extends Declared {
+  readonly config: Data;
+  readonly references: readonly PlacedReference[];
+  /** Why the pass stopped early, in which case there may be more references. */
+  readonly parseFailure?: Issue;
+  /** Whether the pass went on with an answer that we invented. */
+  readonly parseGuessed?: boolean;
+  readonly problems: readonly Problem[];
+  /** Digests of the macros and vars that its passes have used. */
+  readonly uses: readonly string[];
+}
+
+export type NameParts<T> = Readonly<Record<'database' | 'schema' | 'identifier', T>>;
+
+export interface RelationName extends NameParts<string | null> {
+  readonly quoted: NameParts<boolean>;
+}
+
+/** An enabled node with its relation. */
+export interface Node extends Parsed {
+  /** `uniqueId`, unless another project in the repository builds a node of the same id. */
+  readonly id: string;
+  readonly relation: RelationName;
+}
+
+export function isEphemeral(node: Parsed): boolean {
+  return node.kind === 'model' && node.config.materialized === 'ephemeral';
+}
+
+export function displayNameOf({ sourceName, name, version }: Declared): string {
+  return sourceName ? `${sourceName}.${name}` : version ? `${name}.v${version}` : name;
+}
+
+export function describeReference(reference: Reference): string {
+  if (reference.kind === 'source') return `source('${reference.source}', '${reference.name}')`;
+  const prefix = reference.package ? `'${reference.package}', ` : '';
+  return `ref(${prefix}'${reference.name}'${reference.version ? `, v=${reference.version}` : ''})`;
+}

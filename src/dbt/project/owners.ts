@@ -1,0 +1,23 @@
+import { dataOf, isData, listOf, recordsOf, textOf, type Data } from './data.js';
+import type { Project } from './project.js';
+
+/** An owner is a name, a list of them, or a mapping with a name or an email address. */
+export function ownerNames(owner: unknown): string[] {
+  return listOf(owner).flatMap(
+    (one) => (isData(one) ? (textOf(one.name) ?? ownerNames(one.email)) : textOf(one)) || [],
+  );
+}
+
+const groupOwners = new WeakMap<Project, ReadonlyMap<unknown, readonly string[]>>();
+
+/** From `meta.owner` and the group. */
+export function ownersOf(project: Project, config: Data): string[] {
+  let groups = groupOwners.get(project);
+  if (!groups) {
+    const declared = project.members.flatMap(({ properties }) =>
+      properties.flatMap(({ data }) => recordsOf(data.groups)),
+    );
+    groupOwners.set(project, (groups = new Map(declared.map((group) => [group.name ?? '', ownerNames(group.owner)]))));
+  }
+  return [...new Set([...ownerNames(dataOf(config.meta).owner), ...(groups.get(config.group) ?? [])])];
+}

@@ -1,0 +1,111 @@
+import type { Problem } from '../../estate/index.js';
+import type { Workspace } from '../cache/workspace.js';
+import type { CompileSettings } from '../inputs.js';
+import { dataOf, entriesOf, field, lineOf, mapLeaves, recordsOf, textOf, textsOf, type Data } from './data.js';
+import { readDependencies, type MissingPackage } from './dependencies.js';
+import { DBT, dbtMacros, readMacros, type Macros } from './macros.js';
+import { listContents, readPackage, type Contents, type Package } from './package.js';
+import { YamlJinja } from './yaml-jinja.js';
+import { readYamlFiles } from './yaml.js';
+
+export interface PropertyFile {
+  readonly file: string;
+  readonly path: string;
+  readonly data: Data;
+}
+
+/** A package as one project sees it. */
+export interface Member extends Package {
+  readonly contents: Contents;
+  readonly properties: readonly PropertyFile[];
+  /** What `var()` sees from this package's nodes. */
+  readonly vars: Data;
+  /** For this package's property files. */
+  readonly jinja: YamlJinja;
+}
+
+export interface Project {
+  readonly settings: CompileSettings;
+  readonly root: Member;
+  /** The root first. */
+  readonly members: readonly Member[];
+  /** By package, dbt's own included. */
+  readonly macros: ReadonlyMap<string, Macros>;
+  /** For dbt_project.yml files, which see only the vars of the command line. */
+  readonly jinja: YamlJinja;
+  readonly dispatch: ReadonlyMap<string, readonly string[]>;
+  readonly quoting: Data;
+  /** What we could not see, and so cannot say that a macro or a node is absent from. */
+  readonly missingPackages: readonly MissingPackage[];
+  readonly unreadMacros: readonly string[];
+  readonly unreadProperties: readonly string[];
+  readonly upstreamProjects: readonly string[];
+}
+
+function varsFor(pkg: Package, root: Package, settings: CompileSettings): Data {
+  const levels = [pkg, root].flatMap(({ settings: { vars } }) => [vars, field(dataOf(vars), pkg.name)]);
+  return Object.fromEntries([...levels, settings.vars].flatMap((level) => entriesOf(mapLeaves(level))));
+}
+
+/** Undefined when its dbt_project.yml is broken. */
+export async function readProject(
+  workspace: Workspace,
+  dir: string,
+  settings: CompileSettings,
+  problems: Problem[],
+): Promise<Project | undefined> {
+  const own = await readPackage(workspace, dir, true);
+  if ('severity' in own) return void problems.push(own);
+  const dependencies = await readDependencies(workspace, own, settings.unavailablePackages);
+  problems.push(...dependencies.problems);
+
+  const jinja = new YamlJinja(settings, settings.vars);
+  const renderIn = (pkg: Package) => (value: unknown) =>
+    jinja.render(value, { file: pkg.file, line: lineOf(value) }, problems);
+  const macros = new Map([[DBT, dbtMacros(settings.dialect)]]);
+  const unreadMacros: string[] = [];
+  const unreadProperties: string[] = [];
+
+  const readMember = async (pkg: Package): Promise<Member> => {
+    const contents = await listContents(workspace, pkg, renderIn(pkg));
+    const found = await readMacros(
+      workspace,
+      pkg,
+      contents.macros.map(({ file }) => file),
+    );
+    if (pkg.name !== DBT) macros.set(pkg.name, found.macros);
+    problems.push(...found.problems);
+    unreadMacros.push(...found.unread);
+    const parsed = await readYamlFiles(
+      workspace,
+      contents.properties.map(({ file }) => file),
+    );
+    const properties = contents.properties.flatMap(({ file, path }) => {
+      const outcome = parsed.get(file);
+      if (outcome && 'value' in outcome) return [{ file, path, data: outcome.value }];
+      if (outcome) problems.push({ ...outcome.issue, file });
+      unreadProperties.push(file);
+      return [];
+    });
+    const vars = varsFor(pkg, own, settings);
+    return { ...pkg, contents, properties, vars, jinja: new YamlJinja(settings, vars) };
+  };
+
+  const root = await readMember(own);
+  const members = [root];
+  for (const pkg of dependencies.packages) members.push(await readMember(pkg));
+  const orders = recordsOf(renderIn(own)(own.settings.dispatch));
+  return {
+    settings,
+    root,
+    members,
+    macros,
+    jinja,
+    dispatch: new Map(orders.map((order) => [textOf(order.macro_namespace) ?? '', textsOf(order.search_order)])),
+    quoting: dataOf(renderIn(own)(own.settings.quoting)),
+    missingPackages: dependencies.missing,
+    unreadMacros,
+    unreadProperties,
+    upstreamProjects: dependencies.projects,
+  };
+}

@@ -1,0 +1,93 @@
+import type { Location, Problem } from '../../estate/index.js';
+import {
+  Callable,
+  compileExpression,
+  compileTemplate,
+  hostFunction,
+  JinjaError,
+  Session,
+  toJson,
+  toText,
+  type Value,
+} from '../../jinja/index.js';
+import type { Issue } from '../cache/workspace.js';
+import { baseGlobal, FILTERS } from '../context/base.js';
+import { placeholder, unset } from '../context/unset.js';
+import { hasJinja, toValue } from '../context/values.js';
+import type { CompileSettings } from '../inputs.js';
+import { field, mapLeaves, type Data } from './data.js';
+import { invalidJinja } from './macros.js';
+
+interface Rendered {
+  readonly value: unknown;
+  readonly issues: readonly Omit<Issue, 'line'>[];
+}
+
+const ONE_EXPRESSION = /^\s*\{\{-?((?:(?!\{\{|\}\})[^])*?)-?\}\}\s*$/;
+
+/** Reads text as the Python literal that it spells, if it spells one. */
+const asLiteral = new Callable('as_native', ([value = null]) => {
+  if (typeof value !== 'string' || !/^\s*([-\d[{('"]|(True|False|None)\s*$)/.test(value)) return value;
+  try {
+    return new Session({ globals: () => undefined }).evaluate(compileExpression(value.trim(), ''));
+  } catch (error) {
+    if (error instanceof JinjaError) return value;
+    throw error;
+  }
+});
+
+const NATIVE_FILTERS = new Map([
+  ...FILTERS,
+  ...['as_bool', 'as_native', 'as_number'].map((name) => [name, asLiteral] as const),
+  ['as_text', new Callable('as_text', ([value = '']) => toText(value))],
+]);
+
+/** Renders the Jinja in YAML values, where there are vars but no macros. */
+export class YamlJinja {
+  private readonly rendered = new Map<string, Rendered>();
+
+  constructor(
+    private readonly settings: CompileSettings,
+    private readonly vars: Data,
+  ) {}
+
+  /** A value that does not render becomes `undefined`, and `problems` is told why. */
+  render(value: unknown, location: Location, problems: Problem[]): unknown {
+    return mapLeaves(value, (leaf) => {
+      if (typeof leaf !== 'string' || !hasJinja(leaf)) return leaf;
+      let result = this.rendered.get(leaf);
+      if (!result) this.rendered.set(leaf, (result = this.renderText(leaf)));
+      for (const issue of result.issues) problems.push({ ...issue, ...location });
+      return result.value;
+    });
+  }
+
+  private renderText(text: string): Rendered {
+    const issues: Omit<Issue, 'line'>[] = [];
+    const lookUp = (kind: 'var' | 'env', values: Data, parameter: string) =>
+      hostFunction(kind, [parameter, 'default?'], ([key = '', fallback]): Value => {
+        const name = toText(key);
+        const value = field(values, name);
+        if (value !== undefined) return toValue(value);
+        if (fallback !== undefined) return fallback;
+        issues.push(unset(kind, name));
+        return placeholder(name);
+      });
+    const globals = (name: string) => {
+      if (name === 'var') return lookUp('var', this.vars, 'var_name');
+      return name === 'env_var' ? lookUp('env', this.settings.env, 'var') : baseGlobal(name, this.settings);
+    };
+    const session = new Session({ globals, filters: NATIVE_FILTERS });
+    try {
+      const template = compileTemplate(text.replace(/\n$/, ''), '');
+      // A lone expression keeps its type.
+      const expression = ONE_EXPRESSION.exec(text)?.[1];
+      const value = expression
+        ? toJson(session.evaluate(compileExpression(expression, '')))
+        : session.render(template).text;
+      return { value, issues };
+    } catch (error) {
+      return { value: undefined, issues: issues.length > 0 ? issues : [invalidJinja(error)] };
+    }
+  }
+}
