@@ -2,7 +2,7 @@ import { findDefaultBranch, isIgnored, openRepository, pathFromRoot } from '../g
 import type { Impact } from '../impact/index.js';
 import { type CheckoutRequest, checkoutSettings, locateFolder } from './checkout.js';
 import { blamingInput, InputError } from './input-error.js';
-import { findProjects, noProjectError } from './projects.js';
+import { noProjectError, withoutProject } from './projects.js';
 import { readChange } from './review.js';
 import type { Workspace } from './workspace.js';
 
@@ -23,9 +23,10 @@ export function checkoutImpact({ analyser }: Pick<Workspace, 'analyser'>, reques
     const base = request.base ?? (await findDefaultBranch(repository));
     const head = request.head ?? (repository.bare ? 'HEAD' : undefined);
     const { trees } = await readChange(repository, { base, head, dirs });
-    if (Object.values(trees).every((tree) => findProjects(tree, dirs).length === 0)) {
+    const empty = withoutProject([trees.base, trees.head], dirs);
+    if (empty.length > 0) {
       if (!(await isIgnored(repository, pathFromRoot(repository.root, folder))))
-        throw noProjectError(repository.root, dirs);
+        throw noProjectError(repository.root, empty);
       throw new InputError(
         `Git ignores ${folder}, so it has no history to compare. Commit it, or use \`callisto lineage\`.`,
       );

@@ -2,7 +2,7 @@ import { lstatSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import type { FileTree } from '../dbt/index.js';
 import { type Entry, listFolder, type Listing, openTree, type Repository } from '../git/index.js';
-import { declaredPackages, findProjects, isInside, isRelevantFile } from './projects.js';
+import { declaredPackages, findProjects, isInside, isProjectFile, isRelevantFile } from './projects.js';
 
 type Root = Pick<Repository, 'root' | 'objectFormat'>;
 
@@ -35,7 +35,7 @@ export function treeOpener(
   const installed = new Map<string, Listing>();
   return async (listing) => {
     if (root.bare) return openTree(root, listing, isRelevantFile);
-    const declarations = openTree(root, listing, (file) => /(^|\/)dbt_project\.yml$/.test(file));
+    const declarations = openTree(root, listing, isProjectFile);
     const whole = new Map(listing);
     for (const project of findProjects(declarations, dirs)) {
       const { installPath } = await declaredPackages(declarations, project);

@@ -14,7 +14,7 @@ import {
 import { type CheckoutRequest, checkoutSettings, locateFolder } from './checkout.js';
 import { blamingInput } from './input-error.js';
 import { treeOpener } from './installed-packages.js';
-import { findProjects, foldersRead, noProjectError, PROJECT_FILE } from './projects.js';
+import { findProjects, foldersRead, noProjectError, PROJECT_FILE, withoutProject } from './projects.js';
 import type { Workspace } from './workspace.js';
 
 interface Source {
@@ -70,7 +70,8 @@ export function checkoutLineage(
     const { root, tree, settings } = await (repository
       ? readWorkTree(repository, asked)
       : readPlainFolder(folder, asked));
-    if (findProjects(tree, settings.dirs).length === 0) throw noProjectError(root, settings.dirs);
+    const empty = withoutProject([tree], settings.dirs);
+    if (empty.length > 0) throw noProjectError(root, empty);
     return analyser.lineage(tree, { settings, sql: request.sql ?? false, onProgress: request.onProgress });
   });
 }

@@ -7,6 +7,8 @@ import { InputError } from './input-error.js';
 
 export { declaredPackages, findProjects, isInside, isRelevantFile, PROJECT_FILE };
 
+export const isProjectFile = (file: string): boolean => path.posix.basename(file) === PROJECT_FILE;
+
 /** The projects' folders and those of their local packages, at any depth. One outside the tree starts with `..`. */
 export async function foldersRead(tree: FileTree, projects: readonly string[]): Promise<string[]> {
   const folders = new Set(projects);
@@ -18,9 +20,14 @@ export async function foldersRead(tree: FileTree, projects: readonly string[]): 
   return [...folders];
 }
 
+/** Those of `dirs` that hold no dbt project in any of the trees. */
+export function withoutProject(trees: readonly FileTree[], dirs: readonly string[]): string[] {
+  return dirs.filter((dir) => trees.every((tree) => findProjects(tree, [dir]).length === 0));
+}
+
 export function noProjectError(root: string, dirs: readonly string[]): InputError {
   const where = dirs.map((dir) => path.join(root, dir)).join(' or ');
   return new InputError(
-    `No dbt project in ${where}: found no ${PROJECT_FILE}. Name the project's folder with --project.`,
+    `No dbt project in ${where}: found no ${PROJECT_FILE}. Name the project's folder with --project, or \`projects\` in the settings.`,
   );
 }

@@ -1,3 +1,4 @@
+import type { FileTree } from '../dbt/index.js';
 import type { Problem } from '../estate/index.js';
 import {
   changedFiles,
@@ -10,9 +11,9 @@ import {
   resolveCommit,
 } from '../git/index.js';
 import type { Impact } from '../impact/index.js';
-import { blamingInput } from './input-error.js';
+import { blamingInput, InputError } from './input-error.js';
 import { treeOpener } from './installed-packages.js';
-import { isInside } from './projects.js';
+import { isInside, isProjectFile, withoutProject } from './projects.js';
 import type { Trees } from './sandbox/analyser.js';
 import { isSettingsFile, settingsGaps, settingsInTree } from './settings/load.js';
 import { compileSettings, projectFolders, type Settings } from './settings/schema.js';
@@ -61,9 +62,13 @@ export async function readChange(
   return { trees: { base: before, head: after }, mergeBase, headSha };
 }
 
-async function settingsAt(repository: Repository, revision: string): Promise<Settings> {
-  const listing = await listCommit(repository, await resolveCommit(repository, revision));
-  return settingsInTree(openTree(repository, listing, isSettingsFile));
+/** A slip in `projects` would otherwise pass every pull request as touching no dbt project. */
+function requireListedProjects({ projects }: Settings, trees: readonly FileTree[]): void {
+  const [empty] = withoutProject(trees, projects);
+  if (empty === undefined) return;
+  throw new InputError(
+    `The \`projects\` setting names "${empty}", which holds no dbt project. Correct it in .callisto.yml.`,
+  );
 }
 
 function withGaps(impact: Impact, gaps: readonly Problem[]): Impact {
@@ -76,9 +81,12 @@ function withGaps(impact: Impact, gaps: readonly Problem[]): Impact {
 export function reviewChange({ analyser }: Pick<Workspace, 'analyser'>, request: ReviewRequest): Promise<Review> {
   return blamingInput(async () => {
     const repository = await openRepository(request.repository);
-    const settings = request.settings ?? (await settingsAt(repository, request.base));
+    const listing = await listCommit(repository, await resolveCommit(repository, request.base));
+    const tip = openTree(repository, listing, (file) => isSettingsFile(file) || isProjectFile(file));
+    const settings = request.settings ?? (await settingsInTree(tip));
     const dirs = request.dirs ?? projectFolders(settings);
     const { trees, mergeBase, headSha } = await readChange(repository, { ...request, dirs });
+    requireListedProjects(settings, [tip, trees.base, trees.head]);
     const options = { settings: compileSettings(settings, dirs) };
 
     const changed = changedFiles(trees.base.files, trees.head.files);

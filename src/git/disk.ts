@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
-import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
+import { type Dirent, existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { type Content, decodeText, MAX_FILE_BYTES, sizeBudget, type Unreadable } from './content.js';
+import { RepositoryError } from './errors.js';
 import type { Entry } from './listing.js';
 
 const slashed = (file: string): string => file.split(path.sep).join('/');
@@ -14,7 +15,8 @@ const failure = (error: unknown): Unreadable => ({ error: error instanceof Error
 /** Undefined for anything but a file or a link: a folder, a socket, or nothing at all. */
 export function diskEntry(root: string, name: string): Entry | undefined {
   const file = path.join(root, name);
-  if (!statSync(path.dirname(file), { throwIfNoEntry: false })?.isDirectory()) return undefined;
+  // `lstat` throws when a folder on the way has become a file.
+  if (!existsSync(`${path.dirname(file)}${path.sep}.`)) return undefined;
   const stats = lstatSync(file, { throwIfNoEntry: false });
   if (stats?.isFile()) return { kind: 'disk', file };
   if (!stats?.isSymbolicLink()) return undefined;
@@ -26,13 +28,23 @@ export function diskEntry(root: string, name: string): Entry | undefined {
 const belongsToTool = (dir: string): boolean =>
   ['.git', 'node_modules'].includes(path.basename(dir)) || existsSync(path.join(dir, 'pyvenv.cfg'));
 
+function childrenOf(dir: string): Dirent[] {
+  try {
+    return readdirSync(dir, { withFileTypes: true });
+  } catch (error) {
+    throw new RepositoryError(
+      `Cannot list ${dir} (${failure(error).error}). Make it readable, or name a narrower folder.`,
+    );
+  }
+}
+
 /** Everything under `folder`, by path from `root`, whatever git thinks of it. Links are listed and not followed. */
 export function listFolder(root: string, folder: string): Map<string, Entry> {
   const listing = new Map<string, Entry>();
   const pending = [folder];
   for (const current of pending) {
     const dir = path.join(root, current);
-    for (const child of readdirSync(dir, { withFileTypes: true })) {
+    for (const child of childrenOf(dir)) {
       const name = path.posix.join(current, child.name);
       const file = path.join(dir, child.name);
       if (child.isDirectory()) {

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { isDamage } from './damage.js';
+import { isDamage, sqliteCode } from './damage.js';
 import { RecentValues } from './recent-values.js';
 
 export interface CacheOptions {
@@ -102,7 +102,7 @@ export class AnalysisCache {
       if (isDamage(error) || error instanceof SyntaxError) {
         this.#disconnect();
         for (const suffix of ['', '-wal', '-shm']) rmSync(this.#file + suffix, { force: true });
-      } else if (!(error instanceof Sqlite.SqliteError)) throw error;
+      } else if (!sqliteCode(error)) throw error;
       return undefined;
     }
   }

@@ -6,7 +6,7 @@ import type { Answer, Revision, Side, Status, Task } from './protocol.js';
 
 /** All that a task can reach. */
 export interface Host {
-  readonly cache: Cache;
+  readonly cache: Cache & { flush(): void };
   readonly read: (side: Side, paths: readonly string[]) => ReturnType<FileTree['read']>;
   readonly report: (status: Status) => void;
 }
@@ -32,6 +32,7 @@ export async function perform(task: Task, { cache, read, report }: Host): Promis
       },
     );
     report({ kind: 'between' });
+    cache.flush();
     return estate;
   }
 

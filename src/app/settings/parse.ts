@@ -1,10 +1,10 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type YAMLError } from 'yaml';
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from 'yaml';
 import type { z } from 'zod';
 import type { Location } from '../../estate/index.js';
 import type { Content } from '../../git/index.js';
 import { InputError, messageOf } from '../input-error.js';
 import { nearest } from '../nearest.js';
-import { DEFAULT_SETTINGS, SETTINGS, type Settings } from './schema.js';
+import { DEFAULT_SETTINGS, SETTINGS, type Settings, TEXT_SETTINGS } from './schema.js';
 
 export interface Mistake extends Location {
   readonly message: string;
@@ -82,6 +82,17 @@ function offsetOf(document: Document, path: Path): number {
   return (isNode(node) ? node.range?.[0] : undefined) ?? offsetOf(document, above);
 }
 
+/** `VERSION: 1.10` is the text "1.10", and not the number 1.1. */
+function keepTextAsWritten(document: Document): void {
+  for (const node of TEXT_SETTINGS.map((path) => document.getIn(path, true)).filter(isNode)) {
+    visit(node, {
+      Scalar(_, scalar) {
+        if (typeof scalar.value === 'number' || typeof scalar.value === 'boolean') scalar.value = scalar.source;
+      },
+    });
+  }
+}
+
 function syntaxFix({ code }: YAMLError): string {
   if (code === 'TAB_AS_INDENT') return 'Indent with spaces.';
   if (code === 'DUPLICATE_KEY') return 'Keep one of the two.';
@@ -106,6 +117,7 @@ export function parseSettings(file: string, content: Content): ParsedSettings {
 
   let data: unknown;
   try {
+    keepTextAsWritten(document);
     // Through JSON, as an alias may refer to itself.
     data = JSON.parse(JSON.stringify(document.toJS()));
   } catch (error) {

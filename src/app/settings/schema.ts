@@ -4,7 +4,7 @@ import type { CompileSettings } from '../../dbt/index.js';
 import { DIALECTS } from '../../sql/analysis.js';
 
 /** A key with nothing after it, as when its lines are commented out, is the same as no key. */
-const optional = <T extends z.ZodType>(schema: T, fallback: z.input<T>) =>
+const optional = <T extends z.ZodType>(schema: T, fallback: unknown) =>
   z.preprocess((value) => value ?? fallback, schema);
 
 const choice = <const T extends readonly [string, ...string[]]>(values: T, fallback: T[number]) =>
@@ -13,23 +13,18 @@ const choice = <const T extends readonly [string, ...string[]]>(values: T, fallb
     z.enum(values),
   );
 
-/** YAML reads `2024` and `true` as a number and a boolean. */
-const text = z.preprocess(
-  (value) => (typeof value === 'number' || typeof value === 'boolean' ? String(value) : value),
-  z.string(),
-);
+const name = (fallback: string) => optional(z.string().trim().min(1, 'must not be empty'), fallback);
 
-const name = (fallback: string) => optional(text.pipe(z.string().trim().min(1, 'must not be empty')), fallback);
+const folder = z
+  .string()
+  .transform((written) => written.trim().replaceAll('\\', '/'))
+  .refine(
+    (path) => !/^(\/|[a-z]:)|(^|\/)\.\.(\/|$)/i.test(path),
+    "must be a path from the repository's root, without `..`",
+  );
 
-const folder = text.pipe(
-  z
-    .string()
-    .transform((written) => written.trim().replaceAll('\\', '/'))
-    .refine(
-      (path) => !/^(\/|[a-z]:)|(^|\/)\.\.(\/|$)/i.test(path),
-      "must be a path from the repository's root, without `..`",
-    ),
-);
+/** The settings that hold text, even where YAML would read a number or a boolean. */
+export const TEXT_SETTINGS = [['env'], ['projects'], ['target', 'name'], ['target', 'database'], ['target', 'schema']];
 
 const CONCLUSIONS = ['success', 'neutral', 'failure'] as const;
 
@@ -47,7 +42,7 @@ const root = z.strictObject({
   dialect: choice(DIALECTS, 'snowflake'),
   target: optional(target, {}),
   vars: optional(z.record(z.string(), z.unknown()), {}),
-  env: optional(z.record(z.string(), text), {}),
+  env: optional(z.record(z.string(), optional(z.string(), '')), {}),
   projects: optional(z.array(folder), []),
   check: optional(z.strictObject({ conclusions: optional(conclusions, {}) }), {}),
 });

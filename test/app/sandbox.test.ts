@@ -1,0 +1,104 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { afterEach, expect, test } from '@jest/globals';
+import { Analyser } from '../../src/app/sandbox/analyser.js';
+import { buildDigest } from '../../src/app/sandbox/build-digest.js';
+import { compileSettings, DEFAULT_SETTINGS } from '../../src/app/settings/schema.js';
+import { listFolder, openTree } from '../../src/git/index.js';
+import { folder, write } from '../support/repository.js';
+import { DOUBLE_AMOUNT, SHOP } from '../support/shop.js';
+
+const FAULTY_WORKER = new URL('../support/faulty-worker.mjs', import.meta.url);
+const options = { settings: compileSettings(DEFAULT_SETTINGS, ['.']), sql: false };
+
+let analyser;
+afterEach(() => analyser?.close());
+
+/** Returns a function that reads the workers' log. */
+function start(limits = {}) {
+  const dataDir = folder();
+  analyser = new Analyser(dataDir, limits, FAULTY_WORKER);
+  return (field) =>
+    fs
+      .readFileSync(path.join(dataDir, 'worker.log'), 'utf8')
+      .trim()
+      .split('\n')
+      .flatMap((line) => JSON.parse(line)[field] ?? []);
+}
+
+function tree(files) {
+  const root = folder({ ...SHOP, ...files });
+  return openTree({ root, objectFormat: 'sha1' }, listFolder(root, '.'), () => true);
+}
+
+test('one process, with no environment or code generation, serves each analysis in turn', async () => {
+  const logged = start();
+  await analyser.lineage(tree({}), options);
+  const before = logged('file').length;
+  await analyser.lineage(tree({ 'models/extra.sql': 'select 1 as one' }), options);
+  expect(new Set(logged('file').slice(before))).toEqual(new Set(['models/extra.sql']));
+  const [{ env, canGenerateCode }, ...others] = logged('started');
+  // macOS adds a variable of its own to every process.
+  expect({ env: env.filter((name) => !name.startsWith('__CF')), canGenerateCode, others }).toEqual({
+    env: [],
+    canGenerateCode: false,
+    others: [],
+  });
+});
+
+test.each([
+  ['stall', {}, 'longer than the limit of 4 s'],
+  ['hoard', { heapMegabytes: 128, fileSeconds: 60 }, 'limit of 128 MB of memory'],
+  ['crash', {}, 'ended the analysis process (SIGKILL)'],
+  ['bug', {}, 'a bug'],
+])('a model that makes the worker %s is failed, and the rest go on', async (name, limits, reason) => {
+  start(limits);
+  const { assets } = await analyser.lineage(tree({ [`models/${name}.sql`]: 'select 1 as one' }), options);
+  expect(assets.filter(({ status }) => status !== 'complete')).toMatchObject([
+    { name, status: 'failed', problems: [{ severity: 'gap', message: expect.stringContaining(reason) }] },
+  ]);
+  expect(assets.find((asset) => asset.name === 'revenue').columns).toMatchObject([{ name: 'total' }]);
+});
+
+test("a new worker does not redo the last one's finished work", async () => {
+  const logged = start();
+  const trees = { base: tree({}), head: tree({ ...DOUBLE_AMOUNT, 'models/crash.sql': 'select 1 as one' }) };
+  const { models } = await analyser.impact(trees, options);
+  expect(models.find(({ name }) => name === 'crash').unknown).toBe(true);
+  expect(models.find(({ name }) => name === 'revenue').values).toEqual(['total']);
+  expect(logged('started')).toHaveLength(2);
+  expect(logged('file').filter((file) => file === 'models/sources.yml')).toHaveLength(1);
+});
+
+test('an edit to a model that fails on both sides is unknown', async () => {
+  start();
+  const [base, head] = [1, 2].map((value) => tree({ 'models/crash.sql': `select ${value} as one` }));
+  expect((await analyser.impact({ base, head }, options)).verdict).toBe('unknown');
+});
+
+test('the whole analysis has a deadline, and the analyser outlives it', async () => {
+  start({ totalSeconds: 0.2, fileSeconds: 60 });
+  const stalling = tree({ 'models/stall.sql': 'select 1' });
+  await expect(analyser.lineage(stalling, options)).rejects.toThrow('longer than the limit of 0.2 s');
+  await expect(analyser.lineage(stalling, options)).rejects.toThrow('longer than the limit of 0.2 s');
+});
+
+test('closing stops the analyses in progress', async () => {
+  start({ fileSeconds: 60 });
+  const stopped = expect(analyser.lineage(tree({ 'models/stall.sql': 'select 1' }), options)).rejects.toThrow(
+    'stopped',
+  );
+  await analyser.close();
+  await stopped;
+});
+
+test("the cache's salt follows the analysing code and the dependencies, and nothing else", () => {
+  const code = Object.fromEntries(
+    ['jinja', 'sql', 'estate', 'dbt', 'cli'].map((name) => [`dist/${name}/deep/a.js`, '1']),
+  );
+  const root = folder({ ...code, 'package.json': '{}' });
+  const saltAfter = (files) => buildDigest(path.join(write(root, files), 'dist'));
+  const first = saltAfter({});
+  expect(saltAfter({ 'dist/cli/deep/a.js': '2' })).toBe(first);
+  expect(new Set([first, saltAfter({ 'dist/sql/deep/a.js': '2' }), saltAfter({ 'package.json': '{ }' })]).size).toBe(3);
+});
