@@ -7,15 +7,16 @@ export class Columns {
   readonly open: readonly (Output & { readonly name: OpenColumns })[];
   private byName?: Map<string, Term[]>;
 
-  constructor(readonly all: readonly Output[]) {
+  /** A `shadowed` column is in `*`, but its name means an earlier one. */
+  constructor(readonly all: readonly (Output & { readonly shadowed?: boolean })[]) {
     this.open = all.filter((column): column is Output & { name: OpenColumns } => typeof column.name !== 'string');
   }
 
   named(key: string): readonly Term[] {
     if (!this.byName) {
       this.byName = new Map();
-      for (const { name, term } of this.all) {
-        if (typeof name === 'string') this.byName.set(name, [...(this.byName.get(name) ?? []), term]);
+      for (const { name, term, shadowed } of this.all) {
+        if (typeof name === 'string' && !shadowed) this.byName.set(name, [...(this.byName.get(name) ?? []), term]);
       }
     }
     return this.byName.get(key) ?? [];

@@ -19,7 +19,13 @@ export function mergeKeys(
   left: View,
   right: View,
 ): { conditions: Term[]; columns: readonly Output[] } {
-  const both = [...left.columns.all, ...right.columns.all];
+  // After USING, Snowflake reads any name that both sides have from the left, not only the keys.
+  const shadows = resolver.dialect.name === 'snowflake' && join.using.length > 0;
+  const isShared = ({ name }: Output): boolean => typeof name === 'string' && left.columns.named(name).length > 0;
+  const both = [
+    ...left.columns.all,
+    ...right.columns.all.map((column) => (shadows && isShared(column) ? { ...column, shadowed: true } : column)),
+  ];
   const keys =
     join.using === 'natural'
       ? left.columns.all.flatMap(({ name }) =>
