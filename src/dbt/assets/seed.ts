@@ -29,7 +29,10 @@ function seedBody(node: Node, outcome: Outcome<SeedFile>, code: readonly string[
   }));
   const content = {
     rowCount,
-    unordered,
+    unordered: digestOf(
+      unordered,
+      columns.map(({ type }) => type?.toLowerCase()),
+    ),
     columns: columns.map(({ type }, index) => digestOf(cells[index], type?.toLowerCase())),
   };
   return {
