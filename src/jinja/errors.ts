@@ -31,6 +31,16 @@ export class JinjaError extends Error {
   }
 }
 
+/** The use of an undefined value. `owner` is the type that lacked `missing`, when that was an attribute or item. */
+export class UndefinedError extends JinjaError {
+  constructor(
+    readonly missing: string,
+    readonly owner?: string,
+  ) {
+    super('runtime', owner ? `'${owner} object' has no attribute '${missing}'` : `'${missing}' is undefined`);
+  }
+}
+
 export function fail(message: string): never {
   throw new JinjaError('runtime', message);
 }

@@ -12,7 +12,7 @@ import * as json from './values/json.js';
 import * as text from './values/text.js';
 
 export { charge, DEFAULT_LIMITS, MAX_NESTING, type Limits } from './budget.js';
-export { JinjaError, type ErrorKind } from './errors.js';
+export { JinjaError, UndefinedError, type ErrorKind } from './errors.js';
 export { Callable, Dict, Float, HostObject, Namespace, NO_KWARGS, Tuple, Undefined, ValueSet } from './values/value.js';
 export type { Invoke, Kwargs, Runtime, Value } from './values/value.js';
 export { typeName } from './values/value.js';

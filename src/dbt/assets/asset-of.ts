@@ -1,7 +1,7 @@
 import type { Asset, Column, Problem } from '../../estate/index.js';
-import { displayName, splitName, type DialectName } from '../../sql/index.js';
+import { displayName, type DialectName } from '../../sql/index.js';
 import { digestOf } from '../cache/digest.js';
-import { renderName } from '../context/relation.js';
+import { partsOf } from '../graph/admit.js';
 import { TABLE_PREFIX } from '../graph/tables.js';
 import { displayNameOf, type Node } from '../project/node.js';
 import { ownersOf } from '../project/owners.js';
@@ -22,16 +22,17 @@ function statusOf({ definition }: Body, problems: readonly Problem[]): Asset['st
 }
 
 export function assetOf(node: Node, kind: Asset['kind'], parents: readonly Node[], body: Body): Asset {
-  const { dialect } = node.project.settings;
   const problems = distinctProblems(body.problems);
-  const parts = splitName(renderName(node.relation, dialect), dialect);
+
   return {
     id: node.id,
     kind,
     name: displayNameOf(node),
     package: node.member.name,
     project: node.project.root.dir,
-    relation: parts.map(({ text }) => text).join('.'),
+    relation: partsOf(node)
+      .map(({ text }) => text)
+      .join('.'),
     location: node.location,
     status: statusOf(body, problems),
     problems,

@@ -20,6 +20,8 @@ export interface Branch {
   readonly consulted: readonly string[];
   /** Whether the incremental branch may differ. */
   readonly branches: boolean;
+  /** Whether its SQL rests on an invented answer, so that the real query may have more columns. */
+  readonly guessed: boolean;
   readonly uses: string;
 }
 
@@ -57,6 +59,7 @@ export async function renderBranch(renderer: Renderer, warehouse: Warehouse, nod
     problems: [...issues.map((issue) => ({ ...issue, file })), ...dangling.map((it) => ({ ...it, ...soften(it) }))],
     consulted: [...run.consulted, ...(analysed?.analysis.tables ?? []).map(([id]) => id)],
     branches: run.branches,
+    guessed: run.guessed && !run.rendered?.fromManifest,
     uses: run.uses,
   };
 }

@@ -11,8 +11,8 @@ import { displayNameOf, type Node } from '../project/node.js';
 import { assetOf, tableAsset, unsourced, type Body } from './asset-of.js';
 import { analyseFor, earlyProblems, renderBranch, type Analysed, type Branch } from './branch.js';
 import { contractProblems } from './contract.js';
-import { catalogColumns, declaredColumns, openShape } from './declared-columns.js';
-import { queryBody, unanalysedBody, withIncremental, withSnapshotColumns } from './query.js';
+import { catalogColumns, declaredColumns, hasContract, openShape } from './declared-columns.js';
+import { queryBody, unanalysedBody, withIncremental, withSnapshotColumns, withUnknownColumns } from './query.js';
 import { readSeeds } from './seed.js';
 import type { Warehouse } from './warehouse.js';
 
@@ -118,7 +118,8 @@ export class Builder {
 
     const severity = problems.some((problem) => problem.severity === 'gap') ? 'gap' : 'fault';
     problems.push(...contractProblems(node, full.analysed.analysis.shape, severity));
-    const body = withSnapshotColumns(node, queryBody(node, parents, full.analysed, problems, code), this.expressions);
+    const own = withSnapshotColumns(node, queryBody(node, parents, full.analysed, problems, code), this.expressions);
+    const body = full.guessed && !hasContract(node) ? withUnknownColumns(own) : own;
     if (!full.branches || !runsIncrementally(node))
       return { body, queries: [full.analysed], consulted: full.consulted };
 

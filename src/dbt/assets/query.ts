@@ -5,7 +5,7 @@ import type { Node } from '../project/node.js';
 import { unsourced, type Body } from './asset-of.js';
 import { edgesOf, type Analysed } from './branch.js';
 import { buildOf } from './build-settings.js';
-import { catalogColumns, declaredColumns, hasContract, openShape } from './declared-columns.js';
+import { catalogColumns, declaredColumns, hasContract, isClosed, openShape } from './declared-columns.js';
 
 /** For a node whose query we cannot follow. Only a contract says that its YAML lists every column. */
 export function unanalysedBody(node: Node, problems: readonly Problem[], code: readonly string[]): Body {
@@ -53,6 +53,11 @@ export function queryBody(
     problems,
     code,
   };
+}
+
+/** A reader must not be blamed for a column that only the real answer would have added, as in a pivot. */
+export function withUnknownColumns(body: Body): Body {
+  return isClosed(body.shape) ? { ...body, shape: [...body.shape, ...openShape()] } : body;
 }
 
 const edgeKey = ({ asset, column }: ColumnEdge) => `${asset}\0${column}`;

@@ -56,7 +56,7 @@ export function loadRelation(host: Host, relation: Value): Value {
 
 function guessType(host: Host, asset: string): string {
   // A union casts each column to the type that it already has, so a wrong guess changes no lineage.
-  if (!host.isInside('union_relations')) {
+  if (!host.isInside(/union/)) {
     const message = `It asks for the types of the columns of ${asset}, which are not all known.`;
     const fix = 'Pass a catalog with --catalog, or give the columns a `data_type` in YAML.';
     host.guess({ severity: 'gap', code: 'unknown-type', message, fix, assets: [asset] }, 'get_columns_in_relation');

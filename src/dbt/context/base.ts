@@ -71,6 +71,20 @@ const modules = hostRecord(
   pythonModules(() => new Date(NOW)),
 );
 
+export const FLAGS: ReadonlyMap<string, Value> = new Map(
+  Object.entries({
+    WHICH: 'run',
+    INVOCATION_COMMAND: 'dbt run',
+    FULL_REFRESH: false,
+    STORE_FAILURES: false,
+    EMPTY: false,
+    DEBUG: false,
+    FAIL_FAST: false,
+    WARN_ERROR: false,
+    PRINTER_WIDTH: 80,
+  }),
+);
+
 const FUNCTIONS: Readonly<Record<string, Value>> = {
   return: RETURN,
   modules,
@@ -117,17 +131,7 @@ const FUNCTIONS: Readonly<Record<string, Value>> = {
       ].map(raiser),
     ),
   }),
-  flags: hostRecord('flags', {
-    WHICH: 'run',
-    INVOCATION_COMMAND: 'dbt run',
-    FULL_REFRESH: false,
-    STORE_FAILURES: false,
-    EMPTY: false,
-    DEBUG: false,
-    FAIL_FAST: false,
-    WARN_ERROR: false,
-    PRINTER_WIDTH: 80,
-  }),
+  flags: hostRecord('flags', Object.fromEntries(FLAGS)),
 };
 
 const STARTED_AT = `modules.datetime.datetime.fromtimestamp(${Date.parse(NOW) / 1000}, modules.pytz.utc)`;

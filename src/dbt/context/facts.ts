@@ -23,6 +23,8 @@ export interface SharedFacts {
   env(name: string): unknown;
   /** A digest of every macro and var that code holding these space-separated words could use. */
   reach(words: string): string;
+  /** Of each package, by name. */
+  versions(): Readonly<Record<string, string | undefined>>;
   unseen(): { readonly packages: readonly MissingPackage[]; readonly files: readonly string[] };
 }
 
@@ -56,7 +58,7 @@ export interface RunFacts {
   /** These two take a rendered relation. */
   relation(name: string): Found | undefined;
   columns(name: string): KnownColumns;
-  /** The ids in a section such as `nodes`, or with `nodes.name` that attribute of each. */
+  /** The ids in a section such as `nodes`, with `nodes.name` that attribute of each, and with `nodes.name.<id>` of one. */
   graph(path: string): readonly unknown[];
   /** The manifest's entry for this node, if the macros that it ran are unchanged. */
   compiled(): { readonly rawCode: string; readonly compiledCode: string } | undefined;

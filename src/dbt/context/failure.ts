@@ -1,4 +1,4 @@
-import type { JinjaError } from '../../jinja/index.js';
+import { UndefinedError, type JinjaError } from '../../jinja/index.js';
 import type { Issue } from '../cache/workspace.js';
 import { DBT, invalidJinja, type Macro } from '../project/macros.js';
 import { RaisedError } from './base.js';
@@ -69,8 +69,8 @@ function explain(host: Host, error: JinjaError): Explanation {
     case 'limit':
       return { severity: 'gap', code: 'over-limit', message: sentence(error.message) };
     case 'runtime': {
-      const [, owner, name] =
-        /^(?:'(.+) object' has no attribute )?'(.+)'(?: is undefined)?$/.exec(error.message) ?? [];
+      const { owner, missing: name } =
+        error instanceof UndefinedError ? error : { owner: undefined, missing: undefined };
       if (name !== undefined && owner === undefined) return undefinedName(host, name);
       if (owner?.startsWith('package ')) return undefinedName(host, `${owner.slice('package '.length)}.${name}`);
       if (owner !== undefined && !PYTHON_TYPES.has(owner)) return unsupported(`it does not provide ${owner}.${name}`);

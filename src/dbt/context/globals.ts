@@ -1,15 +1,15 @@
 import { Callable, Dict, hostFunction, hostRecord, toText, Undefined, type Value } from '../../jinja/index.js';
 import { flagOf } from '../project/data.js';
 import { DBT } from '../project/macros.js';
-import { adapterObject, columnsIn, loadRelation } from './adapter.js';
-import { baseGlobal } from './base.js';
+import { adapterObject, loadRelation } from './adapter.js';
+import { baseGlobal, FLAGS } from './base.js';
 import { columnClass } from './column.js';
 import type { Host } from './host.js';
 import { LazyMapping, LiveMapping } from './lazy-mapping.js';
 import { configObject, graphObject, modelObject } from './node-objects.js';
 import { queryFunctions } from './queries.js';
 import { refFunction, sourceFunction, thisRelation } from './references.js';
-import { Relation, relationClass } from './relation.js';
+import { relationClass } from './relation.js';
 import { placeholder, unset } from './unset.js';
 import { hasJinja, toValue } from './values.js';
 
@@ -55,31 +55,24 @@ function targetObject(host: Host): Value {
   );
 }
 
+/** dbt_utils' `star` writes `*` for unknown columns only under `dbt compile`, and nothing under `dbt run`. */
+function flagsObject(host: Host): Value {
+  return new LiveMapping(
+    () => [...FLAGS.keys()],
+    (key) => (key === 'WHICH' && host.isInside(/^star$/) ? 'compile' : FLAGS.get(key)),
+  );
+}
+
 /** dbt's macros that must see the render, and so are not written in Jinja. */
 function hostMacros(host: Host): Record<string, Value> {
-  const alwaysRebuilds = () => flagOf(host.ask('config', 'full_refresh')) === true;
-  const load = (name: string) => hostFunction(name, ['relation'], ([relation]) => loadRelation(host, relation));
   return {
     ...queryFunctions(host),
     is_incremental: new Callable('is_incremental', () => {
       if (host.mode === 'parse') return false;
       host.findings.branches = true;
-      return host.mode === 'incremental' && !alwaysRebuilds();
+      return host.mode === 'incremental' && flagOf(host.ask('config', 'full_refresh')) !== true;
     }),
-    should_full_refresh: new Callable('should_full_refresh', () => host.mode !== 'parse' && alwaysRebuilds()),
-    load_relation: load('load_relation'),
-    load_cached_relation: load('load_cached_relation'),
-    get_columns_in_relation: hostFunction('get_columns_in_relation', ['relation'], ([relation]) =>
-      columnsIn(host, relation),
-    ),
-    make_temp_relation: hostFunction(
-      'make_temp_relation',
-      ['base_relation', 'suffix?'],
-      ([base, suffix = '__dbt_tmp']) =>
-        base instanceof Relation
-          ? new Relation(host.dialect, { ...base.name, identifier: `${base.name.identifier}${toText(suffix)}` })
-          : base,
-    ),
+    load_relation: hostFunction('load_relation', ['relation'], ([relation]) => loadRelation(host, relation)),
   };
 }
 
@@ -124,6 +117,8 @@ export class Globals {
         return project.root.name;
       case 'target':
         return targetObject(host);
+      case 'flags':
+        return flagsObject(host);
       case 'var':
         return varFunction(host);
       case 'env_var':

@@ -10,6 +10,13 @@ import type { Scope } from './scope.js';
 /** `parse` has `execute` false. `full` and `incremental` are the two branches of the run pass. */
 export type Mode = 'parse' | 'full' | 'incremental';
 
+/** A node's template. Its text is empty in the passes that run only macros. */
+export interface Source {
+  readonly file: string;
+  readonly text: string;
+  readonly line: number;
+}
+
 /** What a render has noticed so far. */
 export class Findings {
   readonly references: PlacedReference[] = [];
@@ -30,6 +37,7 @@ export interface Host {
   readonly mode: Mode;
   readonly dialect: DialectName;
   readonly scope: Scope;
+  readonly source: Source;
   /** Using this ties the running macro's result to this node. */
   readonly findings: Findings;
   ask<Topic extends keyof Facts>(topic: Topic, subject?: string): ReturnType<Facts[Topic]>;
@@ -39,7 +47,7 @@ export interface Host {
   setGlobal(name: string, value: Value): void;
   callable(macro: Macro): Value;
   renderText(text: string): string;
-  isInside(macroName: string): boolean;
+  isInside(macroName: RegExp): boolean;
   /** The line of the node's file that holds one of these words, or else that called the running macro. */
   lineOf(...words: string[]): number;
   /** Records that the render goes on with an invented answer. */

@@ -35,6 +35,7 @@ export function modelObject(host: Host): Value {
     () => ATTRIBUTES,
     (name) => {
       if (name === 'config') return configMapping(host);
+      if (name.startsWith('raw_') && CODE_ATTRIBUTES.has(name) && host.source.text) return host.source.text.trim();
       return CODE_ATTRIBUTES.has(name) ? unavailable(host, name) : optionalValue(host.ask('self', name));
     },
   );
@@ -43,19 +44,21 @@ export function modelObject(host: Host): Value {
 /** `graph`, which is empty while dbt parses. */
 export function graphObject(host: Host): Value {
   const sections = host.mode === 'parse' ? [] : GRAPH_SECTIONS;
-  const node = (section: string, index: number) =>
+  const node = (section: string, id: string, index: number) =>
     new LazyMapping(
       () => ATTRIBUTES,
-      (name) =>
-        CODE_ATTRIBUTES.has(name)
-          ? unavailable(host, name)
-          : optionalValue(host.ask('graph', `${section}.${name}`)[index]),
+      (name) => {
+        if (CODE_ATTRIBUTES.has(name)) return unavailable(host, name);
+        // Columns are large, and templates want those of few nodes.
+        if (name === 'columns') return optionalValue(host.ask('graph', `${section}.${name}.${id}`)[0]);
+        return optionalValue(host.ask('graph', `${section}.${name}`)[index]);
+      },
     );
   return new LazyMapping(
     () => sections,
     (section) =>
       sections.includes(section)
-        ? new Dict(textsOf(host.ask('graph', section)).map((id, index) => [id, node(section, index)]))
+        ? new Dict(textsOf(host.ask('graph', section)).map((id, index) => [id, node(section, id, index)]))
         : undefined,
   );
 }

@@ -85,10 +85,6 @@ export function queryFunctions(host: Host): Record<string, Value> {
       return '';
     }),
     load_result: hostFunction('load_result', ['name'], ([name]) => results.get(toText(name)) ?? null),
-    get_columns_in_query: hostFunction('get_columns_in_query', ['select_sql'], () => {
-      needsData(host, 'get_columns_in_query');
-      return [];
-    }),
   };
 }
 

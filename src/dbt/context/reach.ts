@@ -7,10 +7,14 @@ export function wordsIn(text: string): string[] {
   return [...new Set(text.match(/[\p{L}_][\p{L}\p{N}_]*/gu))];
 }
 
+/** `context[name]` can call a macro that no word names. */
+const DYNAMIC = /\bcontext(\[|\.get\()/;
+
 const macroWords = new WeakMap<Macro, readonly string[]>();
 
 /** Bounds what a template could use on paths that we did not run, by the words in it. */
 export class Reach {
+  private readonly digests = new Map<string, string>();
   private index: Map<string, Macro[]> | undefined;
 
   constructor(
@@ -18,13 +22,20 @@ export class Reach {
     private readonly member: Member,
   ) {}
 
-  digest(start: readonly string[]): string {
-    const words = new Set(start);
+  digest(words: string): string {
+    // Many templates differ only in words that name nothing.
+    const names = words.split(' ').filter((word) => this.named(word).length > 0 || this.valuesOf(word).length > 0);
+    const key = names.sort().join(' ');
+    let known = this.digests.get(key);
+    if (known === undefined) this.digests.set(key, (known = this.explore(new Set(names))));
+    return known;
+  }
+
+  private explore(words: Set<string>): string {
     const macros = new Set<Macro>();
     const values: unknown[] = [];
     for (const word of words) {
-      for (const value of [field(this.member.vars, word), field(this.project.settings.env, word)]) {
-        if (value === undefined) continue;
+      for (const value of this.valuesOf(word)) {
         values.push([word, value]);
         if (typeof value === 'string' && value.includes('{')) for (const next of wordsIn(value)) words.add(next);
       }
@@ -35,10 +46,16 @@ export class Reach {
         for (const next of macroWords.get(macro) ?? []) words.add(next);
       }
     }
-    // `context[name]` can call a macro that no word names.
-    const isDynamic = [...macros].some(({ source }) => /\bcontext(\[|\.get\()/.test(source));
+
+    const isDynamic = [...macros].some(({ source }) => DYNAMIC.test(source));
     const reached = isDynamic ? [...this.project.macros.values()].flatMap((all) => [...all.values()]) : [...macros];
     return digestOf(reached.map((macro) => macro.toJSON()).sort(), values.map((value) => JSON.stringify(value)).sort());
+  }
+
+  private valuesOf(word: string): unknown[] {
+    return [field(this.member.vars, word), field(this.project.settings.env, word)].filter(
+      (value) => value !== undefined,
+    );
   }
 
   /** In any package, and under any adapter's prefix. */

@@ -1,7 +1,9 @@
-import { Callable, hostFunction, JinjaError, toText, type Value } from '../../jinja/index.js';
+import { Callable, hostFunction, hostRecord, JinjaError, toText, type Value } from '../../jinja/index.js';
 import { describeReference, type Reference } from '../project/node.js';
 import type { Host } from './host.js';
+import { LiveMapping } from './lazy-mapping.js';
 import { Relation } from './relation.js';
+import { toValue } from './values.js';
 
 export function thisRelation(host: Host): Relation {
   return new Relation(host.dialect, host.ask('own'));
@@ -38,8 +40,24 @@ function nameArgument(value: Value | undefined, callee: string): string {
   throw new JinjaError('runtime', `${callee}() takes names as text`);
 }
 
-export function refFunction(host: Host): Callable {
-  return new Callable('ref', (args, kwargs) => {
+/** Packages reach dbt's runtime config through `ref.config`. */
+function runtimeConfig(host: Host): Value {
+  const { root, settings } = host.scope.project;
+  return new LiveMapping(
+    () => [],
+    (key) => {
+      if (key === 'project_name') return root.name;
+      if (key === 'cli_vars') return toValue(settings.vars);
+      if (key !== 'dependencies') return undefined;
+      return toValue(
+        Object.fromEntries(Object.entries(host.ask('versions')).map(([name, version]) => [name, { version }])),
+      );
+    },
+  );
+}
+
+export function refFunction(host: Host): Value {
+  const ref = new Callable('ref', (args, kwargs) => {
     if (args.length > 2) throw new JinjaError('runtime', 'ref() takes one or two names');
     const version = kwargs.get('version') ?? kwargs.get('v') ?? null;
     return follow(host, {
@@ -49,6 +67,7 @@ export function refFunction(host: Host): Callable {
       ...(version !== null && { version: toText(version) }),
     });
   });
+  return hostRecord('ref', { config: runtimeConfig(host) }, ref);
 }
 
 export function sourceFunction(host: Host): Callable {

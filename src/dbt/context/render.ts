@@ -2,11 +2,8 @@ import {
   Callable,
   charge,
   compileTemplate,
-  Dict,
-  Float,
   JinjaError,
   Session,
-  Tuple,
   type Kwargs,
   type Runtime,
   type Template,
@@ -16,17 +13,12 @@ import type { DialectName } from '../../sql/index.js';
 import type { Issue } from '../cache/workspace.js';
 import type { Macro } from '../project/macros.js';
 import { FILTERS } from './base.js';
+import { copierOf } from './copy.js';
 import type { Facts, NodeFacts, RunFacts } from './facts.js';
 import { explainFailure } from './failure.js';
 import { Globals } from './globals.js';
-import { Findings, type Host, type Mode } from './host.js';
+import { Findings, type Host, type Mode, type Source } from './host.js';
 import type { Scope } from './scope.js';
-
-export interface Source {
-  readonly file: string;
-  readonly text: string;
-  readonly line: number;
-}
 
 /** Names whose value differs between nodes, or holds state. */
 const PERSONAL = new Set(
@@ -53,7 +45,7 @@ export class Render implements Host {
     readonly scope: Scope,
     private readonly facts: NodeFacts & RunFacts,
     readonly mode: Mode,
-    private readonly source: Source,
+    readonly source: Source,
   ) {
     this.dialect = scope.project.settings.dialect;
     this.session = new Session({ globals: (name) => this.global(name), filters: FILTERS, lenient: mode === 'parse' });
@@ -109,8 +101,8 @@ export class Render implements Host {
     return this.session.render(compileTemplate(text, '')).text;
   }
 
-  isInside(macroName: string): boolean {
-    return this.stack.some(({ name }) => name === macroName);
+  isInside(macroName: RegExp): boolean {
+    return this.stack.some(({ name }) => macroName.test(name));
   }
 
   lineOf(...words: string[]): number {
@@ -171,7 +163,7 @@ export class Render implements Host {
       for (const question of known.questions) this.sharedQuestions.add(question);
       // It costs what it first did, so that a limit does not depend on which node came first.
       const before = runtime.budget.steps;
-      const value = copyPlain(known.value) ?? null;
+      const value = known.copy();
       runtime.budget.steps = before;
       charge(known.steps);
       return value;
@@ -181,32 +173,13 @@ export class Render implements Host {
     try {
       const value = this.call(macro, [], kwargs, runtime);
       const after = runtime.budget.steps;
-      const copy = this.personal === personal ? copyPlain(value) : undefined;
+      const copy = this.personal === personal ? copierOf(value) : undefined;
       runtime.budget.steps = after;
-      calls.set(macro, copy === undefined ? null : { value: copy, questions: [...questions], steps: after - steps });
+      calls.set(macro, copy ? { copy, questions: [...questions], steps: after - steps } : null);
       return value;
     } finally {
       for (const question of questions) outer.add(question);
       this.sharedQuestions = outer;
     }
   }
-}
-
-/** A deep copy of plain data. Anything else, or a container that appears twice, gives `undefined`. */
-function copyPlain(value: Value, seen = new Set<Value>()): Value | undefined {
-  if (typeof value !== 'object' || value === null || value instanceof Float) return value;
-  if (seen.has(value)) return undefined;
-  seen.add(value);
-  const copyAll = (items: readonly Value[]) => {
-    const copies = items.map((item) => copyPlain(item, seen));
-    return copies.every((item) => item !== undefined) ? copies : undefined;
-  };
-  if (Array.isArray(value)) return copyAll(value);
-  if (value instanceof Tuple) {
-    const items = copyAll(value.items);
-    return items && new Tuple(items);
-  }
-  if (!(value instanceof Dict)) return undefined;
-  const values = copyAll(value.values());
-  return values && new Dict(value.keys().map((key, index) => [key, values[index] ?? null]));
 }

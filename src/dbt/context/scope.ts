@@ -1,11 +1,11 @@
-import type { Value } from '../../jinja/index.js';
 import type { DialectName } from '../../sql/index.js';
 import { describe, digestOf } from '../cache/digest.js';
 import { fingerprint } from '../cache/trace.js';
 import type { Cache } from '../inputs.js';
-import { field } from '../project/data.js';
+import { field, textOf } from '../project/data.js';
 import { DBT, type Macro } from '../project/macros.js';
 import type { Member, Project } from '../project/project.js';
+import type { Copier } from './copy.js';
 import { splitOnce, type SharedFacts } from './facts.js';
 import { Reach } from './reach.js';
 
@@ -14,7 +14,7 @@ const PARENT_ADAPTER: Partial<Record<DialectName, string>> = { redshift: 'postgr
 
 /** The outcome of a macro call that depended on nothing but shared facts. */
 export interface Remembered {
-  readonly value: Value;
+  readonly copy: Copier;
   readonly questions: readonly string[];
   readonly steps: number;
 }
@@ -61,7 +61,8 @@ export class Scope {
       ],
       var: (name) => field(member.vars, name),
       env: (name) => field(settings.env, name),
-      reach: (words) => reach.digest(words.split(' ')),
+      reach: (words) => reach.digest(words),
+      versions: () => Object.fromEntries(project.members.map(({ name, settings }) => [name, textOf(settings.version)])),
       unseen: () => ({ packages: project.missingPackages, files: project.unreadMacros }),
     };
   }

@@ -1,10 +1,20 @@
 import type { Problem } from '../../estate/index.js';
-import { relationKey, splitName } from '../../sql/index.js';
+import { relationKey, splitName, type NamePart } from '../../sql/index.js';
 import { renderName } from '../context/relation.js';
-import { displayNameOf, isEphemeral, type Node, type Parsed } from '../project/node.js';
+import { displayNameOf, isEphemeral, type Node, type Parsed, type RelationName } from '../project/node.js';
 
-export function relationKeyOf({ relation, project: { settings } }: Node): string {
-  return relationKey(splitName(renderName(relation, settings.dialect), settings.dialect), settings.dialect);
+const splitRelations = new WeakMap<RelationName, readonly NamePart[]>();
+
+/** A configured name may hold quotes or dots of its own, so the parts come from the rendered text. */
+export function partsOf({ relation, project: { settings } }: Node): readonly NamePart[] {
+  let parts = splitRelations.get(relation);
+  if (!parts)
+    splitRelations.set(relation, (parts = splitName(renderName(relation, settings.dialect), settings.dialect)));
+  return parts;
+}
+
+export function relationKeyOf(node: Node): string {
+  return relationKey(partsOf(node), node.project.settings.dialect);
 }
 
 export function buildsRelation(node: Node): boolean {
@@ -36,8 +46,10 @@ export function withRelationClashes(nodes: readonly Node[]): Node[] {
     if (!buildsRelation(node)) return node;
     const key = relationKeyOf(node);
     const other = builders.get(key);
-    if (!other) builders.set(key, node);
-    if (!other) return node;
+    if (!other) {
+      builders.set(key, node);
+      return node;
+    }
     const message = `It builds the same relation as ${other.id}.`;
     return withFault(node, 'duplicate-relation', message, 'Give one of them another alias or schema.');
   });

@@ -31,8 +31,11 @@ export class GraphView {
   answer(path: string): readonly unknown[] {
     let answer = this.answers.get(path);
     if (!answer) {
-      const [section, attribute] = splitOnce(path, '.');
-      answer = this.section(section).map((item) => (attribute ? item.read(attribute) : item.id));
+      const [section, rest] = splitOnce(path, '.');
+      const [attribute, only] = splitOnce(rest, '.');
+      answer = this.section(section)
+        .filter(({ id }) => !only || id === only)
+        .map((item) => (attribute ? item.read(attribute) : item.id));
       this.answers.set(path, answer);
     }
     return answer;

@@ -39,8 +39,13 @@ export function materializationOf({ kind, config }: Pick<View, 'kind' | 'config'
   return textOf(config.materialized) ?? DEFAULT_MATERIALIZATION[kind] ?? '';
 }
 
+const fullConfigs = new WeakMap<Data, Data>();
+
 function fullConfig(node: View): Data {
-  return { ...DEFAULT_CONFIG, ...node.config, materialized: materializationOf(node) };
+  let full = fullConfigs.get(node.config);
+  if (!full)
+    fullConfigs.set(node.config, (full = { ...DEFAULT_CONFIG, ...node.config, materialized: materializationOf(node) }));
+  return full;
 }
 
 function columnsOf(node: View): Data {
@@ -49,7 +54,10 @@ function columnsOf(node: View): Data {
     const { description = '', data_type = null, quote = null, constraints = [] } = column;
     const [meta, tags] = [config.meta ?? column.meta ?? {}, config.tags ?? column.tags ?? []];
     const name = textOf(column.name) ?? '';
-    return [name, { name, description, data_type, quote, constraints, meta, tags, config }] as const;
+    return [
+      name,
+      { name, description, data_type, quote, constraints, meta, tags, config: { ...config, meta, tags } },
+    ] as const;
   });
   return Object.fromEntries(entries);
 }

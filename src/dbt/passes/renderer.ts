@@ -2,8 +2,8 @@ import { describe, digestOf } from '../cache/digest.js';
 import { fingerprint, recall } from '../cache/trace.js';
 import type { Outcome, Workspace } from '../cache/workspace.js';
 import { splitOnce, type NodeFacts, type RunFacts } from '../context/facts.js';
-import type { Mode } from '../context/host.js';
-import { Render, type Source } from '../context/render.js';
+import type { Mode, Source } from '../context/host.js';
+import { Render } from '../context/render.js';
 import { Scope } from '../context/scope.js';
 import type { Declared } from '../project/node.js';
 import type { Member } from '../project/project.js';
@@ -59,9 +59,9 @@ export class Renderer {
   }
 
   /** For a pass that needs no file. */
-  runOn<T extends object>(pass: Pass<T>, text = ''): Traced<T> {
+  runOn<T extends object>(pass: Pass<T>): Traced<T> {
     const job = this.prepare(pass);
-    return 'result' in job ? job.result : job.run({ file: pass.node.location.file, text, line: 1 });
+    return 'result' in job ? job.result : job.run({ file: pass.node.location.file, text: '', line: 1 });
   }
 
   /** Stands for the node's template in a key. */

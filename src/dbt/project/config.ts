@@ -57,16 +57,16 @@ export function renderLayer(entries: readonly [string, unknown][], jinja: YamlJi
 }
 
 export function mergeConfig(levels: readonly Data[]): Data {
-  const merged = new Map<string, unknown>();
+  const merged = Object.create(null) as Record<string, unknown>;
   for (const level of levels) {
-    for (const [written, value] of Object.entries(level)) {
-      const key = canonical(written);
+    for (const written of Object.keys(level)) {
+      const [key, value] = [canonical(written), level[written]];
       if (value === undefined) continue;
-      if (APPENDED.has(key)) merged.set(key, [...listOf(merged.get(key)), ...listOf(value)]);
-      else merged.set(key, UPDATED.has(key) && isData(value) ? { ...dataOf(merged.get(key)), ...value } : value);
+      if (APPENDED.has(key)) merged[key] = [...listOf(merged[key]), ...listOf(value)];
+      else merged[key] = UPDATED.has(key) && isData(value) ? { ...dataOf(merged[key]), ...value } : value;
     }
   }
-  return Object.fromEntries(merged);
+  return merged;
 }
 
 export function applyLayers({ before, after }: Layers, calls: readonly Data[] = []): Data {

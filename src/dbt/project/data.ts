@@ -28,7 +28,9 @@ export function field(data: Data, key: string): unknown {
 }
 
 export function entriesOf(value: unknown): [string, unknown][] {
-  return Object.entries(dataOf(value)).filter(([key]) => key !== LINE);
+  const entries: [string, unknown][] = [];
+  if (isData(value)) for (const key of Object.keys(value)) if (key !== LINE) entries.push([key, value[key]]);
+  return entries;
 }
 
 /** A list, a single value as a list of one, or nothing. */

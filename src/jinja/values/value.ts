@@ -1,5 +1,5 @@
 import { charge, chargeText, checkSize, type Budget } from '../budget.js';
-import { fail } from '../errors.js';
+import { fail, UndefinedError } from '../errors.js';
 
 /**
  * Everything a template can hold. `null` is None, an array is a list, and `number` is always an int
@@ -46,7 +46,7 @@ export class Undefined {
   ) {}
 
   fail(): never {
-    return fail(this.owner ? `'${this.owner} object' has no attribute '${this.name}'` : `'${this.name}' is undefined`);
+    throw new UndefinedError(this.name, this.owner);
   }
 }
 
