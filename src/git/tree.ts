@@ -12,6 +12,9 @@ export interface Tree {
   read(paths: readonly string[]): Promise<ReadonlyMap<string, Content>>;
 }
 
+/** Installed packages are listed once and laid over every revision, and are hashed once too. */
+const diskIds = new WeakMap<FileEntry, string>();
+
 /** Of the listing, only the files that are `wanted` are hashed, and only those asked for are read. */
 export function openTree(
   { root, objectFormat }: Pick<Repository, 'root' | 'objectFormat'>,
@@ -22,8 +25,11 @@ export function openTree(
     switch (entry.kind) {
       case 'blob':
         return entry.id;
-      case 'disk':
-        return hashFile(entry.file, objectFormat);
+      case 'disk': {
+        const id = diskIds.get(entry) ?? hashFile(entry.file, objectFormat);
+        diskIds.set(entry, id);
+        return id;
+      }
       case 'unreadable':
         return `unreadable:${entry.reason}`;
     }

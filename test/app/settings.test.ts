@@ -32,7 +32,7 @@ test.each(['', '# nothing yet\n', '---\n', '{}', 'vars:\ntarget:\ncheck:\n  conc
   },
 );
 
-test('settings are read as people type them', () => {
+test.each(['\n', '\r\n', '\r'])('settings are read as people type them, with %j ending lines', (newline) => {
   const text = [
     'dialect: BigQuery',
     'target: { schema: 2024, warehouse: small }',
@@ -43,7 +43,7 @@ test('settings are read as people type them', () => {
     'env: { THREADS: 4, CI: true, VERSION: 1.10, ZONE: 007, EMPTY: }',
     'projects: [data\\transform]',
     'check: { conclusions: { unknown: Failure } }',
-  ].join('\r\n');
+  ].join(newline);
   expect(parse(text).settings).toMatchObject({
     dialect: 'bigquery',
     target: { name: 'prod', schema: '2024', warehouse: 'small' },

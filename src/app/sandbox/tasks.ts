@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type Cache, compileEstate, type FileTree, findProjects } from '../../dbt/index.js';
 import type { Asset, Estate } from '../../estate/index.js';
 import { compareEstates } from '../../impact/index.js';
@@ -43,11 +44,11 @@ export async function perform(task: Task, { cache, read, report }: Host): Promis
       const assets = estate.assets.map((asset) => withoutInternals(asset, question.sql));
       return { kind: 'lineage', estate: { ...estate, assets } };
     }
-    case 'impact':
-      return {
-        kind: 'impact',
-        impact: compareEstates(await compile('base', task.base), await compile('head', task.head)),
-      };
+    case 'impact': {
+      const base = await compile('base', task.base);
+      const head = isDeepStrictEqual(task.base, task.head) ? base : await compile('head', task.head);
+      return { kind: 'impact', impact: compareEstates(base, head) };
+    }
     case 'scope': {
       const folders = [treeOf('base', task.base), treeOf('head', task.head)].map((tree) =>
         foldersRead(tree, findProjects(tree, task.settings.dirs)),

@@ -108,7 +108,12 @@ export function parseSettings(file: string, content: Content): ParsedSettings {
     return whole(`This file is larger than the limit of ${MAX_KILOBYTES} KB.`, 'Move large vars to dbt_project.yml.');
   }
   const lineCounter = new LineCounter();
-  const document = parseDocument(content, { lineCounter, merge: true, prettyErrors: false, logLevel: 'error' });
+  const document = parseDocument(content.replaceAll(/\r\n?/g, '\n'), {
+    lineCounter,
+    merge: true,
+    prettyErrors: false,
+    logLevel: 'error',
+  });
   const at = (offset: number): Location => ({ file, line: lineCounter.linePos(offset).line });
   // Later syntax errors mostly follow from the first.
   const [error] = document.errors;
