@@ -156,6 +156,7 @@ describe('other dialects', () => {
       'select t.key, pos from books, unnest(tags) t with offset pos',
       { key: 'books.tags', pos: 'books.tags', '#rows': 'books.tags' },
     ],
+    ['bigquery', 'select title from books, unnest(tags) as title', { title: 'books.tags', '#rows': 'books.tags' }],
     ['bigquery', 'select tag from books b, b.tags tag', { tag: 'books.tags', '#rows': 'books.tags' }],
     [
       'bigquery',
@@ -263,6 +264,8 @@ describe('problems', () => {
     'select author_id, my_schema.my_aggregate(price) as m, upper(author_id) as u from books group by 1',
     'with unused as (select cost from books) select 1 as one',
     'select anything from shelf',
+    'select (select min(day) from crates) as d from loans a, loans b',
+    'select fine from loans a join loans b using (loan_id)',
   ])('%s is no fault', (sql) => {
     expect(problemsOf(sql)).toEqual([]);
   });

@@ -47,6 +47,9 @@ function pickNamed(
   // DuckDB renames a subquery's second `id`, and so finds the first.
   const renamesDuplicates = resolver.dialect.name === 'duckdb' && holders.length === 1;
   if (matches.length < 2 || renamesDuplicates) return matches[0] && namedAt(matches[0], at);
+  // In BigQuery, the alias of `unnest(stop_ids) as stop_id` wins over a column.
+  const element = resolver.dialect.name === 'bigquery' ? holders.find(({ path }) => path.join() === key) : undefined;
+  if (element) return element.columns.named(key)[0];
   const column = resolver.display(key);
   const places = holders.flatMap(({ path }) => path.slice(-1)).map((name) => resolver.display(name));
   const where = places.length > 1 ? `it is in both ${places.join(' and ')}` : 'its input has it twice';
@@ -110,7 +113,7 @@ function findUnqualified(resolver: Resolver, scope: Scope | undefined, key: stri
   }
   if (alias?.explicit && prefers === 'either') return choose([column, alias.term]);
   if (certain || scope.outer?.lastResort) return column;
-  const outer = findUnqualified(resolver, scope.outer, key, at);
+  const outer = resolver.tentatively(() => findUnqualified(resolver, scope.outer, key, at));
   // Between two open relations, SQL's own rule favours the nearer.
   return outer?.kind === 'member' ? choose([column], [outer]) : choose(outer ? [column, outer] : [column]);
 }

@@ -64,6 +64,14 @@ export class Resolver {
     return displayName(key, this.dialect.name);
   }
 
+  /** Runs a look-up that may not be what the query means, so its faults are not the query's. */
+  tentatively<T>(lookUp: () => T): T {
+    const { length } = this.problems;
+    const found = lookUp();
+    this.problems.length = length;
+    return found;
+  }
+
   fault(problem: Omit<SqlProblem, 'severity'>): void {
     if (this.problems.some(({ code, message }) => code === problem.code && message === problem.message)) return;
     this.problems.push({ severity: 'fault', ...problem });

@@ -19,13 +19,12 @@ export function mergeKeys(
   left: View,
   right: View,
 ): { conditions: Term[]; columns: readonly Output[] } {
-  // After USING, Snowflake reads any name that both sides have from the left, not only the keys.
+  // After USING, Snowflake reads any repeated name as its first column, not only the keys.
   const shadows = resolver.dialect.name === 'snowflake' && join.using.length > 0;
-  const isShared = ({ name }: Output): boolean => typeof name === 'string' && left.columns.named(name).length > 0;
-  const both = [
-    ...left.columns.all,
-    ...right.columns.all.map((column) => (shadows && isShared(column) ? { ...column, shadowed: true } : column)),
-  ];
+  const seen = new Set<Output['name']>();
+  const both = [...left.columns.all, ...right.columns.all].map((column) =>
+    shadows && seen.size === seen.add(column.name).size ? { ...column, shadowed: true } : column,
+  );
   const keys =
     join.using === 'natural'
       ? left.columns.all.flatMap(({ name }) =>
