@@ -3,8 +3,8 @@ import type { Problem } from '../estate/index.js';
 /** Their messages quote details that an unrelated edit can shift. */
 const ONE_OF_A_KIND = ['unbalanced-union', 'invalid-sql', 'invalid-jinja'];
 
-const identity = ({ code, column, message }: Problem): string =>
-  JSON.stringify([code, ONE_OF_A_KIND.includes(code) ? '' : (column ?? message)]);
+const identity = ({ code, message }: Problem): string =>
+  JSON.stringify([code, ONE_OF_A_KIND.includes(code) ? '' : message]);
 
 export const faultsOf = (problems: readonly Problem[] = []): Problem[] =>
   problems.filter(({ severity }) => severity === 'fault');

@@ -55,6 +55,13 @@ describe('models that break', () => {
     expect(named((await impactOf(DROP_FINE, broken)).models, 'x').faults.map(({ column }) => column)).toEqual(['fine']);
   });
 
+  test('moving a fault to another place is a new break', async () => {
+    const wrapped = (inner) => ({
+      'models/x.sql': `with c as (select ${inner} from {{ ref('loans') }}) select * exclude lat from c`,
+    });
+    expect(summary(await impactOf(wrapped('days'), wrapped('days, lat')))).toEqual({ x: 'fails' });
+  });
+
   test('mending a model that did not compile changes its rows', async () => {
     const impact = await impactOf(
       { 'models/late.sql': LIBRARY['models/late.sql'] },
