@@ -1,10 +1,12 @@
 import { analyseQuery, type DialectName, type Read, type Shape, type Table } from '../../sql/index.js';
 import { describe, digestOf } from '../cache/digest.js';
 import { recall } from '../cache/trace.js';
-import type { Issue, Workspace } from '../cache/workspace.js';
+import { internalError, type Issue, type Workspace } from '../cache/workspace.js';
 import { isPlaceholder } from '../context/unset.js';
 import { joinName } from '../graph/tables.js';
 import type { RenderedSql } from '../passes/run.js';
+
+import { openShape } from './declared-columns.js';
 
 /** An index into `Analysis.tables`, a column and a line. Tuples keep the cache small. */
 export type PackedRead = readonly [table: number, column: string, line: number];
@@ -85,9 +87,22 @@ export function analyseCached(
   if (recalled.found) return recalled.result;
   workspace.startWork(file);
   const asked = new Set<string>();
-  const analysis = analyse(rendered, dialect, (name) => {
+  const findAndNote = (name: string) => {
     asked.add(name);
     return findTable(name);
-  });
+  };
+  let analysis: Analysis;
+  try {
+    analysis = analyse(rendered, dialect, findAndNote);
+  } catch (error) {
+    analysis = {
+      tables: [],
+      shape: openShape(),
+      columns: [],
+      openTables: [],
+      rowSources: [],
+      issues: [internalError(error)],
+    };
+  }
   return recalled.save(analysis, asked);
 }

@@ -6,6 +6,12 @@ export type Issue = Omit<Problem, 'file'>;
 
 export type Outcome<T> = { readonly value: T } | { readonly issue: Issue };
 
+/** A bug of ours, met in one file, must not cost the other files their analysis. */
+export function internalError(error: unknown): Issue {
+  const message = `Callisto failed on this file: ${error instanceof Error ? error.message : String(error)}`;
+  return { severity: 'gap', code: 'internal-error', line: 1, message, fix: 'Please report this as a bug.' };
+}
+
 const NO_CACHE: Cache = { get: () => undefined, set: () => undefined };
 
 /** One revision's files, read at most once and only when the cache has no answer. */

@@ -10,7 +10,7 @@ const DBT_ONLY = new RegExp(
   (rename|truncate|get_or_create|make_\\w+)_relation get_(where_subquery|quoted_csv|table_columns_and_constraints|catalog\\w*)
   (un)?set_(query_tag|sql_header) test_(unique|not_null|accepted_values|relationships) snapshot_\\w+ run_hooks noop_statement
   store_(raw_)?result sql_convert_columns_in_relation information_schema_name check_schema_exists should_\\w+ persist_docs
-  apply_grants metric function doc sql compiled_code pre_hooks post_hooks load_agate_table diff_of_two_dicts
+  apply_grants metric doc sql compiled_code pre_hooks post_hooks load_agate_table diff_of_two_dicts
   external_\\w+ column adapter_macro defer_relation`
     .split(/\s+/)
     .join('|')})$`,
@@ -86,5 +86,10 @@ export function explainFailure(host: Host, error: JinjaError, macro: Macro | und
   const start = macro && macro.packageName !== DBT ? host.ask('place', macro.id) : undefined;
   const place = start && `It happens in ${start.file}, line ${error.line}.`;
   const fix = [explanation.fix, place].filter(Boolean).join(' ');
-  return { ...explanation, ...(!isCertain && { severity: 'gap' }), ...(fix && { fix }), line: error.outerLine || 1 };
+  return {
+    ...explanation,
+    ...(!isCertain && { severity: 'gap' }),
+    ...(fix && { fix }),
+    line: (error.file === host.source.file ? error.line : error.outerLine) || 1,
+  };
 }

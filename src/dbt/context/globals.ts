@@ -8,7 +8,7 @@ import type { Host } from './host.js';
 import { LazyMapping, LiveMapping } from './lazy-mapping.js';
 import { configObject, graphObject, modelObject } from './node-objects.js';
 import { queryFunctions } from './queries.js';
-import { refFunction, sourceFunction, thisRelation } from './references.js';
+import { functionReference, refFunction, sourceFunction, thisRelation } from './references.js';
 import { relationClass } from './relation.js';
 import { placeholder, unset } from './unset.js';
 import { hasJinja, toValue } from './values.js';
@@ -127,6 +127,8 @@ export class Globals {
         return refFunction(host);
       case 'source':
         return sourceFunction(host);
+      case 'function':
+        return functionReference(host);
       case 'config':
         return configObject(host);
       case 'this':

@@ -70,6 +70,16 @@ export function refFunction(host: Host): Value {
   return hostRecord('ref', { config: runtimeConfig(host) }, ref);
 }
 
+/** `function('name')` names a function that dbt builds. We do not read those, so an edit to one goes unseen. */
+export function functionReference(host: Host): Callable {
+  return new Callable('function', (args) => {
+    const identifier = nameArgument(args.at(-1), 'function');
+    const message = `It calls the dbt function ${identifier}, which Callisto does not read.`;
+    host.guess({ severity: 'gap', code: 'unsupported-jinja', message }, identifier);
+    return new Relation(host.dialect, { ...host.ask('own'), identifier });
+  });
+}
+
 export function sourceFunction(host: Host): Callable {
   return hostFunction('source', ['source_name', 'table_name'], ([source, name]) =>
     follow(host, { kind: 'source', source: nameArgument(source, 'source'), name: nameArgument(name, 'source') }),

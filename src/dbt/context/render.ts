@@ -10,7 +10,7 @@ import {
   type Value,
 } from '../../jinja/index.js';
 import type { DialectName } from '../../sql/index.js';
-import type { Issue } from '../cache/workspace.js';
+import { internalError, type Issue } from '../cache/workspace.js';
 import type { Macro } from '../project/macros.js';
 import { FILTERS } from './base.js';
 import { copierOf } from './copy.js';
@@ -127,8 +127,7 @@ export class Render implements Host {
     try {
       return { value: work() };
     } catch (error) {
-      if (!(error instanceof JinjaError)) throw error;
-      return { issue: explainFailure(this, error, this.failedIn) };
+      return { issue: error instanceof JinjaError ? explainFailure(this, error, this.failedIn) : internalError(error) };
     }
   }
 

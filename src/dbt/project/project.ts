@@ -59,7 +59,7 @@ export async function readProject(
   const dependencies = await readDependencies(workspace, own, settings.unavailablePackages);
   problems.push(...dependencies.problems);
 
-  const jinja = new YamlJinja(settings, settings.vars);
+  const jinja = new YamlJinja(settings, settings.vars, workspace);
   const renderIn = (pkg: Package) => (value: unknown) =>
     jinja.render(value, { file: pkg.file, line: lineOf(value) }, problems);
   const macros = new Map([[DBT, dbtMacros(settings.dialect)]]);
@@ -88,7 +88,7 @@ export async function readProject(
       return [];
     });
     const vars = varsFor(pkg, own, settings);
-    return { ...pkg, contents, properties, vars, jinja: new YamlJinja(settings, vars) };
+    return { ...pkg, contents, properties, vars, jinja: new YamlJinja(settings, vars, workspace) };
   };
 
   const root = await readMember(own);

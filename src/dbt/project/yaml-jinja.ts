@@ -10,7 +10,7 @@ import {
   toText,
   type Value,
 } from '../../jinja/index.js';
-import type { Issue } from '../cache/workspace.js';
+import type { Issue, Workspace } from '../cache/workspace.js';
 import { baseGlobal, FILTERS } from '../context/base.js';
 import { placeholder, unset } from '../context/unset.js';
 import { hasJinja, toValue } from '../context/values.js';
@@ -23,13 +23,15 @@ interface Rendered {
   readonly issues: readonly Omit<Issue, 'line'>[];
 }
 
+const LIMITS = { steps: 200_000 };
+
 const ONE_EXPRESSION = /^\s*\{\{-?((?:(?!\{\{|\}\})[^])*?)-?\}\}\s*$/;
 
 /** Reads text as the Python literal that it spells, if it spells one. */
 const asLiteral = new Callable('as_native', ([value = null]) => {
   if (typeof value !== 'string' || !/^\s*([-\d[{('"]|(True|False|None)\s*$)/.test(value)) return value;
   try {
-    return new Session({ globals: () => undefined }).evaluate(compileExpression(value.trim(), ''));
+    return new Session({ globals: () => undefined, limits: LIMITS }).evaluate(compileExpression(value.trim(), ''));
   } catch (error) {
     if (error instanceof JinjaError) return value;
     throw error;
@@ -49,6 +51,7 @@ export class YamlJinja {
   constructor(
     private readonly settings: CompileSettings,
     private readonly vars: Data,
+    private readonly workspace: Workspace,
   ) {}
 
   /** A value that does not render becomes `undefined`, and `problems` is told why. */
@@ -56,7 +59,10 @@ export class YamlJinja {
     return mapLeaves(value, (leaf) => {
       if (typeof leaf !== 'string' || !hasJinja(leaf)) return leaf;
       let result = this.rendered.get(leaf);
-      if (!result) this.rendered.set(leaf, (result = this.renderText(leaf)));
+      if (!result) {
+        this.workspace.startWork(location.file);
+        this.rendered.set(leaf, (result = this.renderText(leaf)));
+      }
       for (const issue of result.issues) problems.push({ ...issue, ...location });
       return result.value;
     });
@@ -77,7 +83,7 @@ export class YamlJinja {
       if (name === 'var') return lookUp('var', this.vars, 'var_name');
       return name === 'env_var' ? lookUp('env', this.settings.env, 'var') : baseGlobal(name, this.settings);
     };
-    const session = new Session({ globals, filters: NATIVE_FILTERS });
+    const session = new Session({ globals, filters: NATIVE_FILTERS, limits: LIMITS });
     try {
       const template = compileTemplate(text.replace(/\n$/, ''), '');
       // A lone expression keeps its type.

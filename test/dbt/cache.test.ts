@@ -1,0 +1,170 @@
+import { describe, expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import { compileEstate, type Cache } from '../../src/dbt/index.js';
+import { assetOf, compile, SETTINGS, treeOf, type Files } from './project.js';
+
+/** Keeps text, as the store does. With `keeps`, it loses some entries. */
+function textCache(keeps: (count: number) => boolean = () => true): Cache {
+  const entries = new Map<string, string>();
+  let count = 0;
+  return {
+    get: (key) => JSON.parse(entries.get(key) ?? 'null') ?? undefined,
+    set: (key, value) => void (keeps(count++) && entries.set(key, JSON.stringify(value))),
+  };
+}
+
+const macro = (name: string, body: string) => `{% macro ${name}() %}${body}{% endmacro %}`;
+
+/** The texts that each file may have. The first makes a working project; `null` is no file. */
+const VARIANTS: Record<string, (string | null)[]> = {
+  'dbt_project.yml': [
+    'name: shop\nvars: { n: 1 }',
+    'name: shop\nvars: { n: 2 }',
+    'name: shop',
+    'name: shop\nvars: { n: 1 }\nmodels: { +schema: x, +post-hook: "{{ f() }}" }',
+    'name: shop\nvars: { n: 1 }\nmodels: { shop: { a: { +materialized: ephemeral } } }',
+  ],
+  'packages.yml': [null, 'packages: [{ package: o/kit }]'],
+  'seeds/s.csv': ['id,v\n1,2', 'id,v,w\n1,2,3', 'id\n1,2', null],
+  'macros/f.sql': [
+    macro('f', "{{ g() }} + {{ var('n') }}"),
+    macro('f', '{{ return(7) }}'),
+    `\n${macro('f', '{{ nope() }}')}`,
+    '{% macro f() %}',
+    null,
+  ],
+  'macros/g.sql': [
+    macro('g', "{{ adapter.dispatch('g')() }}") + macro('default__g', '1'),
+    macro('g', '{{ this.name | length }}'),
+    null,
+  ],
+  'macros/more.sql': [
+    null,
+    macro('snowflake__g', '5'),
+    macro('f', '{{ nope() }}'),
+    '{% macro generate_alias_name(custom, node) %}{{ node.name }}_{{ node.tags | length }}{% endmacro %}',
+    '{% macro ref(name) %}{{ return(builtins.ref(name).include(database=false)) }}{% endmacro %}',
+  ],
+  'models/a.sql': [
+    "select *, {{ f() }} as k from {{ ref('s') }}",
+    "\n{{ config(alias='z', tags='t') }}select id from {{ ref('s') }}",
+    "select id from {{ source('raw', 't') }}",
+    'select id from db.mart.c',
+    "select * from {{ ref('c') }}",
+    '{{ config(enabled=false) }}',
+    '{% if',
+    null,
+  ],
+  'models/b.sql': [
+    "select {{ adapter.get_columns_in_relation(ref('a')) | map(attribute='name') | join(', ') }} from {{ ref('a') }}",
+    "{{ config(materialized='incremental') }}select id from {{ ref('a') }} {% if is_incremental() %}where id > (select max(id) + {{ f() }} from {{ this }}){% endif %}",
+    "select id {% for v in run_query('q') %}, {{ f() }}{% endfor %} from {{ ref('a') }}",
+    "select * from {{ source('raw', 't') }}",
+  ],
+  'models/c.sql': [
+    "select id, k from {{ ref('b') }}",
+    "select '{% if execute %}{% for n in graph.nodes.values() %}{{ n.name }}{{ n.tags }}{{ n.columns }}{% endfor %}{% endif %}{{ model.description }}' as id",
+    'select * from db.mart.a',
+    'select {{ kit.x() }}, {{ f() }}',
+  ],
+  'models/p.yml': [
+    'sources: [{ name: raw, tables: [{ name: t, columns: [{ name: id }] }] }]',
+    'sources: [{ name: raw, schema: mart, tables: [{ name: t, identifier: a }] }]',
+    'models: [{ name: c, description: d, config: { contract: { enforced: true } }, columns: [{ name: id, tests: [{ unique: { where: k > 1 } }] }] }]',
+    'models: [',
+  ],
+  'tests/t.sql': ["select k from {{ ref('a') }}", null],
+};
+
+function filesOf(choices: Record<string, number>): Files {
+  const entries = Object.entries(VARIANTS).map(([path, texts]) => [path, texts[(choices[path] ?? 0) % texts.length]]);
+  return Object.fromEntries(entries.filter(([, text]) => text !== null));
+}
+
+const plain = (value: unknown) => JSON.parse(JSON.stringify(value));
+
+test('a cached estate equals a cold one after any edits', async () => {
+  const edit = fc.tuple(fc.constantFrom(...Object.keys(VARIANTS)), fc.nat(839));
+  const property = fc.asyncProperty(fc.array(edit, { minLength: 8, maxLength: 14 }), fc.nat(2), async (edits, kind) => {
+    const cache = [new Map(), textCache(), textCache((count) => count % 4 > 0)][kind];
+    const choices: Record<string, number> = {};
+    for (const [path, choice] of edits) {
+      choices[path] = choice;
+      const tree = treeOf(filesOf(choices));
+      expect(plain(await compileEstate(tree, SETTINGS, { cache }))).toEqual(plain(await compileEstate(tree, SETTINGS)));
+    }
+  });
+  await fc.assert(property, { seed: 20, numRuns: Number(process.env.CALLISTO_PROPERTY_RUNS ?? 40) });
+}, 120_000);
+
+describe('with a warm cache', () => {
+  async function afterEdit(changes: Files) {
+    const [cache, reads, work] = [textCache(), [] as string[], new Set<string>()];
+    await compileEstate(treeOf(filesOf({})), SETTINGS, { cache });
+    await compileEstate(treeOf({ ...filesOf({}), ...changes }, reads), SETTINGS, {
+      cache,
+      onWork: (file) => work.add(file),
+    });
+    return { reads: reads.sort(), work: [...work].sort() };
+  }
+
+  test('nothing is read when nothing changed', async () => {
+    expect(await afterEdit({})).toEqual({ reads: [], work: [] });
+  });
+
+  test('an edit that keeps the columns redoes one model', async () => {
+    const edited = { 'models/a.sql': `${VARIANTS['models/a.sql'][0]} where id > 0` };
+    expect(await afterEdit(edited)).toEqual({ reads: ['models/a.sql'], work: ['models/a.sql'] });
+  });
+
+  test('a macro edit redoes its users', async () => {
+    const files = ['macros/f.sql', 'models/a.sql'];
+    expect(await afterEdit({ 'macros/f.sql': macro('f', '2') })).toEqual({ reads: files, work: files });
+  });
+});
+
+describe('codeDigest', () => {
+  const PROJECT = 'name: shop\nvars: { used: 1, hidden: 1, unused: 1 }';
+  const BASE: Files = {
+    'dbt_project.yml': PROJECT,
+    'macros/ran.sql': macro('ran', "{{ var('used') }}{{ env_var('E', '') }}"),
+    'macros/skipped.sql': macro('skipped', "{{ var('hidden') }}"),
+    'models/whole.sql': 'select {{ ran() }} as x {% if false %}{{ skipped() }}{% endif %}',
+    'models/part.sql': "select {{ ran() }} as x {% for row in run_query('q') %}{{ skipped() }}{% endfor %}",
+  };
+  const digests = async (files: Files, env = {}) => {
+    const estate = await compile(files, { env });
+    return ['whole', 'part'].map((name) => assetOf(estate, name).codeDigest);
+  };
+  const changes = async (files: Files, env = {}) => {
+    const before = await digests(BASE);
+    return (await digests(files, env)).map((digest, index) => digest !== before[index]);
+  };
+
+  test.each([
+    ['a macro that ran', { 'macros/ran.sql': macro('ran', '2') }, [true, true]],
+    ['a var that was read', { 'dbt_project.yml': PROJECT.replace('{ used: 1', '{ used: 2') }, [true, true]],
+    ['config', { 'dbt_project.yml': `${PROJECT}\nmodels: { +materialized: table }` }, [true, true]],
+    ['its file', { 'models/whole.sql': 'select 2 as x' }, [true, false]],
+    ['a macro that could run', { 'macros/skipped.sql': macro('skipped', '2') }, [false, true]],
+    ['a var that could be read', { 'dbt_project.yml': PROJECT.replace('hidden: 1', 'hidden: 2') }, [false, true]],
+    [
+      'an unused var and macro',
+      { 'dbt_project.yml': `\n${PROJECT.replace('unused: 1', 'unused: 2')}`, 'macros/new.sql': macro('other', '') },
+      [false, false],
+    ],
+    [
+      'descriptions and tags',
+      { 'models/p.yml': 'models: [{ name: whole, description: d }, { name: part, config: { tags: [t] } }]' },
+      [false, false],
+    ],
+  ])('%s', async (_, edits, expected) => {
+    expect(await changes({ ...BASE, ...edits })).toEqual(expected);
+  });
+
+  test('the environment counts, and moving files does not', async () => {
+    expect(await changes(BASE, { E: '0' })).toEqual([true, true]);
+    const moved = Object.entries(BASE).map(([path, text]) => [path.replace('/', '/deep/'), text]);
+    expect(await changes(Object.fromEntries(moved))).toEqual([false, false]);
+  });
+});
