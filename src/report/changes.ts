@@ -23,14 +23,15 @@ export function changeRows(subject: Subject): ChangeRow[] {
   });
 }
 
-/** Removed columns, then rows, then values, then additions. */
-export function worstEdits(model: ModelEffect): Edit[] {
-  const rank = ({ column }: Edit): number => {
-    if (column === undefined) return 1;
-    if (model.removed.includes(column)) return 0;
-    return model.added.includes(column) ? 3 : 2;
+/** Removed columns, rows, values, additions. One new CTE is several edits to rows, which must not crowd out the values. */
+export function worstEdits({ edits, added, removed }: ModelEffect): Edit[] {
+  const firstToRows = edits.find(({ column }) => column === undefined);
+  const rank = (edit: Edit): number => {
+    if (edit.column === undefined) return edit === firstToRows ? 1 : 3;
+    if (removed.includes(edit.column)) return 0;
+    return added.includes(edit.column) ? 4 : 2;
   };
-  return model.edits.toSorted((a, b) => rank(a) - rank(b));
+  return edits.toSorted((a, b) => rank(a) - rank(b));
 }
 
 export function describeEdit(model: ModelEffect, edit: Edit, subject: Subject): Text {

@@ -1,8 +1,8 @@
 import type { Evidence } from '../estate/index.js';
 import type { ConsumerEffect, ModelEffect } from '../impact/index.js';
-import { outcomes, severity } from './effects.js';
+import { columnNames, goesStale, outcomes, worstFirst } from './effects.js';
 import type { Subject } from './subject.js';
-import { code, firstFew, joined, names, sentence, type Text } from './text.js';
+import { code, firstFew, joined, sentence, type Text } from './text.js';
 
 export interface ConsumerRow {
   readonly type: string;
@@ -46,7 +46,7 @@ export function rankedConsumers({ impact }: Subject): ConsumerEffect[] {
 /** Dashboards, notebooks and syncs; then failing models and tests; then the models in between. */
 export function consumerRows(subject: Subject): ConsumerRow[] {
   const consumers = rankedConsumers(subject);
-  const models = subject.impact.models.filter((model) => !model.edited).sort((a, b) => severity(a) - severity(b));
+  const models = worstFirst(subject.impact.models.filter((model) => !model.edited));
   const ofConsumer = (consumer: ConsumerEffect) => consumerRow(consumer, subject);
   const ofModel = (model: ModelEffect) => modelRow(model, subject);
   return [
@@ -63,17 +63,17 @@ function consumerRow(consumer: ConsumerEffect, subject: Subject): ConsumerRow {
     type: consumerType(consumer),
     name: code(consumer.name),
     columns: columnsRead(reads, subject),
-    effect: effect === 'changes' ? inputChange(consumer, subject) : EFFECTS[effect].words,
+    effect: effectWords(consumer, subject),
     broken: effect === 'breaks',
     ...provenance([consumer.evidence], consumer.owners),
   };
 }
 
-function inputChange({ reads }: ConsumerEffect, subject: Subject): string {
-  const inputs = reads.flatMap(({ asset }) => subject.model(asset) ?? []);
-  if (inputs.some((input) => input.fails || input.blockedBy.length > 0))
-    return 'Not refreshed: its input does not build';
-  return reads.some(({ rows }) => rows) ? 'Rows may change' : EFFECTS.changes.words;
+function effectWords(consumer: ConsumerEffect, subject: Subject): string {
+  const { effect, reads } = consumer;
+  if (effect === 'breaks' || effect === 'may-break') return EFFECTS[effect].words;
+  if (goesStale(consumer, subject)) return 'Goes stale: its input does not build';
+  return effect === 'changes' && reads.some(({ rows }) => rows) ? 'Rows may change' : EFFECTS[effect].words;
 }
 
 function modelRow(model: ModelEffect, subject: Subject): ConsumerRow {
@@ -91,7 +91,7 @@ function modelRow(model: ModelEffect, subject: Subject): ConsumerRow {
 function columnsRead(reads: readonly { asset: string; columns: readonly string[] }[], subject: Subject): Text {
   const parts = reads.map(({ asset, columns }) => {
     const parent = code(subject.nameOf(asset));
-    return columns.length > 0 ? [parent, ': ', names(columns)] : parent;
+    return columns.length > 0 ? [parent, ': ', columnNames(columns)] : parent;
   });
   return firstFew(parts, 2, '; ');
 }

@@ -1,10 +1,25 @@
-import type { ModelEffect } from '../impact/index.js';
+import type { ConsumerEffect, ModelEffect } from '../impact/index.js';
 import type { Subject } from './subject.js';
 import { code, firstFew, names, type Text } from './text.js';
 
+/** A model that is unknown only because a failure stops it is reported as skipped. */
+export const isUnanalysed = ({ unknown, gaps, behind, blockedBy }: ModelEffect): boolean =>
+  gaps.length > 0 || (unknown && (behind.length > 0 || blockedBy.length === 0));
+
+/** It reads a model that dbt will no longer build. */
+export const goesStale = ({ reads }: ConsumerEffect, subject: Subject): boolean =>
+  reads.flatMap(({ asset }) => subject.model(asset) ?? []).some((input) => input.fails || input.blockedBy.length > 0);
+
+/** A `*` stands for the columns that pass through a star and cannot be named. */
+export const columnNames = (columns: readonly string[]): Text =>
+  firstFew(
+    columns.map((column) => (column === '*' ? 'unlisted columns' : code(column))),
+    4,
+  );
+
 /** Lower is worse. */
 export function severity(model: ModelEffect): number {
-  const worstFirst = [
+  const symptoms = [
     model.fails,
     model.removed.length > 0 || model.presence === 'deleted' || model.movedFrom !== undefined,
     model.blockedBy.length > 0,
@@ -13,7 +28,7 @@ export function severity(model: ModelEffect): number {
     model.unknown,
     true,
   ];
-  return worstFirst.indexOf(true);
+  return symptoms.indexOf(true);
 }
 
 export const worstFirst = (models: readonly ModelEffect[]): ModelEffect[] =>
@@ -26,7 +41,7 @@ export function outcomes(model: ModelEffect, subject: Subject): Text[] {
     model.fails && 'fails to build',
     blockers.length > 0 && ['skipped when ', names(blockers, 2), blockers.length === 1 ? ' fails' : ' fail'],
     ...(model.presence === 'kept' ? resultChanges(model) : [arrivalOrDeparture(model, subject)]),
-    model.unknown && 'not fully analysed',
+    isUnanalysed(model) && 'not fully analysed',
   ]);
 }
 
@@ -42,11 +57,11 @@ function resultChanges(model: ModelEffect): (Text | false)[] {
   const renames = model.renamed.map(({ from, to }) => [code(from), ' to ', code(to)]);
   return [
     model.movedFrom !== undefined && ['moves from ', code(model.movedFrom), ' to ', code(model.relation)],
-    removed.length > 0 && ['removes ', names(removed)],
+    removed.length > 0 && ['removes ', columnNames(removed)],
     renames.length > 0 && ['renames ', firstFew(renames, 2)],
     model.rows && 'rows may change',
-    model.values.length > 0 && ['values may change in ', names(model.values)],
-    added.length > 0 && ['adds ', names(added)],
+    model.values.length > 0 && ['values may change in ', columnNames(model.values)],
+    added.length > 0 && ['adds ', columnNames(added)],
   ];
 }
 

@@ -2,8 +2,9 @@ import type { Problem } from '../estate/index.js';
 import type { ModelEffect } from '../impact/index.js';
 import { modelLink } from './changes.js';
 import { consumerType, rankedConsumers } from './consumers.js';
+import { isUnanalysed } from './effects.js';
 import type { Subject } from './subject.js';
-import { code, counted, names, sentence, type Text } from './text.js';
+import { code, counted, firstFew, names, sentence, type Text } from './text.js';
 
 /** Something wrong, where it is, and what to do. */
 export interface Finding {
@@ -23,12 +24,29 @@ function explain(what: Text, problem: Problem, subject: Subject): Finding {
   return { what, why: problem.message, where: subject.link(problem), fix: problem.fix };
 }
 
+/** One line of SQL can hold several faults. The first stands for them. */
+function byLine(faults: readonly Problem[]): { problem: Problem; messages: string[] }[] {
+  const lines = new Map<string, { problem: Problem; messages: string[] }>();
+  for (const problem of faults) {
+    const key = `${problem.file}:${problem.line}`;
+    const group = lines.get(key) ?? { problem, messages: [] };
+    lines.set(key, group);
+    group.messages.push(problem.message);
+  }
+  return [...lines.values()];
+}
+
 /** Project errors, then models, then consumers. */
 export function breaks(subject: Subject): Break[] {
   const each = (what: Text, faults: readonly Problem[], where: Text, suspects: readonly string[]): Break[] =>
     faults.length === 0
       ? [{ what, where, suspects }]
-      : faults.map((problem) => ({ ...explain(what, problem, subject), problem, suspects }));
+      : byLine(faults).map(({ problem, messages }) => ({
+          ...explain(what, problem, subject),
+          why: firstFew(messages, 3, ' '),
+          problem,
+          suspects,
+        }));
   const { problems, models } = subject.impact;
   return [
     ...problems
@@ -70,7 +88,7 @@ export function gaps(subject: Subject): Finding[] {
     ...problems.filter(({ severity }) => severity === 'gap').map((problem) => explain('The project', problem, subject)),
     ...[...causes.values()].map((cause) => explain(names([...cause.models], 3), cause.problem, subject)),
     ...inherited(
-      models.filter((model) => model.unknown && model.gaps.length === 0),
+      models.filter((model) => isUnanalysed(model) && model.gaps.length === 0),
       subject,
     ),
   ];
@@ -79,9 +97,7 @@ export function gaps(subject: Subject): Finding[] {
 function inherited(models: readonly ModelEffect[], subject: Subject): Finding[] {
   if (models.length === 0) return [];
   const ids = new Set(models.map(({ id }) => id));
-  const origins = new Set(
-    models.flatMap((model) => [...model.behind, ...model.blockedBy]).filter((id) => !ids.has(id)),
-  );
+  const origins = new Set(models.flatMap((model) => model.behind).filter((id) => !ids.has(id)));
   const listed = names(
     models.map(({ name }) => name),
     3,

@@ -1,4 +1,6 @@
 import type { Impact, Verdict } from '../impact/index.js';
+import { goesStale, isUnanalysed } from './effects.js';
+import type { Subject } from './subject.js';
 import type { Colour } from './templates.js';
 import { counted } from './text.js';
 
@@ -18,8 +20,9 @@ const LOOKS: Record<Verdict, Omit<Headline, 'reach'>> = {
   'no-change': { icon: '🟢', colour: 'green', verdict: 'No change' },
 };
 
-export function headline(impact: Impact): Headline {
-  const unanalysed = unanalysedSentence(impact);
+export function headline(subject: Subject): Headline {
+  const { impact } = subject;
+  const unanalysed = unanalysedSentence(subject);
   // Whatever the verdict, a report with a hole in it never looks reassuring.
   const look = LOOKS[unanalysed !== undefined && isHarmless(impact.verdict) ? 'unknown' : impact.verdict];
   const sentences = [breakSentence(impact), reachSentence(impact), unanalysed ?? reassurance(impact.verdict)];
@@ -41,6 +44,7 @@ function breakSentence({ models, consumers, problems }: Impact): string | undefi
   const found = tally([
     [problems.filter((problem) => problem.severity === 'fault').length, 'project error'],
     [models.filter((model) => model.fails).length, 'model fails to build', 'models fail to build'],
+    [models.filter((model) => !model.fails && model.blockedBy.length > 0).length, 'is skipped', 'are skipped'],
     [broken.length - tests, 'consumer breaks', 'consumers break'],
     [tests, 'test breaks', 'tests break'],
   ]);
@@ -57,11 +61,12 @@ function reachSentence({ models, consumers }: Impact): string | undefined {
   return edited > 0 ? `Touches ${counted(edited, 'model')}.` : undefined;
 }
 
-function unanalysedSentence({ models, consumers, problems }: Impact): string | undefined {
+function unanalysedSentence(subject: Subject): string | undefined {
+  const { models, consumers, problems } = subject.impact;
+  const unknown = consumers.filter((consumer) => consumer.effect === 'unknown' && !goesStale(consumer, subject));
   const found = tally([
-    [models.filter((model) => model.unknown || model.gaps.length > 0).length, 'model'],
-    [consumers.filter((consumer) => consumer.kind !== 'test' && consumer.effect === 'unknown').length, 'consumer'],
-    [consumers.filter((consumer) => consumer.kind === 'test' && consumer.effect === 'unknown').length, 'test'],
+    [models.filter(isUnanalysed).length, 'model'],
+    [unknown.filter((consumer) => consumer.kind !== 'test').length, 'consumer'],
     [problems.filter((problem) => problem.severity === 'gap').length, 'part of the project', 'parts of the project'],
   ]);
   return found && `${found} could not be analysed, so there may be more.`;

@@ -8,8 +8,7 @@ import { code, type Text } from './text.js';
 /** The worst finding, and the edit behind it. */
 export interface Lead {
   readonly finding?: Finding;
-  readonly edit?: Text;
-  readonly diff?: readonly DiffLine[];
+  readonly edits: readonly { readonly text: Text; readonly diff: readonly DiffLine[] }[];
 }
 
 interface Cause {
@@ -17,20 +16,25 @@ interface Cause {
   readonly edit: Edit;
 }
 
-export function lead(subject: Subject, worstBreak: Break | undefined): Lead {
-  const cause = worstBreak === undefined ? worstEdit(subject) : causeOf(worstBreak, subject);
-  if (cause === undefined) return { finding: worstBreak };
-  return {
-    finding: worstBreak,
-    edit: ['In ', code(cause.model.name), ': ', describeEdit(cause.model, cause.edit, subject)],
-    diff: diffLines(cause.edit),
-  };
+export function lead(subject: Subject, breaks: readonly Break[]): Lead {
+  // A project error stops everything. Among the rest, one that can be traced to an edit tells most.
+  const worstBreak = breaks.find((each) => each.suspects.length === 0 || causeOf(each, subject)) ?? breaks[0];
+  const causes = worstBreak === undefined ? weightiestEdits(subject) : [causeOf(worstBreak, subject) ?? []].flat();
+  const edits = causes.map(({ model, edit }) => ({
+    text: ['In ', code(model.name), ': ', describeEdit(model, edit, subject)],
+    diff: diffLines(edit),
+  }));
+  return { finding: worstBreak, edits };
 }
 
-function worstEdit(subject: Subject): Cause | undefined {
+/** The worst edit; and after one to the rows, the first column that is redefined too. */
+function weightiestEdits(subject: Subject): Cause[] {
   const [model] = editedModels(subject);
-  const edit = model && worstEdits(model)[0];
-  return model && edit && { model, edit };
+  if (model === undefined) return [];
+  const edits = worstEdits(model);
+  const [first, second] = edits;
+  const showsBoth = first?.column === undefined && model.values.some((column) => column === second?.column);
+  return edits.slice(0, showsBoth ? 2 : 1).map((edit) => ({ model, edit }));
 }
 
 /** The nearest edit that took the missing column away, else one on the failing line. Never a guess. */

@@ -41,8 +41,9 @@ export function renderComment(impact: Impact, context: ReportContext = {}): stri
 }
 
 export function renderCheck(impact: Impact, context: ReportContext = {}): CheckOutput {
-  const { verdict, reach } = headline(impact);
-  return { title: `${verdict}. ${reach}`.trim(), summary: fitted(new Subject(impact, context), {}) };
+  const subject = new Subject(impact, context);
+  const { verdict, reach } = headline(subject);
+  return { title: `${verdict}. ${reach}`.trim(), summary: fitted(subject, {}) };
 }
 
 export function renderTerminal(impact: Impact, context: ReportContext & { readonly colour: boolean }): string {

@@ -37,7 +37,9 @@ function section<Row>(rows: readonly Row[], open: number, foldable: number, one:
 /** Works out the report once, and returns a function that lays it out in the room given. */
 export function reportView(subject: Subject): (room: Room) => object {
   const { impact, context } = subject;
-  const [worstBreak, ...otherBreaks] = breaks(subject);
+  const allBreaks = breaks(subject);
+  const worst = lead(subject, allBreaks);
+  const otherBreaks = allBreaks.filter((each) => each !== worst.finding);
   const rows = { changes: changeRows(subject), consumers: consumerRows(subject), gaps: gaps(subject) };
   const edited = editedModels(subject).map(({ name }) => name);
   const unmapped = impact.namespaces.filter(({ mapped }) => !mapped).map(({ name }) => name);
@@ -45,9 +47,9 @@ export function reportView(subject: Subject): (room: Room) => object {
   const affectsModels = impact.models.length > 0;
   const fixed = {
     title: edited.length > 0 ? names(edited, 2) : undefined,
-    headline: headline(impact),
+    headline: headline(subject),
     affectsModels,
-    lead: lead(subject, worstBreak),
+    lead: worst,
     reruns:
       reruns > 0
         ? `${counted(reruns, 'test covers', 'tests cover')} the affected data. Callisto does not run tests.`

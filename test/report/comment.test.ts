@@ -90,7 +90,7 @@ describe('a break', () => {
       model('orders', { edited: true, rows: true, removed: ['total'], edits: [{ summary: 'new join' }, removal] }),
       model('passes_on', { removed: ['total'], via: via('orders', 'total') }),
       model('enriched', { fails: true, faults: [fault], via: via('passes_on', 'total') }),
-      model('weekly', { blockedBy: ['model.shop.enriched'], via: via('enriched') }),
+      model('weekly', { unknown: true, blockedBy: ['model.shop.enriched'], via: via('enriched') }),
     ],
     consumers: [consumer('not_null_total', { kind: 'test', effect: 'breaks', reads: reads('orders', 'total') })],
   });
@@ -98,10 +98,20 @@ describe('a break', () => {
 
   test('leads with the failure, then the upstream edit that caused it, linked at the base', () => {
     expect(unfolded(comment).slice(1, 5)).toEqual([
-      '🔴 **Breaking.** 1 model fails to build and 1 test breaks. Reaches 3 downstream models.',
+      '🔴 **Breaking.** 1 model fails to build, 1 is skipped and 1 test breaks. Reaches 3 downstream models.',
       `> **\`enriched\` fails to build** at [\`enriched.sql:7\`](${blob(context.headSha, 'models/enriched.sql#L7')}): Column \`total\` does not exist. *Fix:* Keep the column.`,
       `In \`orders\`: \`total\` removed ([\`orders.sql:3\`](${blob(context.mergeBase, 'models/orders.sql#L3')}))`,
       '- amount as total',
+    ]);
+  });
+
+  test('leads with a failure that has a known cause, and gives each failing line once', () => {
+    const faults = [problem('fault', 'No latitude.'), problem('fault', 'No longitude.')];
+    const models = [model('places', { fails: true, faults }), ...broken.models];
+    const text = renderComment(impact('breaking', { models }));
+    expect(text).toContain('> **`enriched` fails');
+    expect(text.match(/^- \*.*/gm)).toEqual([
+      '- **`places` fails to build** at `models/enriched.sql:7`: No latitude. No longitude.',
     ]);
   });
 
@@ -144,6 +154,27 @@ describe('what could not be analysed', () => {
       '- **`c`**: Downstream of `a`.',
     ]);
   });
+});
+
+test('edits to rows do not crowd out a redefined column', () => {
+  const toRows = ['new join', 'now grouped', 'new filter'].map((summary) => ({ summary, after: at(9, summary) }));
+  const models = [{ ...orders, rows: true, edits: [...toRows, ...orders.edits] }];
+  expect(renderComment(impact('changes-data', { models })).match(/^[-+] .*/gm)).toEqual([
+    '+ new join',
+    '- amount',
+    '+ amount - refunds',
+  ]);
+});
+
+test('what a failure stops is stale or skipped, not unanalysed', () => {
+  const models = [
+    model('orders', { edited: true, fails: true }),
+    model('weekly', { unknown: true, blockedBy: ['model.shop.orders'] }),
+  ];
+  const consumers = [consumer('revenue', { effect: 'unknown', reads: reads('weekly') })];
+  const comment = renderComment(impact('breaking', { models, consumers }));
+  expect(comment).toContain('Goes stale');
+  expect(comment).not.toContain('analysed');
 });
 
 test('a refactor gets a short report', () => {

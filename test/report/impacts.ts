@@ -52,7 +52,15 @@ export function everySection(text: () => string, copies = 1): Impact {
   return impact('breaking', {
     models: each((index) => [
       model(`root${index}`, {
-        ...{ name: text(), edited: true, fails: true, faults: [{ ...trouble('fault'), ...root }, trouble('fault')] },
+        ...{
+          name: text(),
+          edited: true,
+          fails: true,
+          faults: [
+            { ...trouble('fault'), ...root },
+            { ...trouble('fault'), line: 9 },
+          ],
+        },
         ...{ values: some(), added: some(), removed: some(), renamed: [{ from: text(), to: text() }] },
         ...{ movedFrom: text(), relation: text() },
         edits: [
