@@ -1,0 +1,50 @@
+import { type Logger, Probot, ProbotOctokit } from 'probot';
+import { z } from 'zod';
+import type { ServerConfig } from './config.js';
+import type { PullRequest, Target } from './pull-request.js';
+
+const REQUEST_TIMEOUT_MS = 30_000;
+
+/** The queue does all retrying and waiting: Octokit would repeat a POST that had in fact succeeded. */
+const Octokit = ProbotOctokit.defaults((options: object) => ({
+  ...options,
+  retry: { enabled: false },
+  throttle: { enabled: false },
+}));
+
+/** Requests carry credentials, so none may go to another host, whatever a library defaults to. */
+export function fetchOnlyFrom(apiUrl: string): (url: string, init?: RequestInit) => Promise<Response> {
+  return async (url, init) => {
+    const { origin } = new URL(url);
+    if (origin !== new URL(apiUrl).origin) throw new Error(`Refused to call ${origin}, which is not GitHub's API`);
+    return fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+  };
+}
+
+/** Speaks to GitHub as the App. */
+export class AppClient {
+  readonly probot: Probot;
+  private readonly connection;
+  private login: string | undefined;
+
+  constructor({ appId, privateKey, secret, apiUrl }: ServerConfig, log: Logger) {
+    this.connection = { baseUrl: apiUrl, request: { fetch: fetchOnlyFrom(apiUrl) } };
+    this.probot = new Probot({ appId, privateKey, secret, log, Octokit, ...this.connection });
+  }
+
+  /** With a new token, good for this repository alone. Probot's own way to read a token ignores GHE_HOST. */
+  async connect(pull: PullRequest): Promise<Target> {
+    const scope = { installation_id: pull.installationId, repository_ids: [pull.repositoryId] };
+    const { token } = (await (await this.probot.auth()).rest.apps.createInstallationAccessToken(scope)).data;
+    return { ...pull, token, octokit: new Octokit({ auth: { token }, ...this.connection }) };
+  }
+
+  /** The author of our comments. */
+  async ownLogin(): Promise<string> {
+    if (this.login === undefined) {
+      const { data } = await (await this.probot.auth()).rest.apps.getAuthenticated();
+      this.login = `${z.string().parse(data?.slug)}[bot]`;
+    }
+    return this.login;
+  }
+}

@@ -1,0 +1,72 @@
+import { createPrivateKey } from 'node:crypto';
+import { getPrivateKey } from '@probot/get-private-key';
+import { z } from 'zod';
+import { InputError } from '../app/index.js';
+
+export interface ServerConfig {
+  readonly appId: number;
+  readonly privateKey: string;
+  readonly secret: string;
+  readonly host: string;
+  readonly port: number;
+  readonly apiUrl: string;
+  readonly logLevel: string;
+}
+
+const NO_SECRET =
+  'must be set, or anyone could send webhooks. Make one with `openssl rand -hex 32`, and enter the same value under "Webhook secret" in the App\'s settings.';
+const NO_KEY =
+  'PRIVATE_KEY must hold the App\'s private key, or PRIVATE_KEY_PATH name its .pem file. Generate one under "Private keys" in the App\'s settings.';
+const BAD_PORT = 'must be a whole number from 0 to 65535.';
+const BAD_APP_ID = 'must be the number shown as "App ID" in the App\'s settings.';
+
+const VARIABLES = z.object({
+  WEBHOOK_SECRET: z
+    .string(NO_SECRET)
+    .refine(
+      (secret) => secret.trim() !== 'development',
+      `is Probot's public default. A secret of your own ${NO_SECRET}`,
+    ),
+  APP_ID: z.coerce.number(BAD_APP_ID).int(BAD_APP_ID).positive(BAD_APP_ID),
+  HOST: z.string().default('localhost'),
+  PORT: z.coerce.number(BAD_PORT).int(BAD_PORT).min(0, BAD_PORT).max(65_535, BAD_PORT).default(3000),
+  GHE_HOST: z
+    .string()
+    .regex(/^[^\s/]+$/, 'must be a host alone, such as github.example.com.')
+    .optional(),
+  GHE_PROTOCOL: z.enum(['https', 'http'], 'must be https or http.').default('https'),
+  LOG_LEVEL: z
+    .enum(['trace', 'debug', 'info', 'warn', 'error', 'fatal'], 'must be trace, debug, info, warn, error or fatal.')
+    .default('info'),
+});
+
+/** Reads Probot's usual variables, and names every one that is wrong. A blank one counts as unset. */
+export function readServerConfig(env: NodeJS.ProcessEnv): ServerConfig {
+  const given = Object.fromEntries(Object.entries(env).filter(([, value]) => value?.trim()));
+  const { data, error } = VARIABLES.safeParse(given);
+  const privateKey = readPrivateKey(given);
+  if (data === undefined || privateKey === undefined) {
+    const problems = (error?.issues ?? []).map(({ path, message }) => `${path.join('.')} ${message}`);
+    if (privateKey === undefined) problems.push(NO_KEY);
+    throw new InputError(problems.join('\n'));
+  }
+  return {
+    appId: data.APP_ID,
+    privateKey,
+    secret: data.WEBHOOK_SECRET,
+    host: data.HOST,
+    port: data.PORT,
+    apiUrl: data.GHE_HOST ? `${data.GHE_PROTOCOL}://${data.GHE_HOST}/api/v3` : 'https://api.github.com',
+    logLevel: data.LOG_LEVEL,
+  };
+}
+
+function readPrivateKey(env: NodeJS.ProcessEnv): string | undefined {
+  try {
+    const key = createPrivateKey(getPrivateKey({ env }) ?? '');
+    return key.export({ type: 'pkcs8', format: 'pem' }).toString();
+  } catch {
+    // Missing, unreadable or not a key: the fix is the same.
+    return undefined;
+  }
+}

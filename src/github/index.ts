@@ -1,0 +1,2 @@
+export { readServerConfig } from './config.js';
+export { startServer } from './server.js';

@@ -1,0 +1,62 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { InputError, Queue, type Workspace } from '../app/index.js';
+import { AppClient } from './client.js';
+import type { ServerConfig } from './config.js';
+import { createLog } from './log.js';
+import { Reviewer } from './reviewer.js';
+import { subscribe } from './webhooks.js';
+
+export interface RunningServer {
+  readonly url: string;
+  /** Takes no more webhooks, and gives running jobs a while to end. */
+  stop(): Promise<void>;
+}
+
+/** Under the ten seconds that Docker allows before it kills a container. */
+const GRACE_MS = 8000;
+
+export async function startServer(config: ServerConfig, workspace: Workspace): Promise<RunningServer> {
+  const log = createLog(config.logLevel);
+  const client = new AppClient(config, log);
+  const probot = await client.probot.ready();
+  const queue = new Queue(workspace.store, new Reviewer(client, workspace, log), log);
+  subscribe(probot, queue);
+  const webhooks = await probot.getNodeMiddleware();
+
+  const route = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
+    if (request.url?.split('?')[0] === '/ping') response.writeHead(200, { 'content-type': 'text/plain' }).end('PONG');
+    else if (!(await webhooks(request, response)) && !response.headersSent) response.writeHead(404).end();
+  };
+  // Probot's own server would add set-up pages, and cannot take port 0.
+  const server = createServer((request, response) => {
+    route(request, response).catch((err: unknown) => {
+      log.error({ err }, 'Could not answer a request');
+      response.destroy();
+    });
+  });
+  const url = await listen(server, config);
+  await queue.start();
+  log.info({ url }, 'Listening');
+  return {
+    url,
+    async stop() {
+      log.info('Stopping');
+      server.close();
+      await queue.stop(GRACE_MS);
+      server.closeAllConnections();
+    },
+  };
+}
+
+async function listen(server: Server, { host, port }: ServerConfig): Promise<string> {
+  try {
+    await once(server.listen(port, host), 'listening');
+  } catch (error) {
+    const reason = error instanceof Error ? error.message : String(error);
+    throw new InputError(`Cannot listen on ${host}:${port} (${reason}). Set HOST and PORT to a free address.`);
+  }
+  const address = server.address();
+  const boundPort = typeof address === 'object' && address !== null ? address.port : port;
+  return `http://${host.includes(':') ? `[${host}]` : host}:${boundPort}`;
+}

@@ -1,0 +1,108 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { createHmac, randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import Sqlite from 'better-sqlite3';
+import { APP } from './github/credentials.js';
+import type { GitHubDouble } from './github/double.js';
+import { pullRequestEvent } from './github/payloads.js';
+import type { HostedRepository, PullRequest } from './github/repository.js';
+
+const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+const PATIENCE_MS = 60_000;
+
+/** The built `callisto serve`, in a process of its own, set up to talk to the double. */
+export class AppServer {
+  stdout = '';
+  stderr = '';
+  /** The exit status, or null when a signal ended it. */
+  readonly exited: Promise<number | null>;
+  private readonly child: ChildProcess;
+
+  constructor(
+    private readonly github: GitHubDouble,
+    readonly dataDir: string,
+    env: NodeJS.ProcessEnv = {},
+  ) {
+    this.child = spawn(process.execPath, [MAIN, 'serve', '--format', 'json', '--data-dir', dataDir], {
+      env: {
+        PATH: process.env.PATH,
+        CALLISTO_OFFLINE: 'true',
+        APP_ID: String(APP.id),
+        PRIVATE_KEY: github.credentials.keys.privateKey,
+        WEBHOOK_SECRET: github.credentials.webhookSecret,
+        HOST: '127.0.0.1',
+        PORT: '0',
+        GHE_HOST: new URL(github.origin).host,
+        GHE_PROTOCOL: 'http',
+        ...env,
+      },
+    });
+    this.child.stdout.on('data', (chunk) => (this.stdout += chunk));
+    this.child.stderr.on('data', (chunk) => (this.stderr += chunk));
+    this.exited = once(this.child, 'close').then(([status]) => status);
+  }
+
+  static async start(github: GitHubDouble, dataDir: string, env?: NodeJS.ProcessEnv): Promise<AppServer> {
+    const server = new AppServer(github, dataDir, env);
+    await server.until(() => server.stdout.endsWith('\n'));
+    return server;
+  }
+
+  get url(): string {
+    return JSON.parse(this.stdout).url;
+  }
+
+  stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<number | null> {
+    this.child.kill(signal);
+    return this.exited;
+  }
+
+  /** Sends a signed webhook, and returns the status of the answer. */
+  async deliver(
+    event: string,
+    payload: object,
+    { id = randomUUID() as string, secret = this.github.credentials.webhookSecret } = {},
+  ): Promise<number> {
+    const body = JSON.stringify(payload);
+    const headers = {
+      'content-type': 'application/json',
+      'x-github-event': event,
+      'x-github-delivery': id,
+      'x-hub-signature-256': `sha256=${createHmac('sha256', secret).update(body).digest('hex')}`,
+    };
+    const response = await fetch(`${this.url}/api/github/webhooks`, { method: 'POST', headers, body });
+    await response.text();
+    return response.status;
+  }
+
+  /** Delivers a `pull_request` event for the pull request as it now stands. */
+  async notify(repository: HostedRepository, pull: PullRequest, action = 'opened'): Promise<void> {
+    const status = await this.deliver('pull_request', pullRequestEvent(this.github.origin, repository, pull, action));
+    if (status !== 200) throw new Error(`The webhook was answered with ${status}:\n${this.stderr}`);
+  }
+
+  /** The state of every job, oldest first. */
+  jobStates(): string[] {
+    const database = new Sqlite(path.join(this.dataDir, 'callisto.sqlite'), { readonly: true });
+    try {
+      return database.prepare<[], string>('select state from jobs order by id').pluck().all();
+    } finally {
+      database.close();
+    }
+  }
+
+  idle(): Promise<void> {
+    return this.until(() => !this.jobStates().some((state) => state === 'queued' || state === 'running'));
+  }
+
+  async until(condition: () => boolean): Promise<void> {
+    const deadline = Date.now() + PATIENCE_MS;
+    while (!condition()) {
+      if (Date.now() > deadline || this.child.exitCode !== null) throw new Error(`Gave up waiting:\n${this.stderr}`);
+      await sleep(25);
+    }
+  }
+}
