@@ -17,7 +17,7 @@ export function describe(value: unknown): string {
   let text = described.get(value);
   if (text === undefined) {
     text = JSON.stringify(value);
-    if (text.length > 400) described.set(value, (text = digest(text)));
+    if (text.length > 200) described.set(value, (text = digest(text)));
   }
   return text;
 }

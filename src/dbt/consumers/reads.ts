@@ -3,13 +3,13 @@ import type { GraphEntry } from '../graph/graph-view.js';
 import type { Origin, Registry } from '../graph/registry.js';
 import { literalCalls } from '../passes/literal-calls.js';
 import { applyLayers, isEnabled, type ProjectConfig } from '../project/config.js';
-import { mapLeaves, type Data } from '../project/data.js';
+import { field, mapLeaves, type Data } from '../project/data.js';
 import { foldersOf } from '../project/declare.js';
+import { pathIn } from '../project/find.js';
 import type { Node, Reference } from '../project/node.js';
 import type { Project } from '../project/project.js';
 import { entriesIn, layerOf, type Entry } from '../project/properties.js';
 import type { ExpressionColumns } from './expressions.js';
-import { posix } from 'node:path';
 
 export type Read = Consumer['reads'][number];
 
@@ -79,24 +79,30 @@ export function enabledEntries({ project, config, problems }: Surroundings, sect
     .filter((entry) => isEnabled(entry.config));
 }
 
+const BLANK: Data = { description: '', meta: {}, tags: [] };
+
 export function listed(section: string, { project, member }: Origin, consumer: Consumer, own: () => Data): Listed {
-  const attributes = () => {
-    const file = posix.relative(member.dir, consumer.location.file);
-    return {
-      description: '',
-      meta: {},
-      tags: [],
-      ...(mapLeaves(own()) as Data),
-      unique_id: consumer.id,
-      name: consumer.name,
-      resource_type: consumer.id.split('.')[0],
-      package_name: member.name,
-      path: file,
-      original_file_path: file,
-      depends_on: { nodes: consumer.reads.map(({ asset }) => asset), macros: [] },
-    };
+  let attributes: Data | undefined;
+  const read = (name: string): unknown => {
+    switch (name) {
+      case 'unique_id':
+        return consumer.id;
+      case 'name':
+        return consumer.name;
+      case 'resource_type':
+        return consumer.id.slice(0, consumer.id.indexOf('.'));
+      case 'package_name':
+        return member.name;
+      case 'path':
+      case 'original_file_path':
+        return pathIn(member.dir, consumer.location.file);
+      case 'depends_on':
+        return { nodes: consumer.reads.map(({ asset }) => asset), macros: [] };
+      default:
+        return mapLeaves(field((attributes ??= own()), name) ?? field(BLANK, name));
+    }
   };
-  return { section, id: consumer.id, project, consumer, attributes };
+  return { section, id: consumer.id, project, consumer, read };
 }
 
 export function listedEntry(section: string, entry: ConfiguredEntry, consumer: Consumer): Listed {

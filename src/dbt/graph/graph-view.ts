@@ -1,15 +1,12 @@
 import { splitOnce } from '../context/facts.js';
 import { attributeOf } from '../passes/node-facts.js';
-import { field, type Data } from '../project/data.js';
 import type { Project } from '../project/project.js';
 import type { Registry } from './registry.js';
 
 /** Something in `graph` that is not a node of ours, such as a generic test or an exposure. */
-export interface GraphEntry {
+export interface GraphEntry extends Item {
   readonly section: string;
-  readonly id: string;
   readonly project: Project;
-  attributes(): Data;
 }
 
 interface Item {
@@ -51,12 +48,7 @@ export class GraphView {
           const parents = () => registry.parentsOf(node).map(({ uniqueId }) => uniqueId);
           return { id: node.uniqueId, read: (attribute: string) => attributeOf(node, attribute, parents) };
         });
-      const others = this.entries
-        .filter((entry) => entry.project === project && entry.section === name)
-        .map((entry) => {
-          let attributes: Data | undefined;
-          return { id: entry.id, read: (attribute: string) => field((attributes ??= entry.attributes()), attribute) };
-        });
+      const others = this.entries.filter((entry) => entry.project === project && entry.section === name);
       this.sections.set(name, (items = [...nodes, ...others]));
     }
     return items;

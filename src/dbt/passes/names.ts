@@ -99,10 +99,10 @@ export function nameNode(renderer: Renderer, node: Parsed, problems: Problem[]):
   const id = node.uniqueId;
   switch (node.kind) {
     case 'source':
-      return { ...node, id, relation: sourceRelation(node) };
+      return { id, relation: sourceRelation(node), ...node };
     case 'test':
-      return { ...node, id, relation: unnamed(node, node.config).relation };
+      return { id, relation: unnamed(node, node.config).relation, ...node };
     default:
-      return withHooks(renderer, { ...node, id, relation: generatedRelation(renderer, node, problems) });
+      return withHooks(renderer, { id, relation: generatedRelation(renderer, node, problems), ...node });
   }
 }

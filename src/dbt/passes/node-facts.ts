@@ -1,7 +1,7 @@
-import { posix } from 'node:path';
 import { splitOnce, type NodeFacts } from '../context/facts.js';
 import { renderName } from '../context/relation.js';
 import { dataOf, field, listOf, mapLeaves, recordsOf, textOf, type Data } from '../project/data.js';
+import { pathIn } from '../project/find.js';
 import type { Declared, PlacedReference, RelationName } from '../project/node.js';
 
 /** A node as far as the passes have got with it. */
@@ -81,9 +81,9 @@ export function attributeOf(node: View, name: string, parents: () => readonly st
     case 'source_name':
       return node.sourceName;
     case 'original_file_path':
-      return posix.relative(member.dir, node.location.file);
+      return pathIn(member.dir, node.location.file);
     case 'patch_path':
-      return node.propertiesFile ? `${member.name}://${posix.relative(member.dir, node.propertiesFile)}` : null;
+      return node.propertiesFile ? `${member.name}://${pathIn(member.dir, node.propertiesFile)}` : null;
     case 'database':
     case 'schema':
       return node.relation[name];

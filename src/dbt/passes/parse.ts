@@ -40,7 +40,7 @@ export function unnamed(node: Declared, config = applyLayers(node.layers)): View
   const { settings, quoting } = node.project;
   const { database, schema } = settings.target;
   const relation = { database, schema, identifier: node.name, quoted: quotePolicy(settings.dialect, quoting) };
-  return { ...node, config, relation };
+  return { relation, ...node, config };
 }
 
 function prepare(renderer: Renderer, node: Declared): Job<ParseResult> {
@@ -64,7 +64,7 @@ export async function parseNodes(renderer: Renderer, nodes: readonly Declared[])
     const { references, configCalls, failure, guessed, uses } = finish(renderer, node, job);
     const problems: Problem[] = [...node.layers.before, ...node.layers.after].flatMap((layer) => layer.problems);
     const config = applyLayers(node.layers, configCalls);
-    return { ...node, config, references, parseFailure: failure, parseGuessed: guessed, problems, uses: [uses] };
+    return { config, references, parseFailure: failure, parseGuessed: guessed, problems, uses: [uses], ...node };
   });
 }
 

@@ -14,6 +14,11 @@ export function isInside(path: string, dir: string): boolean {
   return dir === '.' || path.startsWith(`${dir}/`);
 }
 
+export function pathIn(dir: string, file: string): string {
+  if (!isInside(file, dir)) return posix.relative(`/${dir}`, `/${file}`);
+  return dir === '.' ? file : file.slice(dir.length + 1);
+}
+
 /** Each of `dirs` that is a dbt project, and otherwise the outermost projects beneath it. */
 export function findProjects(tree: Pick<FileTree, 'files'>, dirs: readonly string[]): string[] {
   const found = dirs.flatMap((given) => {

@@ -1,9 +1,8 @@
 import ignore from 'ignore';
-import { posix } from 'node:path';
 import type { Problem } from '../../estate/index.js';
 import type { Workspace } from '../cache/workspace.js';
 import { textOf, textsOf, type Data } from './data.js';
-import { isInside, joinPath, PROJECT_FILE } from './find.js';
+import { isInside, joinPath, pathIn, PROJECT_FILE } from './find.js';
 import { readYamlFile } from './yaml.js';
 
 /** A folder with a dbt_project.yml: a project itself, or one that it uses. */
@@ -51,7 +50,7 @@ export async function listContents(
     for (const folder of searched) {
       const dir = joinPath(pkg.dir, folder);
       for (const file of workspace.under(dir)) {
-        const path = dir === '.' ? file : file.slice(dir.length + 1);
+        const path = pathIn(dir, file);
         if (extension.test(file) && !SKIPPED.test(path) && !isIgnored(file)) found.set(file, { file, path });
       }
     }
@@ -81,5 +80,5 @@ async function readIgnores(workspace: Workspace, dir: string): Promise<(file: st
   const outcome = workspace.has(file) ? await workspace.deriveOne('text', file, (value) => ({ value })) : undefined;
   if (!outcome || 'issue' in outcome) return () => false;
   const patterns = ignore({ ignorecase: false, allowRelativePaths: true }).add(outcome.value);
-  return (path) => isInside(path, dir) && patterns.ignores(posix.relative(dir, path));
+  return (path) => isInside(path, dir) && patterns.ignores(pathIn(dir, path));
 }

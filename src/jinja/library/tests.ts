@@ -1,11 +1,11 @@
 import { fail } from '../errors.js';
 import { arithmetic } from '../values/arithmetic.js';
-import { asMapping, isIterable, OnePass, View } from '../values/collections.js';
+import { isIterable, OnePass, View } from '../values/collections.js';
 import { COMPARISONS, equals } from '../values/compare.js';
 import { method, methodTable, variadic, type Method, type MethodEntry } from '../values/host.js';
 import { numeric } from '../values/numbers.js';
 import { toText } from '../values/text.js';
-import { Callable, Float, HostObject, Undefined, ValueSet, type Value } from '../values/value.js';
+import { Callable, Dict, Float, HostObject, Undefined, ValueSet, type Value } from '../values/value.js';
 import { callValue, getAttribute } from './access.js';
 
 type Test = MethodEntry<Value>;
@@ -32,7 +32,8 @@ const TESTS: ReadonlyMap<string, Method<Value>> = methodTable<Value>({
   float: is((value) => value instanceof Float),
   number: is((value) => numeric(value) !== undefined),
   string: is((value) => typeof value === 'string'),
-  mapping: is((value) => asMapping(value) !== undefined),
+  // A host's mapping may be lazy, and asking what it is must not load it.
+  mapping: is((value) => value instanceof Dict || (value instanceof HostObject && value.asDict !== undefined)),
   iterable: is(isIterable),
   sequence: is(isSequence),
   callable: is(
