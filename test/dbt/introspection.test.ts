@@ -53,6 +53,14 @@ describe('columns', () => {
   });
 });
 
+test('a guessed type leaves the column list closed only when it goes into a cast', async () => {
+  const each = (body: string) =>
+    `select 1 as x {% for c in adapter.get_columns_in_relation(ref('a')) %}${body}{% endfor %}`;
+  expect((await model(each(', null::{{ c.data_type }} as {{ c.quoted }}'), FILES)).shape).toEqual(['X', 'ID', 'Rate']);
+  const chosen = await model(each('{% if c.is_number() %}, 1 as {{ c.quoted }}{% endif %}'), FILES);
+  expect(chosen.shape).toEqual(['X', 'Rate', { known: [], absent: [] }]);
+});
+
 describe('existence', () => {
   test("dbt's assets exist, and a model's own table only in its incremental branch", async () => {
     const m = await model(

@@ -1,7 +1,8 @@
 import type { Asset, ColumnEdge, Problem, Query } from '../../estate/index.js';
 import type { Issue } from '../cache/workspace.js';
+import { textType } from '../context/column.js';
 import type { Renderer } from '../passes/renderer.js';
-import { runNode, type RenderedSql } from '../passes/run.js';
+import { runNode, type RenderedSql, type RunResult } from '../passes/run.js';
 import type { Node } from '../project/node.js';
 import { analyseCached, type Analysis, type PackedRead } from './analysis.js';
 import type { Warehouse } from './warehouse.js';
@@ -41,6 +42,12 @@ export function analyseFor(
   return { analysis, query: { sql: rendered.sql, lines: rendered.lines, ...(plan !== undefined && { plan }) } };
 }
 
+/** A type that was guessed and then written into a cast, as in `cast(null as TEXT)`, chose no columns. */
+function guessedOnlyCasts({ issues, rendered }: RunResult, node: Node): boolean {
+  const cast = new RegExp(`(\\bas\\s+|::)${textType(node.project.settings.dialect)}\\b`);
+  return issues.every(({ code }) => code === 'unknown-type') && cast.test(rendered?.sql ?? '');
+}
+
 /** With `own`, the node's full-refresh build, this is the incremental branch. */
 export async function renderBranch(renderer: Renderer, warehouse: Warehouse, node: Node, own?: Asset): Promise<Branch> {
   const { file } = node.location;
@@ -59,7 +66,7 @@ export async function renderBranch(renderer: Renderer, warehouse: Warehouse, nod
     problems: [...issues.map((issue) => ({ ...issue, file })), ...dangling.map((it) => ({ ...it, ...soften(it) }))],
     consulted: [...run.consulted, ...(analysed?.analysis.tables ?? []).map(([id]) => id)],
     branches: run.branches,
-    guessed: run.guessed && !run.rendered?.fromManifest,
+    guessed: run.guessed && !run.rendered?.fromManifest && !guessedOnlyCasts(run, node),
     uses: run.uses,
   };
 }
