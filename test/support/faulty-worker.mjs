@@ -13,7 +13,7 @@ const FAULTS = {
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
   },
   hoard() {
-    for (const kept = []; ; ) kept.push(new Array(100_000).fill(0.5));
+    for (const kept = []; ;) kept.push(new Array(100_000).fill(0.5));
   },
   crash() {
     process.kill(process.pid, 'SIGKILL');

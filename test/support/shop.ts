@@ -8,7 +8,9 @@ export const SHOP = {
   'models/revenue.sql': "select sum(amount) as total from {{ ref('orders') }}\n",
 };
 
-const editOrders = (columns: string) => ({ 'models/orders.sql': SHOP['models/orders.sql'].replace('id, amount', columns) });
+const editOrders = (columns: string) => ({
+  'models/orders.sql': SHOP['models/orders.sql'].replace('id, amount', columns),
+});
 
 export const DROP_AMOUNT = editOrders('id');
 export const DOUBLE_AMOUNT = editOrders('id, amount * 2 as amount');
