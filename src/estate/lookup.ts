@@ -1,4 +1,4 @@
-import type { Asset, Estate, Query } from './asset.js';
+import type { Asset, ColumnEdge, Estate, Query } from './asset.js';
 
 export const assetsById = (estate: Estate): ReadonlyMap<string, Asset> =>
   new Map(estate.assets.map((asset) => [asset.id, asset]));
@@ -6,6 +6,12 @@ export const assetsById = (estate: Estate): ReadonlyMap<string, Asset> =>
 /** Every asset that must exist for this one to be built. */
 export const inputsOf = (asset: Asset): string[] =>
   [...new Set([...asset.parents, ...asset.namedTables])].filter((id) => id !== asset.id);
+
+/** Every parent's column that it reads, for a value or for its rows. */
+export const edgesOf = (asset: Asset): ColumnEdge[] => [
+  ...asset.rowSources,
+  ...asset.columns.flatMap(({ sources }) => sources),
+];
 
 /** The full-refresh query, then the incremental one where there is one. */
 export function queriesOf({ definition }: Asset): Query[] {

@@ -1,9 +1,11 @@
 import { type Estate, isBuilt, isEphemeral, type Problem } from '../estate/index.js';
 import { Symbols } from '../sql/index.js';
 import { consumerEffects } from './consumers.js';
+import { planDeployment } from './deploy.js';
 import { faultsOf, gapsOf, introduced } from './faults.js';
 import type { Impact, Verdict } from './impact.js';
 import { modelEffects } from './models.js';
+import { newReads } from './new-reads.js';
 import { Revision } from './revision.js';
 
 /** An old fault is not this change's, but it may hide part of the project, so it stays in view as a gap. */
@@ -47,5 +49,13 @@ export function compareEstates(baseEstate: Estate, headEstate: Estate): Impact {
     problems: projectProblems(baseEstate, headEstate),
   };
   const modelCount = headEstate.assets.filter((asset) => isBuilt(asset) && asset.kind !== 'seed').length;
-  return { verdict: verdictOf(found), ...found, runtime: [], namespaces: namespacesOf(headEstate), modelCount };
+  return {
+    verdict: verdictOf(found),
+    ...found,
+    deployment: planDeployment(base, head, effects),
+    newReads: newReads(base, head),
+    runtime: [],
+    namespaces: namespacesOf(headEstate),
+    modelCount,
+  };
 }

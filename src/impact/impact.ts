@@ -1,4 +1,4 @@
-import type { Asset, Consumer, Evidence, Location, Problem } from '../estate/index.js';
+import type { Asset, ColumnRef, Consumer, Evidence, Location, Problem } from '../estate/index.js';
 
 /** Worst first. */
 export const VERDICTS = ['breaking', 'changes-data', 'unknown', 'additive', 'no-change'] as const;
@@ -72,6 +72,34 @@ export interface ConsumerEffect {
   readonly reads: readonly { readonly asset: string; readonly rows: boolean; readonly columns: readonly string[] }[];
 }
 
+/** An affected table that keeps its rows between runs. */
+export interface KeptTable {
+  readonly id: string;
+  readonly name: string;
+  readonly kind: 'incremental' | 'snapshot' | 'seed';
+  readonly added: readonly string[];
+  readonly removed: readonly string[];
+  /** For an incremental model: what dbt does about `added` and `removed` without a full refresh. */
+  readonly onSchemaChange?: string;
+  /** `outdated`: the rows already there were computed the old way. */
+  readonly history: 'outdated' | 'current' | 'unknown';
+  /** `refused`: it needs one, but sets `full_refresh: false`. `never`: dbt does not rebuild snapshots. */
+  readonly refresh: 'needed' | 'not-needed' | 'refused' | 'never';
+}
+
+export interface Deployment {
+  /** Shell commands, in order, that build what is affected and no more. None while a model fails. */
+  readonly commands: readonly string[];
+  readonly tables: readonly KeptTable[];
+  /** Relations that dbt will neither build nor drop. */
+  readonly leftBehind: readonly string[];
+}
+
+/** A column of an existing asset that `reader` reads on the head and did not on the base. The place is the read. */
+export interface NewRead extends ColumnRef, Location {
+  readonly reader: string;
+}
+
 /** The JSON of `callisto impact`. */
 export interface Impact {
   readonly verdict: Verdict;
@@ -80,6 +108,9 @@ export interface Impact {
   readonly consumers: readonly ConsumerEffect[];
   /** New problems that belong to no one model, such as an invalid YAML file. A fault here is `breaking`. */
   readonly problems: readonly Problem[];
+  readonly deployment: Deployment;
+  /** What another open pull request could pull from under this one. */
+  readonly newReads: readonly NewRead[];
   /** Empty until run history is connected. */
   readonly runtime: readonly never[];
   /** Each `database.schema` that the estate refers to. Unmapped: we hold no schema or lineage for it. */

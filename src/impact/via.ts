@@ -1,4 +1,4 @@
-import { type Asset, inputsOf } from '../estate/index.js';
+import { type Asset, edgesOf, inputsOf } from '../estate/index.js';
 import { UNLISTED } from './difference.js';
 import type { ModelEffect } from './impact.js';
 
@@ -6,7 +6,7 @@ export const changedColumns = ({ values, added, removed }: ModelEffect): string[
 
 /** The affected inputs of `sides`, a model's two versions, and the changed columns that it reads from each. */
 export function arrivesVia(sides: readonly Asset[], effects: ReadonlyMap<string, ModelEffect>): ModelEffect['via'] {
-  const edges = sides.flatMap((asset) => [...asset.rowSources, ...asset.columns.flatMap(({ sources }) => sources)]);
+  const edges = sides.flatMap(edgesOf);
   const sought = sides.flatMap(({ problems }) => problems.flatMap(({ column }) => column ?? []));
   return [...new Set(sides.flatMap(inputsOf))].flatMap((asset) => {
     const effect = effects.get(asset);
