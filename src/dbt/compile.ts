@@ -1,5 +1,6 @@
 import type { Consumer, Estate, Problem } from '../estate/index.js';
 import { Builder } from './assets/builder.js';
+import { projectMachinery } from './assets/machinery.js';
 import { Warehouse } from './assets/warehouse.js';
 import { Workspace } from './cache/workspace.js';
 import { exposures } from './consumers/exposures.js';
@@ -92,6 +93,7 @@ export async function compileEstate(
     assets: builder.assets,
     consumers: distinctBy(consumers, ({ id }) => id),
     disabled: [...new Set(disabledIds.map(({ uniqueId }) => uniqueId))],
+    unanalysed: projects.flatMap((project) => projectMachinery(workspace, project)),
     problems: distinctBy(problems, ({ file, line, message }) => `${file}:${line}:${message}`),
   };
 }

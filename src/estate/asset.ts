@@ -76,6 +76,8 @@ export interface Build {
   readonly fullRefresh?: boolean;
   readonly preHooks: readonly string[];
   readonly postHooks: readonly string[];
+  /** Digest of the macros and vars that its hooks and materialisation could use. */
+  readonly machinery: string;
   /** A snapshot's `updated_at`, `check_cols` (`['*']` for all) and the columns that dbt adds to it. */
   readonly snapshot?: {
     readonly strategy: string;
@@ -136,6 +138,15 @@ export interface Consumer {
   readonly url?: string;
 }
 
+/** Code that dbt runs for a whole project and that we do not analyse: `on-run-end`, or a function. */
+export interface UnanalysedCode extends Location {
+  readonly name: string;
+  /** A hook's SQL, as written. */
+  readonly statements: readonly string[];
+  /** Digest of a function's file, or of the macros and vars that a hook could use. */
+  readonly digest: string;
+}
+
 /** Everything known about one revision. Plain JSON. */
 export interface Estate {
   readonly dialect: DialectName;
@@ -146,6 +157,7 @@ export interface Estate {
   readonly consumers: readonly Consumer[];
   /** Ids of the assets that exist but are disabled. */
   readonly disabled: readonly string[];
+  readonly unanalysed: readonly UnanalysedCode[];
   /** Problems that belong to no one asset: an invalid YAML or macro file, a package that is not installed. */
   readonly problems: readonly Problem[];
 }

@@ -25,7 +25,7 @@ export const isBuilt = ({ kind }: Asset): boolean => kind !== 'source' && kind !
 export const isEphemeral = ({ build }: Asset): boolean => build?.materialized === 'ephemeral';
 
 /** The line of the asset's file that wrote the SQL at `offset`. */
-export function lineAt({ lines }: Pick<Query, 'lines'>, offset: number): number {
+export function lineAt(lines: Query['lines'], offset: number): number {
   let [low, high] = [0, lines.length / 2];
   while (high - low > 1) {
     const middle = (low + high) >> 1;

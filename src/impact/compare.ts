@@ -3,6 +3,7 @@ import { Symbols } from '../sql/index.js';
 import { consumerEffects } from './consumers.js';
 import { planDeployment } from './deploy.js';
 import { faultsOf, gapsOf, introduced } from './faults.js';
+import { projectCodeChanges } from './hooks.js';
 import type { Impact, Verdict } from './impact.js';
 import { modelEffects } from './models.js';
 import { newReads } from './new-reads.js';
@@ -46,7 +47,7 @@ export function compareEstates(baseEstate: Estate, headEstate: Estate): Impact {
   const found = {
     models: [...effects.values()].filter(({ kind }) => kind !== 'source' && kind !== 'table'),
     consumers: consumerEffects(base, head, effects),
-    problems: projectProblems(baseEstate, headEstate),
+    problems: [...projectProblems(baseEstate, headEstate), ...projectCodeChanges(baseEstate, headEstate)],
   };
   const modelCount = headEstate.assets.filter((asset) => isBuilt(asset) && asset.kind !== 'seed').length;
   return {

@@ -20,7 +20,7 @@ function faultsAgainst(consumer: Consumer, { assets }: Revision): Problem[] {
     return columns
       .filter((column) => lacks(asset, column))
       .map((column): Problem => {
-        const message = `Column ${column} does not exist in ${asset.name}.`;
+        const message = `Column \`${column}\` does not exist in \`${asset.name}\`.`;
         const fix = `Keep the column, or update the ${consumer.kind.replace('-', ' ')}.`;
         return { ...consumer.location, severity: 'fault', code: 'missing-column', message, fix, column, assets: [id] };
       });
@@ -34,7 +34,7 @@ function lostRelations(consumer: Consumer, read: readonly ModelEffect[]): Proble
   if (consumer.kind !== 'exposure') return [];
   return read.flatMap(({ id, movedFrom }): Problem[] => {
     if (movedFrom === undefined) return [];
-    const message = `It reads ${movedFrom}, which dbt will no longer build.`;
+    const message = `It reads \`${movedFrom}\`, which dbt will no longer build.`;
     const fix = 'Point it at the new relation, or keep the old name with an alias.';
     return [{ ...consumer.location, severity: 'fault', code: 'relation-moved', message, fix, assets: [id] }];
   });

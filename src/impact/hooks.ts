@@ -1,25 +1,39 @@
-import type { Asset, Problem } from '../estate/index.js';
+/** Hooks, materialisations and functions are not analysed, so an edit to one that might touch data is unknown. */
+import type { Asset, Estate, Problem, UnanalysedCode } from '../estate/index.js';
 import type { Edit } from './impact.js';
 
 /** One statement that cannot alter a row. Anything else, a macro call included, might. */
 const HARMLESS =
   /^(?:grant|revoke|comment|analyze|vacuum|optimize|create (?:unique )?index|alter table [^;]*?(?:search optimization|cluster by|owner to))\b[^;]*;?$/i;
 
-const hooksOf = ({ build }: Asset): string[] =>
-  [...(build?.preHooks ?? []).map((sql) => `pre ${sql}`), ...(build?.postHooks ?? []).map((sql) => `post ${sql}`)].map(
-    (hook) => hook.replace(/\s+/g, ' ').trim(),
-  );
+const tidy = (statements: readonly string[] = []): string[] => statements.map((sql) => sql.replace(/\s+/g, ' ').trim());
+const risky = (statements?: readonly string[]): string[] => tidy(statements).filter((sql) => !HARMLESS.test(sql));
 
-const isHarmless = (hook: string): boolean => HARMLESS.test(hook.replace(/^\w+ /, ''));
+function differ<T>(before: T, after: T, pick: (side: T) => unknown): boolean {
+  return JSON.stringify(pick(before)) !== JSON.stringify(pick(after));
+}
 
-/** Hooks are not analysed, so an edit to one that might touch data makes the model's result unknown. */
 export function hookChange(before: Asset, after: Asset): { readonly edits: Edit[]; readonly gaps: Problem[] } {
-  const [was, is] = [hooksOf(before), hooksOf(after)];
-  const differ = (a: readonly string[], b: readonly string[]): boolean => JSON.stringify(a) !== JSON.stringify(b);
-  const risky = (hooks: readonly string[]): string[] => hooks.filter((hook) => !isHarmless(hook));
-  const message = 'A hook changed, and hooks can change data. Their effect is not analysed.';
-  return {
-    edits: differ(was, is) ? [{ summary: 'hooks changed' }] : [],
-    gaps: differ(risky(was), risky(is)) ? [{ ...after.location, severity: 'gap', code: 'hook-changed', message }] : [],
-  };
+  const hooksDiffer = (keep: typeof tidy): boolean =>
+    differ(before, after, ({ build }) => [keep(build?.preHooks), keep(build?.postHooks)]);
+  const edits = hooksDiffer(tidy) ? [{ summary: 'hooks changed' }] : [];
+  if (!hooksDiffer(risky) && before.build?.machinery === after.build?.machinery) return { edits, gaps: [] };
+  const what = edits.length > 0 ? 'A hook' : 'A macro or var that its hooks or materialisation use';
+  const message = `${what} changed. That can change data, and is not analysed.`;
+  return { edits, gaps: [{ ...after.location, severity: 'gap', code: 'hook-changed', message }] };
+}
+
+export function projectCodeChanges(base: Estate, head: Estate): Problem[] {
+  const byName = ({ unanalysed }: Estate) => new Map(unanalysed.map((code) => [code.name, code]));
+  const [was, is] = [byName(base), byName(head)];
+  const effectOf = (code: UnanalysedCode | undefined): unknown =>
+    code && (code.statements.length === 0 || risky(code.statements).length > 0)
+      ? [code.digest, risky(code.statements)]
+      : null;
+  return [...new Map([...was, ...is]).values()]
+    .filter(({ name }) => differ(was, is, (side) => effectOf(side.get(name))))
+    .map(({ name, file, line }) => {
+      const message = `The ${name} changed, or a macro that it uses. That can change data, and is not analysed.`;
+      return { file, line, severity: 'gap', code: 'hook-changed', message };
+    });
 }

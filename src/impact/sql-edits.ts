@@ -1,6 +1,6 @@
 /** Finds the pieces of a model's SQL behind a difference, to quote them. Nothing here decides a verdict. */
 import { type Asset, lineAt, queriesOf, type Query } from '../estate/index.js';
-import { type DialectName, displayName, normaliseSql, querySteps, type Step } from '../sql/index.js';
+import { columnKey, type DialectName, displayName, normaliseSql, querySteps, type Step } from '../sql/index.js';
 import type { Difference } from './difference.js';
 import type { Edit, Snippet } from './impact.js';
 
@@ -45,10 +45,14 @@ class Branch {
     return this.pieces(typeof key === 'string' ? (this.steps?.column(key) ?? []) : []);
   }
 
+  items(name: string): Piece[] {
+    return this.pieces(this.steps?.items(columnKey(name, this.dialect)) ?? []);
+  }
+
   private pieces(steps: readonly Step[]): Piece[] {
     return steps.map((step) => {
       const sql = this.query.sql.slice(step.span.start, step.span.end);
-      const snippet = { file: this.asset.location.file, line: lineAt(this.query, step.span.start), sql };
+      const snippet = { file: this.asset.location.file, line: lineAt(this.query.lines, step.span.start), sql };
       return { ...step, text: normaliseSql(sql, this.dialect), snippet };
     });
   }
@@ -85,9 +89,13 @@ function rowEdits(before: Branch, after: Branch, suffix: string): Edit[] {
     all.filter((piece) => !insideJoin(piece, all)),
   );
   const structural = [...gone, ...come].some(({ role }) => role !== 'value');
+  const joins = (pieces: readonly Piece[]): number => pieces.filter(({ role }) => role === 'join').length;
+  const joinsDiffer = joins(gone) !== joins(come);
   return Object.entries(ROW_WORDS).flatMap(([role, [added, removed, edited]]) => {
     const [was, is] = [gone.filter((piece) => piece.role === role), come.filter((piece) => piece.role === role)];
-    const count = role === 'value' && structural ? Math.min(was.length, is.length) : Math.max(was.length, is.length);
+    // What a joined CTE does inside itself is part of that join.
+    const incidental = role === 'value' ? structural : joinsDiffer && ['table', 'grouping', 'distinct'].includes(role);
+    const count = incidental ? Math.min(was.length, is.length) : Math.max(was.length, is.length);
     return Array.from({ length: count }, (_, i) => ({
       summary: (!was[i] ? added : !is[i] ? removed : edited) + suffix,
       before: was[i]?.snippet,
@@ -134,6 +142,15 @@ function schemaEdits(before: Branch, after: Branch, { added, removed, renamed }:
   return edits.filter((edit) => edit.before ?? edit.after);
 }
 
+/** Where a CTE stopped selecting a column that the same query still reads. */
+function droppedInside(before: Branch, after: Branch, { problems }: Asset): Edit[] {
+  const missing = problems.flatMap(({ code, column }) => (code === 'missing-column' && column ? [column] : []));
+  return [...new Set(missing)].flatMap((column) => {
+    const [gone] = missingFrom(before.items(column), after.items(column), ({ text }) => text);
+    return gone ? [{ column, summary: 'no longer selected', before: gone.snippet }] : [];
+  });
+}
+
 export function sqlEdits(before: Asset, after: Asset, difference: Difference, dialect: DialectName): Edit[] {
   const [was, is] = [before, after].map((asset) => queriesOf(asset).map((query) => new Branch(asset, query, dialect)));
   const [wasFull, isFull, wasLater, isLater] = [was?.[0], is?.[0], was?.at(-1), is?.at(-1)];
@@ -148,5 +165,6 @@ export function sqlEdits(before: Asset, after: Asset, difference: Difference, di
     ...(difference.rows ? inEitherBranch(rowEdits) : []),
     ...difference.values.flatMap((column) => inEitherBranch((a, b, suffix) => valueEdit(a, b, column, suffix))),
     ...schemaEdits(wasFull, isFull, difference),
+    ...droppedInside(wasFull, isFull, after).filter(({ column = '' }) => !difference.removed.includes(column)),
   ];
 }

@@ -56,7 +56,13 @@ function duplicateColumns(plan: Plan): SqlProblem[] {
       (definitionOf(plan, plan.root, index).span ?? definitionOf(plan, plan.root, plan.shape.indexOf(name)).span)
         ?.start ?? 0;
     return [
-      { severity: 'fault', code: 'duplicate-column', message: `Column ${column} is selected twice.`, offset, column },
+      {
+        severity: 'fault',
+        code: 'duplicate-column',
+        message: `Column \`${column}\` is selected twice.`,
+        offset,
+        column,
+      },
     ];
   });
 }

@@ -3,10 +3,21 @@ import { type Step, Trace } from './trace.js';
 
 export type { Step } from './trace.js';
 
-/** The pieces of one query that decide its rows, and those that decide each column: what a report can quote. */
-export function querySteps(serialisedPlan: string): { rows(): readonly Step[]; column(key: string): readonly Step[] } {
+/** The pieces of one query that a report can quote. */
+interface QuerySteps {
+  rows(): readonly Step[];
+  column(key: string): readonly Step[];
+  /** Every select item of that name, in any CTE. */
+  items(key: string): readonly Step[];
+}
+
+export function querySteps(serialisedPlan: string): QuerySteps {
   const plan = readPlan(serialisedPlan);
   return {
+    items: (key) =>
+      plan.nodes
+        .flatMap((node) => (node?.kind === 'select' ? node.columns : []))
+        .flatMap(({ name, span }) => (name === key && span ? [{ role: 'value', span }] : [])),
     rows: () => new Trace(plan).rows(plan.root).steps,
     column: (key) => (plan.shape.includes(key) ? new Trace(plan).column(plan.root, plan.shape.indexOf(key)).steps : []),
   };

@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { impactOf, LIBRARY, named, staging, summary } from './project.js';
+import { estateOf, impactOf, LIBRARY, named, staging, summary } from './project.js';
 
 const SOURCES = 'sources:\n  - name: raw\n    tables:\n      - name: cards\n';
 const CARDS = { 'models/sources.yml': SOURCES, 'models/cards.sql': "select * from {{ source('raw', 'cards') }}" };
@@ -175,7 +175,48 @@ describe('stored models', () => {
   });
 });
 
+describe('code that is not analysed', () => {
+  const macro = (body) => ({ 'macros/tidy.sql': `{% macro tidy() %}${body}{% endmacro %}` });
+  const custom = (body) => ({
+    'macros/m.sql': `{% materialization view, adapter='snowflake' %}${body}{% endmaterialization %}`,
+  });
+  const onRunEnd = (sql) => ({ 'dbt_project.yml': `${LIBRARY['dbt_project.yml']}on-run-end: ["${sql}"]` });
+  const hooked = { 'models/late.sql': `{{ config(post_hook='{{ tidy() }}') }}${LIBRARY['models/late.sql']}` };
+
+  test.each([
+    ["a hook's macro", macro('delete from b'), { ...hooked, ...macro('delete from a') }, 'unknown'],
+    ['a macro that no hook uses', macro('delete from b'), macro('delete from a'), 'no-change'],
+    ['a materialisation', custom('b'), custom('a'), 'unknown'],
+    [
+      "on-run-end's macro",
+      macro('delete from b'),
+      { ...onRunEnd('{{ tidy() }}'), ...macro('delete from a') },
+      'unknown',
+    ],
+    ['an on-run-end grant', onRunEnd('grant usage on schema main to role bi'), {}, 'no-change'],
+    ['a function', { 'functions/fee.sql': 'x * 2' }, { 'functions/fee.sql': 'x' }, 'unknown'],
+  ])('an edit to %s', async (_, change, extra, verdict) => {
+    expect((await impactOf(change, extra)).verdict).toBe(verdict);
+  });
+});
+
 describe('explanations', () => {
+  test('a column dropped from a CTE is quoted as the cause of the break', async () => {
+    const wrapped = (inner) => ({
+      'models/x.sql': `with c as (select ${inner} from {{ ref('loans') }}) select * exclude fine from c`,
+    });
+    const { faults, edits } = named((await impactOf(wrapped('days'), wrapped('days,\nfine'))).models, 'x');
+    expect(faults.map(({ message }) => message)).toEqual(['Column `fine` does not exist in `c`.']);
+    expect(edits).toEqual([
+      { column: 'fine', summary: 'no longer selected', before: { file: 'models/x.sql', line: 2, sql: 'fine' } },
+    ]);
+  });
+
+  test('a name that could be in either open table gives inferred edges', async () => {
+    const { assets } = await estateOf({ ...LIBRARY, 'models/x.sql': 'select n from erp.a.one, erp.a.two' });
+    expect(named(assets, 'x').columns[0].sources.map(({ evidence }) => evidence)).toEqual(['inferred', 'inferred']);
+  });
+
   test('an edit is quoted with its line, and readers say what they read', async () => {
     const { models } = await impactOf(FINE_DOUBLED);
     const file = 'models/stg_loans.sql';

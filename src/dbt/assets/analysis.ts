@@ -1,4 +1,5 @@
-import { analyseQuery, type DialectName, type Read, type Shape, type Table } from '../../sql/index.js';
+import { lineAt } from '../../estate/index.js';
+import { analyseQuery, type DialectName, type Read, type Shape, type SqlProblem, type Table } from '../../sql/index.js';
 import { describe, digestOf } from '../cache/digest.js';
 import { recall } from '../cache/trace.js';
 import { internalError, type Issue, type Workspace } from '../cache/workspace.js';
@@ -9,7 +10,7 @@ import type { RenderedSql } from '../passes/run.js';
 import { openShape } from './declared-columns.js';
 
 /** An index into `Analysis.tables`, a column and a line. Tuples keep the cache small. */
-export type PackedRead = readonly [table: number, column: string, line: number];
+export type PackedRead = readonly [table: number, column: string, line: number, guessed?: true];
 type PackedColumn = readonly [name: string, line: number, sources: readonly PackedRead[], type?: string];
 
 /** A `QueryAnalysis` with lines of the node's file in place of offsets. */
@@ -24,15 +25,15 @@ export interface Analysis {
   readonly plan?: string;
 }
 
-function lineAt(lines: readonly number[], offset: number): number {
-  let [low, high] = [0, lines.length / 2 - 1];
-  while (low < high) {
-    const middle = (low + high + 1) >>> 1;
-    if ((lines[middle * 2] ?? 0) <= offset) low = middle;
-    else high = middle - 1;
-  }
-  return lines[low * 2 + 1] ?? 1;
-}
+const FIXES: Partial<Record<SqlProblem['code'], string>> = {
+  'missing-column': 'Restore the column, or stop reading it here.',
+  'ambiguous-column': "Put its table's alias before it.",
+  'duplicate-column': 'Rename one of them, or exclude it from the star.',
+  'ungrouped-column': 'Add it to the group by, or aggregate it.',
+  'unbalanced-union': 'Select the same columns on every side.',
+  'invalid-sql': 'Correct the SQL; `callisto lineage --sql` shows it as rendered.',
+  'unsupported-sql': 'Check the SQL, and `dialect:` in .callisto.yml.',
+};
 
 function analyse({ sql, lines }: RenderedSql, dialect: DialectName, findTable: (name: string) => Table): Analysis {
   const tables = new Map<string, { index: number; line: number }>();
@@ -51,7 +52,10 @@ function analyse({ sql, lines }: RenderedSql, dialect: DialectName, findTable: (
   const pack = (reads: readonly Read[]) =>
     reads
       .filter(({ column }) => !isPlaceholder(column))
-      .map(({ table, column, offset }): PackedRead => [tables.get(table)?.index ?? -1, column, lineAt(lines, offset)]);
+      .map(({ table, column, offset, guessed }): PackedRead => {
+        const read = [tables.get(table)?.index ?? -1, column, lineAt(lines, offset)] as const;
+        return guessed ? [...read, guessed] : read;
+      });
   return {
     tables: [...tables].map(([id, { line }]) => [id, line]),
     shape: analysis.shape,
@@ -64,6 +68,7 @@ function analyse({ sql, lines }: RenderedSql, dialect: DialectName, findTable: (
       .filter(({ column }) => !isPlaceholder(column ?? ''))
       .map(({ offset, tables: assets, ...problem }) => ({
         ...problem,
+        fix: FIXES[problem.code],
         line: lineAt(lines, offset),
         ...(assets && { assets }),
       })),

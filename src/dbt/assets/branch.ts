@@ -3,7 +3,7 @@ import type { Issue } from '../cache/workspace.js';
 import { textType } from '../context/column.js';
 import type { Renderer } from '../passes/renderer.js';
 import { runNode, type RenderedSql, type RunResult } from '../passes/run.js';
-import type { Node } from '../project/node.js';
+import { isEphemeral, type Node } from '../project/node.js';
 import { analyseCached, type Analysis, type PackedRead } from './analysis.js';
 import type { Warehouse } from './warehouse.js';
 
@@ -59,7 +59,10 @@ export async function renderBranch(renderer: Renderer, warehouse: Warehouse, nod
   const soften = (issue: Issue): Issue => (isUncertain ? { ...issue, severity: 'gap' } : issue);
   const issues = [
     ...run.issues.map((issue) => (issue.code === 'hidden-ref' ? soften(issue) : issue)),
-    ...(analysed?.analysis.issues ?? []).map(soften),
+    // An ephemeral model is a CTE, which may hold a name twice.
+    ...(analysed?.analysis.issues ?? [])
+      .filter(({ code }) => code !== 'duplicate-column' || !isEphemeral(node))
+      .map(soften),
   ];
   return {
     analysed,
@@ -74,9 +77,10 @@ export async function renderBranch(renderer: Renderer, warehouse: Warehouse, nod
 /** The reads of other assets among `reads`. */
 export function edgesOf(node: Node, { tables }: Analysis, reads: readonly PackedRead[]): ColumnEdge[] {
   const edges: ColumnEdge[] = [];
-  for (const [table, column, line] of reads) {
+  for (const [table, column, line, guessed] of reads) {
     const asset = tables[table]?.[0];
-    if (asset && asset !== node.id) edges.push({ asset, column, file: node.location.file, line, evidence: 'parsed' });
+    if (asset && asset !== node.id)
+      edges.push({ asset, column, file: node.location.file, line, evidence: guessed ? 'inferred' : 'parsed' });
   }
   return edges;
 }

@@ -3,6 +3,7 @@ import { hooksOf } from '../passes/names.js';
 import { materializationOf } from '../passes/node-facts.js';
 import { dataOf, field, flagOf, textOf, textsOf } from '../project/data.js';
 import type { Node } from '../project/node.js';
+import { machineryOf } from './machinery.js';
 
 /** Settings that change what a table holds, beyond those that `Build` names. */
 const DATA_CONFIG = `merge_update_columns merge_exclude_columns incremental_predicates predicates event_time batch_size
@@ -28,7 +29,7 @@ export function buildOf(node: Node): Build {
   const [incrementalStrategy, onSchemaChange] = [textOf(config.incremental_strategy), textOf(config.on_schema_change)];
   const fullRefresh = flagOf(config.full_refresh);
   const stored = node.kind === 'seed' ? [] : DATA_CONFIG.filter((key) => (config[key] ?? null) !== null);
-  return {
+  const build = {
     materialized: materializationOf(node),
     ...(incrementalStrategy && { incrementalStrategy }),
     uniqueKey: textsOf(config.unique_key),
@@ -39,6 +40,7 @@ export function buildOf(node: Node): Build {
     ...(node.kind === 'snapshot' && { snapshot: snapshotSettings(node) }),
     dataConfig: Object.fromEntries(stored.map((key) => [key, JSON.stringify(config[key])])),
   };
+  return { ...build, machinery: machineryOf(node, build) };
 }
 
 /** Settings that describe a node, and do not shape it. */

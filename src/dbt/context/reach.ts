@@ -1,6 +1,6 @@
 import { digestOf } from '../cache/digest.js';
 import { field } from '../project/data.js';
-import type { Macro } from '../project/macros.js';
+import { DBT, type Macro } from '../project/macros.js';
 import type { Member, Project } from '../project/project.js';
 
 export function wordsIn(text: string): string[] {
@@ -49,7 +49,12 @@ export class Reach {
 
     const isDynamic = [...macros].some(({ source }) => DYNAMIC.test(source));
     const reached = isDynamic ? [...this.project.macros.values()].flatMap((all) => [...all.values()]) : [...macros];
-    return digestOf(reached.map((macro) => macro.toJSON()).sort(), values.map((value) => JSON.stringify(value)).sort());
+    // Built-in macros are the same in every revision.
+    const editable = reached.filter(({ packageName }) => packageName !== DBT);
+    return digestOf(
+      editable.map((macro) => macro.toJSON()).sort(),
+      values.map((value) => JSON.stringify(value)).sort(),
+    );
   }
 
   private valuesOf(word: string): unknown[] {

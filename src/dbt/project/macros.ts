@@ -55,7 +55,13 @@ export class Macro {
 
 export type Macros = ReadonlyMap<string, Macro>;
 
-const TAGS = ['macro', 'test', 'data_test'];
+const TAGS = ['macro', 'test', 'data_test', 'materialization'];
+
+/** A materialisation is never called, only watched for edits, under a name that `Reach` finds for any adapter. */
+function macroName({ tag, name, source }: Block): string {
+  if (tag !== 'materialization') return tag === 'macro' ? name : `test_${name}`;
+  return `${/^[^%]*%[^%]*?adapter\s*=\s*['"]([a-z]+)/.exec(source)?.[1] ?? 'default'}__materialization_${name}`;
+}
 
 export function invalidJinja(error: unknown): Issue {
   if (!(error instanceof JinjaError)) throw error;
@@ -81,12 +87,12 @@ function syntaxIssues(block: Block): Issue[] {
 
 function list(text: string, validate: boolean): Outcome<Listing> {
   try {
-    const blocks = scanBlocks(text, '', [...TAGS, 'materialization']).filter(({ tag }) => TAGS.includes(tag));
-    const macros = blocks.map(({ tag, name, line, source }) => ({
-      name: tag === 'macro' ? name : `test_${name}`,
-      line,
-      source,
-      digest: digest(source),
+    const blocks = scanBlocks(text, '', TAGS);
+    const macros = blocks.map((block) => ({
+      name: macroName(block),
+      line: block.line,
+      source: block.source,
+      digest: digest(block.source),
     }));
     return { value: { macros, issues: validate ? blocks.flatMap(syntaxIssues) : [] } };
   } catch (error) {

@@ -48,9 +48,10 @@ function namesColumn({ resolver, scope }: Place, { parts: [first, second] }: Nam
 function resolveTable({ resolver, findCte }: Place, name: Name): Relation {
   const [only] = name.parts;
   const cte = only && name.parts.length === 1 ? findCte(resolver.key(only)) : undefined;
-  if (cte) return cte;
+  const label = name.parts.slice(-1).map((part) => resolver.key(part))[0];
+  if (cte) return { ...cte, label };
   const { id, shape } = resolver.context.findTable(name.parts);
-  return { node: resolver.add({ kind: 'table', id, shape, span: spanOf(name) }), shape, tables: [id] };
+  return { node: resolver.add({ kind: 'table', id, shape, span: spanOf(name) }), shape, tables: [id], label };
 }
 
 const readsScope = (nodes: readonly PlanNode[], scope: number): boolean =>

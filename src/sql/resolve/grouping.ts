@@ -63,7 +63,7 @@ export class SelectTerms {
     for (const { name, term, span } of this.columns) {
       if (typeof name !== 'string' || !isLoose(term)) continue;
       const column = resolver.display(name);
-      const message = `Column ${column} is neither grouped nor aggregated.`;
+      const message = `Column \`${column}\` is neither grouped nor aggregated.`;
       resolver.fault({ code: 'ungrouped-column', message, offset: span?.start ?? 0, column });
     }
   }

@@ -41,13 +41,13 @@ export class Inputs {
 
   add(relation: Relation, path: readonly string[], lateral = false): { tree: JoinTree; view: View } {
     const { scope } = this;
-    const { node, shape, tables } = relation;
+    const { node, shape, tables, label } = relation;
     const input = this.inputs.push(lateral ? { node, lateral } : { node }) - 1;
     this.first ??= relation;
     for (const table of tables) this.tables.add(table);
     this.resolver.countColumns(shape.length);
     const columns = new Columns(shape.map((name, index) => ({ name, term: { kind: 'column', scope, input, index } })));
-    return { tree: input, view: { sources: [{ path, columns, tables }], columns } };
+    return { tree: input, view: { sources: [{ path, label, columns, tables }], columns } };
   }
 
   /** The one input, where it does not depend on this select. */

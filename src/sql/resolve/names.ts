@@ -23,12 +23,18 @@ export function columnAt(columns: readonly Output[], position: number): Term | u
   return call('#position', [literal(String(position)), ...columns.slice(open, position).map(({ term }) => term)]);
 }
 
+const labelsOf = (resolver: Resolver, sources: readonly Source[]): string[] => [
+  ...new Set(
+    sources.flatMap(({ label, path }) => label ?? path.slice(-1)).map((key) => `\`${resolver.display(key)}\``),
+  ),
+];
+
 export function missingColumn(resolver: Resolver, key: string, at: number, sources: readonly Source[]): Term {
   const column = resolver.display(key);
-  const places = sources.flatMap(({ path }) => path.slice(-1)).map((name) => resolver.display(name));
+  const places = labelsOf(resolver, sources);
   resolver.fault({
     code: 'missing-column',
-    message: `Column ${column} does not exist${places.length > 0 ? ` in ${places.join(' or ')}` : ''}.`,
+    message: `Column \`${column}\` does not exist${places.length > 0 ? ` in ${places.join(' or ')}` : ''}.`,
     offset: at,
     column,
     tables: [...new Set(sources.flatMap(({ tables }) => tables))],
@@ -51,11 +57,11 @@ function pickNamed(
   const element = resolver.dialect.name === 'bigquery' ? holders.find(({ path }) => path.join() === key) : undefined;
   if (element) return element.columns.named(key)[0];
   const column = resolver.display(key);
-  const places = holders.flatMap(({ path }) => path.slice(-1)).map((name) => resolver.display(name));
-  const where = places.length > 1 ? `it is in both ${places.join(' and ')}` : 'its input has it twice';
+  const places = labelsOf(resolver, holders);
+  const where = places.length > 1 ? `it is in both ${places.join(' and ')}` : 'the query has two of that name';
   resolver.fault({
     code: 'ambiguous-column',
-    message: `Column ${column} is ambiguous: ${where}.`,
+    message: `Column \`${column}\` is ambiguous: ${where}.`,
     offset: at,
     column,
     tables: [...new Set(holders.flatMap(({ tables }) => tables))],
@@ -166,7 +172,7 @@ export function resolveName(resolver: Resolver, scope: Scope, name: Name): Term 
     return missingColumn(resolver, last, at, sought.length > 0 ? sought : scope.view.sources);
   }
   const written = keys.map((key) => resolver.display(key));
-  const message = `${written.join('.')} names no table of this query.`;
+  const message = `\`${written.join('.')}\` names no table of this query.`;
   resolver.fault({ code: 'missing-column', message, offset: at, column: written.at(-1), tables: [] });
   return call('#missing', [literal(keys.join('.'))]);
 }

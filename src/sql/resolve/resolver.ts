@@ -11,6 +11,8 @@ export interface Relation {
   readonly shape: Shape;
   /** The tables beneath it, to say where a missing column was sought. */
   readonly tables: readonly string[];
+  /** The key of the table or CTE name that it was found by. */
+  readonly label?: string;
 }
 
 /** What a query can name besides its own inputs. */

@@ -37,6 +37,8 @@ export class Columns {
 export interface Source {
   /** The keys of its alias, or of its dotted name. */
   readonly path: readonly string[];
+  /** The key of a table's or CTE's own name, which says more in a message than its alias. */
+  readonly label?: string;
   readonly columns: Columns;
   readonly tables: readonly string[];
 }
