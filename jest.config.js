@@ -1,3 +1,6 @@
+// No test may download a package, bar those that switch this off for their own loopback hub.
+process.env.CALLISTO_OFFLINE = 'true';
+
 export default {
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
