@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { compileEstate, type Cache } from '../../src/dbt/index.js';
+import { compileEstate, compileRevision, type Cache } from '../../src/dbt/index.js';
 import { assetOf, compile, SETTINGS, treeOf, type Files } from './project.js';
 
 /** Keeps text, as the store does. With `keeps`, it loses some entries. */
@@ -88,14 +88,70 @@ test('a cached estate equals a cold one after any edits', async () => {
   const property = fc.asyncProperty(fc.array(edit, { minLength: 8, maxLength: 14 }), fc.nat(2), async (edits, kind) => {
     const cache = [new Map(), textCache(), textCache((count) => count % 4 > 0)][kind];
     const choices: Record<string, number> = {};
+    let earlier;
     for (const [path, choice] of edits) {
       choices[path] = choice;
       const tree = treeOf(filesOf(choices));
-      expect(plain(await compileEstate(tree, SETTINGS, { cache }))).toEqual(plain(await compileEstate(tree, SETTINGS)));
+      earlier = await compileRevision(tree, SETTINGS, { cache }, earlier);
+      expect(plain(earlier.estate)).toEqual(plain(await compileEstate(tree, SETTINGS)));
     }
   });
   await fc.assert(property, { seed: 20, numRuns: Number(process.env.CALLISTO_PROPERTY_RUNS ?? 40) });
 }, 120_000);
+
+describe('compiling on from an earlier revision', () => {
+  /** Those of each list that have the same references and config leave the outline as it is. */
+  const TEMPLATES: Record<string, string[]> = {
+    'models/a.sql': [
+      ...['id, v as k', 'id, v + 1 as k', 'id', 'id, v::int as k', '*', 'nope', '(', "'{{ 1 / 0 }}'"].map(
+        (columns) => `select ${columns} from {{ ref('s') }}`,
+      ),
+      "\nselect id, v as k from {{ ref('s') }}",
+      "select c.* from {{ ref('s') }}, db.mart.c",
+      "select id from {{ ref('s') }} {{ config(alias='z') }}",
+      "select * from {{ ref('c') }}",
+    ],
+    'models/b.sql': [
+      "select {% for c in adapter.get_columns_in_relation(ref('a')) %}null::{{ c.dtype }} as {{ c.name }}, {% endfor %} 1 as one",
+      "select * from {{ ref('a') }}",
+      "select a.id from {{ ref('a') }} a, db.mart.c, elsewhere",
+    ],
+    'models/c.sql': ['select * from db.mart.a', 'select * from db.mart.b', 'select 1 as id'],
+    'tests/t.sql': ["select k from {{ ref('b') }}", "select id from {{ ref('b') }}"],
+    'macros/f.sql': [macro('f', '1'), macro('f', '2')],
+    'seeds/s.csv': ['id,v\n1,2', 'id,w\n1,2'],
+  };
+  const firsts = Object.fromEntries(Object.entries(TEMPLATES).map(([path, [first]]) => [path, first]));
+
+  test('gives the cold estate after any edits', async () => {
+    const edit = fc.tuple(fc.constantFrom('models/a.sql', 'models/a.sql', ...Object.keys(TEMPLATES)), fc.nat(839));
+    const property = fc.asyncProperty(fc.array(edit, { minLength: 8, maxLength: 14 }), async (edits) => {
+      const files = { ...filesOf({}), ...firsts };
+      let earlier = await compileRevision(treeOf({ ...files }), SETTINGS);
+      for (const [path, choice] of edits) {
+        files[path] = TEMPLATES[path][choice % TEMPLATES[path].length];
+        earlier = await compileRevision(treeOf({ ...files }), SETTINGS, {}, earlier);
+        expect(plain(earlier.estate)).toEqual(plain(await compileEstate(treeOf(files), SETTINGS)));
+      }
+    });
+    await fc.assert(property, { seed: 21, numRuns: Number(process.env.CALLISTO_PROPERTY_RUNS ?? 30) });
+  }, 120_000);
+
+  test('reads only the edited model, unless its columns or the settings change', async () => {
+    const files = { ...filesOf({}), ...firsts };
+    const earlier = await compileRevision(treeOf(files), SETTINGS);
+    const modelsRead = async (columns: string, settings = SETTINGS) => {
+      const reads: string[] = [];
+      const tree = treeOf({ ...files, 'models/a.sql': `select ${columns} from {{ ref('s') }}` }, reads);
+      await compileRevision(tree, settings, {}, earlier);
+      return reads.filter((path) => path.endsWith('.sql') && path.startsWith('models/')).sort();
+    };
+    const all = ['models/a.sql', 'models/b.sql', 'models/c.sql'];
+    expect(await modelsRead('id, v * 2 as k')).toEqual(['models/a.sql']);
+    expect(await modelsRead('id')).toEqual(all);
+    expect(await modelsRead('id, v as k', { ...SETTINGS, vars: { n: 3 } })).toEqual(all);
+  });
+});
 
 describe('with a warm cache', () => {
   async function afterEdit(changes: Files) {

@@ -1,6 +1,5 @@
-import { isDeepStrictEqual } from 'node:util';
-import { type Cache, compileEstate, type FileTree, findProjects } from '../../dbt/index.js';
-import type { Asset, Estate } from '../../estate/index.js';
+import { type Cache, type Compilation, compileRevision, type FileTree, findProjects } from '../../dbt/index.js';
+import type { Asset } from '../../estate/index.js';
 import { compareEstates } from '../../impact/index.js';
 import { foldersRead } from '../projects.js';
 import type { Answer, Revision, Side, Status, Task } from './protocol.js';
@@ -10,6 +9,8 @@ export interface Host {
   readonly cache: Cache & { flush(): void };
   readonly read: (side: Side, paths: readonly string[]) => ReturnType<FileTree['read']>;
   readonly report: (status: Status) => void;
+  /** The last review's base, which the next one is likely to share. */
+  readonly memory: { base?: Compilation };
 }
 
 /** Plans are most of an estate's size, and mean nothing outside the analysis. */
@@ -19,11 +20,11 @@ function withoutInternals(asset: Asset, keepSql: boolean): Asset {
   return { ...asset, definition: { kind: 'query', full: { sql, lines: [] } } };
 }
 
-export async function perform(task: Task, { cache, read, report }: Host): Promise<Answer> {
+export async function perform(task: Task, { cache, read, report, memory }: Host): Promise<Answer> {
   const treeOf = (side: Side, { files }: Revision): FileTree => ({ files, read: (paths) => read(side, paths) });
 
-  async function compile(side: Side, revision: Revision): Promise<Estate> {
-    const estate = await compileEstate(
+  async function compile(side: Side, revision: Revision, earlier?: Compilation): Promise<Compilation> {
+    const compilation = await compileRevision(
       treeOf(side, revision),
       { ...task.settings, abandoned: revision.abandoned },
       {
@@ -31,23 +32,24 @@ export async function perform(task: Task, { cache, read, report }: Host): Promis
         onWork: (file) => report({ kind: 'work', side, file }),
         onProgress: (stage, done, total) => report({ kind: 'progress', side, stage, done, total }),
       },
+      earlier,
     );
     report({ kind: 'between' });
     cache.flush();
-    return estate;
+    return compilation;
   }
 
   const { question } = task;
   switch (question.kind) {
     case 'lineage': {
-      const estate = await compile('head', task.head);
+      const { estate } = await compile('head', task.head);
       const assets = estate.assets.map((asset) => withoutInternals(asset, question.sql));
       return { kind: 'lineage', estate: { ...estate, assets } };
     }
     case 'impact': {
-      const base = await compile('base', task.base);
-      const head = isDeepStrictEqual(task.base, task.head) ? base : await compile('head', task.head);
-      return { kind: 'impact', impact: compareEstates(base, head) };
+      const base = (memory.base = await compile('base', task.base, memory.base));
+      const head = await compile('head', task.head, base);
+      return { kind: 'impact', impact: compareEstates(base.estate, head.estate) };
     }
     case 'scope': {
       const folders = [treeOf('base', task.base), treeOf('head', task.head)].map((tree) =>

@@ -3,18 +3,20 @@ import { writeSync } from 'node:fs';
 import type { FileTree } from '../../dbt/index.js';
 import { AnalysisCache } from '../../store/index.js';
 import { buildDigest } from './build-digest.js';
-import { type FromWorker, type Side, type Status, STATUS_FD, type Task, type ToWorker } from './protocol.js';
-import { perform } from './tasks.js';
+import { type FromWorker, type Side, STATUS_FD, type Task, type ToWorker } from './protocol.js';
+import { thinned } from './statuses.js';
+import { type Host, perform } from './tasks.js';
 
 type Texts = Awaited<ReturnType<FileTree['read']>>;
 
 const [, , dataDir = ''] = process.argv;
 const cache = new AnalysisCache({ dataDir, salt: buildDigest() });
 const awaitedReads = new Map<number, (texts: Texts) => void>();
+const memory: Host['memory'] = {};
 let requests = 0;
 
 const send = (message: FromWorker): void => void process.send?.(message);
-const report = (status: Status): void => void writeSync(STATUS_FD, `${JSON.stringify(status)}\n`);
+const report = thinned((status) => void writeSync(STATUS_FD, `${JSON.stringify(status)}\n`));
 
 function read(side: Side, paths: readonly string[]): Promise<Texts> {
   report({ kind: 'between' });
@@ -26,7 +28,7 @@ function read(side: Side, paths: readonly string[]): Promise<Texts> {
 
 async function run(task: Task): Promise<void> {
   try {
-    send({ kind: 'answer', answer: await perform(task, { cache, read, report }) });
+    send({ kind: 'answer', answer: await perform(task, { cache, read, report, memory }) });
     cache.flush();
   } catch (error) {
     cache.flush();

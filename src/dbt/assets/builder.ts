@@ -13,6 +13,7 @@ import { analyseFor, earlyProblems, renderBranch, type Analysed, type Branch } f
 import { contractProblems } from './contract.js';
 import { catalogColumns, declaredColumns, hasContract, openShape } from './declared-columns.js';
 import { queryBody, unanalysedBody, withIncremental, withSnapshotColumns, withUnknownColumns } from './query.js';
+import type { Built, Reuse } from './reuse.js';
 import { readSeeds } from './seed.js';
 import type { Warehouse } from './warehouse.js';
 
@@ -26,18 +27,22 @@ interface Attempt {
 const PYTHON = 'This is a Python model, and Callisto reads only its references.';
 const MAX_RING_NAMES = 6;
 
+const tablesOf = (query: Analysed | undefined) => query?.analysis.tables ?? [];
+
 /** Renders and analyses every node in dependency order, as each may ask for its parents' columns. */
 export class Builder {
   readonly assets: Asset[] = [];
   readonly tests: Consumer[] = [];
   private readonly tables = new Set<string>();
   private readonly cycles = new Map<Node, Problem>();
+  private done = 0;
   private seeds = new Map<Node, Body>();
 
   constructor(
     private readonly renderer: Renderer,
     private readonly warehouse: Warehouse,
     private readonly expressions: ExpressionColumns,
+    private readonly reuse: Reuse,
   ) {}
 
   async build(): Promise<void> {
@@ -46,31 +51,42 @@ export class Builder {
     const ofKind = (...kinds: Node['kind'][]) =>
       kinds.flatMap((kind) => registry.nodes.filter((node) => node.kind === kind));
     this.seeds = await readSeeds(workspace, ofKind('seed'));
-    let done = 0;
     await buildInOrder(ofKind('seed', 'source', 'snapshot', 'model'), {
       parentsOf: (node) => registry.parentsOf(node),
       onCycle: (ring) => this.noteCycle(ring),
       attempt: async (node) => {
-        const { body, queries = [], consulted = [] } = await this.attempt(node);
-        const keep = () => {
-          this.addTables(node.location, queries);
-          const asset = this.assetOf(node, body);
-          this.assets.push(asset);
-          this.warehouse.add(node, asset);
-          workspace.progress('Analysing', ++done, registry.nodes.length);
-        };
-        return { wanted: consulted.flatMap((id) => registry.get(id) ?? []), keep };
+        const build = () => this.buildAsset(node);
+        // Which ring a node is told of depends on the order of work, so such a result is never kept.
+        const built = await (this.cycles.has(node) ? build() : this.reuse.orBuild(node, build));
+        const wanted = built.consulted.flatMap((id) => registry.get(id) ?? []);
+        return { wanted, keep: () => this.keep(node, built) };
       },
     });
-    for (const test of ofKind('test')) {
-      // dbt turns off a test of something that is turned off.
-      if (!test.references.some((reference) => registry.isDisabled(test, reference))) {
-        const branch = await renderBranch(this.renderer, this.warehouse, test);
-        this.addTables(test.location, [branch.analysed]);
-        this.tests.push(singularTest(test, registry.parentsOf(test), branch, this.problemsOf(test, branch)));
-      }
-      workspace.progress('Analysing', ++done, registry.nodes.length);
+    for (const test of ofKind('test')) this.keep(test, await this.reuse.orBuild(test, () => this.buildTest(test)));
+  }
+
+  private keep({ location }: Node, { asset, test, tables }: Built): void {
+    this.addTables(location, tables);
+    if (test) this.tests.push(test);
+    if (asset) {
+      this.assets.push(asset);
+      this.warehouse.add(asset);
     }
+    this.renderer.workspace.progress('Analysing', ++this.done, this.warehouse.registry.nodes.length);
+  }
+
+  private async buildAsset(node: Node): Promise<Built> {
+    const { body, queries = [], consulted = [] } = await this.attempt(node);
+    return { asset: this.assetOf(node, body), tables: queries.flatMap(tablesOf), consulted };
+  }
+
+  private async buildTest(node: Node): Promise<Built> {
+    const { registry } = this.warehouse;
+    // dbt turns off a test of something that is turned off.
+    if (node.references.some((reference) => registry.isDisabled(node, reference))) return { tables: [], consulted: [] };
+    const branch = await renderBranch(this.renderer, this.warehouse, node);
+    const test = singularTest(node, registry.parentsOf(node), branch, this.problemsOf(node, branch));
+    return { test, tables: tablesOf(branch.analysed), consulted: [] };
   }
 
   private assetOf(node: Node, body: Body): Asset {
@@ -140,8 +156,8 @@ export class Builder {
     return [...(cycle ? [cycle] : []), ...late.filter(({ severity }) => severity === 'fault'), ...early, ...late];
   }
 
-  private addTables({ file }: Location, queries: readonly (Analysed | undefined)[]): void {
-    for (const [id, line] of queries.flatMap((query) => query?.analysis.tables ?? [])) {
+  private addTables({ file }: Location, tables: Built['tables']): void {
+    for (const [id, line] of tables) {
       if (!id.startsWith(TABLE_PREFIX) || this.tables.has(id)) continue;
       this.tables.add(id);
       this.assets.push(tableAsset(id, { file, line }));

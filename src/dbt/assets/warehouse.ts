@@ -19,7 +19,8 @@ function found(node: Node): Found {
 
 /** Stands in for the warehouse: it answers from the assets that have been built so far. */
 export class Warehouse {
-  private readonly built = new Map<Node, Asset>();
+  readonly built = new Map<string, Asset>();
+  private seen = new Map<string, Asset | undefined>();
   private readonly columns = new Map<Node, KnownColumns>();
   private readonly graphs = new Map<Project, GraphView>();
 
@@ -29,14 +30,19 @@ export class Warehouse {
     private readonly graphEntries: readonly GraphEntry[],
   ) {}
 
-  add(node: Node, asset: Asset): void {
-    this.built.set(node, asset);
+  add(asset: Asset): void {
+    this.built.set(asset.id, asset);
+  }
+
+  /** Fills with the assets that are asked about, until the next call. */
+  watch(): ReadonlyMap<string, Asset | undefined> {
+    return (this.seen = new Map());
   }
 
   findTable(reader: Node, name: string, fromManifest = false): Table {
     const node = this.tables.find(reader, name, fromManifest);
     if (typeof node === 'string') return { id: node, shape: UNKNOWN };
-    return { id: node.id, shape: this.built.get(node)?.shape ?? UNKNOWN };
+    return { id: node.id, shape: this.assetOf(node)?.shape ?? UNKNOWN };
   }
 
   /** `own` is the node's full-refresh build, which the incremental branch sees as `this`. */
@@ -63,8 +69,14 @@ export class Warehouse {
     };
   }
 
+  private assetOf({ id }: Node): Asset | undefined {
+    const asset = this.built.get(id);
+    this.seen.set(id, asset);
+    return asset;
+  }
+
   private columnsOf(node: Node): KnownColumns {
-    const asset = this.built.get(node);
+    const asset = this.assetOf(node);
     if (!asset) return { id: node.id, columns: [], complete: false };
     let known = this.columns.get(node);
     if (!known) this.columns.set(node, (known = knownColumns(node, asset)));

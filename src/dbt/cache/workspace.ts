@@ -17,6 +17,8 @@ const NO_CACHE: Cache = { get: () => undefined, set: () => undefined };
 /** One revision's files, read at most once and only when the cache has no answer. */
 export class Workspace {
   readonly cache: Cache;
+  /** The files whose content may matter to more than one node. */
+  readonly sharedFiles = new Set<string>();
   private readonly texts = new Map<string, Outcome<string>>();
   private readonly paths: readonly string[];
 
@@ -35,6 +37,12 @@ export class Workspace {
 
   /** Stands for the file in cache keys. An abandoned file must not share the entries of a readable one. */
   contentId(file: string): string {
+    this.sharedFiles.add(file);
+    return this.templateId(file);
+  }
+
+  /** The same, for a file that is read as one node's template. */
+  templateId(file: string): string {
     const id = this.tree.files.get(file) ?? '';
     return Object.hasOwn(this.abandoned, file) ? `abandoned:${id}` : id;
   }

@@ -66,7 +66,7 @@ export class Renderer {
 
   /** Stands for the node's template in a key. */
   codeKey({ code, location }: Declared): string {
-    return code.kind === 'inline' ? digestOf(code.text) : `${code.kind}:${this.workspace.contentId(location.file)}`;
+    return code.kind === 'inline' ? digestOf(code.text) : `${code.kind}:${this.workspace.templateId(location.file)}`;
   }
 
   /** The node's template. Its file must have been loaded. */

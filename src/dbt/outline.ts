@@ -1,0 +1,117 @@
+import type { Consumer, Problem, UnanalysedCode } from '../estate/index.js';
+import { projectMachinery } from './assets/machinery.js';
+import { exposures } from './consumers/exposures.js';
+import { ExpressionColumns } from './consumers/expressions.js';
+import { genericTests } from './consumers/generic-tests.js';
+import type { Listed, Surroundings } from './consumers/reads.js';
+import { SemanticLayer } from './consumers/semantic-layer.js';
+import { unitTests } from './consumers/unit-tests.js';
+import { distinctAcrossProjects, withoutDuplicates, withRelationClashes } from './graph/admit.js';
+import { Registry } from './graph/registry.js';
+import type { CompileSettings } from './inputs.js';
+import { nameNode } from './passes/names.js';
+import { parseNodes } from './passes/parse.js';
+import type { Renderer } from './passes/renderer.js';
+import { isEnabled, ProjectConfig } from './project/config.js';
+import { Declarer } from './project/declare.js';
+import { findProjects } from './project/find.js';
+import type { Declared, Node, Parsed } from './project/node.js';
+import { readProject, type Project } from './project/project.js';
+
+/** All that is known of a revision before any query is rendered. */
+export interface Outline {
+  readonly projects: readonly Project[];
+  readonly declared: readonly Declared[];
+  readonly nodes: readonly Node[];
+  readonly disabled: readonly Parsed[];
+  readonly registry: Registry;
+  readonly inGraph: readonly Listed[];
+  readonly otherConsumers: readonly Consumer[];
+  readonly unanalysed: readonly UnanalysedCode[];
+  readonly problems: readonly Problem[];
+}
+
+interface Loaded {
+  readonly project: Project;
+  readonly config: ProjectConfig;
+  readonly declared: readonly Declared[];
+  readonly nodes: readonly Node[];
+  readonly disabled: readonly Parsed[];
+}
+
+async function load(renderer: Renderer, project: Project, problems: Problem[]): Promise<Loaded> {
+  const config = new ProjectConfig(project);
+  const declared = await new Declarer(renderer.workspace, project, config, problems).declare();
+  const parsed = await parseNodes(renderer, declared);
+  const enabled = withoutDuplicates(parsed.filter((node) => isEnabled(node.config)));
+  const nodes = withRelationClashes(enabled.map((node) => nameNode(renderer, node, problems)));
+  return { project, config, declared, nodes, disabled: parsed.filter((node) => !isEnabled(node.config)) };
+}
+
+/** The consumers that YAML alone describes. */
+function declaredConsumers(surroundings: Surroundings): { inGraph: Listed[]; others: Consumer[] } {
+  const semantics = new SemanticLayer(surroundings);
+  const nodes = surroundings.registry.nodes.filter(({ project }) => project === surroundings.project);
+  const tests = nodes.flatMap((node) => genericTests(surroundings, node));
+  return {
+    inGraph: [...exposures(surroundings, semantics), ...semantics.consumers(), ...tests],
+    others: unitTests(surroundings),
+  };
+}
+
+export async function readOutline(renderer: Renderer, settings: CompileSettings): Promise<Outline> {
+  const { workspace } = renderer;
+  const problems: Problem[] = [];
+  const loaded: Loaded[] = [];
+  for (const dir of findProjects(workspace.tree, settings.dirs)) {
+    const project = await readProject(workspace, dir, settings, problems);
+    if (project) loaded.push(await load(renderer, project, problems));
+  }
+
+  const projects = loaded.map(({ project }) => project);
+  const nodes = loaded.flatMap((one) => one.nodes);
+  const disabled = loaded.flatMap((one) => one.disabled);
+  const registry = new Registry(projects, distinctAcrossProjects(nodes), disabled);
+  const expressions = new ExpressionColumns(workspace.cache, settings.dialect);
+  const consumers = loaded.map(({ project, config }) =>
+    declaredConsumers({ project, config, registry, expressions, problems }),
+  );
+  return {
+    projects,
+    declared: loaded.flatMap(({ declared }) => declared),
+    nodes,
+    disabled,
+    registry,
+    inGraph: consumers.flatMap(({ inGraph }) => inGraph),
+    otherConsumers: consumers.flatMap(({ others }) => others),
+    unanalysed: projects.flatMap((project) => projectMachinery(workspace, project)),
+    problems,
+  };
+}
+
+/** What the rest of an outline can tell of a node's template. */
+function outwardFace({ config, relation, references, problems, parseFailure, parseGuessed }: Node): string {
+  const unplaced = references.map((reference) => ({ ...reference, line: 0 }));
+  return JSON.stringify([config, relation, unplaced, problems, parseFailure, parseGuessed]);
+}
+
+/** The outline after edits to nodes' templates. Undefined if they reach further, as a new `ref` or `config` does. */
+export async function reviseOutline(
+  outline: Outline,
+  renderer: Renderer,
+  edited: ReadonlySet<string>,
+): Promise<Outline | undefined> {
+  const stale = outline.declared.filter(({ location }) => edited.has(location.file));
+  const nodes = [...outline.nodes];
+  const positions = new Map(nodes.map(({ location }, index) => [location, index]));
+  for (const parsed of await parseNodes(renderer, stale)) {
+    const index = positions.get(parsed.location) ?? -1;
+    const before = nodes[index];
+    if (!before || !isEnabled(parsed.config)) return undefined;
+    const after = nameNode(renderer, parsed, []);
+    if (outwardFace(after) !== outwardFace(before)) return undefined;
+    nodes[index] = after;
+  }
+  const registry = new Registry(outline.projects, distinctAcrossProjects(nodes), outline.disabled);
+  return { ...outline, nodes, registry };
+}
