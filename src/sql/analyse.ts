@@ -11,6 +11,7 @@ import { DIALECT } from './dialects.js';
 import { displayName } from './names.js';
 import { parse } from './parse/index.js';
 import type { Plan } from './plan.js';
+import { writePlan } from './plan-text.js';
 import { resolveQuery } from './resolve/query.js';
 import { MAX_PLAN_COLUMNS, PlanTooLargeError, Resolver } from './resolve/resolver.js';
 import { SqlSyntaxError } from './tokenise.js';
@@ -93,7 +94,7 @@ export function analyseQuery(sql: string, context: QueryContext): QueryAnalysis 
       openTables: openTables(plan),
       rowSources: new Trace(plan).rows(root).reads,
       problems: [...resolver.problems, ...duplicateColumns(plan)],
-      plan: JSON.stringify(plan),
+      plan: writePlan(plan),
     };
   } catch (error) {
     return { shape: UNKNOWN_SHAPE, columns: [], openTables: [], rowSources: [], problems: [problemOf(error)] };

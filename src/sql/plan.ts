@@ -105,5 +105,3 @@ export function selectAt(nodes: readonly PlanNode[], index: number): SelectNode 
   if (node.kind !== 'select') throw new Error(`Node ${index} of the plan is not a select.`);
   return node;
 }
-
-export const readPlan = (serialised: string): Plan => JSON.parse(serialised) as Plan;

@@ -1,4 +1,4 @@
-import { readPlan } from './plan.js';
+import { readPlan } from './plan-text.js';
 import { type Step, Trace } from './trace.js';
 
 export type { Step } from './trace.js';

@@ -3,7 +3,8 @@
  * so logic can move between models. Equal ids promise equal results; unequal ids promise nothing.
  */
 import type { Shape } from '../analysis.js';
-import { itemAt, type Plan, type PlanNode, readPlan } from '../plan.js';
+import { itemAt, type Plan, type PlanNode } from '../plan.js';
+import { readPlan } from '../plan-text.js';
 import { Canonical } from './canonical.js';
 import { type Evaluation, Frame } from './frame.js';
 import { generate } from './joins.js';

@@ -1,0 +1,64 @@
+/** A plan as text. Select lists are most of a plan, so they are written as tuples, a quarter of the size. */
+import type { Output, Plan, PlanNode, SelectNode, Term } from './plan.js';
+
+type PackedColumn = [scope: number, input: number, index: number, at?: number];
+type PackedCall = [name: string, ...args: PackedTerm[]];
+/** A string is a literal. The rarer kinds stay as they are. */
+type PackedTerm = string | PackedColumn | PackedCall | Term;
+type PackedOutput = [name: Output['name'], term: PackedTerm, start?: number, end?: number];
+type PackedNode = Exclude<PlanNode, SelectNode> | (Omit<SelectNode, 'columns'> & { columns: PackedOutput[] });
+
+/** Makes it a type error to add a field to a plan without packing it. */
+type EveryField<T> = Record<keyof T, unknown>;
+type EveryFieldOf<Kind> = EveryField<Extract<Term, { kind: Kind }>>;
+
+function packTerm(term: Term): PackedTerm {
+  if (term.kind === 'literal') return term.text;
+  if (term.kind === 'call') return [term.name, ...term.args.map(packTerm)];
+  if (term.kind !== 'column') return term;
+  const { scope, input, index, at } = term;
+  return at === undefined ? [scope, input, index] : [scope, input, index, at];
+}
+
+const isCall = (packed: PackedColumn | PackedCall): packed is PackedCall => typeof packed[0] === 'string';
+
+function unpackTerm(packed: PackedTerm): Term {
+  if (typeof packed === 'string') return { kind: 'literal' as const, text: packed } satisfies EveryFieldOf<'literal'>;
+  if (!Array.isArray(packed)) return packed;
+  if (isCall(packed)) {
+    const args = packed.slice(1).map(unpackTerm);
+    return { kind: 'call' as const, name: packed[0], args } satisfies EveryFieldOf<'call'>;
+  }
+  return {
+    kind: 'column' as const,
+    scope: packed[0],
+    input: packed[1],
+    index: packed[2],
+    at: packed[3],
+  } satisfies EveryFieldOf<'column'>;
+}
+
+function packOutput({ name, term, span }: Output): PackedOutput {
+  return span ? [name, packTerm(term), span.start, span.end] : [name, packTerm(term)];
+}
+
+function unpackOutput(packed: PackedOutput): Output {
+  const { 0: name, 1: term, 2: start, 3: end } = packed;
+  const span = start === undefined || end === undefined ? undefined : { start, end };
+  return { name, term: unpackTerm(term), span } satisfies EveryField<Output>;
+}
+
+export function writePlan(plan: Plan): string {
+  const nodes = plan.nodes.map((node): PackedNode =>
+    node.kind === 'select' ? { ...node, columns: node.columns.map(packOutput) } : node,
+  );
+  return JSON.stringify({ ...plan, nodes });
+}
+
+export function readPlan(text: string): Plan {
+  const plan = JSON.parse(text) as Omit<Plan, 'nodes'> & { readonly nodes: readonly PackedNode[] };
+  const nodes = plan.nodes.map((node) =>
+    node.kind === 'select' ? { ...node, columns: node.columns.map(unpackOutput) } : node,
+  );
+  return { ...plan, nodes };
+}
