@@ -10,9 +10,13 @@ export interface CacheOptions {
   readonly salt: string;
   /** How much to keep parsed in memory, in characters of JSON. */
   readonly memoryCapacity?: number;
+  /** How much to keep in the file, in bytes. One analysis may pass it until its `flush`. */
+  readonly fileCapacity?: number;
 }
 
 const MEMORY_CAPACITY = 128 * 2 ** 20;
+const FILE_CAPACITY = 512 * 2 ** 20;
+const PAGE_BYTES = 16384;
 /** The most finished work that is lost when the process is killed. */
 const FLUSH_INTERVAL_MS = 200;
 /** Well under a file's deadline: waiting for another writer must not look like a stalled model. */
@@ -21,14 +25,23 @@ const BUSY_TIMEOUT_MS = 500;
 function connect(file: string) {
   const sqlite = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS });
   try {
-    sqlite.pragma('page_size = 16384');
+    sqlite.pragma(`page_size = ${PAGE_BYTES}`);
     sqlite.pragma('journal_mode = WAL');
     sqlite.pragma('synchronous = NORMAL');
     sqlite.exec('create table if not exists entries (key text primary key, value text not null)');
     const insert = sqlite.prepare<[string, string]>('insert or replace into entries values (?, ?)');
     return {
       sqlite,
-      select: sqlite.prepare<[string], string>('select value from entries where key = ?').pluck(),
+      select: sqlite.prepare<[string], { rowid: number; value: string }>(
+        'select rowid, value from entries where key = ?',
+      ),
+      // Row ids rise with each write, so they order the entries by age.
+      extent: sqlite.prepare<[], { bytes: number; oldest: number; newest: number }>(
+        `select (page_count - freelist_count) * ${PAGE_BYTES} as bytes,
+           (select min(rowid) from entries) as oldest, (select max(rowid) from entries) as newest
+         from pragma_page_count, pragma_freelist_count where exists (select 1 from entries)`,
+      ),
+      removeUpTo: sqlite.prepare<[number]>('delete from entries where rowid <= ?'),
       insertAll: sqlite.transaction((rows: readonly [string, string][]) => rows.forEach((row) => insert.run(...row))),
     };
   } catch (error) {
@@ -44,11 +57,15 @@ export class AnalysisCache {
   readonly #file: string;
   readonly #salt: string;
   readonly #recent: RecentValues;
+  readonly #fileCapacity: number;
+  /** An entry below this row id is written again when it is read, so that the oldest are the least recently used. */
+  #renewBelow: number | undefined;
   #connection: Connection | undefined;
   #unwritten: [string, string][] = [];
-  #flushedAt = performance.now();
+  #writtenAt = performance.now();
 
-  constructor({ dataDir, salt, memoryCapacity = MEMORY_CAPACITY }: CacheOptions) {
+  constructor({ dataDir, salt, memoryCapacity = MEMORY_CAPACITY, fileCapacity = FILE_CAPACITY }: CacheOptions) {
+    this.#fileCapacity = fileCapacity;
     this.#file = path.join(dataDir, 'cache.sqlite');
     this.#salt = salt;
     this.#recent = new RecentValues(memoryCapacity);
@@ -57,11 +74,13 @@ export class AnalysisCache {
   get(key: string): unknown {
     const recent = this.#recent.get(key);
     if (recent !== undefined) return recent;
-    return this.#attempt(({ select }) => {
-      const json = select.get(this.#salted(key));
-      if (json === undefined) return undefined;
-      const value: unknown = JSON.parse(json);
-      this.#recent.set(key, value, json.length);
+    return this.#attempt((connection) => {
+      const row = connection.select.get(this.#salted(key));
+      if (!row) return undefined;
+      const value: unknown = JSON.parse(row.value);
+      this.#recent.set(key, value, row.value.length);
+      if (row.rowid < (this.#renewBelow ??= this.#olderHalf(connection)))
+        this.#unwritten.push([this.#salted(key), row.value]);
       return value;
     });
   }
@@ -70,19 +89,38 @@ export class AnalysisCache {
     const json = JSON.stringify(value);
     this.#recent.set(key, value, json.length);
     this.#unwritten.push([this.#salted(key), json]);
-    if (performance.now() - this.#flushedAt >= FLUSH_INTERVAL_MS) this.flush();
+    if (performance.now() - this.#writtenAt >= FLUSH_INTERVAL_MS) this.#write();
   }
 
+  /** Writes what is pending, and brings the file within its capacity. */
   flush(): void {
-    const rows = this.#unwritten;
-    this.#unwritten = [];
-    if (rows.length > 0) this.#attempt(({ insertAll }) => insertAll.immediate(rows));
-    this.#flushedAt = performance.now();
+    this.#write();
+    if (this.#connection) this.#attempt((connection) => this.#trim(connection));
+    this.#renewBelow = undefined;
   }
 
   close(): void {
     this.flush();
     this.#disconnect();
+  }
+
+  #write(): void {
+    const rows = this.#unwritten;
+    this.#unwritten = [];
+    if (rows.length > 0) this.#attempt(({ insertAll }) => insertAll.immediate(rows));
+    this.#writtenAt = performance.now();
+  }
+
+  /** Nothing is renewed until the file is half full. */
+  #olderHalf({ extent }: Connection): number {
+    const now = extent.get();
+    return now && now.bytes > this.#fileCapacity / 2 ? (now.oldest + now.newest) / 2 : 0;
+  }
+
+  #trim({ extent, removeUpTo }: Connection): void {
+    for (let now = extent.get(); now && now.bytes > this.#fileCapacity; now = extent.get()) {
+      removeUpTo.run(now.oldest + (now.newest - now.oldest) / 8);
+    }
   }
 
   #salted(key: string): string {

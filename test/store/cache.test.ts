@@ -65,3 +65,17 @@ test('a cache that another process has locked still answers', () => {
   expect(using(dir, use)).toEqual([1, 2]);
   other.close();
 });
+
+test('the file stays within its capacity, and loses the least recently used entries', () => {
+  const [dir, fileCapacity, value] = [folder(), 1_000_000, 'x'.repeat(50_000)];
+  using(dir, (cache) => cache.set('used', value));
+  for (let round = 0; round < 60; round++) {
+    const use = (cache) => {
+      expect(cache.get('used')).toBe(value);
+      cache.set(`round ${round}`, value);
+    };
+    using(dir, use, { fileCapacity });
+  }
+  expect(using(dir, (cache) => [cache.get('round 0'), cache.get('round 59')])).toEqual([undefined, value]);
+  expect(fs.statSync(path.join(dir, 'cache.sqlite')).size).toBeLessThan(fileCapacity * 1.25);
+});
