@@ -2,6 +2,6 @@ export type * from './analysis.js';
 export { DIALECTS } from './analysis.js';
 export { analyseQuery, columnsInExpression, tablesInQuery } from './analyse.js';
 export { columnKey, displayName, relationKey, splitName } from './names.js';
-export { normaliseSql } from './normalise.js';
+export { normaliseSql, stringLiterals } from './normalise.js';
 export * from './meaning/index.js';
 export { columnsRead, querySteps, type Step } from './steps.js';

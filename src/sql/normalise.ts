@@ -1,16 +1,21 @@
 import type { DialectName } from './analysis.js';
 import { DIALECT } from './dialects.js';
+import type { Span } from './syntax.js';
 import { SqlSyntaxError, type Token, tokenise } from './tokenise.js';
+
+function tokensOf(sql: string, dialect: DialectName): Token[] | undefined {
+  try {
+    return tokenise(sql, DIALECT[dialect]);
+  } catch (error) {
+    if (error instanceof SqlSyntaxError) return undefined;
+    throw error;
+  }
+}
 
 /** SQL without comments, layout or the case of unquoted words. Text that cannot be split comes back whole. */
 export function normaliseSql(sql: string, dialect: DialectName): string {
-  let tokens: Token[];
-  try {
-    tokens = tokenise(sql, DIALECT[dialect]);
-  } catch (error) {
-    if (error instanceof SqlSyntaxError) return sql;
-    throw error;
-  }
+  const tokens = tokensOf(sql, dialect);
+  if (!tokens) return sql;
   // The keys of `payload:Customer.Id` keep their case.
   let inPath = false;
   return tokens
@@ -20,4 +25,9 @@ export function normaliseSql(sql: string, dialect: DialectName): string {
       return token.kind === 'word' && !inPath ? token.key : sql.slice(token.start, token.end);
     })
     .join(' ');
+}
+
+/** Where the plain `'…'` strings of `sql` are; none if it cannot be split. */
+export function stringLiterals(sql: string, dialect: DialectName): Span[] {
+  return (tokensOf(sql, dialect) ?? []).filter(({ kind, text }) => kind === 'string' && text.startsWith("'"));
 }

@@ -99,6 +99,27 @@ describe('queries', () => {
     expect(assetOf(estate, 'r').problems).toEqual([]);
   });
 
+  describe('a result that is only printed inside a string', () => {
+    const latest = (use) =>
+      "-- depends_on: {{ ref('a') }}" +
+      `{% set last = run_query('select max(id) from ' ~ ref('a') ~ ';').columns[0][0] if execute %}\n${use}`;
+
+    test('is followed as a subquery', async () => {
+      const m = await model(latest("select 1 as x\nwhere 'at {{ last }}' > 'b'\nand gone"), FILES);
+      expect(edgesOf(m.rowSources)).toEqual(['model.shop.a:id']);
+      expect(m.problems).toMatchObject([{ severity: 'fault', column: 'gone', line: 4 }]);
+    });
+
+    test.each([
+      "select '{{ last }}' as x {% if last is none %}, 2 as y{% endif %}",
+      "select '{{ last }}' as x {% if last %}, 2 as y{% endif %}",
+      'select {{ last }} as x',
+      'select {{ last | int }} as x',
+    ])('needs the data in %s', async (use) => {
+      expect(codesOf(await model(latest(use), FILES))).toEqual(['gap needs-data']);
+    });
+  });
+
   test('what follows from the invented answer is a gap', async () => {
     const raises =
       "{% if execute and run_query('q') | length == 0 %}{{ exceptions.raise_compiler_error('empty') }}{% endif %}";

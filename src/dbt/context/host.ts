@@ -17,6 +17,16 @@ export interface Source {
   readonly line: number;
 }
 
+/** A part of a query's result that a template took, such as `columns[0][0]`. */
+export interface FetchedPart {
+  readonly sql: string;
+  /** The function that ran the query. */
+  readonly asker: string;
+  readonly path: readonly string[];
+  /** What stands for it in the output. Empty when it only led to a smaller part. */
+  token?: string;
+}
+
 /** What a render has noticed so far. */
 export class Findings {
   readonly references: PlacedReference[] = [];
@@ -26,6 +36,7 @@ export class Findings {
   readonly consulted = new Set<string>();
   /** The SQL that it sent to the warehouse. */
   readonly statements: string[] = [];
+  readonly fetched: FetchedPart[] = [];
   /** Whether it asked something that the incremental branch answers differently. */
   branches = false;
   /** Whether it went on with an answer that we invented. */

@@ -1,5 +1,5 @@
 import { Callable, Dict, HostObject, hostFunction, NO_KWARGS, toText, type Value } from '../../jinja/index.js';
-import type { Host } from './host.js';
+import type { FetchedPart, Host } from './host.js';
 import { placeholder } from './unset.js';
 
 /** Date spines ask this only to size a series of numbers, which no lineage depends on. */
@@ -7,50 +7,67 @@ const ROW_COUNT_STATEMENT = 'get_intervals_between';
 
 /**
  * A query's result, or any part of one. It is empty, yet `rows[0][0]` and `columns[0].values()` still give
- * something, so that the template goes on.
+ * something, so that the template goes on. Printing a part is noted; deciding anything by it needs the data.
  */
 class Unfetched extends HostObject {
   readonly typeName = 'query result';
 
-  constructor(private readonly onRead: () => void) {
+  constructor(
+    private readonly host: Host,
+    private readonly part: FetchedPart,
+  ) {
     super();
   }
 
+  private step(...keys: readonly Value[]): Value {
+    const { fetched } = this.host.findings;
+    const { sql, asker } = this.part;
+    const part = { sql, asker, path: [...this.part.path, ...keys.map(toText)] };
+    this.part.token ??= '';
+    fetched.push(part);
+    return new Unfetched(this.host, part);
+  }
+
+  override inspected(): void {
+    needsData(this.host, this.part.asker);
+  }
+
   attribute(name: string): Value {
-    return name === 'print_table' ? new Callable(name, () => '') : this.item();
+    return name === 'print_table' ? new Callable(name, () => '') : this.step(name);
   }
 
-  override item(): Value {
-    this.onRead();
-    return this;
+  override item(key: Value): Value {
+    return this.step(key);
   }
 
-  override call(): Value {
-    return this.item();
+  override call(args: readonly Value[]): Value {
+    return this.step('()', ...args);
   }
 
   override arithmetic(): Value {
-    return this.item();
+    this.inspected();
+    return this;
   }
 
   override items(): Value[] {
-    this.onRead();
+    this.inspected();
     return [];
   }
 
   override compare(): number {
-    this.onRead();
+    this.inspected();
     return 0;
   }
 
   override equals(): boolean {
-    this.onRead();
+    this.inspected();
     return false;
   }
 
   override text(): string {
-    this.onRead();
-    return placeholder('result');
+    const { fetched } = this.host.findings;
+    if (!fetched.includes(this.part)) this.inspected();
+    return (this.part.token ||= placeholder(`result_${fetched.indexOf(this.part) + 1}_`));
   }
 
   override repr(): string {
@@ -67,7 +84,7 @@ export function needsData(host: Host, asker: string): void {
 
 export function runQuery(host: Host, sql: Value, asker: string): Value {
   host.findings.statements.push(toText(sql));
-  return new Unfetched(() => needsData(host, asker));
+  return new Unfetched(host, { sql: toText(sql), asker, path: [] });
 }
 
 /** `run_query`, `statement` and `load_result`. */

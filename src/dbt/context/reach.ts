@@ -47,8 +47,14 @@ export class Reach {
       }
     }
 
-    const isDynamic = [...macros].some(({ source }) => DYNAMIC.test(source));
-    const reached = isDynamic ? [...this.project.macros.values()].flatMap((all) => [...all.values()]) : [...macros];
+    const dynamic = new Set(
+      [...macros].filter(({ source }) => DYNAMIC.test(source)).map(({ packageName }) => packageName),
+    );
+    // A package computes the names of its own macros; the root project, those of any.
+    const opened = [...this.project.macros].filter(
+      ([name]) => dynamic.has(name) || dynamic.has(this.project.root.name),
+    );
+    const reached = [...new Set([...macros, ...opened.flatMap(([, all]) => [...all.values()])])];
     // Built-in macros are the same in every revision.
     const editable = reached.filter(({ packageName }) => packageName !== DBT);
     return digestOf(

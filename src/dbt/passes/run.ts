@@ -6,6 +6,7 @@ import { wordsIn } from '../context/reach.js';
 import type { Render } from '../context/render.js';
 import type { Source } from '../context/host.js';
 import type { Node, PlacedReference } from '../project/node.js';
+import { withQueriesInlined } from './inline-queries.js';
 import { distinctReferences } from './parse.js';
 import type { Renderer, Traced } from './renderer.js';
 
@@ -61,8 +62,9 @@ function fromManifest(render: Render, source: Source): RenderedSql | undefined {
 function runTemplate(render: Render, source: Source): RunResult {
   const outcome = render.attempt(() => render.session.render(render.compile()));
   const { findings } = render;
+  const output = withQueriesInlined(render, 'value' in outcome ? outcome.value : undefined);
   const compiled = fromManifest(render, source);
-  const own = 'value' in outcome ? renderedSql(outcome.value.text, compactLines(outcome.value.sourceMap)) : undefined;
+  const own = output && renderedSql(output.text, compactLines(output.sourceMap));
   for (const table of scratchTables(findings.statements, own?.sql ?? '')) {
     const message = `It reads ${table}, which it fills by a statement of its own that Callisto does not follow.`;
     render.guess({ severity: 'gap', code: 'side-effect', message }, 'run_query', 'statement');

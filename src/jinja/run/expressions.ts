@@ -7,7 +7,7 @@ import { arithmetic, signed } from '../values/arithmetic.js';
 import { asMapping, isTruthy, iterate } from '../values/collections.js';
 import { COMPARISONS } from '../values/compare.js';
 import { toText } from '../values/text.js';
-import { Dict, NO_KWARGS, Tuple, Undefined, type Kwargs, type Value } from '../values/value.js';
+import { HostObject, Dict, NO_KWARGS, Tuple, Undefined, type Kwargs, type Value } from '../values/value.js';
 import type { Evaluate, Frame } from './frame.js';
 import type { Scope } from './scope.js';
 
@@ -75,7 +75,9 @@ export function compileExpr(expr: Expr, scope: Scope): Evaluate {
       const { positional, named } = compileArguments(expr.applied.args, scope);
       return (frame) => {
         charge(1);
-        return test(operand(frame), positional(frame), named(frame), frame.runtime);
+        const value = operand(frame);
+        if (value instanceof HostObject) value.inspected?.();
+        return test(value, positional(frame), named(frame), frame.runtime);
       };
     }
     case 'not': {

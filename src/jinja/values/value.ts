@@ -107,6 +107,8 @@ export abstract class HostObject {
   arithmetic?(operator: ArithmeticOperator, other: Value, reversed: boolean): Value | undefined;
   /** Makes it a mapping: for `is mapping`, `**object`, `dict(object)` and JSON. */
   asDict?(): Dict;
+  /** Called when a template tests it with `is`. */
+  inspected?(): void;
   /** `format(object, spec)`. */
   format?(spec: string): string;
 }
