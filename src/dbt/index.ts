@@ -1,5 +1,5 @@
 export { parseCatalog, parseManifest } from './artifacts.js';
-export { type Compilation, compileEstate, compileRevision } from './compile.js';
+export { compileEstate, compileRevision } from './compile.js';
 export type * from './inputs.js';
 export { declaredPackages, type DeclaredPackages, type PackageDeclaration } from './project/declarations.js';
 export { findProjects, isRelevantFile } from './project/find.js';

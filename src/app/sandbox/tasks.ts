@@ -1,7 +1,9 @@
-import { type Cache, type Compilation, compileRevision, type FileTree, findProjects } from '../../dbt/index.js';
+// Past dbt's index, which would load the validators of dbt's artifacts.
+import { type Compilation, compileRevision } from '../../dbt/compile.js';
+import type { Cache, FileTree } from '../../dbt/index.js';
 import type { Asset } from '../../estate/index.js';
 import { compareEstates } from '../../impact/index.js';
-import { foldersRead } from '../projects.js';
+import { findProjects, foldersRead } from '../projects.js';
 import type { Answer, Revision, Side, Status, Task } from './protocol.js';
 
 /** All that a task can reach. */

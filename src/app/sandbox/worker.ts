@@ -1,7 +1,8 @@
 // The entry point of the analysis process. Its one argument is the data folder.
 import { writeSync } from 'node:fs';
 import type { FileTree } from '../../dbt/index.js';
-import { AnalysisCache } from '../../store/index.js';
+// Past the store's index, which would load the query builder.
+import { AnalysisCache } from '../../store/cache.js';
 import { buildDigest } from './build-digest.js';
 import { type FromWorker, type Side, STATUS_FD, type Task, type ToWorker } from './protocol.js';
 import { thinned } from './statuses.js';
