@@ -57,8 +57,9 @@ export function writePlan(plan: Plan): string {
 
 export function readPlan(text: string): Plan {
   const plan = JSON.parse(text) as Omit<Plan, 'nodes'> & { readonly nodes: readonly PackedNode[] };
+  // A slot that the resolver reserved and never filled comes back as null. Nothing refers to it.
   const nodes = plan.nodes.map((node) =>
-    node.kind === 'select' ? { ...node, columns: node.columns.map(unpackOutput) } : node,
+    node?.kind === 'select' ? { ...node, columns: node.columns.map(unpackOutput) } : node,
   );
   return { ...plan, nodes };
 }
