@@ -102,7 +102,7 @@ describe('queries', () => {
   describe('a result that is only printed inside a string', () => {
     const latest = (use) =>
       "-- depends_on: {{ ref('a') }}" +
-      `{% set last = run_query('select max(id) from ' ~ ref('a') ~ ';').columns[0][0] if execute %}\n${use}`;
+      `{% set last = run_query('select max(id) from ' ~ ref('a') ~ ';').columns[0][0] if execute else 0 %}\n${use}`;
 
     test('is followed as a subquery', async () => {
       const m = await model(latest("select 1 as x\nwhere 'at {{ last }}' > 'b'\nand gone"), FILES);

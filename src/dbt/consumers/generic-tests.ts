@@ -88,7 +88,10 @@ function genericTest(surroundings: Surroundings, node: Node, test: Written, loca
 
   const problems: Problem[] = [];
   const others = follow(registry, node, references, location, problems);
-  const mine = ownExpressions(test, references.length > 0);
+  // A test of whether columns exist still runs without them, so at `warn` it stops nothing.
+  const onlyWarns =
+    /column_to_exist|columns_to_(?:match|contain)/.test(test.name) && textOf(config.severity)?.toLowerCase() === 'warn';
+  const mine = onlyWarns ? [] : ownExpressions(test, references.length > 0);
   const theirs = OTHER_ARGUMENTS.flatMap((key) => textsOf(test.args[key]));
   const consumer = {
     id: testId(test, name, node, member.name) + node.id.slice(node.uniqueId.length),

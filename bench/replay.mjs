@@ -1,0 +1,66 @@
+// Replays a repository's last model-touching commits as pull requests, and counts the verdicts.
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { parseArgs } from 'node:util';
+import { checkoutImpact, openWorkspace } from '../dist/app/index.js';
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    config: { type: 'string' },
+    models: { type: 'string', default: 'models' },
+    count: { type: 'string', default: '100' },
+  },
+});
+const [project] = positionals;
+if (!project) {
+  console.error('usage: node bench/replay.mjs PROJECT [--config FILE] [--models FOLDER] [--count N]');
+  process.exit(2);
+}
+
+const log = [
+  '-C',
+  project,
+  'log',
+  '--first-parent',
+  `--max-count=${values.count}`,
+  '--format=%h',
+  '--',
+  `${values.models}/*.sql`,
+];
+const commits = execFileSync('git', log, { encoding: 'utf8' }).trim().split('\n');
+
+function reasons({ verdict, models, consumers, problems }) {
+  if (verdict === 'unknown') return [...problems, ...models.flatMap(({ gaps }) => gaps)];
+  return verdict === 'breaking' ? [...problems, ...[...models, ...consumers].flatMap(({ faults }) => faults)] : [];
+}
+
+const dataDir = mkdtempSync(path.join(tmpdir(), 'callisto-replay-'));
+const workspace = await openWorkspace({ dataDir });
+const counts = {
+  commits: commits.length,
+  breaking: 0,
+  'changes-data': 0,
+  unknown: 0,
+  additive: 0,
+  'no-change': 0,
+  error: 0,
+};
+for (const head of commits.reverse()) {
+  try {
+    const impact = await checkoutImpact(workspace, { project, config: values.config, base: `${head}^`, head });
+    counts[impact.verdict]++;
+    const found = reasons(impact);
+    console.log(head, impact.verdict, found.length || '');
+    for (const { file, line, message } of found.slice(0, 3)) console.log(`  ${file}:${line} ${message}`);
+  } catch (error) {
+    counts.error++;
+    console.log(head, 'error', error.message);
+  }
+}
+await workspace.close();
+rmSync(dataDir, { recursive: true });
+console.log(JSON.stringify(counts));
+process.exitCode = counts.error > 0 ? 1 : 0;
