@@ -20,14 +20,15 @@ function git(repository, ...args) {
   return execFileSync('git', ['-C', repository, ...identity, ...args], { encoding: 'utf8' }).trim();
 }
 
-/** Commits an edit that no earlier run has seen, on top of `base`. */
-function commitEdit(clone, base, number) {
+/** Commits an edit that no earlier run has seen, on a branch of its own. */
+function commitEdit(clone, number) {
   const [file, column] = EDITS[number % EDITS.length];
-  git(clone, 'checkout', '-q', '-b', `edit-${number}`, base);
+  git(clone, 'checkout', '-q', '-b', `edit-${number}`);
   const text = readFileSync(path.join(clone, file), 'utf8');
   writeFileSync(path.join(clone, file), text.replace(`cast(${column} as`, `cast(${column} * ${number + 2} as`));
   git(clone, 'commit', '-qam', 'Scale an amount');
-  return git(clone, 'rev-parse', 'HEAD');
+  git(clone, 'checkout', '-q', '-');
+  return `edit-${number}`;
 }
 
 function requireDataChange(impact) {
@@ -40,7 +41,7 @@ async function inCli(clone, dataDir, output) {
   const args = ['--project', path.join(clone, PROJECT), '--data-dir', dataDir];
   await measureCli(['lineage', ...args], output);
   return medianOf(RUNS, async (run) => {
-    const times = await measureCli(['impact', ...args, '--base', base, '--head', commitEdit(clone, base, run)], output);
+    const times = await measureCli(['impact', ...args, '--base', base, '--head', commitEdit(clone, run)], output);
     requireDataChange(JSON.parse(readFileSync(output, 'utf8')));
     return times;
   });
@@ -51,7 +52,7 @@ async function inServer(clone, dataDir, repository) {
   git(clone, 'add', '-f', PACKAGES);
   git(clone, 'commit', '-qm', 'Add the packages');
   const base = git(clone, 'rev-parse', 'HEAD');
-  const heads = Array.from({ length: RUNS + 1 }, (_, run) => commitEdit(clone, base, RUNS + run));
+  const heads = Array.from({ length: RUNS + 1 }, (_, run) => commitEdit(clone, RUNS + run));
   git(clone, 'clone', '-q', '--bare', '.', repository);
   const workspace = await openWorkspace({ dataDir });
   const review = async (head) =>

@@ -62,6 +62,8 @@ export class WorkerProcess {
       execArgv: [
         `--max-old-space-size=${limits.heapMegabytes}`,
         '--max-semi-space-size=64',
+        // An analysis is over before inlining has repaid the time spent compiling it.
+        '--no-turbo-inlining',
         `--stack-size=${STACK_KILOBYTES}`,
         '--disallow-code-generation-from-strings',
       ],
