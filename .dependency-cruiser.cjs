@@ -1,5 +1,5 @@
-const PURE = ['jinja', 'sql', 'estate', 'dbt', 'impact', 'report'];
-const OUTSIDE = ['git', 'store', 'packages'];
+const PURE = ['jinja', 'sql', 'estate', 'dbt', 'impact', 'runtime', 'report'];
+const OUTSIDE = ['git', 'store', 'packages', 'connectors'];
 
 /** Each folder of `src/` and the folders it may import. docs/architecture.md draws the same order. */
 const MAY_IMPORT = {
@@ -8,13 +8,15 @@ const MAY_IMPORT = {
   estate: ['sql'],
   dbt: ['jinja', 'sql', 'estate'],
   impact: ['sql', 'estate'],
-  report: ['estate', 'impact'],
+  runtime: ['sql', 'estate', 'impact'],
+  report: ['estate', 'impact', 'runtime'],
+  connectors: ['sql', 'estate', 'runtime'],
   git: [],
-  store: [],
+  store: ['estate', 'impact', 'runtime'],
   packages: ['git'],
   app: [...PURE, ...OUTSIDE],
-  github: ['app', 'report', 'impact', 'estate'],
-  cli: ['app', 'report', 'impact', 'estate'],
+  github: ['app', 'report', 'impact', 'runtime', 'estate'],
+  cli: ['app', 'report', 'impact', 'runtime', 'estate'],
 };
 
 module.exports = {

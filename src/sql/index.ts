@@ -5,3 +5,4 @@ export { columnKey, displayName, relationKey, splitName } from './names.js';
 export { normaliseSql, stringLiterals } from './normalise.js';
 export * from './meaning/index.js';
 export { columnsRead, querySteps, type Step } from './steps.js';
+export { statementKey } from './statement-key.js';

@@ -3,7 +3,7 @@ import { DIALECT } from './dialects.js';
 import type { Span } from './syntax.js';
 import { SqlSyntaxError, type Token, tokenise } from './tokenise.js';
 
-function tokensOf(sql: string, dialect: DialectName): Token[] | undefined {
+export function tokensOf(sql: string, dialect: DialectName): Token[] | undefined {
   try {
     return tokenise(sql, DIALECT[dialect]);
   } catch (error) {

@@ -1,0 +1,30 @@
+import type { DialectName } from '../sql/index.js';
+import type { Dataset } from './observation.js';
+
+/** A warehouse has several spellings of its account, so its tables are known by their names alone. */
+const WAREHOUSES = new Map<string, DialectName>([
+  ['snowflake', 'snowflake'],
+  ['bigquery', 'bigquery'],
+  ['databricks', 'databricks'],
+  ['unitycatalog', 'databricks'],
+  ['postgres', 'postgres'],
+  ['postgresql', 'postgres'],
+  ['redshift', 'redshift'],
+  ['duckdb', 'duckdb'],
+]);
+
+export const warehouseOf = (namespace: string): DialectName | undefined =>
+  WAREHOUSES.get(namespace.toLowerCase().split(':', 1)[0] ?? '');
+
+/** The key of a dbt asset's relation, `database.schema.name`. */
+export const relationDataset = (dialect: DialectName, relation: string): string =>
+  `${dialect}:${relation.replace(/["`]/g, '').toLowerCase()}`;
+
+/** `namespace` and `name` are as OpenLineage spells them. */
+export function datasetOf(namespace: string, name: string): Dataset {
+  const warehouse = warehouseOf(namespace);
+  const key = warehouse
+    ? relationDataset(warehouse, name)
+    : `${namespace.replace(/\/+$/, '')}/${name.replace(/^\/+|\/+$/g, '')}`;
+  return { key, namespace, name };
+}

@@ -1,0 +1,138 @@
+/** What connectors report about the world outside git. Times are milliseconds since the epoch. */
+import type { Evidence } from '../estate/index.js';
+
+export type Origin = 'snowflake' | 'openlineage' | 'dbt' | 'airflow';
+
+/** A table, file or topic. `key` is the same for every spelling of it: see `datasetOf`. */
+export interface Dataset {
+  readonly key: string;
+  readonly namespace: string;
+  readonly name: string;
+}
+
+/** Each is absent when it was not measured. */
+export interface Metrics {
+  /** In milliseconds. */
+  readonly duration?: number;
+  readonly rows?: number;
+  readonly resultBytes?: number;
+  readonly bytesScanned?: number;
+  readonly credits?: number;
+}
+
+export interface RunInput {
+  /** A dataset's key. */
+  readonly dataset: string;
+  readonly rows?: number;
+  readonly bytes?: number;
+}
+
+/** One execution, as one origin saw it. A run that writes several datasets is recorded once for each. */
+export interface Run extends Metrics {
+  readonly origin: Origin;
+  /** The origin's own id. Recording an id again replaces all that was recorded under it. */
+  readonly externalId: string;
+  readonly job: { readonly namespace: string; readonly name: string };
+  /** The key of the dataset that it wrote, where known. */
+  readonly dataset?: string;
+  /** dbt's `unique_id`, or only a resource's name when the link is inferred from a task's name. */
+  readonly node?: string;
+  /** How we know that it built that dataset or node. */
+  readonly evidence: Evidence;
+  readonly startedAt: number;
+  readonly endedAt?: number;
+  readonly state: 'success' | 'failed' | 'skipped' | 'running';
+  /** Counts from 1; more means retries. */
+  readonly attempts?: number;
+  readonly mode?: 'full' | 'incremental';
+  readonly warehouseSize?: string;
+  /** `statementKey` of the query that it ran. */
+  readonly statementKey?: string;
+  readonly commit?: string;
+  readonly inputs: readonly RunInput[];
+}
+
+export interface SchemaColumn {
+  /** In lower case. */
+  readonly name: string;
+  readonly type?: string;
+}
+
+/** A dataset's columns and size at one moment. Give what was seen and leave out the rest. */
+export interface Sighting {
+  readonly dataset: Dataset;
+  readonly origin: Origin;
+  readonly at: number;
+  readonly columns?: readonly SchemaColumn[];
+  readonly rows?: number;
+  readonly bytes?: number;
+  /** When data last arrived, from a freshness check. */
+  readonly loadedAt?: number;
+  readonly owners?: readonly string[];
+  /** Keys of its other names. */
+  readonly aliases?: readonly string[];
+}
+
+/** Data flows from one dataset to another. Columns are in lower case. */
+export interface Flow {
+  readonly from: string;
+  /** Absent when we do not know which columns are read. */
+  readonly fromColumn?: string;
+  readonly to: string;
+  /** Absent when it decides the rows, or may feed any column. */
+  readonly toColumn?: string;
+  /** The job or view that makes it so. */
+  readonly job: string;
+  readonly evidence: Evidence;
+  readonly at: number;
+}
+
+/** Something outside dbt that reads data and writes none that we see: a dashboard, a notebook, a sync. */
+export interface Reader {
+  readonly id: string;
+  /** As people say it: `Tableau extract`, `Reverse-ETL sync`. */
+  readonly type: string;
+  readonly name: string;
+  readonly url?: string;
+  readonly owners: readonly string[];
+  /** `inferred` when it was recognised by a name alone. */
+  readonly evidence: Evidence;
+}
+
+/** A reader's use of one column on the UTC day of `lastUsed`. Recording that day again keeps the higher count. */
+export interface Use {
+  readonly reader: Reader;
+  readonly dataset: string;
+  /** In lower case. Absent when we do not know which columns it reads. */
+  readonly column?: string;
+  readonly count: number;
+  readonly lastUsed: number;
+}
+
+/** Recording is idempotent, and the order of batches does not matter. Every dataset named needs a sighting. */
+export interface Observations {
+  readonly runs?: readonly Run[];
+  readonly sightings?: readonly Sighting[];
+  readonly flows?: readonly Flow[];
+  readonly uses?: readonly Use[];
+}
+
+/** How a connector, or one feed of it, is doing. */
+export interface FeedState {
+  /** Such as `snowflake/query-history` or `openlineage`. */
+  readonly feed: string;
+  /** Its data is complete up to here. */
+  readonly watermark?: number;
+  readonly succeededAt?: number;
+  /** Why its last attempt failed, and the fix. */
+  readonly problem?: string;
+}
+
+export interface DatasetRecord extends Dataset {
+  readonly owners: readonly string[];
+  /** Whether we hold its columns, or know what writes it. */
+  readonly mapped: boolean;
+  readonly lastSeen: number;
+}
+
+export type SightingRecord = Omit<Sighting, 'dataset' | 'owners' | 'aliases'>;

@@ -1,0 +1,114 @@
+import { sql } from 'kysely';
+import type { DatasetRecord, Flow, Reader, Use, SchemaColumn, SightingRecord } from '../runtime/index.js';
+import type { Store } from './database.js';
+import { DAY } from './observation-tables.js';
+
+/** A flow that its job has gone this long without, while it kept running, is over. */
+const FLOW_LIFE = 7 * DAY;
+/** A reader counts while it has read within this many days: long enough for a quarterly report. */
+export const USE_DAYS = 95;
+
+/** What is known of datasets, as of the time `asOf`. A dataset's aliases are looked up with it. */
+export class Datasets {
+  constructor(
+    private readonly store: Store,
+    private readonly asOf: number,
+  ) {}
+
+  /** `key` first, then its other names. */
+  async namesOf(key: string): Promise<string[]> {
+    const rows = await this.store.selectFrom('dataset_aliases').select('alias').where('key', '=', key).execute();
+    return [key, ...rows.map(({ alias }) => alias)];
+  }
+
+  async get(key: string): Promise<DatasetRecord | undefined> {
+    return (await this.list(await this.namesOf(key))).toSorted(
+      (a, b) => Number(b.key === key) - Number(a.key === key),
+    )[0];
+  }
+
+  /** Those with these keys, or all. */
+  async list(keys?: readonly string[]): Promise<DatasetRecord[]> {
+    const all = this.store
+      .selectFrom('datasets')
+      .selectAll()
+      .select(sql<number>`exists (select 1 from flows where to_key = key)`.as('written'));
+    const rows = await (keys ? all.where('key', 'in', keys) : all).execute();
+    return rows.map(({ key, namespace, name, owners, has_schema, written, last_seen }) => ({
+      key,
+      namespace,
+      name,
+      owners: JSON.parse(owners) as string[],
+      mapped: has_schema + written > 0,
+      lastSeen: last_seen,
+    }));
+  }
+
+  /** Newest first. */
+  async sightings(key: string, limit: number): Promise<SightingRecord[]> {
+    const rows = await this.store
+      .selectFrom('sightings')
+      .leftJoin('schemas', 'schemas.id', 'schema_id')
+      .selectAll()
+      .where('dataset', 'in', await this.namesOf(key))
+      .where('at', '<=', this.asOf)
+      .orderBy('at', 'desc')
+      .limit(limit)
+      .execute();
+    return rows.map(({ origin, at, columns, row_count, bytes, loaded_at }) => ({
+      origin,
+      at,
+      columns: columns === null ? undefined : (JSON.parse(columns) as SchemaColumn[]),
+      rows: row_count ?? undefined,
+      bytes: bytes ?? undefined,
+      loadedAt: loaded_at ?? undefined,
+    }));
+  }
+
+  /** The flows out of a dataset, or into it. */
+  async flows(direction: 'from' | 'to', key: string): Promise<Flow[]> {
+    const lastRun = sql<number>`(select max(last_seen) from flows as same where same.to_key = flows.to_key and same.job = flows.job)`;
+    const rows = await this.store
+      .selectFrom('flows')
+      .selectAll()
+      .where(`${direction}_key`, 'in', await this.namesOf(key))
+      .where('first_seen', '<=', this.asOf)
+      .where('last_seen', '>=', sql<number>`min(${this.asOf}, ${lastRun}) - ${FLOW_LIFE}`)
+      .execute();
+    return rows.map((row) => ({
+      from: row.from_key,
+      fromColumn: row.from_column || undefined,
+      to: row.to_key,
+      toColumn: row.to_column || undefined,
+      job: row.job,
+      evidence: row.evidence,
+      at: row.last_seen,
+    }));
+  }
+
+  /** The days are counted back from the dataset's last recorded use, so that a stalled connector hides no reader. */
+  async uses(key: string): Promise<Use[]> {
+    const known = this.store
+      .selectFrom('uses')
+      .where('dataset', 'in', await this.namesOf(key))
+      .where('day', '<=', Math.floor(this.asOf / DAY));
+    const rows = await known
+      .innerJoin('readers', 'readers.id', 'reader')
+      .select(({ fn }) => [
+        'details',
+        'column_name',
+        fn.sum<number>('count').as('count'),
+        fn.max('last_used').as('last_used'),
+      ])
+      .where('day', '>', known.select(sql<number>`max(day) - ${USE_DAYS}`.as('start')))
+      .groupBy(['reader', 'column_name'])
+      .execute();
+    return rows.map(({ details, column_name, count, last_used }) => ({
+      reader: JSON.parse(details) as Reader,
+      dataset: key,
+      column: column_name || undefined,
+      count,
+      lastUsed: last_used,
+    }));
+  }
+}

@@ -1,0 +1,35 @@
+import { sql } from 'kysely';
+import type { FeedState } from '../runtime/index.js';
+import type { Store } from './database.js';
+
+/** Each connector's progress and health. A watermark only moves forward, and a failure leaves it alone. */
+export class Feeds {
+  constructor(private readonly store: Store) {}
+
+  async all(): Promise<FeedState[]> {
+    const rows = await this.store.selectFrom('feeds').selectAll().orderBy('feed').execute();
+    return rows.map(({ feed, watermark, succeeded_at, problem }) => ({
+      feed,
+      watermark: watermark ?? undefined,
+      succeededAt: succeeded_at ?? undefined,
+      problem: problem ?? undefined,
+    }));
+  }
+
+  async succeeded(feed: string, watermark: number, now: number): Promise<void> {
+    const later = sql<number>`max(coalesce(watermark, 0), excluded.watermark)`;
+    await this.store
+      .insertInto('feeds')
+      .values({ feed, watermark, succeeded_at: now })
+      .onConflict((conflict) => conflict.doUpdateSet({ watermark: later, succeeded_at: now, problem: null }))
+      .execute();
+  }
+
+  async failed(feed: string, problem: string): Promise<void> {
+    await this.store
+      .insertInto('feeds')
+      .values({ feed, problem })
+      .onConflict((conflict) => conflict.doUpdateSet({ problem }))
+      .execute();
+  }
+}

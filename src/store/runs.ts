@@ -1,0 +1,54 @@
+import type { Selectable } from 'kysely';
+import type { Run } from '../runtime/index.js';
+import type { Store } from './database.js';
+import type { Schema } from './schema.js';
+
+/** Each has an index, so a look-up costs what it returns however many runs are stored. */
+export type RunSelector =
+  | { readonly dataset: string }
+  | { readonly node: string }
+  | { readonly statementKey: string }
+  | { readonly commit: string }
+  | { readonly job: Run['job'] };
+
+export interface RunWindow {
+  /** By start time: from `since`, and before `until`. */
+  readonly since?: number;
+  readonly until?: number;
+  readonly limit: number;
+}
+
+function runOf(row: Selectable<Schema['runs']>): Run {
+  return {
+    ...(JSON.parse(row.details) as Run),
+    origin: row.origin,
+    externalId: row.external_id,
+    job: { namespace: row.job_namespace, name: row.job_name },
+    dataset: row.dataset || undefined,
+    node: row.node ?? undefined,
+    startedAt: row.started_at,
+    statementKey: row.statement_key ?? undefined,
+    commit: row.commit_sha ?? undefined,
+  };
+}
+
+function columnsOf(selector: RunSelector): Partial<Schema['runs']> {
+  if ('job' in selector) return { job_namespace: selector.job.namespace, job_name: selector.job.name };
+  if ('statementKey' in selector) return { statement_key: selector.statementKey };
+  return 'commit' in selector ? { commit_sha: selector.commit } : selector;
+}
+
+/** Newest first. */
+export async function findRuns(store: Store, selector: RunSelector, window: RunWindow): Promise<Run[]> {
+  const { since = 0, until = Number.MAX_SAFE_INTEGER, limit } = window;
+  const rows = await store
+    .selectFrom('runs')
+    .selectAll()
+    .where((where) => where.and(columnsOf(selector)))
+    .where('started_at', '>=', since)
+    .where('started_at', '<', until)
+    .orderBy('started_at', 'desc')
+    .limit(limit)
+    .execute();
+  return rows.map(runOf);
+}

@@ -1,0 +1,29 @@
+import { expect, test } from '@jest/globals';
+import { statementKey } from '../../src/sql/index.js';
+
+const key = (sql) => statementKey(sql, 'snowflake');
+const model = (schema, at = '2026-01-01 00:00:00+00:00') =>
+  `select o.id, '${at}' as built from db.${schema}.orders o, db.${schema}.days where o.day > '2026-02-01'`;
+
+test.each([
+  ['in a CI schema, at another time', model('pr_12', '2026-03-09 01:02:03.456+00:00').toUpperCase()],
+  ['as a table', `create or replace transient table db.mart.x as (${model('mart')}\n); /* {"app": "dbt"} */`],
+  ['as a view with columns', `create or replace view db.mart.x ("ID" comment $$key$$) as (${model('mart')})`],
+  ['clustered', `create table x as (select * from (${model('mart')}) order by (id))`],
+  ['under a contract', `create table x (id int) as (select id, built from (${model('mart')}) as model_subq)`],
+  ['after an ephemeral parent', `with __dbt__cte__days as (select (1)) ${model('mart')}`],
+])('a query keeps its key %s', (_, sql) => {
+  expect(key(sql)).toBe(key(model('mart')));
+});
+
+test.each([
+  ['2026-02-01', '2026-02-02'],
+  ['orders', 'refunds'],
+  ['>', '>='],
+])('it changes when %s becomes %s', (from, to) => {
+  expect(key(model('mart').replace(from, to))).not.toBe(key(model('mart')));
+});
+
+test('text that was cut inside a string has none', () => {
+  expect(key("select 'abc")).toBeUndefined();
+});
