@@ -1,4 +1,4 @@
-import type * as App from '../app/index.js';
+import type * as App from '../app/local.js';
 import { type Analyser, openAnalyser, type Progress } from '../app/sandbox/index.js';
 import type { CommonOptions } from './options.js';
 import { progressLine } from './progress.js';
@@ -14,7 +14,7 @@ export async function inSession<T>({ dataDir }: CommonOptions, work: (session: S
   const analyser = openAnalyser(dataDir);
   const progress = progressLine(process.stderr);
   try {
-    return await work({ app: await import('../app/index.js'), analyser, onProgress: progress.update });
+    return await work({ app: await import('../app/local.js'), analyser, onProgress: progress.update });
   } finally {
     progress.clear();
     await analyser.close();
