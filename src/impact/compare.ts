@@ -1,5 +1,4 @@
 import { type Estate, isBuilt, isEphemeral, type Problem } from '../estate/index.js';
-import { Symbols } from '../sql/index.js';
 import { consumerEffects } from './consumers.js';
 import { planDeployment } from './deploy.js';
 import { faultsOf, gapsOf, introduced } from './faults.js';
@@ -7,7 +6,7 @@ import { projectCodeChanges } from './hooks.js';
 import type { Impact, Verdict } from './impact.js';
 import { modelEffects } from './models.js';
 import { newReads } from './new-reads.js';
-import { Revision } from './revision.js';
+import { baseRevision, Revision } from './revision.js';
 
 /** An old fault is not this change's, but it may hide part of the project, so it stays in view as a gap. */
 function projectProblems(base: Estate, head: Estate): Problem[] {
@@ -41,8 +40,8 @@ export function verdictOf({ models, consumers, problems }: Pick<Impact, 'models'
 
 /** What merging `headEstate` over `baseEstate` does to every model and consumer. */
 export function compareEstates(baseEstate: Estate, headEstate: Estate): Impact {
-  const symbols = new Symbols();
-  const [base, head] = [new Revision(baseEstate, symbols), new Revision(headEstate, symbols)];
+  const base = baseRevision(baseEstate);
+  const head = new Revision(headEstate, base.symbols);
   const effects = modelEffects(base, head);
   const found = {
     models: [...effects.values()].filter(({ kind }) => kind !== 'source' && kind !== 'table'),

@@ -7,9 +7,10 @@ const isIncremental = (asset: Asset | undefined): boolean => asset?.build?.mater
 
 /** When only `is_incremental()` or the way rows are merged changes, a rebuild would give the rows already there. */
 function onlyLaterRunsChange(before: Asset, after: Asset, effect: ModelEffect, { dialect }: Estate): boolean {
+  if (effect.via.length > 0) return false;
   const [was, is] = [before, after].map((asset) => normaliseSql(queriesOf(asset)[0]?.sql ?? '', dialect));
   const keyOf = ({ build }: Asset): string => String(build?.uniqueKey);
-  return was === is && effect.via.length === 0 && (!isIncremental(before) || keyOf(before) === keyOf(after));
+  return was === is && (!isIncremental(before) || keyOf(before) === keyOf(after));
 }
 
 function historyOf(before: Asset, after: Asset, effect: ModelEffect, head: Estate): KeptTable['history'] {

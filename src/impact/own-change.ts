@@ -20,6 +20,7 @@ export function blindSpots(asset: Asset): Problem[] {
 
 /** Whether anything that decides its contents differs, its inputs aside. */
 export function definitionDiffers(before: Asset, after: Asset, { dialect }: Estate): boolean {
+  if (before === after) return false;
   const same = (pick: (asset: Asset) => unknown): boolean =>
     JSON.stringify(pick(before)) === JSON.stringify(pick(after));
   if (

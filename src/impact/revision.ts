@@ -1,5 +1,5 @@
 import { type Asset, assetsById, type Estate, inputsOf } from '../estate/index.js';
-import { type Meaning, opaqueMeaning, type Symbols } from '../sql/index.js';
+import { type Meaning, opaqueMeaning, Symbols } from '../sql/index.js';
 import { storedMeaning } from './stored-meaning.js';
 
 /** One side of a comparison. Meanings are worked out only for the assets that are asked about, and their ancestors. */
@@ -48,4 +48,18 @@ export class Revision {
   private known(id: string): Meaning {
     return this.borrowed.get(id)?.meaning(id) ?? this.meanings.get(id) ?? opaqueMeaning(this.symbols, id);
   }
+}
+
+/** Each comparison adds its head's symbols to the base's, so a base is started afresh after this many. */
+const MAX_COMPARISONS = 16;
+
+const bases = new WeakMap<Estate, { readonly revision: Revision; comparisons: number }>();
+
+/** Pull requests share a base, and so can share its meanings. Only a head may `borrow` or `define`. */
+export function baseRevision(estate: Estate): Revision {
+  let known = bases.get(estate);
+  if (!known || known.comparisons >= MAX_COMPARISONS)
+    bases.set(estate, (known = { revision: new Revision(estate, new Symbols()), comparisons: 0 }));
+  known.comparisons++;
+  return known.revision;
 }

@@ -55,11 +55,19 @@ export function writePlan(plan: Plan): string {
   return JSON.stringify({ ...plan, nodes });
 }
 
-export function readPlan(text: string): Plan {
+function unpackPlan(text: string): Plan {
   const plan = JSON.parse(text) as Omit<Plan, 'nodes'> & { readonly nodes: readonly PackedNode[] };
   // A slot that the resolver reserved and never filled comes back as null. Nothing refers to it.
   const nodes = plan.nodes.map((node) =>
     node?.kind === 'select' ? { ...node, columns: node.columns.map(unpackOutput) } : node,
   );
   return { ...plan, nodes };
+}
+
+/** The two sides of a comparison read an unedited model's plan one after the other. */
+let last: { readonly text: string; readonly plan: Plan } | undefined;
+
+export function readPlan(text: string): Plan {
+  if (last?.text !== text) last = { text, plan: unpackPlan(text) };
+  return last.plan;
 }

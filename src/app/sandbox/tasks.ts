@@ -22,6 +22,22 @@ function withoutInternals(asset: Asset, keepSql: boolean): Asset {
   return { ...asset, definition: { kind: 'query', full: { sql, lines: [] } } };
 }
 
+/** Each read costs the supervisor a git process, so a few small files that every review needs are worth caching. */
+function withCachedTexts(tree: FileTree, cache: Cache): FileTree {
+  const keyOf = (file: string) => `source:${tree.files.get(file)}`;
+  async function read(paths: readonly string[]): ReturnType<FileTree['read']> {
+    const known = paths.flatMap((file) => {
+      const text = cache.get(keyOf(file));
+      return typeof text === 'string' ? [[file, text] as const] : [];
+    });
+    if (known.length === paths.length) return new Map(known);
+    const texts = await tree.read(paths);
+    for (const [file, text] of texts) if (typeof text === 'string') cache.set(keyOf(file), text);
+    return texts;
+  }
+  return { ...tree, read };
+}
+
 export async function perform(task: Task, { cache, read, report, memory }: Host): Promise<Answer> {
   const treeOf = (side: Side, { files }: Revision): FileTree => ({ files, read: (paths) => read(side, paths) });
 
@@ -55,7 +71,7 @@ export async function perform(task: Task, { cache, read, report, memory }: Host)
     }
     case 'scope': {
       const folders = [treeOf('base', task.base), treeOf('head', task.head)].map((tree) =>
-        foldersRead(tree, findProjects(tree, task.settings.dirs)),
+        foldersRead(withCachedTexts(tree, cache), findProjects(tree, task.settings.dirs)),
       );
       return { kind: 'scope', folders: (await Promise.all(folders)).flat() };
     }

@@ -67,5 +67,8 @@ export function lineOf(value: unknown, fallback = 1): number {
 export function mapLeaves(value: unknown, change: (leaf: unknown) => unknown = (leaf) => leaf): unknown {
   if (Array.isArray(value)) return value.map((item) => mapLeaves(item, change));
   if (!isData(value)) return change(value);
-  return Object.fromEntries(entriesOf(value).map(([key, item]) => [key, mapLeaves(item, change)]));
+  // A loop, as this runs for every setting of every node. Assigning to `__proto__` would set no key.
+  const copy: Record<string, unknown> = Object.hasOwn(value, '__proto__') ? { ['__proto__']: null } : {};
+  for (const key of Object.keys(value)) if (key !== LINE) copy[key] = mapLeaves(value[key], change);
+  return copy;
 }
