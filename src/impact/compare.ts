@@ -6,6 +6,7 @@ import { projectCodeChanges } from './hooks.js';
 import type { Impact, Verdict } from './impact.js';
 import { modelEffects } from './models.js';
 import { newReads } from './new-reads.js';
+import { outlineOf } from './outline.js';
 import { baseRevision, Revision } from './revision.js';
 
 /** An old fault is not this change's, but it may hide part of the project, so it stays in view as a gap. */
@@ -56,6 +57,7 @@ export function compareEstates(baseEstate: Estate, headEstate: Estate): Impact {
     newReads: newReads(base, head),
     runtime: [],
     namespaces: namespacesOf(headEstate),
+    outline: outlineOf(headEstate),
     modelCount,
   };
 }

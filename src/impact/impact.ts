@@ -1,4 +1,4 @@
-import type { Asset, ColumnRef, Consumer, Evidence, Location, Problem } from '../estate/index.js';
+import type { Asset, ColumnRef, Consumer, Estate, Evidence, Location, Problem } from '../estate/index.js';
 
 /** Worst first. */
 export const VERDICTS = ['breaking', 'changes-data', 'unknown', 'additive', 'no-change'] as const;
@@ -59,12 +59,15 @@ export interface ModelEffect {
 export interface ConsumerEffect {
   readonly id: string;
   readonly name: string;
-  readonly kind: Consumer['kind'];
+  /** `outside`: seen in run or query history. Its location is that of the model that changes it. */
+  readonly kind: Consumer['kind'] | 'outside';
   readonly type?: string;
   readonly location: Location;
   readonly evidence: Evidence;
   readonly owners: readonly string[];
   readonly url?: string;
+  /** For an outside reader: its last read, and the reads of its busiest column in about a quarter. */
+  readonly usage?: { readonly lastUsed: string; readonly reads: number };
   /** `may-break`: a column is removed and we do not know which columns it reads. */
   readonly effect: 'breaks' | 'may-break' | 'changes' | 'unknown';
   readonly faults: readonly Problem[];
@@ -100,6 +103,29 @@ export interface NewRead extends ColumnRef, Location {
   readonly reader: string;
 }
 
+/** A `database.schema` or an OpenLineage namespace. Unmapped: something refers to it, but we hold no schema or lineage. */
+export interface Namespace {
+  readonly name: string;
+  readonly mapped: boolean;
+  /** When a connector last told of it. */
+  readonly lastSeen?: string;
+}
+
+export interface FeedStatus {
+  readonly name: string;
+  readonly dataUpTo?: string;
+  /** Why its last sync failed. */
+  readonly problem?: string;
+}
+
+/** The head's assets, parents first. */
+export interface Outline {
+  readonly dialect: Estate['dialect'];
+  readonly assets: readonly (Pick<Asset, 'id' | 'name' | 'kind' | 'relation' | 'location' | 'owners'> & {
+    readonly inputs: readonly string[];
+  })[];
+}
+
 /** The JSON of `callisto impact`. */
 export interface Impact {
   readonly verdict: Verdict;
@@ -113,8 +139,12 @@ export interface Impact {
   readonly newReads: readonly NewRead[];
   /** Empty until run history is connected. */
   readonly runtime: readonly never[];
-  /** Each `database.schema` that the estate refers to. Unmapped: we hold no schema or lineage for it. */
-  readonly namespaces: readonly { readonly name: string; readonly mapped: boolean }[];
+  readonly namespaces: readonly Namespace[];
+  readonly feeds?: readonly FeedStatus[];
+  /** How many outside consumers the verdict counts that are not listed, as the repository is public. */
+  readonly withheldConsumers?: number;
+  /** For following the change outside dbt, which removes it. */
+  readonly outline?: Outline;
   /** How many models the head has. */
   readonly modelCount: number;
 }

@@ -1,3 +1,4 @@
 export type * from './impact.js';
 export { VERDICTS } from './impact.js';
-export { compareEstates } from './compare.js';
+export { unaffected } from './outline.js';
+export { compareEstates, verdictOf } from './compare.js';

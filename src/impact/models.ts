@@ -12,6 +12,7 @@ import {
   hasPlan,
   repointedSources,
 } from './own-change.js';
+import { unaffected } from './outline.js';
 import { inheritedRenames, pairRenamedModels } from './renames.js';
 import type { Revision } from './revision.js';
 import { revisedSeed } from './seeds.js';
@@ -23,35 +24,6 @@ const MAX_ORIGINS = 5;
 
 const UNLISTED_MAY_GO =
   'It selected * from a table whose columns are not known, and no longer does, so some columns may be gone.';
-
-function unaffected({ id, name, kind, relation, location, owners }: Asset): ModelEffect {
-  const lists = {
-    faults: [],
-    gaps: [],
-    behind: [],
-    blockedBy: [],
-    values: [],
-    added: [],
-    removed: [],
-    renamed: [],
-    edits: [],
-    via: [],
-  };
-  return {
-    id,
-    name,
-    kind,
-    relation,
-    location,
-    owners,
-    presence: 'kept',
-    edited: false,
-    fails: false,
-    unknown: false,
-    rows: false,
-    ...lists,
-  };
-}
 
 const isAffected = (effect: ModelEffect): boolean =>
   effect.fails ||

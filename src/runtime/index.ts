@@ -1,3 +1,6 @@
 export { datasetOf, relationDataset, warehouseOf } from './dataset.js';
 export type * from './observation.js';
 export * from './version.js';
+export { coverage, feedStatuses } from './coverage.js';
+export { outsideReach } from './outside.js';
+export { withOutsideReach } from './outside-merge.js';

@@ -1,4 +1,4 @@
-import type { Selectable } from 'kysely';
+import { type Selectable, sql } from 'kysely';
 import type { Run } from '../runtime/index.js';
 import type { Store } from './database.js';
 import type { Schema } from './schema.js';
@@ -51,4 +51,23 @@ export async function findRuns(store: Store, selector: RunSelector, window: RunW
     .limit(limit)
     .execute();
   return rows.map(runOf);
+}
+
+/** Each namespace in which a job has run. It hops along the index, and so reads a row for each job and not each run. */
+export async function jobNamespaces(store: Store): Promise<{ namespace: string; lastRun: number }[]> {
+  const { rows } = await sql<{ namespace: string; lastRun: number }>`
+    with recursive job (id) as (
+      select (select rowid from runs order by job_namespace desc, job_name desc, started_at desc limit 1)
+      union all
+      select coalesce(
+        (select rowid from runs where job_namespace = latest.job_namespace and job_name < latest.job_name
+          order by job_name desc, started_at desc limit 1),
+        (select rowid from runs where job_namespace < latest.job_namespace
+          order by job_namespace desc, job_name desc, started_at desc limit 1))
+      from job join runs as latest on latest.rowid = job.id)
+    select job_namespace as namespace, max(started_at) as lastRun
+    from job cross join runs on runs.rowid = job.id
+    where origin in ('openlineage', 'airflow')
+    group by job_namespace`.execute(store);
+  return rows;
 }

@@ -1,0 +1,33 @@
+import type { Impact, Namespace } from '../impact/index.js';
+import { coverage, feedStatuses, outsideReach, withOutsideReach } from '../runtime/index.js';
+import { Datasets, Feeds, jobNamespaces, type Store } from '../store/index.js';
+
+/** Every namespace that dbt or a connector refers to, and how fresh each connector's data is. */
+export async function readCoverage(
+  store: Store,
+  fromDbt: readonly Namespace[],
+  now = Date.now(),
+): Promise<Pick<Impact, 'namespaces' | 'feeds'>> {
+  const namespaces = coverage(fromDbt, await new Datasets(store, now).list(), await jobNamespaces(store));
+  return { namespaces, feeds: feedStatuses(await new Feeds(store).all()) };
+}
+
+export interface OutsideOptions {
+  /** False where the report's readers may not learn who uses the warehouse. */
+  readonly showWarehouse?: boolean;
+  readonly now?: number;
+}
+
+/** Adds the consumers beyond dbt, and the coverage. Without a store there are none to add. */
+export async function withOutside(
+  store: Store | undefined,
+  { outline, ...impact }: Impact,
+  { showWarehouse = true, now = Date.now() }: OutsideOptions = {},
+): Promise<Impact> {
+  if (!store || !outline) return impact;
+  const reach = await outsideReach(impact, outline, new Datasets(store, now));
+  const whole = withOutsideReach(impact, outline, reach);
+  if (showWarehouse) return { ...whole, ...(await readCoverage(store, impact.namespaces, now)) };
+  // The verdict still counts them: a break that cannot be named is a break all the same.
+  return { ...impact, verdict: whole.verdict, models: whole.models, withheldConsumers: reach.consumers.length };
+}

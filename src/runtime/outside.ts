@@ -1,0 +1,218 @@
+/** Follows a change out of dbt, along what runs and query history have shown. */
+import type { Evidence, Location, Problem } from '../estate/index.js';
+import type { ConsumerEffect, Impact, ModelEffect, Outline } from '../impact/index.js';
+import { relationDataset } from './dataset.js';
+import type { DatasetRecord, Flow, Use } from './observation.js';
+
+export interface OutsideWorld {
+  flows(direction: 'from', key: string): Promise<readonly Flow[]>;
+  uses(key: string): Promise<readonly Use[]>;
+  get(key: string): Promise<DatasetRecord | undefined>;
+}
+
+/** What happens to one dataset. Columns are in lower case; `*` stands for those that cannot be listed. */
+interface Change {
+  readonly id: string;
+  readonly name: string;
+  readonly key: string;
+  /** The dbt model where it began. */
+  readonly location: Location;
+  readonly rows: boolean;
+  readonly values: readonly string[];
+  readonly removed: readonly string[];
+  readonly unknown: boolean;
+  /** dbt will no longer build it under this name. */
+  readonly gone: boolean;
+}
+
+/** What one reader or job takes from one changed dataset. `undefined` is any column. */
+interface Reading {
+  readonly change: Change;
+  readonly columns: readonly (string | undefined)[];
+}
+
+type Identity = Pick<ConsumerEffect, 'id' | 'name' | 'type' | 'evidence' | 'owners' | 'url' | 'usage'>;
+
+export interface Reach {
+  readonly consumers: readonly ConsumerEffect[];
+  /** The keys of the datasets outside dbt's builds that may change, each with its consumer's id. */
+  readonly datasets: ReadonlyMap<string, string>;
+}
+
+const lower = (names: readonly string[]): string[] => names.map((name) => name.toLowerCase());
+
+function among(changed: readonly string[], columns: Reading['columns']): string[] {
+  return changed.filter((name) => name === '*' || columns.includes(undefined) || columns.includes(name));
+}
+
+const isReached = ({ change, columns }: Reading): boolean =>
+  change.rows || change.unknown || change.gone || among([...change.values, ...change.removed], columns).length > 0;
+
+function faultsOf({ change, columns }: Reading): Problem[] {
+  const fault = {
+    ...change.location,
+    severity: 'fault',
+    assets: [change.id],
+    fix: 'Update the reader first, or keep the old name.',
+  } as const;
+  if (change.gone)
+    return [
+      {
+        ...fault,
+        code: 'relation-moved',
+        message: `It reads \`${change.name}\` by a name that dbt will no longer build.`,
+      },
+    ];
+  return change.removed
+    .filter((column) => columns.includes(column))
+    .map((column) => ({
+      ...fault,
+      code: 'missing-column',
+      column,
+      message: `It reads \`${column}\`, which \`${change.name}\` will no longer have.`,
+    }));
+}
+
+function effectOn(identity: Identity, all: readonly Reading[]): ConsumerEffect[] {
+  const readings = all.filter(isReached);
+  const [first] = readings;
+  if (!first) return [];
+  const lost = readings.flatMap(faultsOf);
+  // A link that rests on a name alone never fails a check.
+  const faults = identity.evidence === 'inferred' ? [] : lost;
+  const mayLose = lost.length > 0 || readings.some(({ change, columns }) => among(change.removed, columns).length > 0);
+  const changes = readings.some(({ change, columns }) => change.rows || among(change.values, columns).length > 0);
+  const reads = readings.map(({ change, columns }) => ({
+    asset: change.id,
+    rows: change.rows,
+    columns: change.rows
+      ? columns.filter((name) => name !== undefined)
+      : among([...change.removed, ...change.values], columns),
+  }));
+  const effect = faults.length > 0 ? 'breaks' : mayLose ? 'may-break' : changes ? 'changes' : 'unknown';
+  return [{ ...identity, kind: 'outside', location: first.change.location, effect, faults, reads }];
+}
+
+function changesOf({ models, deployment }: Impact, { dialect }: Outline): Change[] {
+  return models.flatMap((model: ModelEffect): Change[] => {
+    const { id, name, location, rows } = model;
+    const relation = model.movedFrom ?? model.relation;
+    const gone = deployment.leftBehind.includes(relation);
+    if (model.presence !== 'kept' && !gone) return [];
+    const [values, removed] = [lower(model.values), lower(model.removed)];
+    return [
+      {
+        id,
+        name,
+        location,
+        key: relationDataset(dialect, relation),
+        rows,
+        values,
+        removed,
+        gone,
+        unknown: model.unknown || model.fails,
+      },
+    ];
+  });
+}
+
+interface Downstream {
+  /** By the key of the dataset that they come from. */
+  readonly inputs: Map<string, { readonly change: Change; readonly flows: readonly Flow[] }>;
+  readonly record: DatasetRecord | undefined;
+}
+
+const readingsOf = ({ inputs }: Downstream): Reading[] =>
+  [...inputs.values()].map(({ change, flows }) => ({
+    change,
+    columns: [...new Set(flows.map(({ fromColumn }) => fromColumn))],
+  }));
+
+/** What a job or view makes of its changed inputs. */
+function passOn(key: string, target: Downstream): Change | undefined {
+  const reached = readingsOf(target).filter(isReached);
+  const [first] = reached;
+  if (!first) return undefined;
+  const fed = [...target.inputs.values()].flatMap(({ change, flows }) =>
+    flows.filter(({ fromColumn }) => among(change.values, [fromColumn]).length > 0),
+  );
+  return {
+    id: `dataset.${key}`,
+    name: target.record?.name ?? key,
+    key,
+    location: first.change.location,
+    rows: reached.some(({ change }) => change.rows) || fed.some(({ toColumn }) => toColumn === undefined),
+    values: [...new Set(fed.flatMap(({ toColumn }) => toColumn ?? []))].sort(),
+    removed: [],
+    unknown: reached.some(
+      ({ change, columns }) => change.unknown || change.gone || among(change.removed, columns).length > 0,
+    ),
+    gone: false,
+  };
+}
+
+const STRONGEST_FIRST: readonly Evidence[] = ['observed', 'parsed', 'declared', 'inferred'];
+
+function datasetEffect(change: Change, target: Downstream): ConsumerEffect[] {
+  const flows = [...target.inputs.values()].flatMap((input) => input.flows);
+  const evidence = STRONGEST_FIRST.find((kind) => flows.some((flow) => flow.evidence === kind)) ?? 'inferred';
+  return effectOn(
+    { id: change.id, name: change.name, type: 'dataset', evidence, owners: target.record?.owners ?? [] },
+    readingsOf(target),
+  );
+}
+
+async function readerEffects(changes: readonly Change[], world: OutsideWorld): Promise<ConsumerEffect[]> {
+  const readers = new Map<string, { uses: Use[]; readings: Reading[] }>();
+  for (const change of changes) {
+    const uses = await world.uses(change.key);
+    for (const id of new Set(uses.map(({ reader }) => reader.id))) {
+      const own = uses.filter(({ reader }) => reader.id === id);
+      const known = readers.get(id) ?? { uses: [], readings: [] };
+      readers.set(id, known);
+      known.uses.push(...own);
+      known.readings.push({ change, columns: own.map(({ column }) => column) });
+    }
+  }
+  return [...readers.values()].flatMap(({ uses, readings }) => {
+    const [busiest] = uses.toSorted((a, b) => b.count - a.count);
+    if (!busiest) return [];
+    const usage = {
+      lastUsed: new Date(Math.max(...uses.map(({ lastUsed }) => lastUsed))).toISOString(),
+      reads: busiest.count,
+    };
+    return effectOn({ ...busiest.reader, id: `reader.${busiest.reader.id}`, usage }, readings);
+  });
+}
+
+export async function outsideReach(impact: Impact, outline: Outline, world: OutsideWorld): Promise<Reach> {
+  // dbt's own builds appear in run events too, and the parsed SQL has already said more about them.
+  const built = [...outline.assets, ...impact.models].filter(({ kind }) => kind !== 'source' && kind !== 'table');
+  const dbtBuilds = new Set(built.map(({ relation }) => relationDataset(outline.dialect, relation)));
+  const origins = changesOf(impact, outline);
+  const targets = new Map<string, Downstream>();
+  const changes = new Map<string, Change>();
+
+  // A dataset is visited again whenever more of it changes, which ends even where jobs form a loop.
+  const queue = [...origins];
+  for (const change of queue) {
+    const flows = (await world.flows('from', change.key)).filter(({ to }) => !dbtBuilds.has(to) && to !== change.key);
+    for (const key of new Set(flows.map(({ to }) => to))) {
+      const target = targets.get(key) ?? { inputs: new Map(), record: await world.get(key) };
+      targets.set(key, target);
+      target.inputs.set(change.key, { change, flows: flows.filter(({ to }) => to === key) });
+      const next = passOn(key, target);
+      const extent = (each?: Change): string => JSON.stringify([each?.rows, each?.values, each?.unknown]);
+      if (!next || extent(next) === extent(changes.get(key))) continue;
+      changes.set(key, next);
+      queue.push(next);
+    }
+  }
+
+  const datasets = [...targets].flatMap(([key, target]) => {
+    const change = changes.get(key);
+    return change ? datasetEffect(change, target) : [];
+  });
+  const readers = await readerEffects([...origins, ...changes.values()], world);
+  return { consumers: [...readers, ...datasets], datasets: new Map([...changes].map(([key, { id }]) => [key, id])) };
+}
