@@ -4,3 +4,12 @@ export * from './version.js';
 export { coverage, feedStatuses } from './coverage.js';
 export { outsideReach } from './outside.js';
 export { withOutsideReach } from './outside-merge.js';
+export {
+  type AssetRun,
+  firstRuns,
+  type Matchable,
+  type MatchedRun,
+  matchRuns,
+  type PlaceOf,
+  placesOn,
+} from './match.js';

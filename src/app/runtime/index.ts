@@ -1,0 +1,1 @@
+export { assetRuns, type AssetRunWindow, type RunSubject } from './asset-runs.js';

@@ -1,0 +1,90 @@
+import type { Run } from './observation.js';
+import type { JobVersion } from './version.js';
+
+/** A run of an asset. One that wrote some other relation, as in a CI or personal schema, is not production. */
+export interface AssetRun extends Run {
+  readonly production: boolean;
+}
+
+export interface MatchedRun extends AssetRun {
+  /** The number of its job version; absent when it ran none that we know. */
+  readonly version?: number;
+  /** `inferred` is by time alone. */
+  readonly matchedBy?: 'statement' | 'commit' | 'inferred';
+}
+
+export type Matchable = Pick<JobVersion, 'number' | 'statementKeys'> & {
+  readonly commit: Pick<JobVersion['commit'], 'sha' | 'time'>;
+};
+
+/** A commit's place on the default branch's first-parent line, higher being later; undefined when it is not on it. */
+export type PlaceOf = (sha: string) => number | undefined;
+
+const SHORTEST_HASH = 7;
+
+/** `line` is oldest first. Producers often send a shortened hash. */
+export function placesOn(line: readonly string[]): PlaceOf {
+  const places = new Map(line.map((sha, place) => [sha, place]));
+  return (given) => {
+    const sha = given.toLowerCase();
+    if (!places.has(sha) && sha.length >= SHORTEST_HASH)
+      places.set(
+        sha,
+        line.findIndex((full) => full.startsWith(sha)),
+      );
+    const place = places.get(sha) ?? -1;
+    return place < 0 ? undefined : place;
+  };
+}
+
+export const hasKey = ({ full, incremental }: JobVersion['statementKeys'], key: string | undefined): boolean =>
+  key !== undefined && (key === full || key === incremental);
+
+/** The branch that a run's statement shows it to have taken, where its origin did not say. */
+export function modeOf(run: Run, { full, incremental }: JobVersion['statementKeys']): Run['mode'] {
+  if (incremental === undefined || incremental === full || !hasKey({ full, incremental }, run.statementKey))
+    return run.mode;
+  return run.statementKey === incremental ? 'incremental' : 'full';
+}
+
+function matchRun(versions: readonly Matchable[], run: AssetRun, placeOf: PlaceOf): MatchedRun {
+  const named = versions.filter(({ statementKeys }) => hasKey(statementKeys, run.statementKey));
+  const candidates = named.length > 0 ? named : versions;
+  const to = (version: Matchable | undefined, matchedBy: MatchedRun['matchedBy']): MatchedRun =>
+    version ? { ...run, mode: modeOf(run, version.statementKeys), version: version.number, matchedBy } : run;
+  if (named.length === 1) return to(named[0], 'statement');
+
+  const place = run.commit === undefined ? undefined : placeOf(run.commit);
+  if (place !== undefined) {
+    const live = candidates.findLast(({ commit }) => (placeOf(commit.sha) ?? Infinity) <= place);
+    // A commit from before the first version that we hold ran none of ours.
+    if (live || named.length === 0) return to(live, 'commit');
+  }
+  // Outside production a run may be of any branch, so its time says nothing.
+  if (!run.production) return named.length > 0 ? to(named.at(-1), 'inferred') : run;
+  return to(candidates.findLast(({ commit }) => commit.time <= run.startedAt) ?? named[0], 'inferred');
+}
+
+/** Gives each run its version: by its statement, else by its commit, and last by its time. Order is kept. */
+export function matchRuns(versions: readonly Matchable[], runs: readonly AssetRun[], placeOf: PlaceOf): MatchedRun[] {
+  const oldestFirst = versions.toSorted((a, b) => a.number - b.number);
+  return runs.map((run) => matchRun(oldestFirst, run, placeOf));
+}
+
+/** By version number, the first production run that succeeded: when the version's data went live. */
+export function firstRuns(runs: readonly MatchedRun[]): ReadonlyMap<number, MatchedRun> {
+  const live = runs
+    .filter(({ production, state }) => production && state === 'success')
+    .toSorted((a, b) => a.startedAt - b.startedAt);
+  // One origin's guess by time gives way to another's knowledge that an older version was still running.
+  const isDisproved = ({ matchedBy, version = 0, startedAt }: MatchedRun): boolean =>
+    matchedBy === 'inferred' &&
+    live.some(
+      (other) =>
+        other.matchedBy !== 'inferred' && (other.version ?? Infinity) < version && other.startedAt >= startedAt,
+    );
+  const first = new Map<number, MatchedRun>();
+  for (const run of live)
+    if (run.version !== undefined && !first.has(run.version) && !isDisproved(run)) first.set(run.version, run);
+  return first;
+}
