@@ -1,0 +1,30 @@
+import { type Dataset, datasetOf } from '../../runtime/index.js';
+import type { NamePart } from '../../sql/index.js';
+
+export const NAMESPACE = 'snowflake://';
+
+/** Where a statement's unqualified names are looked up. */
+export interface Place {
+  readonly database_name?: string;
+  readonly schema_name?: string;
+}
+
+/** Roles, personal databases and links can all be named after an address. */
+export const withoutEmail = (text: string): string =>
+  text.replace(/[\w.+'-]{1,64}(?:@|%40)[a-z\d-]{1,63}\.[a-z\d-]{2,63}/gi, '[email]');
+
+export const tableNamed = (...parts: readonly string[]): Dataset =>
+  datasetOf(NAMESPACE, parts.map((part) => withoutEmail(part.replaceAll('"', ''))).join('.'));
+
+export const columnNamed = (name: string): string => withoutEmail(name).toLowerCase();
+
+/** Undefined when the session had no database or schema to complete the name with. */
+export function resolveTable(name: readonly NamePart[], place: Place): Dataset | undefined {
+  const [table, schema = place.schema_name, database = place.database_name] = name
+    .map(({ text, quoted }) => (quoted ? text : text.toUpperCase()))
+    .reverse();
+  return table && schema !== undefined && database ? tableNamed(database, schema || 'PUBLIC', table) : undefined;
+}
+
+/** Snowflake's own views, which are all that Callisto's queries read. */
+export const isMetadata = ({ name }: Dataset): boolean => /^snowflake\.|\.information_schema\./i.test(name);

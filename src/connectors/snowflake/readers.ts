@@ -1,0 +1,164 @@
+import { RE2JS } from 're2js';
+import type { Dataset, Reader } from '../../runtime/index.js';
+import { withoutEmail } from './names.js';
+import type { Client } from './rows.js';
+
+/** One entry of the setting `snowflake.readers`. Every pattern given must match. */
+export interface ReaderRule {
+  readonly user?: string;
+  readonly role?: string;
+  readonly warehouse?: string;
+  readonly tag?: string;
+  readonly comment?: string;
+  readonly name?: string;
+  readonly type?: string;
+  readonly url?: string;
+  readonly owners?: readonly string[];
+  readonly ignore?: boolean;
+}
+
+interface Tool {
+  readonly name: string;
+  /** What it is called when we cannot tell which of its documents is reading. */
+  readonly type: string;
+  /** In the tag or the comment. */
+  readonly mark?: RegExp;
+  /** The first that matches names the document. */
+  readonly documents?: readonly (readonly [kind: string, id: RegExp])[];
+  readonly url?: RegExp;
+  /** Where it keeps its own working tables. */
+  readonly schema?: RegExp;
+}
+
+const field = (key: string): RegExp => new RegExp(`"${key}": ?"?(?!null)([\\w-]+)`);
+const SYNC = 'Reverse-ETL sync';
+
+const TOOLS: readonly Tool[] = [
+  {
+    name: 'Tableau',
+    type: 'Tableau',
+    mark: /tableau-query-origins|"workbook-luid"/,
+    documents: [
+      ['workbook', field('workbook-luid')],
+      ['data source', field('datasource-luid')],
+    ],
+  },
+  {
+    name: 'Looker',
+    type: 'Looker',
+    mark: /Looker Query Context/,
+    documents: [['instance', field('instance_slug')]],
+    schema: /\.looker_scratch\./i,
+  },
+  {
+    name: 'Hex',
+    type: 'Hex',
+    mark: /Hex query metadata/,
+    documents: [['project', field('project_id')]],
+    url: /"project_url": ?"(https:[^"?#]+)/,
+  },
+  {
+    name: 'Sigma',
+    type: 'Sigma',
+    mark: /Sigma Σ/,
+    documents: [['workbook', /\/workbook\/([\w-]+)/]],
+    url: /"sourceUrl": ?"(https:[^"?#]+\/workbook\/[\w-]+)/,
+  },
+  {
+    name: 'Mode',
+    type: 'Mode',
+    mark: /modeanalytics\.com|app\.mode\.com/,
+    documents: [['report', /\/reports\/(\w+)/]],
+    url: /"url": ?"(https:[^"?#]+\/reports\/\w+)/,
+  },
+  {
+    name: 'Metabase',
+    type: 'Metabase',
+    mark: /"client": ?"Metabase"|-- Metabase::/,
+    documents: [
+      ['dashboard', field('dashboardId')],
+      ['question', field('cardId')],
+    ],
+  },
+  { name: 'Hightouch', type: SYNC, schema: /\.hightouch_(planner|audit)\./i },
+  { name: 'Census', type: SYNC, schema: /^census\.census\./i },
+];
+
+const byName = ({ name, type }: Tool): Reader => ({
+  id: `snowflake/${name}/by-name`,
+  type,
+  name,
+  owners: [],
+  evidence: 'inferred',
+});
+
+function byMark(tool: Tool, marks: string): Reader {
+  const [kind, pattern] = tool.documents?.find(([, id]) => id.test(marks)) ?? [];
+  const name = pattern?.exec(withoutEmail(marks))?.[1] ?? tool.name;
+  const type = kind ? `${tool.name} ${kind}` : tool.type;
+  const url = tool.url?.exec(marks)?.[1];
+  return {
+    id: `snowflake/${type}/${name}`,
+    type,
+    name,
+    url: url && withoutEmail(url),
+    owners: [],
+    evidence: 'observed',
+  };
+}
+
+export const AD_HOC = 'Ad hoc queries';
+
+/** The tool whose working tables these are. */
+export function ownerOfSchema({ name }: Dataset): Reader | undefined {
+  const tool = TOOLS.find(({ schema }) => schema?.test(name));
+  return tool && byName(tool);
+}
+
+const RULE_FIELDS = [
+  ['user', 'user_name'],
+  ['role', 'role_name'],
+  ['warehouse', 'warehouse_name'],
+  ['tag', 'query_tag'],
+  ['comment', 'query_comment'],
+] as const;
+
+/** Says who ran a query: by the first rule that matches, else by a tool's mark or user name, else by role. */
+export class Readers {
+  private readonly rules;
+
+  constructor(rules: readonly ReaderRule[] = []) {
+    this.rules = rules.map((rule) => ({
+      rule,
+      tests: RULE_FIELDS.flatMap(([key, column]) =>
+        rule[key] ? [{ column, pattern: RE2JS.compile(rule[key], RE2JS.CASE_INSENSITIVE) }] : [],
+      ),
+    }));
+  }
+
+  /** Undefined for dbt, and for what a rule ignores. */
+  of(client: Client): Reader | undefined {
+    const marks = `${client.query_tag ?? ''}\n${client.query_comment ?? ''}`;
+    if (/"app": ?"dbt"/.test(marks)) return undefined;
+    const { rule } =
+      this.rules.find(({ tests }) =>
+        tests.every(({ column, pattern }) => pattern.matcher(client[column] ?? '').find()),
+      ) ?? {};
+    if (rule) {
+      const { name, type = 'Reader', url, owners = [] } = rule;
+      const evidence = rule.tag || rule.comment ? 'observed' : 'inferred';
+      return rule.ignore || !name
+        ? undefined
+        : { id: `snowflake/rule/${type}/${name}`, type, name, url, owners, evidence };
+    }
+    const marked = TOOLS.find(({ mark }) => mark?.test(marks));
+    if (marked) return byMark(marked, marks);
+    const words = withoutEmail(client.user_name ?? '')
+      .toLowerCase()
+      .split(/[^a-z]+/);
+    const named = TOOLS.find(({ name }) => words.includes(name.toLowerCase()));
+    if (named) return byName(named);
+    const name = `role ${withoutEmail(client.role_name ?? 'unknown')}`;
+    return { id: `snowflake/${name}`, type: AD_HOC, name, owners: [], evidence: 'observed' };
+  }
+}
