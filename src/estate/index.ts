@@ -1,2 +1,3 @@
 export type * from './asset.js';
 export * from './lookup.js';
+export * from './graph.js';

@@ -1,4 +1,12 @@
 export { AnalysisCache } from './cache.js';
 export { openStore, type Store, StoreError } from './database.js';
 export { type Job, Jobs, type NewJob } from './jobs.js';
+export { OpenPulls } from './open-pulls.js';
 export type { Schema } from './schema.js';
+export { Datasets, USE_DAYS } from './datasets.js';
+export { Feeds } from './feeds.js';
+export { recordObservations } from './record.js';
+export { findRuns, jobNamespaces, type RunSelector } from './runs.js';
+export { historiesFrom, HistoryReader, type PlacedCommit } from './history-reader.js';
+export type { State } from './history-spans.js';
+export { forgetHistory, type IndexedCommit, recordCommit, recordLine } from './history-writer.js';

@@ -1,4 +1,6 @@
 import type { Generated } from 'kysely';
+import type { HistoryTables } from './history-tables.js';
+import type { ObservationTables } from './observation-tables.js';
 
 interface JobsTable {
   id: Generated<number>;
@@ -13,7 +15,17 @@ interface JobsTable {
   due_at: number;
 }
 
+interface OpenPullsTable {
+  repository_id: number;
+  number: number;
+  base_branch: string;
+  /** JSON. */
+  footprint: string;
+  shown: string;
+}
+
 /** The tables of callisto.sqlite, as the migrations leave them. */
-export interface Schema {
+export interface Schema extends HistoryTables, ObservationTables {
   jobs: JobsTable;
+  open_pulls: OpenPullsTable;
 }

@@ -1,5 +1,13 @@
 import type { Migration } from 'kysely';
 import { jobs } from './0001-jobs.js';
+import { openPulls } from './0002-open-pulls.js';
+import { observations } from './0003-observations.js';
+import { history } from './0004-history.js';
 
 /** Run in order of name. A released migration is never edited or removed: add another. */
-export const MIGRATIONS: Readonly<Record<string, Migration>> = { '0001-jobs': jobs };
+export const MIGRATIONS: Readonly<Record<string, Migration>> = {
+  '0001-jobs': jobs,
+  '0002-open-pulls': openPulls,
+  '0003-observations': observations,
+  '0004-history': history,
+};
