@@ -9,10 +9,14 @@ hook_attributes:
   url: https://callisto.example.com/api/github/webhooks
 
 default_events:
+  - check_run
+  - check_suite
+  - merge_group
   - pull_request
 
 default_permissions:
   checks: write # the check run
   contents: read # fetching the base branch and the pull request
+  merge_queues: read # checking a merge queue's commits
   metadata: read # required of every App
-  pull_requests: write # the comment
+  pull_requests: write # the comment and suggested changes

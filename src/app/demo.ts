@@ -3,8 +3,7 @@ import { devNull, tmpdir } from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { runGit } from '../git/index.js';
-import type { Impact } from '../impact/index.js';
-import { checkoutImpact } from './impact.js';
+import { checkoutImpact, type CheckoutImpact } from './impact.js';
 import { blamingInput } from './input-error.js';
 import type { Workspace } from './workspace.js';
 
@@ -17,7 +16,7 @@ const GIT_CONFIG = {
 };
 
 /** Commits the example project and then a change to it, in a temporary repository, and reviews the change. */
-export function demoImpact(workspace: Pick<Workspace, 'analyser'>): Promise<Impact> {
+export function demoImpact(workspace: Pick<Workspace, 'analyser'>): Promise<CheckoutImpact> {
   return blamingInput(async () => {
     const project = mkdtempSync(path.join(tmpdir(), 'callisto-demo-'));
     const git = (...args: string[]) => runGit(project, args, { config: GIT_CONFIG });
@@ -28,7 +27,9 @@ export function demoImpact(workspace: Pick<Workspace, 'analyser'>): Promise<Impa
         await git('add', '--all');
         await git('commit', '--quiet', '--message', step);
       }
-      return await checkoutImpact(workspace, { project, base: 'HEAD^', head: 'HEAD' });
+      const impact = await checkoutImpact(workspace, { project, base: 'HEAD^', head: 'HEAD' });
+      // Its commits are gone as soon as it is printed.
+      return { ...impact, compared: undefined };
     } finally {
       rmSync(project, { recursive: true, force: true });
     }

@@ -1,6 +1,7 @@
 import { findDefaultBranch, isIgnored, openRepository, pathFromRoot } from '../git/index.js';
 import type { Impact } from '../impact/index.js';
 import { type CheckoutRequest, checkoutSettings, locateFolder } from './checkout.js';
+import { readCodeOwners, withCodeOwners } from './code-owners.js';
 import { blamingInput, InputError } from './input-error.js';
 import { noProjectError, withoutProject } from './projects.js';
 import { readChange } from './review.js';
@@ -13,8 +14,16 @@ export interface ImpactRequest extends CheckoutRequest {
   readonly head?: string;
 }
 
+export interface CheckoutImpact extends Impact {
+  /** Without `headSha`, the head is the work tree. */
+  readonly compared?: { readonly base: string; readonly mergeBase: string; readonly headSha?: string };
+}
+
 /** The impact of a change in a checkout. One that touches no project is analysed too, so that its counts are real. */
-export function checkoutImpact({ analyser }: Pick<Workspace, 'analyser'>, request: ImpactRequest): Promise<Impact> {
+export function checkoutImpact(
+  { analyser }: Pick<Workspace, 'analyser'>,
+  request: ImpactRequest,
+): Promise<CheckoutImpact> {
   return blamingInput(async () => {
     const folder = locateFolder(request.project);
     const repository = await openRepository(folder);
@@ -22,7 +31,7 @@ export function checkoutImpact({ analyser }: Pick<Workspace, 'analyser'>, reques
     const { dirs } = settings;
     const base = request.base ?? (await findDefaultBranch(repository));
     const head = request.head ?? (repository.bare ? 'HEAD' : undefined);
-    const { trees } = await readChange(repository, { base, head, dirs });
+    const { trees, mergeBase, headSha } = await readChange(repository, { base, head, dirs });
     const empty = withoutProject([trees.base, trees.head], dirs);
     if (empty.length > 0) {
       if (!(await isIgnored(repository, pathFromRoot(repository.root, folder))))
@@ -31,6 +40,8 @@ export function checkoutImpact({ analyser }: Pick<Workspace, 'analyser'>, reques
         `Git ignores ${folder}, so it has no history to compare. Commit it, or use \`callisto lineage\`.`,
       );
     }
-    return analyser.impact(trees, { settings, onProgress: request.onProgress });
+    const impact = await analyser.impact(trees, { settings, onProgress: request.onProgress });
+    const compared = { base, mergeBase, headSha: head === undefined ? undefined : headSha };
+    return { ...withCodeOwners(impact, await readCodeOwners(repository, base)), compared };
   });
 }

@@ -1,10 +1,13 @@
 export { mirrorPullRequest } from '../git/index.js';
 export { demoImpact } from './demo.js';
-export { checkoutImpact, type ImpactRequest } from './impact.js';
+export { checkoutImpact, type CheckoutImpact, type ImpactRequest } from './impact.js';
+export { type Diff, filesAt, lineOnHead } from './hunks.js';
 export { InputError } from './input-error.js';
 export { checkoutLineage } from './lineage.js';
-export { type Attempt, Queue, type Worker } from './queue.js';
+export { Overlaps } from './overlaps.js';
+export { type Attempt, Queue, queuePolicy, type Worker } from './queue.js';
 export { type Review, reviewChange, type ReviewRequest } from './review.js';
 export { selectAssets } from './select.js';
 export type { Settings } from './settings/schema.js';
+export { type BreakingRename, breakingRenames, suggestOldName, type Trial } from './suggestions.js';
 export { openWorkspace, type Workspace } from './workspace.js';

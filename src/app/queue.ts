@@ -7,6 +7,8 @@ export interface Attempt extends Job {
   readonly signal: AbortSignal;
   /** Makes a JSON value the `checkpoint` of later attempts. */
   readonly save: (checkpoint: unknown) => Promise<void>;
+  /** For work that this job finds for other lanes. */
+  readonly queue: Pick<Queue, 'add' | 'repeat'>;
 }
 
 export interface Worker {
@@ -30,11 +32,11 @@ export interface QueuePolicy {
   readonly overdueFrom: number;
 }
 
-const POLICY: QueuePolicy = {
+export const queuePolicy = (firstDelayMs: number): QueuePolicy => ({
   concurrency: 2,
-  delaysMs: [1, 3, 9, 30, 90, 300, 900, 1800, 3600].map((seconds) => seconds * 1000),
+  delaysMs: [1, 3, 9, 30, 90, 300, 900, 1800, 3600].map((factor) => factor * firstDelayMs),
   overdueFrom: 4,
-};
+});
 
 const STORE_RETRY_MS = 5000;
 
@@ -51,7 +53,7 @@ export class Queue {
     store: Store,
     private readonly worker: Worker,
     private readonly log: QueueLog,
-    private readonly policy = POLICY,
+    private readonly policy: QueuePolicy,
   ) {
     this.jobs = new Jobs(store);
   }
@@ -66,6 +68,12 @@ export class Queue {
   async add(job: NewJob): Promise<void> {
     await this.jobs.add(job, Date.now());
     this.wake();
+  }
+
+  /** Adds the lane's latest job again, if it had one. */
+  async repeat(lane: string, delivery: string): Promise<void> {
+    const payload = await this.jobs.lastPayload(lane);
+    if (payload !== undefined) await this.add({ delivery, lane, payload });
   }
 
   /** Starts nothing more, and waits for running jobs. Those that outlast `graceMs` are left for the next start. */
@@ -117,7 +125,7 @@ export class Queue {
     const { signal } = this.interruption;
     try {
       const save = (checkpoint: unknown) => this.jobs.saveCheckpoint(job.id, checkpoint);
-      await this.worker.run({ ...job, isOverdue: job.attempt >= this.policy.overdueFrom, signal, save });
+      await this.worker.run({ ...job, isOverdue: job.attempt >= this.policy.overdueFrom, signal, save, queue: this });
     } catch (error) {
       if (!signal.aborted) await this.retry(job, error);
       return;

@@ -11,6 +11,7 @@ import {
   resolveCommit,
 } from '../git/index.js';
 import type { Impact } from '../impact/index.js';
+import { ownersToMention, readCodeOwners, withCodeOwners } from './code-owners.js';
 import { blamingInput, InputError } from './input-error.js';
 import { treeOpener } from './installed-packages.js';
 import { isInside, isProjectFile, withoutProject } from './projects.js';
@@ -36,6 +37,8 @@ export type Review =
       readonly kind: 'reviewed';
       readonly impact: Impact;
       readonly settings: Settings;
+      /** Handles from the base's CODEOWNERS and settings. */
+      readonly mentions: readonly string[];
       readonly mergeBase: string;
       readonly headSha: string;
     };
@@ -94,9 +97,12 @@ export function reviewChange({ analyser }: Pick<Workspace, 'analyser'>, request:
     const folders = changed.length > 0 ? await analyser.scope(trees, options) : [];
     const touchesDbt = changed.some((file) => folders.some((folder) => isInside(file, folder)));
     if (!touchesDbt && gaps.length === 0) return { kind: 'no-dbt-change' };
+    const codeOwners = await readCodeOwners(repository, request.base);
+    const impact = withGaps(await analyser.impact(trees, options), gaps);
     return {
       kind: 'reviewed',
-      impact: withGaps(await analyser.impact(trees, options), gaps),
+      impact: withCodeOwners(impact, codeOwners),
+      mentions: ownersToMention(impact, codeOwners, settings),
       settings,
       mergeBase,
       headSha,

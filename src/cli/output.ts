@@ -1,4 +1,4 @@
-import type { Impact } from '../impact/index.js';
+import type { CheckoutImpact } from '../app/index.js';
 import type { Format } from './options.js';
 
 export function wantsColour(): boolean {
@@ -14,8 +14,13 @@ export function printJson(value: unknown): void {
   print(JSON.stringify(value, undefined, process.stdout.isTTY ? 2 : undefined));
 }
 
-export async function printImpact(impact: Impact, format: Format): Promise<void> {
+export async function printImpact(impact: CheckoutImpact, format: Format): Promise<void> {
   if (format === 'json') return printJson(impact);
   const { renderComment, renderTerminal } = await import('../report/index.js');
-  print(format === 'markdown' ? renderComment(impact) : renderTerminal(impact, { colour: wantsColour() }));
+  const { compared } = impact;
+  print(
+    format === 'markdown'
+      ? renderComment(impact, compared)
+      : renderTerminal(impact, { ...compared, colour: wantsColour() }),
+  );
 }

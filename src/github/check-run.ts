@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Attempt } from '../app/index.js';
 import type { CheckOutput } from '../report/index.js';
+import type { CheckAnnotation } from './annotations.js';
 import type { Target } from './pull-request.js';
 
 /** The name that branch protection refers to. */
@@ -9,6 +10,8 @@ const NAME = 'Callisto';
 /** Saved before the run is created and again after, so that no crash leaves one in progress and forgotten. */
 const CHECKPOINT = z.object({ headSha: z.string(), id: z.int().optional() }).nullable();
 
+const ANNOTATIONS_PER_REQUEST = 50;
+
 export interface CheckRun {
   readonly id: number;
   readonly headSha: string;
@@ -16,6 +19,7 @@ export interface CheckRun {
 
 export interface CheckResult extends CheckOutput {
   readonly conclusion: 'success' | 'neutral' | 'failure' | 'cancelled';
+  readonly annotations?: readonly CheckAnnotation[];
 }
 
 export async function startCheckRun(target: Target, attempt: Attempt, headSha: string): Promise<CheckRun> {
@@ -41,9 +45,35 @@ export async function resumeCheckRun(target: Target, attempt: Attempt): Promise<
   return run && { id: Number(run.id), headSha };
 }
 
+/** Updates add annotations and never replace them, so those that an earlier attempt sent are left out. */
+async function unsentAnnotations(
+  target: Target,
+  id: number,
+  wanted: readonly CheckAnnotation[],
+): Promise<CheckAnnotation[]> {
+  if (wanted.length === 0) return [];
+  const { octokit, owner, repo } = target;
+  const sent = await octokit.paginate(octokit.rest.checks.listAnnotations, {
+    owner,
+    repo,
+    check_run_id: id,
+    per_page: 100,
+  });
+  const keyOf = ({ path, start_line, title, message }: CheckAnnotation | (typeof sent)[number]): string =>
+    JSON.stringify([path, start_line, title, message]);
+  const seen = new Set(sent.map(keyOf));
+  return [...new Map(wanted.map((each) => [keyOf(each), each]))].flatMap(([key, each]) =>
+    seen.has(key) ? [] : [each],
+  );
+}
+
 export async function completeCheckRun(target: Target, { id }: CheckRun, result: CheckResult): Promise<void> {
   const { octokit, owner, repo } = target;
   const { conclusion, title, summary } = result;
-  const output = { title, summary };
-  await octokit.rest.checks.update({ owner, repo, check_run_id: id, status: 'completed', conclusion, output });
+  const unsent = await unsentAnnotations(target, id, result.annotations ?? []);
+  do {
+    const output = { title, summary, annotations: unsent.splice(0, ANNOTATIONS_PER_REQUEST) };
+    const ending = unsent.length === 0 ? ({ status: 'completed', conclusion } as const) : {};
+    await octokit.rest.checks.update({ owner, repo, check_run_id: id, output, ...ending });
+  } while (unsent.length > 0);
 }

@@ -1,7 +1,8 @@
 import { type Logger, Probot, ProbotOctokit } from 'probot';
 import { z } from 'zod';
 import type { ServerConfig } from './config.js';
-import type { PullRequest, Target } from './pull-request.js';
+import type { Repository } from './jobs.js';
+import type { Connection } from './pull-request.js';
 
 const REQUEST_TIMEOUT_MS = 30_000;
 
@@ -33,10 +34,10 @@ export class AppClient {
   }
 
   /** With a new token, good for this repository alone. Probot's own way to read a token ignores GHE_HOST. */
-  async connect(pull: PullRequest): Promise<Target> {
-    const scope = { installation_id: pull.installationId, repository_ids: [pull.repositoryId] };
+  async connect<Job extends Repository>(job: Job): Promise<Job & Connection> {
+    const scope = { installation_id: job.installationId, repository_ids: [job.repositoryId] };
     const { token } = (await (await this.probot.auth()).rest.apps.createInstallationAccessToken(scope)).data;
-    return { ...pull, token, octokit: new Octokit({ auth: { token }, ...this.connection }) };
+    return { ...job, token, octokit: new Octokit({ auth: { token }, ...this.connection }) };
   }
 
   /** The author of our comments. */

@@ -11,6 +11,7 @@ export interface ServerConfig {
   readonly port: number;
   readonly apiUrl: string;
   readonly logLevel: string;
+  readonly retryMs: number;
 }
 
 const NO_SECRET =
@@ -18,6 +19,7 @@ const NO_SECRET =
 const NO_KEY =
   'PRIVATE_KEY must hold the App\'s private key, or PRIVATE_KEY_PATH name its .pem file. Generate one under "Private keys" in the App\'s settings.';
 const BAD_PORT = 'must be a whole number from 0 to 65535.';
+const BAD_RETRY = 'must be a number of seconds above 0, and at most 60.';
 const BAD_APP_ID = 'must be the number shown as "App ID" in the App\'s settings.';
 
 const VARIABLES = z.object({
@@ -35,6 +37,7 @@ const VARIABLES = z.object({
     .regex(/^[^\s/]+$/, 'must be a host alone, such as github.example.com.')
     .optional(),
   GHE_PROTOCOL: z.enum(['https', 'http'], 'must be https or http.').default('https'),
+  CALLISTO_RETRY_SECONDS: z.coerce.number(BAD_RETRY).positive(BAD_RETRY).max(60, BAD_RETRY).default(1),
   LOG_LEVEL: z
     .enum(['trace', 'debug', 'info', 'warn', 'error', 'fatal'], 'must be trace, debug, info, warn, error or fatal.')
     .default('info'),
@@ -58,6 +61,7 @@ export function readServerConfig(env: NodeJS.ProcessEnv): ServerConfig {
     port: data.PORT,
     apiUrl: data.GHE_HOST ? `${data.GHE_PROTOCOL}://${data.GHE_HOST}/api/v3` : 'https://api.github.com',
     logLevel: data.LOG_LEVEL,
+    retryMs: Math.ceil(data.CALLISTO_RETRY_SECONDS * 1000),
   };
 }
 

@@ -1,6 +1,8 @@
 import type { Review } from '../app/index.js';
-import { type Notice, renderCheck, renderComment, renderNotice } from '../report/index.js';
+import { type Notice, renderCheck, renderComment, renderNotice, type ReportContext } from '../report/index.js';
+import { checkAnnotations } from './annotations.js';
 import type { CheckResult } from './check-run.js';
+import type { Revision } from './pull-request.js';
 
 /** What to post for one commit. */
 export interface Outcome {
@@ -23,12 +25,33 @@ export function noticeOutcome(notice: Notice, headSha: string): Outcome {
   return { check: { ...output, conclusion: NOTICE_CONCLUSIONS[notice.kind] }, comment, startsComment: false };
 }
 
-export function reviewOutcome(review: Review, headSha: string, repositoryUrl: string | undefined): Outcome {
-  if (review.kind === 'no-dbt-change') return noticeOutcome(review, headSha);
-  const { impact, settings, mergeBase } = review;
-  const context = { repositoryUrl, mergeBase, headSha };
+/** A change that was analysed, and the mirror that holds it. */
+export type Findings = Extract<Review, { kind: 'reviewed' }> & { readonly dir: string };
+
+/** The label stands for a break that someone has seen. It never excuses what could not be analysed. */
+export function isAcknowledged({ impact, settings }: Findings, { labels }: Revision): boolean {
+  const label = settings.check.label.toLowerCase();
+  return impact.verdict === 'breaking' && labels.some((name) => name.toLowerCase() === label);
+}
+
+export async function reviewOutcome(
+  findings: Findings,
+  revision: Revision,
+  surroundings: Pick<ReportContext, 'repositoryUrl' | 'overlaps' | 'base'>,
+): Promise<Outcome> {
+  const { impact, settings, mergeBase, headSha, mentions } = findings;
+  const usual = settings.check.conclusions[impact.verdict];
+  const acknowledged = isAcknowledged(findings, revision);
+  const conclusion = acknowledged && usual === 'failure' ? 'neutral' : usual;
+  const blocks = impact.verdict === 'breaking' && conclusion === 'failure';
+  const label = acknowledged || blocks ? { name: settings.check.label, applied: acknowledged } : undefined;
+  const context = { ...surroundings, mergeBase, headSha, mentions, label };
   return {
-    check: { ...renderCheck(impact, context), conclusion: settings.check.conclusions[impact.verdict] },
+    check: {
+      ...renderCheck(impact, context),
+      conclusion,
+      annotations: await checkAnnotations(findings, impact, blocks),
+    },
     comment: renderComment(impact, context),
     startsComment: true,
   };

@@ -1,20 +1,27 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'probot';
 import {
   type Attempt,
   InputError,
   mirrorPullRequest,
+  Overlaps,
   reviewChange,
+  type Trial,
   type Worker,
   type Workspace,
 } from '../app/index.js';
+import type { Notice } from '../report/index.js';
 import { type CheckResult, completeCheckRun, resumeCheckRun, startCheckRun } from './check-run.js';
 import type { AppClient } from './client.js';
 import { ensureComment, findOwnComment } from './comment.js';
-import { noticeOutcome, type Outcome, reviewOutcome } from './outcome.js';
-import { currentRevision, PULL_REQUEST, type Revision, type Target } from './pull-request.js';
+import { JOB, pullRequestJob } from './jobs.js';
+import { type Findings, isAcknowledged, noticeOutcome, type Outcome, reviewOutcome } from './outcome.js';
+import { currentRevision, type Revision, type Target } from './pull-request.js';
 import { rateLimitWait } from './rate-limit.js';
 import { publicMessage } from './redact.js';
+import { requestReviews } from './rerun.js';
+import { ensureSuggestions } from './suggestions.js';
+
+type Analysis = Notice | (Findings & { readonly trial: Trial });
 
 const superseded = (headSha: string): CheckResult => noticeOutcome({ kind: 'superseded' }, headSha).check;
 
@@ -31,8 +38,23 @@ export class Reviewer implements Worker {
   }
 
   async run(attempt: Attempt): Promise<void> {
-    const target = await this.client.connect(PULL_REQUEST.parse(attempt.payload));
+    const target = await this.client.connect(JOB.parse(attempt.payload));
+    if ('rerun' in target) return requestReviews(target, attempt);
+    const overlaps = new Overlaps(this.workspace.store, target.repositoryId);
     const revision = await currentRevision(target);
+    if (revision === undefined) await overlaps.forget(target.number);
+    await this.review(target, revision, overlaps, attempt);
+    for (const number of await overlaps.outdated()) {
+      await attempt.queue.add(pullRequestJob(target, number, `refresh #${number} after job ${attempt.id}`));
+    }
+  }
+
+  private async review(
+    target: Target,
+    revision: Revision | undefined,
+    overlaps: Overlaps,
+    attempt: Attempt,
+  ): Promise<void> {
     const earlier = await resumeCheckRun(target, attempt);
     const resumed = earlier?.headSha === revision?.headSha ? earlier : undefined;
     if (earlier && !resumed) await completeCheckRun(target, earlier, superseded(earlier.headSha));
@@ -40,26 +62,40 @@ export class Reviewer implements Worker {
 
     const { headSha } = revision;
     const run = resumed ?? (await startCheckRun(target, attempt, headSha));
-    const orGiveUp = (error: unknown): Outcome => {
+    const orGiveUp = (error: unknown): Notice => {
       if (!attempt.isOverdue || attempt.signal.aborted || rateLimitWait(error) !== undefined) throw error;
       return this.failure(error, headSha);
     };
-    const outcome = await this.analyse(target, revision, attempt).catch(orGiveUp);
-    const result = await this.comment(target, revision, outcome).catch((error) => orGiveUp(error).check);
+    const analysis = await this.analyse(target, revision, attempt).catch(orGiveUp);
+    const result = await this.report(target, revision, analysis, overlaps).catch(
+      (error) => noticeOutcome(orGiveUp(error), headSha).check,
+    );
     await completeCheckRun(target, run, result);
     this.log.info({ lane: attempt.lane, headSha, conclusion: result.conclusion }, 'Reviewed a pull request');
+
+    // Last, as trying a fix takes another analysis, which the verdict need not wait for.
+    if (analysis.kind !== 'reviewed' || target.group || result.conclusion === 'cancelled') return;
+    if (isAcknowledged(analysis, revision)) return;
+    const login = await this.client.ownLogin();
+    await ensureSuggestions(target, login, analysis, analysis.impact, analysis.trial).catch(orGiveUp);
   }
 
   /** Throws what another attempt might mend. */
-  private async analyse(target: Target, revision: Revision, attempt: Attempt): Promise<Outcome> {
-    const { repositoryId, repositoryUrl, cloneUrl, token, number } = target;
-    const { headSha, baseBranch } = revision;
-    const source = { cloneUrl, token, number, baseBranch };
-    const { dir, base, head } = await mirrorPullRequest(this.workspace.dataDir, repositoryId, source, attempt.signal);
-    if (head !== headSha)
-      throw new Error(`refs/pull/${number}/head is at ${head}, but the pull request is at ${headSha}`);
+  private async analyse(target: Target, { headSha, baseBranch }: Revision, attempt: Attempt): Promise<Analysis> {
+    const { repositoryId, cloneUrl, token, number, group } = target;
+    // A queue's branch holds both the group's commit and the one that it was made on.
+    const source = { cloneUrl, token, number, baseBranch: group?.branch ?? baseBranch };
+    const { dir, ...tips } = await mirrorPullRequest(this.workspace.dataDir, repositoryId, source, attempt.signal);
+    const [base, fetched] = group ? [group.baseSha, tips.base] : [tips.base, tips.head];
+    if (fetched !== headSha) throw new Error(`Fetched ${fetched}, but the commit to review is ${headSha}`);
+    const reviewAt = (head: string) => reviewChange(this.workspace, { repository: dir, base, head });
+    const trial: Trial = async (head) => {
+      const tried = await reviewAt(head);
+      return tried.kind === 'reviewed' ? tried.impact : undefined;
+    };
     try {
-      return reviewOutcome(await reviewChange(this.workspace, { repository: dir, base, head }), headSha, repositoryUrl);
+      const review = await reviewAt(headSha);
+      return review.kind === 'reviewed' ? { ...review, dir, trial } : review;
     } catch (error) {
       // A stop can kill the analysis, so it gets a second chance. More would only repeat a slow failure.
       if (attempt.signal.aborted || (attempt.attempt === 1 && !(error instanceof InputError))) throw error;
@@ -67,18 +103,37 @@ export class Reviewer implements Worker {
     }
   }
 
-  /** Returns how the check run should end. */
-  private async comment(target: Target, revision: Revision, outcome: Outcome): Promise<CheckResult> {
+  /** Returns how the check run should end. A merge group gets no comment, and collides with no pull request. */
+  private async report(
+    target: Target,
+    revision: Revision,
+    analysis: Analysis,
+    overlaps: Overlaps,
+  ): Promise<CheckResult> {
+    const { number, repositoryUrl, group } = target;
+    const { headSha, baseBranch } = revision;
+    if (!group && analysis.kind === 'reviewed') await overlaps.record(number, baseBranch, analysis.impact);
+    if (!group && analysis.kind === 'no-dbt-change') await overlaps.forget(number);
+    const surroundings = group ? {} : { base: baseBranch, overlaps: await overlaps.take(number) };
+    const outcome =
+      analysis.kind === 'reviewed'
+        ? await reviewOutcome(analysis, revision, { ...surroundings, repositoryUrl })
+        : noticeOutcome(analysis, headSha);
+    return group ? outcome.check : this.comment(target, revision, outcome);
+  }
+
+  private async comment(target: Target, { headSha, baseBranch }: Revision, outcome: Outcome): Promise<CheckResult> {
     const existing = await findOwnComment(target, await this.client.ownLogin());
     // Asked last, to leave a push the least time to slip in. If one does, its own job follows this one.
-    if (!isDeepStrictEqual(await currentRevision(target), revision)) return superseded(revision.headSha);
+    const now = await currentRevision(target);
+    if (now?.headSha !== headSha || now.baseBranch !== baseBranch) return superseded(headSha);
     if (existing !== undefined || outcome.startsComment) await ensureComment(target, existing, outcome.comment);
     return outcome.check;
   }
 
-  private failure(err: unknown, headSha: string): Outcome {
+  private failure(err: unknown, headSha: string): Notice {
     this.log.error({ err, headSha }, 'Could not review a pull request');
     const kind = err instanceof InputError ? 'bad-input' : 'internal-error';
-    return noticeOutcome({ kind, message: publicMessage(err, this.workspace.dataDir) }, headSha);
+    return { kind, message: publicMessage(err, this.workspace.dataDir) };
   }
 }

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
-import { InputError, Queue, type Workspace } from '../app/index.js';
+import { InputError, Queue, queuePolicy, type Workspace } from '../app/index.js';
+import { readBody } from './body.js';
 import { AppClient } from './client.js';
 import type { ServerConfig } from './config.js';
 import { createLog } from './log.js';
@@ -20,13 +21,17 @@ export async function startServer(config: ServerConfig, workspace: Workspace): P
   const log = createLog(config.logLevel);
   const client = new AppClient(config, log);
   const probot = await client.probot.ready();
-  const queue = new Queue(workspace.store, new Reviewer(client, workspace, log), log);
+  const queue = new Queue(workspace.store, new Reviewer(client, workspace, log), log, queuePolicy(config.retryMs));
   subscribe(probot, queue);
   const webhooks = await probot.getNodeMiddleware();
 
   const route = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
-    if (request.url?.split('?')[0] === '/ping') response.writeHead(200, { 'content-type': 'text/plain' }).end('PONG');
-    else if (!(await webhooks(request, response)) && !response.headersSent) response.writeHead(404).end();
+    const body = await readBody(request);
+    if (body === undefined) response.writeHead(413).end();
+    else if (request.url?.split('?')[0] === '/ping')
+      response.writeHead(200, { 'content-type': 'text/plain' }).end('PONG');
+    else if (!(await webhooks(Object.assign(request, { body }), response)) && !response.headersSent)
+      response.writeHead(404).end();
   };
   // Probot's own server would add set-up pages, and cannot take port 0.
   const server = createServer((request, response) => {

@@ -1,27 +1,62 @@
 import type { Context, Probot } from 'probot';
 import type { Queue } from '../app/index.js';
-import { PULL_REQUEST } from './pull-request.js';
+import { groupLane, pullRequestJob, type Repository, REPOSITORY } from './jobs.js';
+
+type Payload = Context<'pull_request' | 'check_run' | 'check_suite' | 'merge_group'>['payload'];
+
+/** A queue's branch is the only place where GitHub names the pull request: `gh-readonly-queue/main/pr-12-SHA`. */
+const QUEUED_PULL = /\/pr-(\d+)-[\da-f]+$/;
+
+function repositoryOf(payload: Payload): Repository {
+  const { repository } = payload;
+  return REPOSITORY.parse({
+    installationId: 'installation' in payload ? payload.installation?.id : undefined,
+    repositoryId: repository?.id,
+    owner: repository?.owner.login,
+    repo: repository?.name,
+    cloneUrl: repository?.clone_url,
+    repositoryUrl: repository?.html_url,
+  });
+}
 
 /** Handlers only write a job. Probot answers when they return, so an acknowledged delivery is already on disk. */
 export function subscribe(probot: Probot, queue: Queue): void {
-  const review = ({ id, payload }: Pick<Context<'pull_request'>, 'id' | 'payload'>): Promise<void> => {
-    const { repository, pull_request } = payload;
-    const pull = PULL_REQUEST.parse({
-      installationId: 'installation' in payload ? payload.installation?.id : undefined,
-      repositoryId: repository.id,
-      owner: repository.owner.login,
-      repo: repository.name,
-      cloneUrl: repository.clone_url,
-      repositoryUrl: repository.html_url,
-      number: pull_request.number,
-    });
-    return queue.add({ delivery: id, lane: `review ${pull.repositoryId}#${pull.number}`, payload: pull });
-  };
+  const review = ({ id, payload }: Pick<Context<'pull_request'>, 'id' | 'payload'>): Promise<void> =>
+    queue.add(pullRequestJob(repositoryOf(payload), payload.pull_request.number, id));
   probot.on(
-    ['pull_request.opened', 'pull_request.synchronize', 'pull_request.reopened', 'pull_request.ready_for_review'],
+    [
+      'pull_request.opened',
+      'pull_request.synchronize',
+      'pull_request.reopened',
+      'pull_request.ready_for_review',
+      'pull_request.closed',
+      // Which label matters is a setting, and only a review reads those.
+      'pull_request.labeled',
+      'pull_request.unlabeled',
+    ],
     review,
   );
   probot.on('pull_request.edited', async (context) => {
     if (context.payload.changes.base !== undefined) await review(context);
+  });
+
+  probot.on(['check_run.rerequested', 'check_suite.rerequested'], ({ id, payload }) => {
+    const repository = repositoryOf(payload);
+    const rerun = 'check_run' in payload ? payload.check_run.head_sha : payload.check_suite.head_sha;
+    return queue.add({
+      delivery: id,
+      lane: `rerun ${repository.repositoryId}@${rerun}`,
+      payload: { ...repository, rerun },
+    });
+  });
+
+  probot.on('merge_group.checks_requested', ({ id, payload }) => {
+    const { head_ref, head_sha: headSha, base_sha: baseSha } = payload.merge_group;
+    const number = QUEUED_PULL.exec(head_ref)?.[1];
+    if (number === undefined) throw new Error(`The merge queue's branch ${head_ref} names no pull request`);
+    const repository = repositoryOf(payload);
+    const group = { branch: head_ref.replace(/^refs\/heads\//, ''), headSha, baseSha };
+    const job = { ...repository, number: Number(number), group };
+    return queue.add({ delivery: id, lane: groupLane(repository, headSha), payload: job });
   });
 }

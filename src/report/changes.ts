@@ -12,15 +12,17 @@ export interface ChangeRow {
 export const editedModels = ({ impact }: Subject): ModelEffect[] =>
   worstFirst(impact.models.filter((model) => model.edited));
 
-export function changeRows(subject: Subject): ChangeRow[] {
-  return editedModels(subject).map((model) => {
-    const edits = worstEdits(model).map((edit) => describeEdit(model, edit, subject));
-    return {
-      name: code(model.name),
-      effect: sentence(joined(outcomes(model, subject), '; ')),
-      how: edits.length > 0 ? sentence(firstFew(edits, 3, '; ')) : modelLink(model, subject),
-    };
-  });
+export function changeRows(subject: Subject, except: ModelEffect | undefined): ChangeRow[] {
+  return editedModels(subject)
+    .filter((model) => model !== except)
+    .map((model) => {
+      const edits = worstEdits(model).map((edit) => describeEdit(model, edit, subject));
+      return {
+        name: code(model.name),
+        effect: sentence(joined(outcomes(model, subject), '; ')),
+        how: edits.length > 0 ? sentence(firstFew(edits, 3, '; ')) : modelLink(model, subject),
+      };
+    });
 }
 
 /** Removed columns, rows, values, additions. One new CTE is several edits to rows, which must not crowd out the values. */
@@ -36,7 +38,7 @@ export function worstEdits({ edits, added, removed }: ModelEffect): Edit[] {
 
 export function describeEdit(model: ModelEffect, edit: Edit, subject: Subject): Text {
   const { column, summary } = edit;
-  const what = column === undefined || summary.includes(column) ? summary : [code(column), ' ', summary];
+  const what = column === undefined ? summary : [code(column), ' ', summary];
   return [what, ' (', editLink(model, edit, subject), ')'];
 }
 

@@ -1,6 +1,7 @@
 import type { Evidence } from '../estate/index.js';
 import type { ConsumerEffect, ModelEffect } from '../impact/index.js';
-import { columnNames, goesStale, outcomes, worstFirst } from './effects.js';
+import { usageWords } from './coverage.js';
+import { columnNames, goesStale, isUnanalysed, outcomes, worstFirst } from './effects.js';
 import type { Subject } from './subject.js';
 import { code, firstFew, joined, sentence, type Text } from './text.js';
 
@@ -12,6 +13,7 @@ export interface ConsumerRow {
   readonly broken: boolean;
   readonly evidence: string;
   readonly inferred: boolean;
+  readonly usage?: string;
   readonly owners: Text | undefined;
 }
 
@@ -25,7 +27,7 @@ const EFFECTS: Record<ConsumerEffect['effect'], { readonly rank: number; readonl
 const EXPOSURE_TYPES = new Map([['ml', 'ML model']]);
 
 export function consumerType({ kind, type }: ConsumerEffect): string {
-  if (kind !== 'exposure' || type === undefined) return kind.replace('-', ' ');
+  if ((kind !== 'exposure' && kind !== 'outside') || type === undefined) return kind.replace('-', ' ');
   return EXPOSURE_TYPES.get(type) ?? type;
 }
 
@@ -43,19 +45,24 @@ export function rankedConsumers({ impact }: Subject): ConsumerEffect[] {
     );
 }
 
-/** Dashboards, notebooks and syncs; then failing models and tests; then the models in between. */
+/** Dashboards, notebooks and syncs, then models. What fails, is skipped or is only unknown is told elsewhere. */
 export function consumerRows(subject: Subject): ConsumerRow[] {
-  const consumers = rankedConsumers(subject);
-  const models = worstFirst(subject.impact.models.filter((model) => !model.edited));
-  const ofConsumer = (consumer: ConsumerEffect) => consumerRow(consumer, subject);
-  const ofModel = (model: ModelEffect) => modelRow(model, subject);
+  const consumers = rankedConsumers(subject).filter(({ kind, effect }) => kind !== 'test' || effect !== 'breaks');
+  const models = subject.impact.models.filter(
+    (model) =>
+      !model.edited &&
+      !model.fails &&
+      model.blockedBy.length === 0 &&
+      !(isUnanalysed(model) && outcomes(model, subject).length === 1),
+  );
   return [
-    ...consumers.filter(({ kind }) => kind !== 'test').map(ofConsumer),
-    ...models.filter(({ fails }) => fails).map(ofModel),
-    ...consumers.filter(({ kind }) => kind === 'test').map(ofConsumer),
-    ...models.filter(({ fails }) => !fails).map(ofModel),
+    ...consumers.map((consumer) => consumerRow(consumer, subject)),
+    ...worstFirst(models).map((model) => modelRow(model, subject)),
   ];
 }
+
+export const ownerNames = (owners: readonly string[]): Text | undefined =>
+  owners.length > 0 ? firstFew(owners, 2) : undefined;
 
 function consumerRow(consumer: ConsumerEffect, subject: Subject): ConsumerRow {
   const { effect, reads } = consumer;
@@ -66,6 +73,7 @@ function consumerRow(consumer: ConsumerEffect, subject: Subject): ConsumerRow {
     effect: effectWords(consumer, subject),
     broken: effect === 'breaks',
     ...provenance([consumer.evidence], consumer.owners),
+    usage: usageWords(consumer),
   };
 }
 
@@ -83,7 +91,7 @@ function modelRow(model: ModelEffect, subject: Subject): ConsumerRow {
     name: code(model.name),
     columns: columnsRead(model.via, subject),
     effect: sentence(joined(outcomes(model, subject), '; ')),
-    broken: model.fails,
+    broken: false,
     ...provenance(evidence, model.owners),
   };
 }
@@ -102,6 +110,6 @@ function provenance(evidence: readonly Evidence[], owners: readonly string[]) {
       .map((kind) => (kind === 'inferred' ? 'inferred: matched by name' : kind))
       .join(', '),
     inferred: evidence.includes('inferred'),
-    owners: owners.length > 0 ? firstFew(owners, 2) : undefined,
+    owners: ownerNames(owners),
   };
 }

@@ -1,7 +1,7 @@
 import type { Problem } from '../estate/index.js';
 import type { ModelEffect } from '../impact/index.js';
 import { modelLink } from './changes.js';
-import { consumerType, rankedConsumers } from './consumers.js';
+import { consumerType, ownerNames, rankedConsumers } from './consumers.js';
 import { isUnanalysed } from './effects.js';
 import type { Subject } from './subject.js';
 import { code, counted, firstFew, names, sentence, type Text } from './text.js';
@@ -12,10 +12,13 @@ export interface Finding {
   readonly why?: Text;
   readonly where?: Text;
   readonly fix?: Text;
+  readonly owners?: Text;
 }
 
 export interface Break extends Finding {
-  readonly problem?: Problem;
+  readonly faults: readonly Problem[];
+  /** It has a row among the consumers. */
+  readonly hasRow?: boolean;
   /** Ids of the models in which to seek the edit that caused it, likeliest first. */
   readonly suspects: readonly string[];
 }
@@ -24,53 +27,67 @@ function explain(what: Text, problem: Problem, subject: Subject): Finding {
   return { what, why: problem.message, where: subject.link(problem), fix: problem.fix };
 }
 
-/** One line of SQL can hold several faults. The first stands for them. */
-function byLine(faults: readonly Problem[]): { problem: Problem; messages: string[] }[] {
-  const lines = new Map<string, { problem: Problem; messages: string[] }>();
-  for (const problem of faults) {
-    const key = `${problem.file}:${problem.line}`;
-    const group = lines.get(key) ?? { problem, messages: [] };
-    lines.set(key, group);
-    group.messages.push(problem.message);
+/** Several missing columns of one model read as one sentence, where their messages differ only in the name. */
+function faultMessages(faults: readonly Problem[], subject: Subject): Text {
+  const groups = new Map<string, { first: Problem; others: Set<string> }>();
+  for (const fault of faults) {
+    const key = fault.column === undefined ? fault.message : fault.message.replace(fault.column, '');
+    const group = groups.get(key) ?? { first: fault, others: new Set() };
+    groups.set(key, group);
+    if (fault.column !== undefined && fault.column !== group.first.column) group.others.add(fault.column);
   }
-  return [...lines.values()];
+  const sentences = [...groups.values()].map(({ first, others }) => [
+    first.message,
+    others.size > 0 ? [' Likewise ', names([...others]), '.'] : '',
+    first.file === faults[0]?.file && first.line === faults[0].line ? '' : [' (', subject.link(first), ')'],
+  ]);
+  return firstFew(sentences, 3, ' ');
 }
 
-/** Project errors, then models, then consumers. */
+/** One for each project error, then each model, then each consumer. */
 export function breaks(subject: Subject): Break[] {
-  const each = (what: Text, faults: readonly Problem[], where: Text, suspects: readonly string[]): Break[] =>
-    faults.length === 0
-      ? [{ what, where, suspects }]
-      : byLine(faults).map(({ problem, messages }) => ({
-          ...explain(what, problem, subject),
-          why: firstFew(messages, 3, ' '),
-          problem,
-          suspects,
-        }));
+  const explainAll = (what: Text, faults: readonly Problem[], where: Text) => {
+    const [first] = faults;
+    if (first === undefined) return { what, where, faults };
+    return { ...explain(what, first, subject), why: faultMessages(faults, subject), faults };
+  };
   const { problems, models } = subject.impact;
   return [
     ...problems
       .filter(({ severity }) => severity === 'fault')
-      .map((problem) => ({ ...explain('The project has an error', problem, subject), suspects: [] })),
+      .map((problem) => ({
+        ...explain('The project has an error', problem, subject),
+        faults: [problem],
+        suspects: [],
+      })),
     ...models
       .filter(({ fails }) => fails)
-      .flatMap((model) =>
-        each([code(model.name), ' fails to build'], model.faults, modelLink(model, subject), [
-          ...model.via.map(({ asset }) => asset),
-          model.id,
-        ]),
-      ),
+      .map((model) => ({
+        ...explainAll([code(model.name), ' fails to build'], model.faults, modelLink(model, subject)),
+        owners: ownerNames(model.owners),
+        suspects: [...model.via.map(({ asset }) => asset), model.id],
+      })),
     ...rankedConsumers(subject)
       .filter(({ effect }) => effect === 'breaks')
-      .flatMap((consumer) =>
-        each(
+      .map((consumer) => ({
+        ...explainAll(
           sentence([consumerType(consumer), ' ', code(consumer.name), ' breaks']),
           consumer.faults,
           subject.link(consumer.location),
-          consumer.reads.map(({ asset }) => asset),
         ),
-      ),
+        owners: ownerNames(consumer.owners),
+        suspects: consumer.reads.map(({ asset }) => asset),
+        hasRow: consumer.kind !== 'test',
+      })),
   ];
+}
+
+/** The models that dbt will not reach. An edited one has a row of its own. */
+export function skippedLine({ impact }: Subject): Text | undefined {
+  const skipped = impact.models.filter(({ edited, fails, blockedBy }) => !edited && !fails && blockedBy.length > 0);
+  if (skipped.length === 0) return undefined;
+  const owners = ownerNames([...new Set(skipped.flatMap((model) => model.owners))]);
+  return [names(skipped.map(({ name }) => name)), owners ? [' (owned by ', owners, ')'] : '', '.'];
 }
 
 /** One finding for each cause, however many models share it; then the models that are only downstream of one. */

@@ -1,4 +1,6 @@
+export { type Annotation, annotations } from './annotations.js';
 export { renderLineage } from './lineage.js';
 export { renderNotice, type Notice } from './notice.js';
 export { COMMENT_MARKER, renderCheck, renderComment, renderTerminal, type CheckOutput } from './report.js';
-export type { ReportContext } from './subject.js';
+export type { Overlap, ReportContext } from './subject.js';
+export { renderSuggestion } from './suggestion.js';

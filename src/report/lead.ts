@@ -1,3 +1,4 @@
+import type { Problem } from '../estate/index.js';
 import type { Edit, ModelEffect } from '../impact/index.js';
 import { describeEdit, editedModels, worstEdits } from './changes.js';
 import { diffLines, type DiffLine } from './diff.js';
@@ -9,6 +10,7 @@ import { code, type Text } from './text.js';
 export interface Lead {
   readonly finding?: Finding;
   readonly edits: readonly { readonly text: Text; readonly diff: readonly DiffLine[] }[];
+  readonly toldInFull: ModelEffect | undefined;
 }
 
 interface Cause {
@@ -17,14 +19,31 @@ interface Cause {
 }
 
 export function lead(subject: Subject, breaks: readonly Break[]): Lead {
+  const traced = ({ faults, suspects }: Break): Cause[] =>
+    faults.flatMap((fault) => causeOf(fault, suspects, subject) ?? []).slice(0, 1);
   // A project error stops everything. Among the rest, one that can be traced to an edit tells most.
-  const worstBreak = breaks.find((each) => each.suspects.length === 0 || causeOf(each, subject)) ?? breaks[0];
-  const causes = worstBreak === undefined ? weightiestEdits(subject) : [causeOf(worstBreak, subject) ?? []].flat();
+  const worstBreak = breaks.find((each) => each.suspects.length === 0 || traced(each).length > 0) ?? breaks[0];
+  const causes = worstBreak === undefined ? weightiestEdits(subject) : traced(worstBreak);
   const edits = causes.map(({ model, edit }) => ({
-    text: ['In ', code(model.name), ': ', describeEdit(model, edit, subject)],
+    text: [
+      ['In ', code(model.name), ': ', describeEdit(model, edit, subject)],
+      edit.column === undefined && model.rows ? ', so rows may change' : '',
+    ],
     diff: diffLines(edit),
   }));
-  return { finding: worstBreak, edits };
+  return { finding: worstBreak, edits, toldInFull: toldInFull(causes) };
+}
+
+/** The model whose row among the changes would add nothing to these edits. */
+function toldInFull(causes: readonly Cause[]): ModelEffect | undefined {
+  const model = causes[0]?.model;
+  if (model === undefined || model.presence !== 'kept' || model.edits.length > causes.length) return undefined;
+  const columns = causes.map(({ edit }) => edit.column);
+  const newNames = model.renamed.filter(({ from }) => columns.includes(from)).map(({ to }) => to);
+  const told = [...columns, ...newNames];
+  const hasMore = model.unknown || model.movedFrom !== undefined || (model.rows && !told.includes(undefined));
+  const changed = [...model.values, ...model.added, ...model.removed];
+  return !hasMore && changed.every((column) => told.includes(column)) ? model : undefined;
 }
 
 /** The worst edit; and after one to the rows, the first column that is redefined too. */
@@ -38,8 +57,7 @@ function weightiestEdits(subject: Subject): Cause[] {
 }
 
 /** The nearest edit that took the missing column away, else one on the failing line. Never a guess. */
-function causeOf({ problem, suspects }: Break, subject: Subject): Cause | undefined {
-  if (problem === undefined) return undefined;
+export function causeOf(problem: Problem, suspects: readonly string[], subject: Subject): Cause | undefined {
   const { column, file, line } = problem;
   const onFailingLine = ({ after }: Edit) => after?.file === file && after.line === line;
   // A set visits what is added while it is being walked.

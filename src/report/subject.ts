@@ -2,12 +2,31 @@ import type { Location } from '../estate/index.js';
 import type { Impact, ModelEffect } from '../impact/index.js';
 import { visible, type Link } from './text.js';
 
+/** A column that one open pull request changes and another starts to read. */
+export interface Overlap {
+  /** The other pull request. */
+  readonly number: number;
+  readonly changedBy: 'this' | 'other';
+  readonly change: 'removes' | 'redefines';
+  readonly model: string;
+  readonly column: string;
+  readonly reader: string;
+}
+
 /** Where the compared commits can be browsed. Without it, lines are named but not linked. */
 export interface ReportContext {
   /** Such as `https://github.com/acme/warehouse`. */
   readonly repositoryUrl?: string;
   readonly mergeBase?: string;
+  /** Absent for the work tree. */
   readonly headSha?: string;
+  /** The branch or revision that the change would be merged into. */
+  readonly base?: string;
+  /** The label that marks a break as intended, and whether the pull request has it. */
+  readonly label?: { readonly name: string; readonly applied: boolean };
+  /** Handles to notify. Never text from the pull request. */
+  readonly mentions?: readonly string[];
+  readonly overlaps?: readonly Overlap[];
 }
 
 const MAX_URL_LENGTH = 600;
@@ -28,7 +47,7 @@ export class Subject {
   }
 
   nameOf(id: string): string {
-    return this.model(id)?.name ?? id;
+    return (this.model(id) ?? this.impact.consumers.find((consumer) => consumer.id === id))?.name ?? id;
   }
 
   link({ file, line }: Location, side: 'base' | 'head' = 'head'): Link {

@@ -1,10 +1,13 @@
 import { changeRows, editedModels } from './changes.js';
+import { coverageView } from './coverage.js';
 import { consumerRows, merelyReruns } from './consumers.js';
+import { deploymentView, type DeploymentView } from './deployment.js';
 import type { Diagram } from './diagram.js';
-import { breaks, gaps } from './findings.js';
+import { breaks, gaps, skippedLine } from './findings.js';
 import { headline } from './headline.js';
 import { lead } from './lead.js';
-import type { Subject } from './subject.js';
+import { overlapLines } from './overlaps.js';
+import type { ReportContext, Subject } from './subject.js';
 import { code, counted, figure, names, type Text } from './text.js';
 
 /** How many rows of each section stand in the open, and how many more of each are folded away. */
@@ -13,6 +16,7 @@ export interface Room {
   readonly changes: number;
   readonly consumers: number;
   readonly gaps: number;
+  readonly overlaps: number;
   readonly folded: number;
 }
 
@@ -35,14 +39,18 @@ function section<Row>(rows: readonly Row[], open: number, foldable: number, one:
 }
 
 /** Works out the report once, and returns a function that lays it out in the room given. */
-export function reportView(subject: Subject): (room: Room) => object {
+export function reportView(subject: Subject): (room: Room) => { readonly deployment?: DeploymentView } {
   const { impact, context } = subject;
   const allBreaks = breaks(subject);
   const worst = lead(subject, allBreaks);
-  const otherBreaks = allBreaks.filter((each) => each !== worst.finding);
-  const rows = { changes: changeRows(subject), consumers: consumerRows(subject), gaps: gaps(subject) };
+  const otherBreaks = allBreaks.filter((each) => each !== worst.finding && !each.hasRow);
+  const rows = {
+    changes: changeRows(subject, worst.toldInFull),
+    consumers: consumerRows(subject),
+    gaps: gaps(subject),
+  };
   const edited = editedModels(subject).map(({ name }) => name);
-  const unmapped = impact.namespaces.filter(({ mapped }) => !mapped).map(({ name }) => name);
+
   const reruns = impact.consumers.filter(merelyReruns).length;
   const affectsModels = impact.models.length > 0;
   const fixed = {
@@ -50,15 +58,20 @@ export function reportView(subject: Subject): (room: Room) => object {
     headline: headline(subject),
     affectsModels,
     lead: worst,
+    label: context.label && { ...context.label, name: code(context.label.name) },
+    skipped: skippedLine(subject),
+    deployment: deploymentView(subject),
     reruns:
       reruns > 0
         ? `${counted(reruns, 'test covers', 'tests cover')} the affected data. Callisto does not run tests.`
         : undefined,
-    unmapped: affectsModels && unmapped.length > 0 ? names(unmapped) : undefined,
-    compared: compared(context.headSha, context.mergeBase, impact.modelCount),
+    coverage: coverageView(impact),
+    compared: compared(context, impact.modelCount),
   };
+  const overlaps = overlapLines(subject);
   return (room) => {
     const sections = {
+      overlaps: section(overlaps, room.overlaps, room.folded, 'warning'),
       breaks: section(otherBreaks, room.breaks, room.folded, 'break'),
       changes: section(rows.changes, room.changes, room.folded, 'changed model'),
       consumers: section(rows.consumers, room.consumers, room.folded, 'consumer or model', 'consumers and models'),
@@ -81,9 +94,10 @@ export function diagramView({ lines, omittedNodes, omittedEdges }: Diagram): obj
 
 export const shortHash = (commit: string): Text => code(commit.slice(0, 7));
 
-function compared(head: string | undefined, mergeBase: string | undefined, modelCount: number): Text {
+function compared({ headSha: head, mergeBase, base }: ReportContext, modelCount: number): Text {
   const size = `${counted(modelCount, 'model')} in the project.`;
   if (mergeBase === undefined) return size;
   const subject = head === undefined ? 'the work tree' : shortHash(head);
-  return ['Compared ', subject, ' with its merge base ', shortHash(mergeBase), '. ', size];
+  const against = base === undefined ? '' : [' with ', code(base.replace(/^refs\/(heads|remotes)\//, ''))];
+  return ['Compared ', subject, ' against ', shortHash(mergeBase), ', its merge base', against, '. ', size];
 }

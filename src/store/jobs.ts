@@ -67,6 +67,13 @@ export class Jobs {
     return (await this.firstInLane().select('due_at').orderBy('due_at').limit(1).executeTakeFirst())?.due_at;
   }
 
+  /** The payload of the lane's latest job, if it ever had one. */
+  async lastPayload(lane: string): Promise<unknown> {
+    const query = this.store.selectFrom('jobs').select('payload').where('lane', '=', lane).orderBy('id', 'desc');
+    const row = await query.limit(1).executeTakeFirst();
+    return row && JSON.parse(row.payload);
+  }
+
   async saveCheckpoint(id: number, checkpoint: unknown): Promise<void> {
     await this.update(id)
       .set({ checkpoint: JSON.stringify(checkpoint) })

@@ -30,7 +30,19 @@ export function problem(severity: Problem['severity'], message: string, fields: 
 }
 
 export function impact(verdict: Impact['verdict'], fields: Partial<Impact> = {}): Impact {
-  return { verdict, models: [], consumers: [], problems: [], runtime: [], namespaces: [], modelCount: 12, ...fields };
+  const deployment = { commands: [], tables: [], leftBehind: [] };
+  return {
+    verdict,
+    deployment,
+    newReads: [],
+    models: [],
+    consumers: [],
+    problems: [],
+    runtime: [],
+    namespaces: [],
+    modelCount: 12,
+    ...fields,
+  };
 }
 
 export const via = (parent: string, ...columns: string[]): ModelEffect['via'] => [
@@ -80,6 +92,22 @@ export function everySection(text: () => string, copies = 1): Impact {
       }),
     ]),
     problems: [trouble('gap')],
+    deployment: {
+      commands: [`dbt build --select ${text()}`],
+      tables: each(() => [
+        {
+          id: text(),
+          name: text(),
+          kind: 'incremental',
+          added: some(),
+          removed: some(),
+          onSchemaChange: text(),
+          history: 'outdated',
+          refresh: 'needed',
+        } as const,
+      ]),
+      leftBehind: some(),
+    },
     namespaces: [{ name: text(), mapped: false }],
   });
 }

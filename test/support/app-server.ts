@@ -30,6 +30,7 @@ export class AppServer {
       env: {
         PATH: process.env.PATH,
         CALLISTO_OFFLINE: 'true',
+        CALLISTO_RETRY_SECONDS: '0.01',
         APP_ID: String(APP.id),
         PRIVATE_KEY: github.credentials.keys.privateKey,
         WEBHOOK_SECRET: github.credentials.webhookSecret,

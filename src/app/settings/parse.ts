@@ -23,6 +23,7 @@ const KINDS: Readonly<Record<string, { readonly name: string; readonly fix: stri
   object: { name: 'a mapping', fix: 'Write it as `key: value` lines.' },
   record: { name: 'a mapping', fix: 'Write it as `key: value` lines.' },
   array: { name: 'a list', fix: 'Write it as `[first, second]`.' },
+  boolean: { name: 'true or false', fix: 'Write one of the two, without quotes.' },
   string: { name: 'text', fix: 'Write one value, in quotes if it holds braces or brackets.' },
 };
 

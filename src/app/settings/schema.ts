@@ -38,13 +38,25 @@ const conclusions = z.strictObject({
   'no-change': choice(CONCLUSIONS, 'success'),
 });
 
+const handle = z
+  .string()
+  .trim()
+  .regex(/^@?[a-z\d][\w-]*(\/[a-z\d][\w.-]*)?$/i, 'must be a GitHub user or team, such as acme/finance')
+  .transform((written) => written.replace(/^@?/, '@'));
+
+const owners = z.strictObject({
+  mention: optional(z.boolean(), false),
+  handles: optional(z.record(z.string(), handle), {}),
+});
+
 const root = z.strictObject({
   dialect: choice(DIALECTS, 'snowflake'),
   target: optional(target, {}),
   vars: optional(z.record(z.string(), z.unknown()), {}),
   env: optional(z.record(z.string(), optional(z.string(), '')), {}),
   projects: optional(z.array(folder), []),
-  check: optional(z.strictObject({ conclusions: optional(conclusions, {}) }), {}),
+  check: optional(z.strictObject({ conclusions: optional(conclusions, {}), label: name('intended-break') }), {}),
+  owners: optional(owners, {}),
 });
 
 export const SETTINGS = optional(root, {});

@@ -16,6 +16,13 @@ const annotation = z.object({
 
 export const commentBody = z.object({ body: text(65_536).min(1) });
 
+export const reviewComment = commentBody.extend({
+  commit_id: z.string().length(40),
+  path: z.string(),
+  line: z.int().positive(),
+  side: z.literal('RIGHT'),
+});
+
 const checkRun = z.object({
   status: z.enum(['queued', 'in_progress', 'completed']).optional(),
   conclusion: z.enum(CONCLUSIONS).optional(),

@@ -11,18 +11,23 @@ export function pullJson(origin: string, repository: HostedRepository, pull: Pul
   return {
     number: pull.number,
     state: pull.state,
+    labels: pull.labels.map((name) => ({ name })),
     base: { ref: pull.base, sha: repository.git('rev-parse', `refs/heads/${pull.base}`), repo },
     // A deleted fork has no repository, so nothing may depend on it.
     head: { ref: 'change', sha: repository.headOf(pull), repo: pull.fromFork ? null : repo },
   };
 }
 
-export function pullRequestEvent(origin: string, repository: HostedRepository, pull: PullRequest, action: string) {
+export function repositoryEvent(origin: string, repository: HostedRepository, action: string, fields: object) {
   return {
     action,
-    number: pull.number,
-    pull_request: pullJson(origin, repository, pull),
+    ...fields,
     repository: repositoryJson(origin, repository),
     installation: { id: APP.installationId },
   };
+}
+
+export function pullRequestEvent(origin: string, repository: HostedRepository, pull: PullRequest, action: string) {
+  const fields = { number: pull.number, pull_request: pullJson(origin, repository, pull) };
+  return repositoryEvent(origin, repository, action, fields);
 }

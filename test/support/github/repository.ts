@@ -5,7 +5,8 @@ import path from 'node:path';
 
 export interface PullRequest {
   readonly number: number;
-  readonly base: string;
+  base: string;
+  labels: string[];
   readonly fromFork: boolean;
   state: 'open' | 'closed';
 }
@@ -17,6 +18,11 @@ export interface Comment {
   body: string;
 }
 
+export interface ReviewComment extends Comment {
+  readonly path: string;
+  readonly line: number;
+}
+
 export interface CheckRun {
   readonly id: number;
   readonly name: string;
@@ -24,6 +30,7 @@ export interface CheckRun {
   readonly external_id?: string;
   /** Every status that it has had. */
   readonly history: string[];
+  readonly annotations: object[];
   status: string;
   conclusion?: string;
   output?: { title: string; summary: string };
@@ -36,6 +43,7 @@ export type Files = Record<string, string | Buffer | null>;
 export class HostedRepository {
   readonly pulls = new Map<number, PullRequest>();
   readonly comments: Comment[] = [];
+  readonly reviewComments: ReviewComment[] = [];
   readonly checkRuns: CheckRun[] = [];
 
   constructor(
@@ -71,7 +79,7 @@ export class HostedRepository {
 
   /** Its commits are on no branch, as a fork's are: only `refs/pull/N/head` reaches them. */
   openPull(files: Files, { base = 'main', fromFork = false } = {}): PullRequest {
-    const pull: PullRequest = { number: this.pulls.size + 1, base, fromFork, state: 'open' };
+    const pull: PullRequest = { number: this.pulls.size + 1, base, labels: [], fromFork, state: 'open' };
     this.pulls.set(pull.number, pull);
     this.git('update-ref', `refs/pull/${pull.number}/head`, `refs/heads/${base}`);
     this.push(pull, files);
@@ -80,6 +88,26 @@ export class HostedRepository {
 
   push(pull: PullRequest, files: Files): string {
     return this.commit(`refs/pull/${pull.number}/head`, files);
+  }
+
+  /** Whether the pull request's diff, with its three lines of context, shows this line of a commit. */
+  showsLine(pull: PullRequest, commit: string, file: string, line: number): boolean {
+    const patches = this.git('diff', '--find-renames', `refs/heads/${pull.base}...${commit}`).split(/^diff --git /m);
+    const patch = patches.find((each) => each.includes(`\n+++ b/${file}\n`)) ?? '';
+    return [...patch.matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))?/gm)].some(
+      ([, start, count = 1]) => Number(start) <= line && line < Number(start) + Number(count),
+    );
+  }
+
+  /** Merges the pull request onto a queue's branch, and returns the `merge_group` of the event. */
+  enqueue(pull: PullRequest) {
+    const base_ref = `refs/heads/${pull.base}`;
+    const base_sha = this.git('rev-parse', base_ref);
+    const head_ref = `refs/heads/gh-readonly-queue/${pull.base}/pr-${pull.number}-${base_sha}`;
+    this.git('switch', '--quiet', '--detach', base_sha);
+    this.git('merge', '--quiet', '--no-ff', '--message=Merge', this.headOf(pull));
+    this.git('update-ref', head_ref, 'HEAD');
+    return { base_ref, base_sha, head_ref, head_sha: this.git('rev-parse', 'HEAD') };
   }
 
   headOf(pull: PullRequest): string {

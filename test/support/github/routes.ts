@@ -1,5 +1,5 @@
 import { APP } from './credentials.js';
-import { checkRunUpdate, commentBody, newCheckRun } from './limits.js';
+import { checkRunUpdate, commentBody, newCheckRun, reviewComment } from './limits.js';
 import { pullJson } from './payloads.js';
 import type { HostedRepository } from './repository.js';
 
@@ -38,6 +38,30 @@ export const ROUTES: Record<string, (call: Call) => Reply> = {
     const pull = repository.pulls.get(Number(key));
     return pull ? { status: 200, json: pullJson(url.origin, repository, pull) } : NOT_FOUND;
   },
+  'GET /pulls': ({ repository, url }) => {
+    const open = [...repository.pulls.values()].filter(({ state }) => state === 'open');
+    return page(
+      open.map((pull) => pullJson(url.origin, repository, pull)),
+      url,
+    );
+  },
+  'GET /pulls/(\\d+)/comments': ({ repository, key, url }) =>
+    page(
+      repository.reviewComments.filter(({ issue }) => issue === Number(key)),
+      url,
+    ),
+  'POST /pulls/(\\d+)/comments': ({ repository, key, body }) => {
+    const pull = repository.pulls.get(Number(key));
+    const inDiff = reviewComment.refine(
+      ({ commit_id, path, line }) => repository.showsLine(pull, commit_id, path, line),
+      'line must be part of the diff',
+    );
+    const comment = { id: nextId(), issue: pull.number, user: BOT, ...inDiff.parse(body) };
+    repository.reviewComments.push(comment);
+    return { status: 201, json: comment };
+  },
+  'GET /check-runs/(\\d+)/annotations': ({ repository, key, url }) =>
+    page(repository.checkRuns.find(({ id }) => id === Number(key)).annotations, url),
   'GET /issues/(\\d+)/comments': ({ repository, key, url }) =>
     page(
       repository.comments.filter(({ issue }) => issue === Number(key)),
@@ -55,14 +79,15 @@ export const ROUTES: Record<string, (call: Call) => Reply> = {
   },
   'POST /check-runs': ({ repository, body }) => {
     const { status = 'queued', ...fields } = newCheckRun.parse(body);
-    const run = { id: nextId(), ...fields, status, history: [status] };
+    const run = { id: nextId(), ...fields, status, history: [status], annotations: fields.output?.annotations ?? [] };
     repository.checkRuns.push(run);
     return { status: 201, json: run };
   },
   'PATCH /check-runs/(\\d+)': ({ repository, key, body }) => {
     const run = repository.checkRuns.find(({ id }) => id === Number(key));
     if (!run) return NOT_FOUND;
-    Object.assign(run, checkRunUpdate.parse(body));
+    const update = checkRunUpdate.parse(body);
+    Object.assign(run, update).annotations.push(...(update.output?.annotations ?? []));
     run.history.push(run.status);
     return { status: 200, json: run };
   },

@@ -1,0 +1,60 @@
+import path from 'node:path';
+import ignore from 'ignore';
+import { listCommit, openTree, type Repository, resolveCommit } from '../git/index.js';
+import type { Impact } from '../impact/index.js';
+import type { Settings } from './settings/schema.js';
+
+/** The owners of a file, given from the repository's root. */
+export type CodeOwners = (file: string) => readonly string[];
+
+/** GitHub reads the first that exists. */
+const LOCATIONS = ['.github/CODEOWNERS', 'CODEOWNERS', 'docs/CODEOWNERS'];
+const OWNER = /^(?:@[\w-]+(?:\/[\w.-]+)?|[^@\s]+@[^@\s]+)$/;
+
+/** As in .gitignore, except that case counts and `docs/*` stops at the files directly in `docs`. */
+function matcher(pattern: string): (file: string) => boolean {
+  const rule = ignore({ ignorecase: false, allowRelativePaths: true }).add(pattern);
+  if (!pattern.endsWith('/*')) return (file) => rule.ignores(file);
+  return (file) => rule.ignores(file) && !(file.includes('/') && rule.ignores(path.posix.dirname(file)));
+}
+
+/** The last matching line wins, even with no owners. Like GitHub, skips a line with `!`, `[ ]` or a malformed owner. */
+export function parseCodeOwners(text: string): CodeOwners {
+  const rules = text.split('\n').flatMap((line) => {
+    const [pattern, ...owners] = line.replace(/(^|\s)#.*/s, '').match(/(?:\\.|\S)+/g) ?? [];
+    if (pattern === undefined || /^!|\[.*\]/.test(pattern) || !owners.every((owner) => OWNER.test(owner))) return [];
+    return [{ matches: matcher(pattern), owners }];
+  });
+  return (file) => rules.findLast(({ matches }) => matches(file))?.owners ?? [];
+}
+
+export async function readCodeOwners(repository: Repository, revision: string): Promise<CodeOwners> {
+  const listing = await listCommit(repository, await resolveCommit(repository, revision));
+  const tree = openTree(repository, listing, (file) => LOCATIONS.includes(file));
+  const [content] = (await tree.read(LOCATIONS.filter((file) => tree.files.has(file)))).values();
+  return parseCodeOwners(typeof content === 'string' ? content : '');
+}
+
+/** Adds each file's owners after those that dbt declares. */
+export function withCodeOwners(impact: Impact, codeOwners: CodeOwners): Impact {
+  const owned = <T extends Impact['models' | 'consumers'][number]>(item: T): T => ({
+    ...item,
+    owners: [...new Set([...item.owners, ...codeOwners(item.location.file)])],
+  });
+  return { ...impact, models: impact.models.map(owned), consumers: impact.consumers.map(owned) };
+}
+
+/** Whom to notify, consumers' owners first. A declared owner is text from the pull request, so it is only ever a key. */
+export function ownersToMention({ models, consumers }: Impact, codeOwners: CodeOwners, { owners }: Settings): string[] {
+  if (!owners.mention) return [];
+  const handles = new Map(Object.entries(owners.handles));
+  const reached = [
+    ...consumers.filter(({ kind, effect }) => kind !== 'test' || effect === 'breaks'),
+    ...models.filter(({ edited, fails }) => fails || !edited),
+  ];
+  const found = reached.flatMap((item) => [
+    ...item.owners.flatMap((owner) => handles.get(owner) ?? []),
+    ...codeOwners(item.location.file),
+  ]);
+  return [...new Set(found)];
+}
