@@ -105,13 +105,13 @@ describe('a break', () => {
     ]);
   });
 
-  test('leads with a failure that has a known cause, and gives each failing line once', () => {
-    const faults = [problem('fault', 'No latitude.'), problem('fault', 'No longitude.')];
+  test('leads with a failure that has a known cause, and gives each failing model once', () => {
+    const faults = [problem('fault', 'No lat.', { column: 'lat' }), problem('fault', 'No lon.', { column: 'lon' })];
     const models = [model('places', { fails: true, faults }), ...broken.models];
     const text = renderComment(impact('breaking', { models }));
     expect(text).toContain('> **`enriched` fails');
     expect(text.match(/^- \*.*/gm)).toEqual([
-      '- **`places` fails to build** at `models/enriched.sql:7`: No latitude. No longitude.',
+      '- **`places` fails to build** at `models/enriched.sql:7`: No lat. Likewise `lon`.',
     ]);
   });
 
@@ -120,12 +120,9 @@ describe('a break', () => {
       tableRows(comment)
         .slice(3)
         .map(([name, , effect]) => [name, effect]),
-    ).toEqual([
-      ['model · enriched', 'Fails to build'],
-      ['test · not_null_total', 'Breaks'],
-      ['model · passes_on', 'Removes total'],
-      ['model · weekly', 'Skipped when enriched fails'],
-    ]);
+    ).toEqual([['model · passes_on', 'Removes total']]);
+    expect(comment).toContain('- **Test `not_null_total` breaks**');
+    expect(comment).toContain('**Skipped by dbt as a result:** `weekly`.');
   });
 });
 

@@ -93,7 +93,8 @@ export function everySection(text: () => string, copies = 1): Impact {
     ]),
     problems: [trouble('gap')],
     deployment: {
-      commands: [`dbt build --select ${text()}`],
+      // A command with invisible characters is withheld, which changes the layout.
+      commands: [`dbt build --select ${text().slice(0, 50).replace(/\p{C}/gu, '')}`],
       tables: each(() => [
         {
           id: text(),
