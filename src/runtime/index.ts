@@ -13,3 +13,4 @@ export {
   type PlaceOf,
   placesOn,
 } from './match.js';
+export type { MergedRun } from './merged-run.js';

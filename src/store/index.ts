@@ -10,3 +10,4 @@ export { findRuns, jobNamespaces, type RunSelector } from './runs.js';
 export { historiesFrom, HistoryReader, type PlacedCommit } from './history-reader.js';
 export type { State } from './history-spans.js';
 export { forgetHistory, type IndexedCommit, recordCommit, recordLine } from './history-writer.js';
+export { MergedRuns } from './merged-runs.js';

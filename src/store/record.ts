@@ -6,7 +6,7 @@ import { DAY } from './observation-tables.js';
 /** Well within SQLite's limit on bound values. */
 const ROWS_PER_STATEMENT = 500;
 
-async function inChunks<Row>(
+export async function inChunks<Row>(
   rows: readonly Row[],
   write: (chunk: Row[]) => { execute(): Promise<unknown> },
 ): Promise<void> {

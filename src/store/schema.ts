@@ -1,5 +1,6 @@
 import type { Generated } from 'kysely';
 import type { HistoryTables } from './history-tables.js';
+import type { IngestTables } from './ingest-tables.js';
 import type { ObservationTables } from './observation-tables.js';
 
 interface JobsTable {
@@ -25,7 +26,7 @@ interface OpenPullsTable {
 }
 
 /** The tables of callisto.sqlite, as the migrations leave them. */
-export interface Schema extends HistoryTables, ObservationTables {
+export interface Schema extends HistoryTables, IngestTables, ObservationTables {
   jobs: JobsTable;
   open_pulls: OpenPullsTable;
 }

@@ -3,6 +3,7 @@ import { jobs } from './0001-jobs.js';
 import { openPulls } from './0002-open-pulls.js';
 import { observations } from './0003-observations.js';
 import { history } from './0004-history.js';
+import { ingest } from './0005-ingest.js';
 
 /** Run in order of name. A released migration is never edited or removed: add another. */
 export const MIGRATIONS: Readonly<Record<string, Migration>> = {
@@ -10,4 +11,5 @@ export const MIGRATIONS: Readonly<Record<string, Migration>> = {
   '0002-open-pulls': openPulls,
   '0003-observations': observations,
   '0004-history': history,
+  '0005-ingest': ingest,
 };

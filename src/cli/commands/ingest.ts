@@ -1,0 +1,54 @@
+import type { Command } from 'commander';
+import type * as Ingest from '../../app/ingest/index.js';
+import type { Workspace } from '../../app/index.js';
+import { InputError } from '../../app/input-error.js';
+import { type CommonOptions, withCommonOptions } from '../options.js';
+import { print, printJson } from '../output.js';
+
+const FAULTS_SHOWN = 50;
+
+const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+async function withStore<T>(
+  { dataDir }: CommonOptions,
+  work: (ingest: typeof Ingest, store: Workspace['store']) => Promise<T>,
+): Promise<T> {
+  const { openWorkspace } = await import('../../app/workspace.js');
+  const workspace = await openWorkspace({ dataDir });
+  try {
+    return await work(await import('../../app/ingest/index.js'), workspace.store);
+  } finally {
+    await workspace.close();
+  }
+}
+
+function failOn(faults: readonly string[]): void {
+  if (faults.length === 0) return;
+  const more = faults.length - FAULTS_SHOWN;
+  const lines = [
+    ...faults.slice(0, FAULTS_SHOWN),
+    ...(more > 0 ? [`${more} more; --format json lists them all.`] : []),
+  ];
+  throw new InputError(lines.join('\n'));
+}
+
+async function ingestOpenLineage(files: string[], options: CommonOptions): Promise<void> {
+  const result = await withStore(options, (ingest, store) => ingest.ingestEventFiles(store, files));
+  const { accepted, rejected } = result;
+  const advice = rejected.length > 0 ? ' Correct the rest and run this again: repeats are ignored.' : '';
+  if (options.format === 'json') printJson(result);
+  else print(`Stored ${counted(accepted, 'event')}.${advice}`);
+  failOn(rejected.map(({ file, line, field, message }) => `${line ? `${file}:${line}` : file}: ${field} ${message}.`));
+}
+
+export function addIngest(program: Command): void {
+  const ingest = program
+    .command('ingest')
+    .summary('record runs from files')
+    .description('Record runs, schemas and lineage from files. Repeating it changes nothing.');
+  const openLineage = ingest
+    .command('openlineage')
+    .description('Record OpenLineage events.')
+    .argument('<file...>', 'one event, an array, or one event a line; .gz is unpacked, and - is standard input');
+  withCommonOptions(openLineage, ['terminal', 'json']).action(ingestOpenLineage);
+}
