@@ -9,6 +9,19 @@ export default defineConfig(
   ts.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: 'error' } },
   {
+    ignores: ['src/connectors/snowflake/driver.ts'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector:
+            ':matches(ImportDeclaration, ImportExpression, ExportNamedDeclaration, ExportAllDeclaration, CallExpression) > Literal[value=/^snowflake-sdk/]',
+          message: 'Importing snowflake-sdk probes cloud metadata addresses. Use src/connectors/snowflake/driver.ts.',
+        },
+      ],
+    },
+  },
+  {
     files: ['src/**/*.ts'],
     extends: [ts.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },

@@ -1,5 +1,9 @@
 // No test may download a package, bar those that switch this off for their own loopback hub.
 process.env.CALLISTO_OFFLINE = 'true';
+// Importing snowflake-sdk probes cloud metadata addresses without these, and a test's `process.env` is only a copy.
+process.env.SNOWFLAKE_DISABLE_PLATFORM_DETECTION = 'true';
+process.env.SNOWFLAKE_DISABLE_MINICORE = 'true';
+process.env.SF_TELEMETRY_DISABLE_CONNECTION_SHAPE = 'true';
 
 export default {
   roots: ['<rootDir>/test'],

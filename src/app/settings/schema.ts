@@ -49,6 +49,27 @@ const owners = z.strictObject({
   handles: optional(z.record(z.string(), handle), {}),
 });
 
+const words = z.string().trim().min(1, 'must not be empty').optional();
+
+const readerRule = z
+  .strictObject({
+    user: words,
+    role: words,
+    warehouse: words,
+    tag: words,
+    comment: words,
+    name: words,
+    type: words,
+    url: z.url({ protocol: /^https?$/, error: 'must be an http or https address' }).optional(),
+    owners: z.array(z.string()).optional(),
+    ignore: z.boolean().optional(),
+  })
+  .refine(
+    (rule) => rule.user ?? rule.role ?? rule.warehouse ?? rule.tag ?? rule.comment,
+    'needs a pattern for user, role, warehouse, tag or comment',
+  )
+  .refine((rule) => rule.name ?? rule.ignore, 'needs a name, or `ignore: true`');
+
 const root = z.strictObject({
   dialect: choice(DIALECTS, 'snowflake'),
   target: optional(target, {}),
@@ -57,6 +78,7 @@ const root = z.strictObject({
   projects: optional(z.array(folder), []),
   check: optional(z.strictObject({ conclusions: optional(conclusions, {}), label: name('intended-break') }), {}),
   owners: optional(owners, {}),
+  snowflake: optional(z.strictObject({ readers: optional(z.array(readerRule), []) }), {}),
 });
 
 export const SETTINGS = optional(root, {});

@@ -1,4 +1,4 @@
-import type { Dataset, Observations, SchemaColumn, Sighting } from '../../runtime/index.js';
+import type { Dataset, Flow, Observations, SchemaColumn, Sighting } from '../../runtime/index.js';
 import { Collector } from './collector.js';
 import { type Catalog, linksOf } from './lineage.js';
 import { columnNamed, tableNamed } from './names.js';
@@ -30,14 +30,15 @@ export function observeTables(rows: readonly unknown[]): Observations {
 /** What views select from: rows of OBJECT_DEPENDENCIES, and of COLUMNS for the relations that they reference. */
 export class ViewSources {
   readonly catalog: Catalog;
-  readonly parents = new Map<string, Dataset[]>();
+  readonly dependencies: readonly { readonly from: Dataset; readonly to: Dataset }[];
 
   constructor(dependencies: readonly unknown[] = [], columns: readonly unknown[] = []) {
-    for (const row of DEPENDENCY.array().parse(dependencies)) {
-      const { key } = tableNamed(row.referencing_database, row.referencing_schema, row.referencing_object_name);
-      const parent = tableNamed(row.referenced_database, row.referenced_schema, row.referenced_object_name);
-      this.parents.set(key, [...(this.parents.get(key) ?? []), parent]);
-    }
+    this.dependencies = DEPENDENCY.array()
+      .parse(dependencies)
+      .map((row) => ({
+        from: tableNamed(row.referenced_database, row.referenced_schema, row.referenced_object_name),
+        to: tableNamed(row.referencing_database, row.referencing_schema, row.referencing_object_name),
+      }));
     const catalog = new Map<string, string[]>();
     for (const row of COLUMN.array().parse(columns)) {
       const { key } = tableOf(row);
@@ -47,18 +48,25 @@ export class ViewSources {
   }
 }
 
-/** Column flows from each view's definition, and table flows for the dependencies that it does not explain. */
+/** Column flows from each view's definition. One that cannot be analysed is left to its dependencies, if it has any. */
 export function observeViews(rows: readonly unknown[], at: number, sources = new ViewSources()): Observations {
   const collector = new Collector();
   for (const row of VIEW.array().parse(rows)) {
     const view = tableOf(row);
     const place = { database_name: row.table_catalog, schema_name: row.table_schema };
-    const parents = sources.parents.get(view.key) ?? [];
     const { links, complete } = linksOf(outline(row.view_definition ?? ''), place, sources.catalog);
-    const parsed = complete || parents.length === 0 ? links : [];
-    for (const link of parsed) collector.flow(link, view, { job: view.name, evidence: 'parsed', at });
-    for (const from of parents.filter(({ key }) => !parsed.some((link) => link.from.key === key)))
-      collector.flow({ from }, view, { job: view.name, evidence: 'observed', at });
+    if (complete || !sources.dependencies.some(({ to }) => to.key === view.key))
+      for (const link of links) collector.flow(link, view, { job: view.name, evidence: 'parsed', at });
   }
+  return collector.observations;
+}
+
+/** Table flows for the dependencies that no parsed flow explains, such as a dynamic table's. */
+export function observeDependencies(sources: ViewSources, parsed: readonly Flow[], at: number): Observations {
+  const explained = new Set(parsed.map(({ from, to }) => `${from}\n${to}`));
+  const collector = new Collector();
+  for (const { from, to } of sources.dependencies)
+    if (!explained.has(`${from.key}\n${to.key}`))
+      collector.flow({ from }, to, { job: to.name, evidence: 'observed', at });
   return collector.observations;
 }

@@ -1,5 +1,6 @@
 import { RE2JS } from 're2js';
 import type { Dataset, Reader } from '../../runtime/index.js';
+import { ConnectorError } from '../connector.js';
 import { withoutEmail } from './names.js';
 import type { Client } from './rows.js';
 
@@ -123,15 +124,26 @@ const RULE_FIELDS = [
   ['comment', 'query_comment'],
 ] as const;
 
+function compile(pattern: string, setting: string): RE2JS {
+  try {
+    return RE2JS.compile(pattern, RE2JS.CASE_INSENSITIVE);
+  } catch (error) {
+    const reason = error instanceof Error ? error.message : String(error);
+    throw new ConnectorError(
+      `The setting "${setting}" is not a pattern (${reason}). Use RE2 syntax, which has no look-around.`,
+    );
+  }
+}
+
 /** Says who ran a query: by the first rule that matches, else by a tool's mark or user name, else by role. */
 export class Readers {
   private readonly rules;
 
   constructor(rules: readonly ReaderRule[] = []) {
-    this.rules = rules.map((rule) => ({
+    this.rules = rules.map((rule, at) => ({
       rule,
       tests: RULE_FIELDS.flatMap(([key, column]) =>
-        rule[key] ? [{ column, pattern: RE2JS.compile(rule[key], RE2JS.CASE_INSENSITIVE) }] : [],
+        rule[key] ? [{ column, pattern: compile(rule[key], `snowflake.readers.${at}.${key}`) }] : [],
       ),
     }));
   }

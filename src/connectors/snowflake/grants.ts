@@ -1,0 +1,34 @@
+import { ConnectorError } from '../connector.js';
+import { DATABASE_ROLES } from './queries.js';
+
+export interface GrantNames {
+  readonly user: string;
+  readonly role: string;
+  readonly warehouse: string;
+}
+
+/** Read as Snowflake would: a plain name is in upper case, and a quoted or unusual one is exact. */
+function identifier(given: string): string {
+  const typed = given.trim();
+  const quoted = /^"(.*)"$/s.exec(typed)?.[1]?.replaceAll('""', '"');
+  const name = quoted ?? (/^[a-z_][\w$]*$/i.test(typed) ? typed.toUpperCase() : typed);
+  if (!/^\P{Cc}{1,255}$/u.test(name))
+    throw new ConnectorError(`${JSON.stringify(given)} is not a Snowflake name. Use 1 to 255 characters, on one line.`);
+  return `"${name.replaceAll('"', '""')}"`;
+}
+
+/** The least that the connector needs. None of it gives access to a table's rows. */
+export function grantStatements(names: GrantNames): string[] {
+  const user = identifier(names.user);
+  const role = identifier(names.role);
+  const warehouse = identifier(names.warehouse);
+  return [
+    `CREATE ROLE IF NOT EXISTS ${role};`,
+    ...Object.entries(DATABASE_ROLES).map(
+      ([name, use]) => `-- For ${use}.\nGRANT DATABASE ROLE SNOWFLAKE.${name} TO ROLE ${role};`,
+    ),
+    `GRANT USAGE ON WAREHOUSE ${warehouse} TO ROLE ${role};`,
+    `CREATE USER IF NOT EXISTS ${user} TYPE = SERVICE DEFAULT_ROLE = ${role} DEFAULT_WAREHOUSE = ${warehouse};`,
+    `GRANT ROLE ${role} TO USER ${user};`,
+  ];
+}
