@@ -1,4 +1,4 @@
-import { type Asset, inputsOf, isBuilt } from '../estate/index.js';
+import { type Asset, edgesOf, inputsOf, isBuilt } from '../estate/index.js';
 import { configEdits } from './config-edits.js';
 import { type Difference, difference, indistinguishable, NO_DIFFERENCE } from './difference.js';
 import { faultsOf, introduced } from './faults.js';
@@ -60,7 +60,8 @@ class Comparison {
 
     const fails = faults.length > 0;
     const hooks = before && redefined ? hookChange(before, after) : { edits: [], gaps: [] };
-    const gaps = reached && !fails ? [...this.blindSpots(before, after), ...hooks.gaps] : [];
+    const gaps =
+      reached && !fails ? [...this.blindSpots(before, after), ...this.doubtfulReads(after), ...hooks.gaps] : [];
     if (gaps.length + behind.length > 0) this.doubts.set(after.id, gaps.length > 0 ? [after.id] : behind);
 
     const upstream = { fails, faults, behind, blockedBy };
@@ -72,6 +73,17 @@ class Comparison {
     const result = { ...effect, ...upstream, gaps: allGaps, unknown };
     if (before ? !isAffected(result) : !isBuilt(after)) return;
     this.effects.set(after.id, { ...result, via: arrivesVia(before ? [before, after] : [after], this.effects) });
+  }
+
+  /** Beside a star over open columns, a removed column still resolves, though it is most likely gone. */
+  private doubtfulReads(after: Asset): ModelEffect['gaps'] {
+    const gone = edgesOf(after).filter(({ asset, column }) => this.effects.get(asset)?.removed.includes(column));
+    return [...new Set(gone.map(({ column }) => column))].map((column) => ({
+      ...after.location,
+      severity: 'gap',
+      code: 'open-columns',
+      message: `It reads \`${column}\`, which this change removes, so it fails unless a source has that column too.`,
+    }));
   }
 
   private blindSpots(before: Asset | undefined, after: Asset): ModelEffect['gaps'] {

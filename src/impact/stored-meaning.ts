@@ -91,7 +91,8 @@ function incrementalMeaning(
 
 function snapshotMeaning(context: MeaningContext, asset: Asset, build: Build, query: Meaning): Meaning {
   const { symbols } = context;
-  const atom = settingsAtom(context, build, query, []);
+  // Two snapshots of one query have different histories.
+  const atom = settingsAtom(context, build, query, [symbols.id(`history ${asset.id}`)]);
   const added = asset.shape
     .slice(query.shape.length)
     .map((_, index) => ({ id: symbols.id(`snapshot column ${index}`, [atom]) }));

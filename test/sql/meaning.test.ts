@@ -144,6 +144,14 @@ test.each([
   expect(compare(before, after)).toBe(effect);
 });
 
+test.each([
+  ['databricks', 'select title from books order by price limit 1', 'order by', 'sort by', 'rows'],
+  ['postgres', 'select name from books, loans right join authors on born = day', ',', ' cross join', 'rows'],
+  ['bigquery', 'select struct(price) as s from (select *, price as cost from books)', '(price)', '(cost)', '1'],
+])('different in %s: %s', (dialect, sql, from, to, effect) => {
+  expect(compare(sql, sql.replace(from, to), dialect)).toBe(effect);
+});
+
 test('a function that returns a set changes the rows', () => {
   expect(compare('select tags as t from books', 'select unnest(tags) as t from books', 'postgres')).toBe('rows');
 });

@@ -177,6 +177,12 @@ function parseJoin(cursor: Cursor, left: From): Join | undefined {
 
 export function parseFrom(cursor: Cursor): From {
   let from = parseSuffixedSource(cursor);
-  for (let join; (join = parseJoin(cursor, from));) from = join;
-  return from;
+  for (let afterComma = false; ;) {
+    afterComma ||= cursor.at(',');
+    const join = parseJoin(cursor, from);
+    if (!join) return from;
+    // Most warehouses read `a, b right join c` as `a, (b right join c)`, so that comma is no CROSS JOIN.
+    const unsure = afterComma && (join.type === 'right' || join.type === 'full');
+    from = unsure ? { ...join, on: [...join.on, cursor.literal('#after a comma')] } : join;
+  }
 }

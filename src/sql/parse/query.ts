@@ -79,7 +79,9 @@ function parseLimit(cursor: Cursor): Expr[] {
 function parseOrdering(cursor: Cursor): Ordering | undefined {
   const { start } = cursor;
   const orderBy: Expr[] = [];
-  while (['order', 'cluster', 'distribute', 'sort'].some((word) => cursor.take(word, 'by'))) {
+  for (let word; (word = ['order', 'cluster', 'distribute', 'sort'].find((each) => cursor.take(each, 'by')));) {
+    // Only ORDER BY sorts the whole result.
+    if (word !== 'order') orderBy.push(cursor.literal(`#${word} by`));
     orderBy.push(...parseSortKeys(cursor));
   }
   const limit = parseLimit(cursor);

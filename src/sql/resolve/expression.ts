@@ -28,6 +28,13 @@ function resolveArguments(place: Place, { name, args }: Call): Term[] {
   return args.slice(name === 'count' && countsRows ? 1 : 0).map((arg) => resolveExpression(inner, arg));
 }
 
+/** `struct(fee)` names its field after the column, so that name is part of the value. */
+function impliedFields({ resolver }: Place, { name, args }: Call): Term[] {
+  if (name !== 'struct' && name !== 'struct_pack') return [];
+  const names = args.flatMap((arg) => (arg.kind === 'name' ? arg.parts.slice(-1) : []));
+  return names.map((part) => literal(`#field ${resolver.key(part)}`));
+}
+
 function windowClauses(place: Place, window: Window, seen: readonly string[] = []): readonly Expr[] {
   const key = window.base && place.resolver.key(window.base);
   const base = key !== undefined && !seen.includes(key) ? place.scope.windows.get(key) : undefined;
@@ -42,7 +49,7 @@ export function resolveExpression(place: Place, expr: Expr): Term {
     case 'name':
       return resolveName(resolver, scope, expr);
     case 'call':
-      return call(expr.name, resolveArguments(place, expr));
+      return call(expr.name, [...resolveArguments(place, expr), ...impliedFields(place, expr)]);
     case 'star':
       return call('#row', rowArguments(expandStar(resolver, scope, expr, (value) => resolveExpression(place, value))));
     case 'over': {

@@ -1,4 +1,4 @@
-import { isAggregate, isScalar } from '../functions.js';
+import { isAggregate, isGroupingSet, isScalar } from '../functions.js';
 import type { Output, Term } from '../plan.js';
 import type { Resolver } from './resolver.js';
 
@@ -60,8 +60,16 @@ export class SelectTerms {
       const column = term.kind === 'member' ? term.of : term;
       return column.kind === 'column' && column.scope === this.scope && !mentioned.has(identity(term));
     };
+    // `group by fee + 1` mentions `fee`, but does not let it be selected alone.
+    const bare = (term: Term): string[] => {
+      if (term.kind === 'call' && !isGroupingSet(term.name)) return [];
+      return [identity(term), ...(term.kind === 'choice' ? term.options : this.children(term)).flatMap(bare)];
+    };
+    const bareKeys = new Set(keys.flatMap(bare));
+    const isOnlyInKey = (term: Term): boolean =>
+      identity(term).startsWith(`${this.scope} `) && !bareKeys.has(identity(term));
     for (const { name, term, span } of this.columns) {
-      if (typeof name !== 'string' || !isLoose(term)) continue;
+      if (typeof name !== 'string' || !(isLoose(term) || isOnlyInKey(term))) continue;
       const column = resolver.display(name);
       const message = `Column \`${column}\` is neither grouped nor aggregated.`;
       resolver.fault({ code: 'ungrouped-column', message, offset: span?.start ?? 0, column });

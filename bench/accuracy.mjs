@@ -1,0 +1,35 @@
+// Grades Callisto's reports against DuckDB on generated changes. docs/accuracy.md has the method.
+import { parseArgs } from 'node:util';
+import { compileEstate } from '../dist/dbt/index.js';
+import { compareEstates } from '../dist/impact/index.js';
+import { trials } from '../test/proof/trials.mjs';
+
+const MUTATIONS_PER_PROJECT = 50;
+const GRADES = ['missed', 'overstated', 'unknown'];
+const { values: options } = parseArgs({
+  options: {
+    mutations: { type: 'string', default: '10000' },
+    seed: { type: 'string', default: '1000' },
+    show: { type: 'string', default: 'missed' },
+  },
+});
+
+const counts = {};
+let done = 0;
+for await (const trial of trials({ compileEstate, compareEstates }, Number(options.seed), MUTATIONS_PER_PROJECT)) {
+  const { family, kind, grades } = trial;
+  if (grades.has(options.show)) console.error(`${trial.describe()}\n`);
+  // Giving up is overstating too.
+  if (grades.has('unknown')) grades.add('overstated');
+  for (const label of [`${family}: ${kind}`, family, 'total']) {
+    const row = (counts[label] ??= { mutations: 0, missed: 0, overstated: 0, unknown: 0 });
+    row.mutations++;
+    for (const grade of GRADES) row[grade] += Number(grades.has(grade));
+  }
+  if (!(++done < Number(options.mutations))) break;
+}
+
+console.table(Object.fromEntries(Object.entries(counts).sort(([a], [b]) => a.localeCompare(b))));
+const { total } = counts;
+console.log(GRADES.map((grade) => `${grade} ${((100 * total[grade]) / done).toFixed(2)}%`).join(', '));
+process.exitCode = Number(total.missed > 0 || total.overstated > done / 20);

@@ -1,0 +1,37 @@
+/** Compares what Callisto said of one model with what DuckDB built. A run is one data set's `[before, after]`. */
+import { BLOCKED, FAILS } from './warehouse.mjs';
+
+const bag = ({ rows }, columns) =>
+  rows
+    .map((row) => columns.map((column) => String(row[column])).join())
+    .sort()
+    .join('\n');
+const differ = (runs, columns) => runs.some(([before, after]) => bag(before, columns) !== bag(after, columns));
+const less = (items, others) => items.filter((item) => !others.includes(item));
+const sameSet = (a, b) => less(a, b).length + less(b, a).length === 0;
+
+/** Rows differ when the multiset of ids does; a column's values, when the multiset of (id, value) does. */
+export function realEffect(runs) {
+  const [[before, after]] = runs;
+  if (after === FAILS || after === BLOCKED) return { [after]: true };
+  const [added, removed] = [less(after.columns, before.columns), less(before.columns, after.columns)];
+  const kept = less(before.columns, removed);
+  const rows = differ(runs, ['id']);
+  return { added, removed, rows, values: rows ? [] : kept.filter((column) => differ(runs, ['id', column])) };
+}
+
+/** `missed`, `overstated`, `unknown` or `right`. A model that is left out was said to be unaffected. */
+export function grade(runs, { unknown, fails, rows, values = [], added = [], removed = [] } = {}) {
+  const real = realEffect(runs);
+  if (real.blocked) return unknown || fails ? 'right' : 'missed';
+  if (unknown) return 'unknown';
+  if (real.fails) return fails ? 'right' : 'missed';
+  if (fails) return 'overstated';
+  if (!sameSet(added, real.added) || !sameSet(removed, real.removed)) return 'missed';
+  if (real.rows) return rows ? 'right' : 'missed';
+  if (rows) return 'overstated';
+  // The columns that were not reported must be unchanged together, and not only one by one.
+  if (differ(runs, less(runs[0][0].columns, [...removed, ...values]))) return 'missed';
+  if (less(real.values, values).length > 0) return 'missed';
+  return sameSet(values, real.values) ? 'right' : 'overstated';
+}
