@@ -152,6 +152,10 @@ test.each([
   expect(compare(sql, sql.replace(from, to), dialect)).toBe(effect);
 });
 
+test('a missing column is not taken for a field of an open table', () => {
+  expect(analyse('select b.gone from books b, shelf', 'duckdb').problems[0].code).toBe('missing-column');
+});
+
 test('a function that returns a set changes the rows', () => {
   expect(compare('select tags as t from books', 'select unnest(tags) as t from books', 'postgres')).toBe('rows');
 });

@@ -165,7 +165,10 @@ export function resolveName(resolver: Resolver, scope: Scope, name: Name): Term 
       return call('#row', rowArguments(row.columns.all));
     }
   }
-  const column = keys.length === 1 || dottedFields ? findUnqualified(resolver, scope, first, at) : undefined;
+  // Where `o` is a table, `o.fee` is no field of some unlisted column `o`.
+  const { columns: visible } = scope.view;
+  const mayBeField = sought.length === 0 || visible.named(first).length + visible.members(first, at).known.length > 0;
+  const column = keys.length === 1 || (dottedFields && mayBeField) ? findUnqualified(resolver, scope, first, at) : undefined;
   if (column) return withFields(column, 1);
   if (builtIn) return builtInTerm;
   if (sought.length > 0 || keys.length === 1) {
