@@ -43,4 +43,8 @@ process.on('message', (message: ToWorker) => {
   awaitedReads.get(message.request)?.(message.texts);
   awaitedReads.delete(message.request);
 });
-process.on('disconnect', () => cache.close());
+process.on('disconnect', () => {
+  cache.close();
+  // The CLI waits for this process, and ending by itself would first take the heap apart.
+  process.exit();
+});
