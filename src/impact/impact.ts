@@ -1,4 +1,5 @@
 import type { Asset, ColumnRef, Consumer, Estate, Evidence, Location, Problem } from '../estate/index.js';
+import type { JobChange, JobRuntime, RunHistory } from './cost.js';
 
 /** Worst first. */
 export const VERDICTS = ['breaking', 'changes-data', 'unknown', 'additive', 'no-change'] as const;
@@ -137,8 +138,12 @@ export interface Impact {
   readonly deployment: Deployment;
   /** What another open pull request could pull from under this one. */
   readonly newReads: readonly NewRead[];
-  /** Empty until run history is connected. */
-  readonly runtime: readonly never[];
+  /** What each changed job will cost, the greatest change first. Empty until run history is connected. */
+  readonly runtime: readonly JobRuntime[];
+  /** Absent when it is not connected. */
+  readonly runHistory?: RunHistory;
+  /** For working out `runtime`, which removes it. */
+  readonly jobs?: readonly JobChange[];
   readonly namespaces: readonly Namespace[];
   readonly feeds?: readonly FeedStatus[];
   /** How many outside consumers the verdict counts that are not listed, as the repository is public. */

@@ -28,3 +28,10 @@ export function datasetOf(namespace: string, name: string): Dataset {
     : `${namespace.replace(/\/+$/, '')}/${name.replace(/^\/+|\/+$/g, '')}`;
   return { key, namespace, name };
 }
+
+/** As people say it: `raw.orders` for a table's key or relation, and the whole key for anything else. */
+export const shortName = (dataset: string): string =>
+  dataset.includes('/') ? dataset : dataset.replace(/^\w+:/, '').toLowerCase().split('.').slice(-2).join('.');
+
+/** The part of a key or relation that is the same in every database and schema. */
+export const tableName = (dataset: string): string => dataset.slice(dataset.lastIndexOf('.') + 1).toLowerCase();

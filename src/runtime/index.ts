@@ -1,4 +1,4 @@
-export { datasetOf, relationDataset, warehouseOf } from './dataset.js';
+export { datasetOf, relationDataset, shortName, warehouseOf } from './dataset.js';
 export type * from './observation.js';
 export * from './version.js';
 export { coverage, feedStatuses } from './coverage.js';
@@ -14,3 +14,9 @@ export {
   placesOn,
 } from './match.js';
 export type { MergedRun } from './merged-run.js';
+export { type Actual, actualOf, type Prediction } from './actuals.js';
+export { compareRuns } from './compare.js';
+export { compareVersions, describeEra, erasOf, type VersionComparison } from './eras.js';
+export { estimateCost, type TableSize } from './estimate.js';
+export { datasetsRead, jobRuntime, keysOf } from './job-runtime.js';
+export { METRICS, summarise } from './statistics.js';

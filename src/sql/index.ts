@@ -7,3 +7,4 @@ export type { Token } from './tokenise.js';
 export * from './meaning/index.js';
 export { columnsRead, querySteps, type Step } from './steps.js';
 export { statementKey } from './statement-key.js';
+export { costFeatures, type CostFeatures, type ScanFilter } from './cost.js';

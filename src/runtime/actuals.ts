@@ -1,0 +1,33 @@
+import type { JobChange, JobRuntime, RunComparison } from '../impact/index.js';
+import { compareRuns } from './compare.js';
+import { compareOptions, keysOf, sidesOf } from './job-runtime.js';
+import { type AssetRun, hasKey, modeOf } from './match.js';
+
+/** What a report said of a job before the merge. */
+export interface Prediction {
+  readonly job: JobChange;
+  readonly runtime: JobRuntime;
+}
+
+export interface Actual extends RunComparison {
+  readonly predicted: JobRuntime;
+}
+
+/** Production's runs since the merge against those before it. Undefined until there are some that can be compared. */
+export function actualOf(
+  { job, runtime }: Prediction,
+  runs: readonly AssetRun[],
+  mergedAt: number,
+): Actual | undefined {
+  const keys = keysOf(job.after);
+  const since = runs.filter(({ production, startedAt }) => production && startedAt >= mergedAt);
+  const named = since.filter(({ statementKey }) => hasKey(keys, statementKey));
+  // Until the merge is deployed, production goes on running the base.
+  const undeployed = since.filter((run) => !named.includes(run) && hasKey(keysOf(job.before), run.statementKey));
+  const deployedAfter = Math.max(0, ...undeployed.map(({ startedAt }) => startedAt));
+  const after = named.length > 0 ? named : since.filter(({ startedAt }) => startedAt > deployedAfter);
+  const { era } = sidesOf(job, { runs: runs.filter(({ startedAt }) => startedAt < mergedAt), candidates: [] });
+  const withModes = after.map((run) => ({ ...run, mode: modeOf(run, keys) }));
+  const comparison = compareRuns(era?.runs ?? [], withModes, compareOptions(job));
+  return Object.keys(comparison.metrics).length > 0 ? { ...comparison, predicted: runtime } : undefined;
+}
