@@ -43,8 +43,8 @@ export function describeEdit(model: ModelEffect, edit: Edit, subject: Subject): 
 }
 
 function editLink(model: ModelEffect, { before, after }: Edit, subject: Subject): Link {
-  if (after !== undefined) return subject.link(after);
-  return before === undefined ? modelLink(model, subject) : subject.link(before, 'base');
+  if (after !== undefined) return subject.linkWithin(model.name, after);
+  return before === undefined ? modelLink(model, subject) : subject.linkWithin(model.name, before, 'base');
 }
 
 export const modelLink = (model: ModelEffect, subject: Subject): Link =>

@@ -47,7 +47,7 @@ const HISTORY: Record<KeptTable['history'], readonly Text[]> = {
 };
 
 const REFRESH: Record<KeptTable['refresh'], Text> = {
-  needed: ' Needs a full refresh.',
+  needed: '',
   'not-needed': '',
   refused: [' It sets ', code('full_refresh: false'), ', so dbt will not rebuild it: lift that, or backfill by hand.'],
   never: ' dbt never rebuilds a snapshot.',
@@ -61,7 +61,7 @@ function note(table: KeptTable): Text {
   const clauses = [...fates, ...HISTORY[history]];
   if (clauses.length === 0)
     clauses.push(kind === 'seed' ? 'its columns keep their old types' : 'existing rows stay valid');
-  const opening = refresh === 'needed' ? 'without a full refresh, ' : '';
+  const opening = refresh === 'needed' ? 'needs a full refresh. Without one, ' : '';
   return ['(', kind, setting, '): ', opening, joined(clauses, '; '), '.', REFRESH[refresh]];
 }
 

@@ -22,7 +22,7 @@ interface Node {
 }
 
 // Mermaid refuses 500 edges or 50,000 characters, and is unreadable long before either.
-const MAX_NODES = 40;
+const MAX_NODES = 25;
 const MAX_EDGES = 100;
 const MAX_LABEL = 60;
 

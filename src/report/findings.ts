@@ -64,6 +64,7 @@ export function breaks(subject: Subject): Break[] {
       .filter(({ fails }) => fails)
       .map((model) => ({
         ...explainAll([code(model.name), ' fails to build'], model.faults, modelLink(model, subject)),
+        where: subject.linkWithin(model.name, model.faults[0] ?? model.location),
         owners: ownerNames(model.owners),
         suspects: [...model.via.map(({ asset }) => asset), model.id],
       })),

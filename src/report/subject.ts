@@ -50,6 +50,12 @@ export class Subject {
     return (this.model(id) ?? this.impact.consumers.find((consumer) => consumer.id === id))?.name ?? id;
   }
 
+  /** Beside a model's name, the name of its file would only repeat it. */
+  linkWithin(name: string, location: Location, side?: 'base' | 'head'): Link {
+    const link = this.link(location, side);
+    return location.file.endsWith(`/${name}.sql`) ? { ...link, label: `line ${location.line}` } : link;
+  }
+
   link({ file, line }: Location, side: 'base' | 'head' = 'head'): Link {
     const { repositoryUrl, mergeBase, headSha } = this.context;
     const commit = side === 'base' ? mergeBase : headSha;

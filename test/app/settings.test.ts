@@ -18,7 +18,9 @@ test.each(['', '# nothing yet\n', '---\n', '{}', 'vars:\ntarget:\ncheck:\n  conc
         vars: {},
         env: {},
         projects: [],
+        owners: { mention: false, handles: {} },
         check: {
+          label: 'intended-break',
           conclusions: {
             breaking: 'failure',
             'changes-data': 'neutral',

@@ -41,7 +41,7 @@ describe('a change to data', () => {
     expect(unfolded(comment).slice(0, 5)).toEqual([
       '### Impact report for `orders`',
       '🟠 **Changes data.** Reaches 2 consumers and 1 downstream model.',
-      `In \`orders\`: \`total\` expression changed ([\`orders.sql:4\`](${blob(context.headSha, 'models/orders.sql#L4')}))`,
+      `In \`orders\`: \`total\` expression changed ([\`line 4\`](${blob(context.headSha, 'models/orders.sql#L4')}))`,
       '- amount',
       '+ amount - refunds',
     ]);
@@ -99,8 +99,8 @@ describe('a break', () => {
   test('leads with the failure, then the upstream edit that caused it, linked at the base', () => {
     expect(unfolded(comment).slice(1, 5)).toEqual([
       '🔴 **Breaking.** 1 model fails to build, 1 is skipped and 1 test breaks. Reaches 3 downstream models.',
-      `> **\`enriched\` fails to build** at [\`enriched.sql:7\`](${blob(context.headSha, 'models/enriched.sql#L7')}): Column \`total\` does not exist. *Fix:* Keep the column.`,
-      `In \`orders\`: \`total\` removed ([\`orders.sql:3\`](${blob(context.mergeBase, 'models/orders.sql#L3')}))`,
+      `> **\`enriched\` fails to build** at [\`line 7\`](${blob(context.headSha, 'models/enriched.sql#L7')}): Column \`total\` does not exist. *Fix:* Keep the column.`,
+      `In \`orders\`: \`total\` removed ([\`line 3\`](${blob(context.mergeBase, 'models/orders.sql#L3')}))`,
       '- amount as total',
     ]);
   });
