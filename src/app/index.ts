@@ -10,4 +10,8 @@ export { type Review, reviewChange, type ReviewRequest } from './review.js';
 export { selectAssets } from './select.js';
 export type { Settings } from './settings/schema.js';
 export { type BreakingRename, breakingRenames, suggestOldName, type Trial } from './suggestions.js';
+export { planSync, snowflakeGrants } from './sync-plan.js';
+export { scheduleSync } from './sync-schedule.js';
+export { syncOnce } from './sync.js';
 export { openWorkspace, type Workspace } from './workspace.js';
+export * from './history/index.js';

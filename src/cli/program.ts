@@ -3,7 +3,11 @@ import { Command } from 'commander';
 import { addDemo } from './commands/demo.js';
 import { addImpact } from './commands/impact.js';
 import { addIngest } from './commands/ingest.js';
+import { addIndex } from './commands/index.js';
 import { addLineage } from './commands/lineage.js';
+import { addVersions } from './commands/versions.js';
+import { addSetup } from './commands/setup.js';
+import { addSync } from './commands/sync.js';
 import { printable } from './failure.js';
 import { type CommonOptions, withCommonOptions } from './options.js';
 
@@ -48,6 +52,6 @@ Examples:
 Exit status: 0 done, 1 --fail-on was reached, 2 bad usage or input, 3 internal error.`,
     )
     .addHelpText('afterAll', ({ error }) => (error ? '\nerror: name one of the commands above.' : ''));
-  for (const add of [addImpact, addLineage, addIngest, addDemo, addServe]) add(program);
+  for (const add of [addImpact, addLineage, addIndex, addVersions, addIngest, addSync, addSetup, addDemo, addServe]) add(program);
   return program;
 }

@@ -7,8 +7,8 @@ import type { Query } from './queries.js';
 
 export type Row = Readonly<Record<string, unknown>>;
 
-/** The driver would retry a query 1,000 times. The next sync is our retry. */
-const RETRIES = { sfRetryMaxLoginRetries: 1, sfRetryMaxNumRetries: 2 };
+/** The next sync is our retry. */
+const LOGIN_RETRIES = 1;
 const LOGOUT_WAIT_MS = 2000;
 const PAGE_ROWS = 200;
 
@@ -77,7 +77,7 @@ export class Session {
     try {
       const connection = driver.createConnection({
         ...this.config.connection,
-        ...RETRIES,
+        sfRetryMaxLoginRetries: LOGIN_RETRIES,
         application: 'Callisto',
         queryTag: 'callisto',
       });

@@ -1,0 +1,70 @@
+import { type Connector, ConnectorError, type Feed } from '../connectors/connector.js';
+import type { FeedState } from '../runtime/index.js';
+import { Feeds, recordObservations, type Store } from '../store/index.js';
+
+export interface SyncOptions {
+  /** How long each feed may take. */
+  readonly deadlineMs: number;
+  readonly now?: number;
+  /** Ends the sync early, which is no failure of any feed. */
+  readonly stop?: AbortSignal;
+  /** Told of each failure that no connector explained. */
+  readonly onFault: (feed: string, error: unknown) => void;
+}
+
+const TOO_SLOW =
+  'It did not finish in time: its source is slow, down or limiting requests. The next sync goes on from where it stopped; if it never catches up, raise CALLISTO_SYNC_DEADLINE_MINUTES.';
+const UNEXPLAINED = "It failed unexpectedly. Run `callisto sync`, or see the server's log, for the cause.";
+
+/** Gives up at the signal even if the feed ignores it. */
+async function* until<T>(signal: AbortSignal, source: AsyncIterable<T>): AsyncGenerator<T> {
+  signal.throwIfAborted();
+  const iterator = source[Symbol.asyncIterator]();
+  const aborted = new Promise<undefined>((resolve) => signal.addEventListener('abort', () => resolve(undefined)));
+  try {
+    for (;;) {
+      const next = await Promise.race([aborted, iterator.next()]);
+      if (!next) throw signal.reason;
+      if (next.done) return;
+      yield next.value;
+    }
+  } finally {
+    iterator.return?.().catch(() => undefined);
+  }
+}
+
+async function syncFeed(store: Store, feed: Feed, watermark: number | undefined, options: SyncOptions): Promise<void> {
+  const { now = Date.now(), stop } = options;
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(), options.deadlineMs);
+  const signal = stop ? AbortSignal.any([stop, deadline.signal]) : deadline.signal;
+  try {
+    for await (const batch of until(signal, feed.read({ watermark, now, signal }))) {
+      await store.transaction().execute(async (transaction) => {
+        await recordObservations(transaction, batch.observations);
+        await new Feeds(transaction).succeeded(feed.name, batch.watermark, now);
+      });
+    }
+  } catch (error) {
+    if (stop?.aborted) return;
+    const explained = signal.aborted ? TOO_SLOW : error instanceof ConnectorError ? error.message : undefined;
+    if (explained === undefined) options.onFault(feed.name, error);
+    await new Feeds(store).failed(feed.name, explained ?? UNEXPLAINED);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** Reads every feed once, side by side, so that none waits for another. Closes the connectors. */
+export async function syncOnce(store: Store, connectors: readonly Connector[], options: SyncOptions): Promise<FeedState[]> {
+  const feeds = connectors.flatMap((connector) => connector.feeds);
+  try {
+    const before = new Map((await new Feeds(store).all()).map(({ feed, watermark }) => [feed, watermark]));
+    // A store that fails one feed must not leave the others running behind the next sync.
+    const results = await Promise.allSettled(feeds.map((feed) => syncFeed(store, feed, before.get(feed.name), options)));
+    for (const result of results) if (result.status === 'rejected') throw result.reason;
+  } finally {
+    await Promise.allSettled(connectors.map((connector) => connector.close()));
+  }
+  return (await new Feeds(store).all()).filter((state) => feeds.some(({ name }) => name === state.feed));
+}
