@@ -13,6 +13,7 @@ default_events:
   - check_suite
   - merge_group
   - pull_request
+  - push
 
 default_permissions:
   checks: write # the check run

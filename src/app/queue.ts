@@ -65,15 +65,15 @@ export class Queue {
   }
 
   /** Resolves once the job is on disk. */
-  async add(job: NewJob): Promise<void> {
-    await this.jobs.add(job, Date.now());
+  async add(job: NewJob, delayMs = 0): Promise<void> {
+    await this.jobs.add(job, Date.now() + delayMs);
     this.wake();
   }
 
   /** Adds the lane's latest job again, if it had one. */
-  async repeat(lane: string, delivery: string): Promise<void> {
+  async repeat(lane: string, delivery: string, delayMs = 0): Promise<void> {
     const payload = await this.jobs.lastPayload(lane);
-    if (payload !== undefined) await this.add({ delivery, lane, payload });
+    if (payload !== undefined) await this.add({ delivery, lane, payload }, delayMs);
   }
 
   /** Starts nothing more, and waits for running jobs. Those that outlast `graceMs` are left for the next start. */

@@ -45,7 +45,10 @@ type KeyKind = NameKind | 'id' | 'relation' | 'reads' | 'reads-column' | 'reads-
 
 const keyOf = (kind: KeyKind, ...parts: readonly string[]): string => `${kind}:${parts.join(' ').toLowerCase()}`;
 const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
-const isOpenTo = (reader: Asset, id: string): boolean => reader.status !== 'complete' || reader.openParents.includes(id);
+const isOpenTo = (reader: Asset, id: string): boolean =>
+  reader.status !== 'complete' || reader.openParents.includes(id);
+
+export const assetNameKey = (name: string): string => keyOf('asset', name);
 
 export function assetKeys(asset: Asset): string[] {
   const { id, name, relation } = asset;
@@ -56,7 +59,7 @@ export function assetKeys(asset: Asset): string[] {
   const keys = [
     keyOf('id', id),
     keyOf('relation', relation),
-    ...names.map((each) => keyOf('asset', each)),
+    ...names.map(assetNameKey),
     ...asset.columns.map((column) => keyOf('column', column.name)),
     ...inputs.map((input) => keyOf('reads', input)),
     ...inputs.filter((input) => isOpenTo(asset, input)).map((input) => keyOf('reads-any', input)),
@@ -71,10 +74,13 @@ export function consumerKeys({ id, name, reads }: Consumer): string[] {
 }
 
 function readingOf(reader: Asset, asset: string, column: string | undefined): Reading {
-  const isWanted = (edge: ColumnEdge) => edge.asset === asset && (column === undefined || sameName(edge.column, column));
+  const isWanted = (edge: ColumnEdge) =>
+    edge.asset === asset && (column === undefined || sameName(edge.column, column));
   return {
     reader,
-    values: reader.columns.flatMap(({ name, sources }) => sources.filter(isWanted).map((edge) => ({ ...edge, into: name }))),
+    values: reader.columns.flatMap(({ name, sources }) =>
+      sources.filter(isWanted).map((edge) => ({ ...edge, into: name })),
+    ),
     rows: reader.rowSources.filter(isWanted),
     open: isOpenTo(reader, asset),
   };
@@ -91,7 +97,9 @@ export function graphOver(facts: EstateFacts, index: GraphIndex): EstateGraph {
     consumer: async (id) => (await consumers(keyOf('consumer-id', id))).find((consumer) => consumer.id === id),
     async readersOf(asset, column) {
       const keys =
-        column === undefined ? [keyOf('reads', asset)] : [keyOf('reads-column', asset, column), keyOf('reads-any', asset)];
+        column === undefined
+          ? [keyOf('reads', asset)]
+          : [keyOf('reads-column', asset, column), keyOf('reads-any', asset)];
       return (await assets(...keys)).map((reader) => readingOf(reader, asset, column));
     },
     consumersOf: (asset) => consumers(keyOf('consumes', asset)),
@@ -99,7 +107,7 @@ export function graphOver(facts: EstateFacts, index: GraphIndex): EstateGraph {
       const found = await assets(keyOf('relation', relation));
       return found.find(({ definition }) => definition.kind !== 'external') ?? found[0];
     },
-    assetsNamed: (name) => assets(keyOf('asset', name)),
+    assetsNamed: (name) => assets(assetNameKey(name)),
     columnsNamed: async (name) =>
       (await assets(keyOf('column', name))).flatMap(({ id, columns }) =>
         columns.filter((column) => sameName(column.name, name)).map((column) => ({ asset: id, column: column.name })),
@@ -114,8 +122,7 @@ export function graphOver(facts: EstateFacts, index: GraphIndex): EstateGraph {
 
 function indexed<T>(items: readonly T[], keysOf: (item: T) => readonly string[]): Map<string, T[]> {
   const index = new Map<string, T[]>();
-  for (const item of items)
-    for (const key of keysOf(item)) if (!index.get(key)?.push(item)) index.set(key, [item]);
+  for (const item of items) for (const key of keysOf(item)) if (!index.get(key)?.push(item)) index.set(key, [item]);
   return index;
 }
 

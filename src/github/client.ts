@@ -34,7 +34,7 @@ export class AppClient {
   }
 
   /** With a new token, good for this repository alone. Probot's own way to read a token ignores GHE_HOST. */
-  async connect<Job extends Repository>(job: Job): Promise<Job & Connection> {
+  async connect<Job extends Pick<Repository, 'installationId' | 'repositoryId'>>(job: Job): Promise<Job & Connection> {
     const scope = { installation_id: job.installationId, repository_ids: [job.repositoryId] };
     const { token } = (await (await this.probot.auth()).rest.apps.createInstallationAccessToken(scope)).data;
     return { ...job, token, octokit: new Octokit({ auth: { token }, ...this.connection }) };

@@ -96,6 +96,14 @@ export class HistoryReader {
     return rows.map(({ body }) => JSON.parse(body) as unknown);
   }
 
+  /** The last position at which some state had one of the keys. */
+  async lastHolding(keys: readonly string[]): Promise<number | undefined> {
+    const { rows } = await sql<{ position: number | null }>`
+      select max(until) - 1 as position from history_keys found cross join history_spans span on span.state = found.state
+      where found.history = ${this.id} and key in (${sql.join(keys)})`.execute(this.store);
+    return rows[0]?.position ?? undefined;
+  }
+
   async keysStarting(position: number, prefix: string): Promise<string[]> {
     const { rows } = await sql<{ key: string }>`
       select distinct key ${this.heldAt(position)}
@@ -111,6 +119,9 @@ export class HistoryReader {
   }
 
   private line() {
-    return this.store.selectFrom('history_commits').select(['position', 'progress', 'details']).where('history', '=', this.id);
+    return this.store
+      .selectFrom('history_commits')
+      .select(['position', 'progress', 'details'])
+      .where('history', '=', this.id);
   }
 }

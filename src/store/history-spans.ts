@@ -73,7 +73,10 @@ export class Spans {
 
   private async idOf({ digest, body, keys }: State): Promise<number> {
     const { store, history } = this;
-    const known = store.selectFrom('history_states').select('id').where((where) => where.and({ history, digest }));
+    const known = store
+      .selectFrom('history_states')
+      .select('id')
+      .where((where) => where.and({ history, digest }));
     const found = await known.executeTakeFirst();
     if (found) return found.id;
     const added = store.insertInto('history_states').values({ history, digest, body }).returning('id');

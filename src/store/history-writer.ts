@@ -30,7 +30,13 @@ export interface IndexedCommit {
 }
 
 const ROWS_PER_INSERT = 1000;
-const CONTENT_TABLES = ['history_commits', 'history_changes', 'history_spans', 'history_keys', 'history_states'] as const;
+const CONTENT_TABLES = [
+  'history_commits',
+  'history_changes',
+  'history_spans',
+  'history_keys',
+  'history_states',
+] as const;
 
 /** Where the run of pending commits that reaches up to `position` starts. */
 async function startOfPending(store: Store, history: number, position: number): Promise<number> {
@@ -52,14 +58,15 @@ async function drop(store: Store, history: number, side: '<' | '>', position: nu
 async function forget(store: Store, key: string, keptBasis: string): Promise<void> {
   const stale = store.deleteFrom('histories').where('key', '=', key).where('basis', '!=', keptBasis);
   const dropped = await stale.returning('id').executeTakeFirst();
-  if (dropped) for (const table of CONTENT_TABLES) await store.deleteFrom(table).where('history', '=', dropped.id).execute();
+  if (dropped)
+    for (const table of CONTENT_TABLES) await store.deleteFrom(table).where('history', '=', dropped.id).execute();
 }
 
 export const forgetHistory = (store: Store, key: string): Promise<void> =>
   store.transaction().execute((transaction) => forget(transaction, key, ''));
 
-/** Brings the stored line into step with git's: what is new is pending, and what is no longer on it is dropped. */
-export function recordLine(outer: Store, { key, origin, basis, commits, shallow, states }: Line): Promise<void> {
+/** Brings the stored line into step with git's: what is new is pending, and what has left it is dropped. Returns its id. */
+export function recordLine(outer: Store, { key, origin, basis, commits, shallow, states }: Line): Promise<number> {
   return outer.transaction().execute(async (store) => {
     await forget(store, key, basis);
     const { id: history, shallow: wasShallow } = await store
@@ -83,7 +90,9 @@ export function recordLine(outer: Store, { key, origin, basis, commits, shallow,
     const isShallow = keepsOlder ? wasShallow : Number(shallow);
     await store.updateTable('histories').set({ shallow: isShallow }).where('id', '=', history).execute();
     if (beyond.length === 0) {
-      const cutShort = store.updateTable('history_commits').where((where) => where.and({ history, progress: 'cut-short' }));
+      const cutShort = store
+        .updateTable('history_commits')
+        .where((where) => where.and({ history, progress: 'cut-short' }));
       await cutShort.set({ progress: 'pending' }).execute();
     }
 
@@ -95,16 +104,20 @@ export function recordLine(outer: Store, { key, origin, basis, commits, shallow,
         return { history, position, sha, time, details: JSON.stringify(commit), progress: 'pending' as const };
       });
     for (let from = 0; from < rows.length; from += ROWS_PER_INSERT)
-      await store.insertInto('history_commits').values(rows.slice(from, from + ROWS_PER_INSERT)).execute();
+      await store
+        .insertInto('history_commits')
+        .values(rows.slice(from, from + ROWS_PER_INSERT))
+        .execute();
 
     const spans = new Spans(store, history);
     await spans.assignAll(states, await startOfPending(store, history, first + commits.length - 1));
     if (stored.some(({ position }) => position > (forkPosition ?? ALWAYS.since))) await spans.dropUnusedStates();
+    return history;
   });
 }
 
-/** Records the newest pending commit. If another process has done so, or has moved the line, it changes nothing. */
-export function recordCommit(outer: Store, history: number, indexed: IndexedCommit): Promise<void> {
+/** Records the newest pending commit. If another process has done so, or has moved the line, it returns false. */
+export function recordCommit(outer: Store, history: number, indexed: IndexedCommit): Promise<boolean> {
   const { sha, position, cutShort, earlier, changes } = indexed;
   return outer.transaction().execute(async (store) => {
     const pending = store.selectFrom('history_commits').where((where) => where.and({ history, progress: 'pending' }));
@@ -112,17 +125,25 @@ export function recordCommit(outer: Store, history: number, indexed: IndexedComm
       .updateTable('history_commits')
       .set({ progress: cutShort ? 'cut-short' : 'done' })
       .where((where) => where.and({ history, position, sha }))
-      .where('position', '=', pending.select(({ fn }) => fn.max('position').as('newest')))
+      .where(
+        'position',
+        '=',
+        pending.select(({ fn }) => fn.max('position').as('newest')),
+      )
       .executeTakeFirstOrThrow();
-    if (numUpdatedRows === 0n) return;
+    if (numUpdatedRows === 0n) return false;
 
     const range = { since: await startOfPending(store, history, position - 1), until: position };
     const spans = new Spans(store, history);
     for (const { subject, state } of earlier) await spans.assign(subject, state, range);
-    await store.deleteFrom('history_changes').where((where) => where.and({ history, position })).execute();
+    await store
+      .deleteFrom('history_changes')
+      .where((where) => where.and({ history, position }))
+      .execute();
     for (const change of changes) {
       const row = { history, position, asset: change.asset, details: JSON.stringify(change) };
       await store.insertInto('history_changes').values(row).execute();
     }
+    return true;
   });
 }

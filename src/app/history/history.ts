@@ -1,5 +1,6 @@
 import {
   type Asset,
+  assetNameKey,
   type Consumer,
   type Estate,
   type EstateFacts,
@@ -37,6 +38,8 @@ export interface History {
   at(time?: number): Promise<Snapshot | undefined>;
   /** By a commit's hash, or the start of it. */
   atCommit(sha: string): Promise<Snapshot | undefined>;
+  /** What `assetsNamed` finds at the tip, or else at the last commit at which it found anything. */
+  assetsEverNamed(name: string): Promise<Asset[]>;
   jobVersions(asset: string): Promise<JobVersion[]>;
   /** The column's name matches in any letter case. Its removal is a version too. */
   columnVersions(asset: string, column: string): Promise<ColumnVersion[]>;
@@ -100,6 +103,11 @@ export function openHistory(store: Store, repositoryKey: string): History {
     },
     at: async (time) => snapshotAt(reader, await reader.last({ time })),
     atCommit: async (sha) => snapshotAt(reader, await reader.last({ sha: sha.toLowerCase() })),
+    async assetsEverNamed(name) {
+      const keys = [assetNameKey(name)];
+      const position = await reader.lastHolding(keys);
+      return position === undefined ? [] : ((await reader.find(position, keys)) as Asset[]);
+    },
     jobVersions: async (asset) =>
       (await changesOf(asset))
         .flatMap(({ commit, change: { job } }) => (job ? [{ commit, ...job }] : []))
@@ -111,7 +119,14 @@ export function openHistory(store: Store, repositoryKey: string): History {
         if (change.job) jobVersion++;
         const found = change.columns.find(({ column }) => column.toLowerCase() === name.toLowerCase());
         if (!found || (found.inherited && versions.length > 0)) continue;
-        versions.push({ asset, column: found.column, number: versions.length + 1, commit, jobVersion, edit: found.edit });
+        versions.push({
+          asset,
+          column: found.column,
+          number: versions.length + 1,
+          commit,
+          jobVersion,
+          edit: found.edit,
+        });
       }
       return versions;
     },

@@ -1,2 +1,6 @@
+export { lineageAsOf, snapshotAsOf, withHistory } from './as-of.js';
 export { type History, type HistoryStatus, openHistory, type Snapshot } from './history.js';
+export type { IndexProgress } from './indexer.js';
 export { githubKey, repositoryKeyOf } from './keys.js';
+export { indexCheckout, indexMirror } from './sources.js';
+export { compareVersions, listVersions } from './versions.js';

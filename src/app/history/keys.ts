@@ -11,7 +11,8 @@ export const checkoutKey = (folder: string): string => `checkout:${folder}`;
 
 /** `host/owner/name`, the same for every way to write a clone URL, and without its credentials. */
 export function originOf(url: string): string | undefined {
-  const [, host, path] = /^(?:[a-z+]+:\/\/)?(?:[^/]*@)?([^/:]+)(?::\d+(?=\/))?[:/]\/?(.+?)(?:\.git)?\/*$/i.exec(url) ?? [];
+  const [, host, path] =
+    /^(?:[a-z+]+:\/\/)?(?:[^/]*@)?([^/:]+)(?::\d+(?=\/))?[:/]\/?(.+?)(?:\.git)?\/*$/i.exec(url) ?? [];
   return host && path ? `${host}/${path}`.toLowerCase() : undefined;
 }
 

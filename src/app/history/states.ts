@@ -29,7 +29,8 @@ function remembered<T extends Asset | Consumer>(item: T, describe: (item: T) => 
 }
 
 const assetState = (asset: Asset) => stateOf(SUBJECTS.asset + asset.id, withoutPlans(asset), assetKeys(asset));
-const consumerState = (consumer: Consumer) => stateOf(SUBJECTS.consumer + consumer.id, consumer, consumerKeys(consumer));
+const consumerState = (consumer: Consumer) =>
+  stateOf(SUBJECTS.consumer + consumer.id, consumer, consumerKeys(consumer));
 
 export const statesOf = ({ assets, consumers, ...facts }: Estate): State[] => [
   stateOf(SUBJECTS.facts, facts, []),

@@ -1,8 +1,9 @@
 import type { CompileSettings, FileTree } from '../../dbt/index.js';
 import type { Estate } from '../../estate/index.js';
 import type { Impact } from '../../impact/index.js';
+import type { State } from '../../store/index.js';
 import { type Limits, LIMITS } from './limits.js';
-import type { Answer, Progress, Revision, Side, Task } from './protocol.js';
+import type { Answer, Progress, Revision, Side, Step, Task } from './protocol.js';
 import { WorkerFailure, WorkerProcess } from './worker-process.js';
 
 /** Always the built file, which is where this path leads from both src/ and dist/. */
@@ -39,8 +40,17 @@ export class Analyser {
     return (await this.#answer(task, { base: tree, head: tree }, options)).estate;
   }
 
-  async impact(trees: Trees, options: AnalysisOptions): Promise<Impact> {
-    return (await this.#answer({ kind: 'impact' }, trees, options)).impact;
+  async impact(trees: Trees, options: AnalysisOptions & { readonly forWarehouse?: boolean }): Promise<Impact> {
+    return (await this.#answer({ kind: 'impact', forWarehouse: options.forWarehouse }, trees, options)).impact;
+  }
+
+  /** Every asset and consumer, as history stores them. */
+  async states(tree: FileTree, options: AnalysisOptions): Promise<readonly State[]> {
+    return (await this.#answer({ kind: 'states' }, { base: tree, head: tree }, options)).states;
+  }
+
+  async step(trees: Trees, options: AnalysisOptions): Promise<Step> {
+    return (await this.#answer({ kind: 'step' }, trees, options)).step;
   }
 
   /** The folders of the dbt projects on either side, and of their local packages. */
@@ -71,6 +81,7 @@ export class Analyser {
     const abandoned = { base: new Map<string, string>(), head: new Map<string, string>() };
     const revision = (side: Side): Revision => ({
       files: trees[side].files,
+      unavailablePackages: trees[side].unavailablePackages,
       abandoned: Object.fromEntries(abandoned[side]),
     });
     try {

@@ -1,19 +1,29 @@
 import type { CompileSettings, FileTree } from '../../dbt/index.js';
 import type { Estate } from '../../estate/index.js';
-import type { Impact } from '../../impact/index.js';
+import type { Impact, OwnChanges } from '../../impact/index.js';
+import type { IndexedCommit, State } from '../../store/index.js';
 
 export type Side = 'base' | 'head';
 
 /** One revision, as the worker is told of it. It asks for each file's text when it needs it. */
 export interface Revision {
   readonly files: FileTree['files'];
+  readonly unavailablePackages?: FileTree['unavailablePackages'];
   readonly abandoned: Readonly<Record<string, string>>;
 }
 
+/** What a commit changes, and the states that differ before it. */
+export type Step = OwnChanges & Pick<IndexedCommit, 'earlier'>;
+
 export interface Task {
-  /** `lineage` is of the head alone. */
+  /** `lineage` and `states` are of the head alone. */
   readonly question:
-    { readonly kind: 'lineage'; readonly sql: boolean } | { readonly kind: 'impact' } | { readonly kind: 'scope' };
+    | { readonly kind: 'lineage'; readonly sql: boolean }
+    /** `forWarehouse` adds what is needed to join the impact to the store: its `jobs` and `outline`. */
+    | { readonly kind: 'impact'; readonly forWarehouse?: boolean }
+    | { readonly kind: 'scope' }
+    | { readonly kind: 'states' }
+    | { readonly kind: 'step' };
   readonly settings: CompileSettings;
   readonly base: Revision;
   readonly head: Revision;
@@ -22,6 +32,8 @@ export interface Task {
 export type Answer =
   | { readonly kind: 'lineage'; readonly estate: Estate }
   | { readonly kind: 'impact'; readonly impact: Impact }
+  | { readonly kind: 'states'; readonly states: readonly State[] }
+  | { readonly kind: 'step'; readonly step: Step }
   | { readonly kind: 'scope'; readonly folders: readonly string[] };
 
 export type ToWorker =

@@ -2,7 +2,8 @@
 import { type Compilation, compileRevision } from '../../dbt/compile.js';
 import type { Cache, FileTree } from '../../dbt/index.js';
 import type { Asset } from '../../estate/index.js';
-import { compareEstates } from '../../impact/index.js';
+import { compareEstates, jobChanges, outlineOf, ownChanges } from '../../impact/index.js';
+import { earlierStates, statesOf } from '../history/states.js';
 import { findProjects, foldersRead } from '../projects.js';
 import type { Answer, Revision, Side, Status, Task } from './protocol.js';
 
@@ -44,7 +45,7 @@ export async function perform(task: Task, { cache, read, report, memory }: Host)
   async function compile(side: Side, revision: Revision, earlier?: Compilation): Promise<Compilation> {
     const compilation = await compileRevision(
       treeOf(side, revision),
-      { ...task.settings, abandoned: revision.abandoned },
+      { ...task.settings, abandoned: revision.abandoned, unavailablePackages: revision.unavailablePackages },
       {
         cache,
         onWork: (file) => report({ kind: 'work', side, file }),
@@ -67,7 +68,23 @@ export async function perform(task: Task, { cache, read, report, memory }: Host)
     case 'impact': {
       const base = (memory.base = await compile('base', task.base, memory.base));
       const head = await compile('head', task.head, base);
-      return { kind: 'impact', impact: compareEstates(base.estate, head.estate) };
+      const impact = compareEstates(base.estate, head.estate);
+      if (!question.forWarehouse) return { kind: 'impact', impact };
+      const extras = { jobs: jobChanges(base.estate, head.estate), outline: outlineOf(head.estate) };
+      return { kind: 'impact', impact: { ...impact, ...extras } };
+    }
+    case 'states': {
+      memory.base = await compile('head', task.head, memory.base);
+      return { kind: 'states', states: statesOf(memory.base.estate) };
+    }
+    case 'step': {
+      // History is walked backwards, so this base is the next step's head.
+      const head = await compile('head', task.head, memory.base);
+      const { estate } = (memory.base = await compile('base', task.base, head));
+      return {
+        kind: 'step',
+        step: { ...ownChanges(estate, head.estate), earlier: earlierStates(estate, head.estate) },
+      };
     }
     case 'scope': {
       const folders = [treeOf('base', task.base), treeOf('head', task.head)].map((tree) =>

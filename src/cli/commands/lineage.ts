@@ -1,21 +1,34 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import type { Estate } from '../../estate/index.js';
+import type { Commit } from '../../runtime/index.js';
 import { printable } from '../failure.js';
 import { lineageJson, renderedSql } from '../lineage-json.js';
 import { type ProjectOptions, withProjectOptions } from '../options.js';
 import { print, printJson, wantsColour } from '../output.js';
 import { inSession } from '../session.js';
+import { commitJson } from '../versions-json.js';
 
 interface LineageOptions extends ProjectOptions {
   readonly sql?: boolean;
+  readonly asOf?: string;
+}
+
+function readEstate(options: LineageOptions): Promise<{ estate: Estate; commit?: Commit }> {
+  const { asOf } = options;
+  if (asOf !== undefined) return import('../../app/index.js').then((app) => app.lineageAsOf(options, asOf));
+  return inSession(options, async ({ app, analyser, onProgress }) => ({
+    estate: await app.checkoutLineage({ analyser }, { ...options, onProgress }),
+  }));
 }
 
 async function lineage(name: string | undefined, options: LineageOptions): Promise<void> {
-  const { estate, assets } = await inSession(options, async ({ app, analyser, onProgress }) => {
-    const estate = await app.checkoutLineage({ analyser }, { ...options, onProgress });
-    return { estate, assets: name === undefined ? estate.assets : app.selectAssets(estate, name) };
-  });
-  if (options.format === 'json') return printJson(lineageJson(estate, assets, options.sql ?? false));
-  const { renderLineage } = await import('../../report/index.js');
+  const { estate, commit } = await readEstate(options);
+  const { selectAssets } = await import('../../app/local.js');
+  const assets = name === undefined ? estate.assets : selectAssets(estate, name);
+  if (options.format === 'json')
+    return printJson({ asOf: commit && commitJson(commit), ...lineageJson(estate, assets, options.sql ?? false) });
+  const { renderAsOf, renderLineage } = await import('../../report/index.js');
+  if (commit) print(`${renderAsOf(commit, { colour: wantsColour() })}\n`);
   print(renderLineage(estate, assets, { colour: wantsColour() }));
   for (const asset of options.sql ? assets : []) {
     const sql = renderedSql(asset);
@@ -30,12 +43,20 @@ export function addLineage(program: Command): void {
     .description('Show the columns that each column is computed from, and those that decide the rows. It needs no git.')
     .argument('[name]', 'a name, dbt id, relation or model.column (default: every asset)')
     .option('--sql', 'also print each rendered query')
+    .addOption(
+      new Option('--as-of <time>', 'read what `callisto index` recorded for a day, time or commit').conflicts([
+        'config',
+        'catalog',
+        'manifest',
+      ]),
+    )
     .addHelpText(
       'after',
       `
 Examples:
   callisto lineage orders                          one model
   callisto lineage orders.amount                   one column
+  callisto lineage orders --as-of 2026-03-09       as it was at the end of that day
   callisto lineage --catalog target/catalog.json   expand stars over sources
   callisto lineage --sql --format json             everything, for a program`,
     );

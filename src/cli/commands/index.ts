@@ -1,0 +1,65 @@
+import type { Command } from 'commander';
+import type { IndexProgress } from '../../app/index.js';
+import { type ProjectOptions, withProjectOptions } from '../options.js';
+import { print, printJson, wantsColour } from '../output.js';
+import { progressLine } from '../progress.js';
+import { commitJson } from '../versions-json.js';
+
+interface IndexOptions extends ProjectOptions {
+  readonly branch?: string;
+  readonly limit?: string;
+  readonly rebuild?: boolean;
+}
+
+/** How often a log, which cannot redraw a line, hears of a long run. */
+const LOG_INTERVAL_MS = 10_000;
+
+function progressOfCommits() {
+  const line = progressLine(process.stderr);
+  let loggedAt = performance.now();
+  const update = ({ done, total, commit }: IndexProgress): void => {
+    const stage = `indexing back to ${new Date(commit.time).toISOString().slice(0, 10)}: commit`;
+    line.update({ side: 'head', stage, done: done + 1, total });
+    if (process.stderr.isTTY || performance.now() - loggedAt < LOG_INTERVAL_MS) return;
+    loggedAt = performance.now();
+    process.stderr.write(`${stage} ${done + 1}/${total}\n`);
+  };
+  return { update, clear: line.clear };
+}
+
+async function index(options: IndexOptions, command: Command): Promise<void> {
+  const limit = Number(options.limit ?? Infinity);
+  if (options.limit !== undefined && !(Number.isInteger(limit) && limit > 0))
+    command.error('error: --limit must be a whole number of commits, such as 50.');
+  const { indexCheckout, openWorkspace } = await import('../../app/index.js');
+  const workspace = await openWorkspace(options);
+  const progress = progressOfCommits();
+  const pace = { onProgress: progress.update, shouldPause: (indexed: number) => indexed >= limit };
+  const result = await indexCheckout(workspace, { ...options, ...pace }).finally(() => {
+    progress.clear();
+    return workspace.close();
+  });
+  if (options.format === 'json') return printJson({ ...result, tip: result.tip && commitJson(result.tip) });
+  const { renderIndexed } = await import('../../report/index.js');
+  print(renderIndexed(result, { colour: wantsColour() }));
+}
+
+export function addIndex(program: Command): void {
+  const command = program
+    .command('index')
+    .summary('record the versions of every model and column')
+    .description(
+      'Record the versions of every model and column along the default branch, newest first. Stop it whenever you like: the next run goes on from there.',
+    )
+    .option('--branch <rev>', 'the branch that production runs (default: the default branch)')
+    .option('--limit <commits>', 'stop after this many commits')
+    .option('--rebuild', 'drop what was indexed and start again')
+    .addHelpText(
+      'after',
+      `
+Examples:
+  callisto index              the whole history, or what is new since the last run
+  callisto index --limit 50   the newest 50 commits that are not indexed yet`,
+    );
+  withProjectOptions(command, ['terminal', 'json']).action(index);
+}

@@ -1,0 +1,11 @@
+import type { Commit, Version } from '../runtime/index.js';
+
+const iso = (time: number): string => new Date(time).toISOString();
+
+export const commitJson = (commit: Commit) => ({ ...commit, time: iso(commit.time) });
+
+export const versionJson = ({ commit, firstRun, ...version }: Version) => ({
+  ...version,
+  commit: commitJson(commit),
+  firstRun: firstRun ? { ...firstRun, time: iso(firstRun.time) } : null,
+});

@@ -1,0 +1,103 @@
+import type { Context, Logger, Probot } from 'probot';
+import { z } from 'zod';
+import {
+  type Attempt,
+  indexMirror,
+  InputError,
+  mirrorBranch,
+  type Queue,
+  type Worker,
+  type Workspace,
+} from '../app/index.js';
+import type { AppClient } from './client.js';
+import { REPOSITORY } from './jobs.js';
+
+/** It names no commit: a job indexes the tip that it finds. An installation's event has no address or branch. */
+const INDEX = REPOSITORY.pick({ installationId: true, repositoryId: true, owner: true, repo: true }).extend({
+  index: z.object({ cloneUrl: z.string().optional(), branch: z.string().optional() }),
+});
+type IndexJob = z.infer<typeof INDEX>;
+
+const SLICE_MS = 20_000;
+/** How long a repository waits before it asks again whether another's slice has ended. */
+const TURN_MS = 2000;
+
+const indexJob = (payload: IndexJob, delivery: string) => ({
+  delivery,
+  lane: `index ${payload.repositoryId}`,
+  payload,
+});
+
+export function subscribeToHistory(probot: Probot, queue: Queue): void {
+  probot.on('push', async ({ id, payload: { ref, deleted, repository, installation } }) => {
+    const { id: repositoryId, name: repo, clone_url: cloneUrl, default_branch: branch } = repository;
+    if (deleted || ref !== `refs/heads/${branch}`) return;
+    const job = { installationId: installation?.id, repositoryId, owner: repository.owner?.login, repo };
+    await queue.add(indexJob(INDEX.parse({ ...job, index: { cloneUrl, branch } }), id));
+  });
+
+  type Installed = Pick<Context<'installation.created' | 'installation_repositories.added'>, 'id' | 'payload'>;
+  probot.on(['installation.created', 'installation_repositories.added'], async ({ id, payload }: Installed) => {
+    const repositories = 'repositories_added' in payload ? payload.repositories_added : payload.repositories;
+    for (const { id: repositoryId, full_name } of repositories ?? []) {
+      const [owner, repo] = full_name.split('/');
+      const job = INDEX.parse({ installationId: payload.installation.id, repositoryId, owner, repo, index: {} });
+      await queue.add(indexJob(job, `${id} ${repositoryId}`));
+    }
+  });
+}
+
+/** Takes the jobs that index a default branch, and passes on the rest. One slice runs at a time, so a review never lacks a slot. */
+export class Historian implements Worker {
+  private isBusy = false;
+
+  constructor(
+    private readonly others: Worker,
+    private readonly client: AppClient,
+    private readonly workspace: Workspace,
+    private readonly log: Logger,
+    private readonly sliceMs = SLICE_MS,
+  ) {}
+
+  waitAskedBy(error: unknown): number | undefined {
+    return this.others.waitAskedBy(error);
+  }
+
+  async run(attempt: Attempt): Promise<void> {
+    const { data: job } = INDEX.safeParse(attempt.payload);
+    if (!job) return this.others.run(attempt);
+    // Not this job's payload: a later push may have renamed the repository or its branch.
+    const goOn = (delayMs: number) => attempt.queue.repeat(attempt.lane, `index after job ${attempt.id}`, delayMs);
+    if (this.isBusy) return goOn(TURN_MS);
+    this.isBusy = true;
+    try {
+      // After a pause, so that a repository that is waiting gets its turn.
+      if (await this.slice(job, attempt)) await goOn(Math.min(TURN_MS, this.sliceMs));
+    } catch (err) {
+      if (!(err instanceof InputError)) throw err;
+      this.log.warn({ err, lane: attempt.lane }, 'Could not index the history; the next push tries again');
+    } finally {
+      this.isBusy = false;
+    }
+  }
+
+  /** Returns whether there is more to do. */
+  private async slice(job: IndexJob, { lane, signal }: Attempt): Promise<boolean> {
+    const { octokit, token, owner, repo, repositoryId } = await this.client.connect(job);
+    let { cloneUrl, branch } = job.index;
+    if (cloneUrl === undefined || branch === undefined)
+      ({ clone_url: cloneUrl, default_branch: branch } = (await octokit.rest.repos.get({ owner, repo })).data);
+    const mirror = await mirrorBranch(this.workspace.dataDir, repositoryId, { cloneUrl, token, branch }, signal);
+    if (!mirror) return false;
+    let end: number | undefined;
+    const result = await indexMirror(this.workspace, {
+      ...mirror,
+      repositoryId,
+      cloneUrl,
+      packages: { cloneUrl, credentials: { token } },
+      shouldPause: () => signal.aborted || Date.now() >= (end ??= Date.now() + this.sliceMs),
+    });
+    if (result) this.log.info({ lane, indexed: result.indexed, pending: result.pending }, 'Indexed history');
+    return result !== undefined && result.pending > 0;
+  }
+}

@@ -1,0 +1,207 @@
+/** What one commit does to each model's own definition: the stuff of job versions and column versions. */
+import { type Asset, assetsById, type ColumnEdge, type Estate, isBuilt, queriesOf } from '../estate/index.js';
+import { type Meaning, opaqueMeaning, queryMeaning, statementKey, Symbols } from '../sql/index.js';
+import { configEdits } from './config-edits.js';
+import { type Difference, difference, NO_DIFFERENCE } from './difference.js';
+import { faultsOf, introduced } from './faults.js';
+import { hookChange } from './hooks.js';
+import type { Edit } from './impact.js';
+import { blindSpots, definitionDiffers, hasPlan, repointedSources } from './own-change.js';
+import { revisedSeed } from './seeds.js';
+import { sqlEdits } from './sql-edits.js';
+import { storedMeaning } from './stored-meaning.js';
+
+export interface JobChange {
+  readonly statementKeys: { readonly full?: string; readonly incremental?: string };
+  readonly edits: readonly Edit[];
+  readonly changesRows: boolean;
+  readonly changesJoins: boolean;
+  readonly unknown: boolean;
+}
+
+export interface ColumnChange {
+  readonly column: string;
+  readonly edit?: Edit;
+  /** It came into view without an edit, as through a star. That can start a column's history, but adds nothing to it. */
+  readonly inherited?: boolean;
+}
+
+export interface OwnChange {
+  readonly asset: string;
+  /** Absent when all that changed is inherited. */
+  readonly job?: JobChange;
+  readonly columns: readonly ColumnChange[];
+}
+
+export interface OwnChanges {
+  readonly changes: readonly OwnChange[];
+  /** The changes whose base was broken. They are better judged against an older one. */
+  readonly doubtful: readonly string[];
+}
+
+const isUnbuildable = (asset: Asset): boolean => !hasPlan(asset) && faultsOf(asset.problems).length > 0;
+const textOf = (asset: Asset): string => JSON.stringify(queriesOf(asset).map(({ sql }) => sql));
+const namesOf = ({ columns }: Asset): string[] => columns.map(({ name }) => name);
+
+class Side {
+  readonly assets: ReadonlyMap<string, Asset>;
+  /** Whether it has problems that the other side lacks: in the project's own files, or anywhere. */
+  readonly projectIsBroken: boolean;
+  private readonly isBroken: boolean;
+
+  constructor(
+    readonly estate: Estate,
+    other: Estate,
+  ) {
+    const unbuildable = ({ assets }: Estate) => assets.filter(isUnbuildable).flatMap(({ problems }) => problems);
+    this.assets = assetsById(estate);
+    this.projectIsBroken = introduced(other.problems, estate.problems).length > 0;
+    this.isBroken = this.projectIsBroken || introduced(unbuildable(other), unbuildable(estate)).length > 0;
+  }
+
+  /** Whether `asset` differs from its `counterpart` only because something is broken on this side. */
+  distorts(asset: Asset, counterpart: Asset): boolean {
+    if (isUnbuildable(asset)) return true;
+    if (this.isBroken && asset.status !== 'complete' && asset.codeDigest === counterpart.codeDigest) return true;
+    // A YAML file that cannot be read takes its config with it.
+    return this.projectIsBroken && asset.definition.kind === 'query' && textOf(asset) === textOf(counterpart);
+  }
+
+  mayHide({ project }: Asset): boolean {
+    return this.projectIsBroken || !this.estate.projects.some(({ dir }) => dir === project);
+  }
+
+  lists({ asset, column }: ColumnEdge): boolean {
+    const parent = this.assets.get(asset);
+    return parent !== undefined && namesOf(parent).includes(column);
+  }
+}
+
+class Step {
+  readonly base: Side;
+  readonly head: Side;
+  /** A model that was only renamed is the same input to its readers. */
+  private readonly formerIds = new Map<string, string>();
+
+  constructor(base: Estate, head: Estate) {
+    [this.base, this.head] = [new Side(base, head), new Side(head, base)];
+    const onlyIn = ({ assets }: Estate, other: Side) =>
+      assets.filter(({ id, definition }) => definition.kind === 'query' && !other.assets.has(id));
+    const deleted = new Map(onlyIn(base, this.head).map((asset) => [textOf(asset), asset.id]));
+    for (const asset of deleted.size > 0 ? onlyIn(head, this.base) : [])
+      this.formerIds.set(asset.id, deleted.get(textOf(asset)) ?? asset.id);
+  }
+
+  created(after: Asset): OwnChange {
+    const job = { edits: [{ summary: 'created' }], changesRows: true, changesJoins: false };
+    return {
+      asset: after.id,
+      job: { ...job, statementKeys: this.keysOf(after), unknown: blindSpots(after).length > 0 },
+      columns: namesOf(after).map((column) => ({ column, edit: { column, summary: 'added' } })),
+    };
+  }
+
+  isRedefined(before: Asset, after: Asset): boolean {
+    if (before.definition.kind === 'seed' && after.definition.kind === 'seed')
+      return before.definition.content.unordered !== after.definition.content.unordered;
+    return definitionDiffers(before, after, this.head.estate);
+  }
+
+  redefined(before: Asset, after: Asset): OwnChange {
+    const found = hasPlan(before) && hasPlan(after) ? this.difference(before, after) : undefined;
+    const hooks = hookChange(before, after);
+    const edits: Edit[] = [
+      ...repointedSources(after, this.base.assets, this.head.assets),
+      ...(found ? sqlEdits(before, after, found, this.head.estate.dialect) : []),
+      ...configEdits(before, after),
+      ...(hooks.edits.length > 0 ? hooks.edits : hooks.gaps.map(() => ({ summary: 'a macro that builds it changed' }))),
+      ...(after.kind === 'seed' ? [{ summary: 'contents changed' }] : []),
+    ];
+    const job = {
+      statementKeys: this.keysOf(after),
+      edits,
+      changesRows: found?.rows ?? true,
+      changesJoins: edits.some(({ column, summary }) => !column && /^(new join|join changed)/.test(summary)),
+      unknown: [before, after].flatMap(blindSpots).length + hooks.gaps.length > 0,
+    };
+    const own = found ? this.columnChanges(before, after, found, edits) : [];
+    const inherited = inheritedColumns(before, after).filter(({ column }) => !own.some((one) => one.column === column));
+    return { asset: after.id, job, columns: [...own, ...inherited] };
+  }
+
+  private columnChanges(before: Asset, after: Asset, found: Difference, edits: readonly Edit[]): ColumnChange[] {
+    const editOf = (column: string) => edits.find((edit) => edit.column === column);
+    const change = (column: string, summary: string) => ({ column, edit: editOf(column) ?? { column, summary } });
+    // A column that comes or goes through a star is the parent's doing, unless the parent has it on both sides.
+    const isOwn = (asset: Asset, other: Side) => (column: string) =>
+      editOf(column) !== undefined ||
+      asset.columns.some(({ name, sources }) => name === column && sources.every((edge) => other.lists(edge)));
+    const renamed = found.renamed.map(({ from, to }) => ({
+      column: to,
+      edit: { ...editOf(from), column: to, summary: `renamed from ${from}` },
+    }));
+    const added = found.added.filter((column) => !renamed.some((one) => one.column === column));
+    return [
+      ...found.values.map((column) => change(column, 'redefined')),
+      ...renamed,
+      ...added.filter(isOwn(after, this.base)).map((column) => change(column, 'added')),
+      ...found.removed.filter(isOwn(before, this.head)).map((column) => change(column, 'removed')),
+    ];
+  }
+
+  /** Inputs are opaque, so nothing upstream shows. Values go by formula, so an edit to the rows redefines none. */
+  private difference(before: Asset, after: Asset): Difference {
+    const { dialect } = this.head.estate;
+    const compare = (symbols: Symbols, mean: (asset: Asset, inputs: (id: string) => Meaning) => Meaning) => {
+      const inputs = (id: string) => opaqueMeaning(symbols, this.formerIds.get(id) ?? id);
+      const was = mean(before, inputs);
+      return difference(symbols, dialect, was, revisedSeed(symbols, before, was, after) ?? mean(after, inputs));
+    };
+    const [symbols, formulas] = [new Symbols(), new Symbols(true)];
+    const { rows } = compare(symbols, (asset, meaningOf) => storedMeaning({ symbols, dialect, meaningOf }, asset));
+    const [full = NO_DIFFERENCE, later = NO_DIFFERENCE] = [0, -1].map((branch) =>
+      compare(formulas, (asset, meaningOf) => {
+        const plan = queriesOf(asset).at(branch)?.plan;
+        return plan === undefined
+          ? storedMeaning({ symbols: formulas, dialect, meaningOf }, asset)
+          : queryMeaning(formulas, plan, meaningOf);
+      }),
+    );
+    return { ...full, rows, values: [...new Set([...full.values, ...later.values])] };
+  }
+
+  private keysOf(asset: Asset): JobChange['statementKeys'] {
+    const [full, incremental] = queriesOf(asset).map(({ sql }) => statementKey(sql, this.head.estate.dialect));
+    return { full, incremental: incremental === full ? undefined : incremental };
+  }
+}
+
+function inheritedColumns(before: Asset, after: Asset): ColumnChange[] {
+  const known = new Set(namesOf(before));
+  return namesOf(after)
+    .filter((column) => !known.has(column))
+    .map((column) => ({ column, inherited: true }));
+}
+
+/** A model that cannot be built makes no version: it never runs. Nor does a deleted one. */
+export function ownChanges(baseEstate: Estate, headEstate: Estate): OwnChanges {
+  const step = new Step(baseEstate, headEstate);
+  const { base, head } = step;
+  const changes: OwnChange[] = [];
+  const doubtful: string[] = [];
+  for (const after of headEstate.assets) {
+    const before = base.assets.get(after.id);
+    if (before === after || !isBuilt(after) || isUnbuildable(after)) continue;
+    if (!before) {
+      changes.push(step.created(after));
+      if (base.mayHide(after)) doubtful.push(after.id);
+    } else if (!step.isRedefined(before, after)) {
+      const columns = inheritedColumns(before, after);
+      if (columns.length > 0) changes.push({ asset: after.id, columns });
+    } else if (!head.distorts(after, before)) {
+      changes.push(step.redefined(before, after));
+      if (base.distorts(before, after)) doubtful.push(after.id);
+    }
+  }
+  return { changes, doubtful };
+}
