@@ -1,3 +1,4 @@
+import { airflowConnector } from '../connectors/airflow/index.js';
 import { type Connector, ConnectorError } from '../connectors/connector.js';
 import { type GrantNames, grantStatements, snowflakeConnector } from '../connectors/snowflake/index.js';
 import { InputError } from './input-error.js';
@@ -33,7 +34,9 @@ export function planSync(environment: NodeJS.ProcessEnv, config?: string): SyncP
   const env = { ...environment };
   const settings = settingsOnDisk(config ?? (env.CALLISTO_SYNC_CONFIG || undefined), ['.']);
   const connectors = (): Connector[] =>
-    [snowflakeConnector(env, settings.snowflake.readers)].filter((connector) => connector !== undefined);
+    [snowflakeConnector(env, settings.snowflake.readers), airflowConnector(env, settings)].filter(
+      (connector) => connector !== undefined,
+    );
   if (blamingSetUp(connectors).length === 0) return undefined;
   return {
     connectors,

@@ -1,4 +1,4 @@
-import { type Connector, ConnectorError, type Feed } from '../connectors/connector.js';
+import { type Batch, type Connector, ConnectorError, type Feed } from '../connectors/connector.js';
 import type { FeedState } from '../runtime/index.js';
 import { Feeds, recordObservations, type Store } from '../store/index.js';
 
@@ -17,14 +17,17 @@ const TOO_SLOW =
 const UNEXPLAINED = "It failed unexpectedly. Run `callisto sync`, or see the server's log, for the cause.";
 
 /** Gives up at the signal even if the feed ignores it. */
-async function* until<T>(signal: AbortSignal, source: AsyncIterable<T>): AsyncGenerator<T> {
-  signal.throwIfAborted();
+async function* until(signal: AbortSignal, source: AsyncIterable<Batch>): AsyncGenerator<Batch> {
   const iterator = source[Symbol.asyncIterator]();
-  const aborted = new Promise<undefined>((resolve) => signal.addEventListener('abort', () => resolve(undefined)));
+  let giveUp = (): void => undefined;
+  signal.addEventListener('abort', () => giveUp(), { once: true });
   try {
     for (;;) {
-      const next = await Promise.race([aborted, iterator.next()]);
-      if (!next) throw signal.reason;
+      signal.throwIfAborted();
+      const next = await new Promise<IteratorResult<Batch>>((resolve, reject) => {
+        giveUp = () => reject(new Error('Aborted'));
+        iterator.next().then(resolve, reject);
+      });
       if (next.done) return;
       yield next.value;
     }
@@ -56,12 +59,18 @@ async function syncFeed(store: Store, feed: Feed, watermark: number | undefined,
 }
 
 /** Reads every feed once, side by side, so that none waits for another. Closes the connectors. */
-export async function syncOnce(store: Store, connectors: readonly Connector[], options: SyncOptions): Promise<FeedState[]> {
+export async function syncOnce(
+  store: Store,
+  connectors: readonly Connector[],
+  options: SyncOptions,
+): Promise<FeedState[]> {
   const feeds = connectors.flatMap((connector) => connector.feeds);
   try {
     const before = new Map((await new Feeds(store).all()).map(({ feed, watermark }) => [feed, watermark]));
     // A store that fails one feed must not leave the others running behind the next sync.
-    const results = await Promise.allSettled(feeds.map((feed) => syncFeed(store, feed, before.get(feed.name), options)));
+    const results = await Promise.allSettled(
+      feeds.map((feed) => syncFeed(store, feed, before.get(feed.name), options)),
+    );
     for (const result of results) if (result.status === 'rejected') throw result.reason;
   } finally {
     await Promise.allSettled(connectors.map((connector) => connector.close()));

@@ -19,6 +19,7 @@ test.each(['', '# nothing yet\n', '---\n', '{}', 'vars:\ntarget:\ncheck:\n  conc
         env: {},
         projects: [],
         owners: { mention: false, handles: {} },
+        snowflake: { readers: [] },
         check: {
           label: 'intended-break',
           conclusions: {

@@ -52,7 +52,7 @@ const owners = z.strictObject({
 const words = z.string().trim().min(1, 'must not be empty').optional();
 
 const readerRule = z
-  .strictObject({
+  .object({
     user: words,
     role: words,
     warehouse: words,
@@ -64,11 +64,19 @@ const readerRule = z
     owners: z.array(z.string()).optional(),
     ignore: z.boolean().optional(),
   })
+  .catchall(
+    z.custom(() => false, 'is not one of user, role, warehouse, tag, comment, name, type, url, owners and ignore'),
+  )
   .refine(
     (rule) => rule.user ?? rule.role ?? rule.warehouse ?? rule.tag ?? rule.comment,
     'needs a pattern for user, role, warehouse, tag or comment',
   )
   .refine((rule) => rule.name ?? rule.ignore, 'needs a name, or `ignore: true`');
+
+const airflow = z.strictObject({
+  namespace: name('default'),
+  tasks: optional(z.record(z.string(), z.string().trim().min(1, 'must name a dbt model')), {}),
+});
 
 const root = z.strictObject({
   dialect: choice(DIALECTS, 'snowflake'),
@@ -78,7 +86,9 @@ const root = z.strictObject({
   projects: optional(z.array(folder), []),
   check: optional(z.strictObject({ conclusions: optional(conclusions, {}), label: name('intended-break') }), {}),
   owners: optional(owners, {}),
+  report: optional(z.strictObject({ warehouseOnPublic: optional(z.boolean(), false) }), {}),
   snowflake: optional(z.strictObject({ readers: optional(z.array(readerRule), []) }), {}),
+  airflow: optional(airflow, {}),
 });
 
 export const SETTINGS = optional(root, {});

@@ -1,25 +1,34 @@
 import { once } from 'node:events';
-import { openWorkspace } from '../../app/index.js';
-import { readServerConfig, startServer } from '../../github/index.js';
+import { openWorkspace, planSync, scheduleSync } from '../../app/index.js';
+import { createLog, readServerConfig, startServer } from '../../github/index.js';
+import { ingestRoutes } from '../../web/index.js';
+import { exitOnceFlushed } from '../exit.js';
 
 /** Runs the GitHub App until SIGINT or SIGTERM. */
 export async function serve(options: { dataDir?: string; format?: string }): Promise<void> {
   const config = readServerConfig(process.env);
-  // Git and the analysis inherit the environment, and need neither.
+  const ingestToken = process.env.CALLISTO_INGEST_TOKEN;
+  const plan = planSync(process.env);
+  // Git and the analysis inherit the environment, and need none of these.
+  delete process.env.CALLISTO_INGEST_TOKEN;
   delete process.env.PRIVATE_KEY;
   delete process.env.WEBHOOK_SECRET;
+  for (const name of Object.keys(process.env))
+    if (/^CALLISTO_(SNOWFLAKE|AIRFLOW)_/.test(name)) delete process.env[name];
 
   const workspace = await openWorkspace({ dataDir: options.dataDir });
   try {
-    const server = await startServer(config, workspace);
+    const server = await startServer(config, workspace, ingestRoutes(workspace.store, ingestToken));
     const signalled = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
+    const schedule = plan && scheduleSync(workspace.store, plan, createLog(config.logLevel));
     const { url } = server;
     process.stdout.write(
       `${options.format === 'json' ? JSON.stringify({ url }) : `Callisto is listening on ${url}`}\n`,
     );
     await signalled;
-    await server.stop();
+    await Promise.all([server.stop(), schedule?.stop()]);
   } finally {
     await workspace.close();
+    if (plan) exitOnceFlushed();
   }
 }

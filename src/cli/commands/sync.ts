@@ -18,7 +18,9 @@ async function sync(options: CommonOptions & { readonly config?: string }): Prom
   const { InputError, openWorkspace, planSync, syncOnce } = await import('../../app/index.js');
   const plan = planSync(process.env, options.config);
   if (!plan)
-    throw new InputError('No connector is set up. Set CALLISTO_SNOWFLAKE_ACCOUNT (see `callisto setup snowflake`) or CALLISTO_AIRFLOW_URL.');
+    throw new InputError(
+      'No connector is set up. Set CALLISTO_SNOWFLAKE_ACCOUNT (see `callisto setup snowflake`) or CALLISTO_AIRFLOW_URL.',
+    );
   const workspace = await openWorkspace(options);
   try {
     const feeds = await syncOnce(workspace.store, plan.connectors(), { deadlineMs: plan.deadlineMs, onFault });
@@ -34,7 +36,9 @@ export function addSync(program: Command): void {
   const command = program
     .command('sync')
     .summary('read run history from Snowflake and Airflow')
-    .description('Read what is new from every connector that the environment sets up. A feed that fails is listed as a gap.')
+    .description(
+      'Read what is new from every connector that the environment sets up. A feed that fails is listed as a gap.',
+    )
     .option('--config <file>', 'settings to use instead of .callisto.yml');
   withCommonOptions(command, ['terminal', 'json']).action(sync);
 }

@@ -5,6 +5,8 @@ import type { ConnectionOptions } from './driver.js';
 
 export interface SnowflakeConfig {
   readonly connection: ConnectionOptions;
+  /** Read at each login, so that a key's file can be replaced while the server runs. */
+  credentials(): ConnectionOptions;
   readonly isLoopback: boolean;
   /** How far back the first sync reads. */
   readonly historyDays: number;
@@ -75,5 +77,10 @@ export function readConfig(env: Env): SnowflakeConfig | undefined {
   const { accessUrl, isLoopback } = address(env);
   const username = required(env, 'USER', "the user's login name");
   const session = { role: read(env, 'ROLE'), warehouse: read(env, 'WAREHOUSE') };
-  return { connection: { account, username, accessUrl, ...session, ...credentials(env) }, isLoopback, historyDays };
+  return {
+    connection: { account, username, accessUrl, ...session },
+    credentials: () => credentials(env),
+    isLoopback,
+    historyDays,
+  };
 }

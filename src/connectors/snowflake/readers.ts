@@ -170,7 +170,8 @@ export class Readers {
       .split(/[^a-z]+/);
     const named = TOOLS.find(({ name }) => words.includes(name.toLowerCase()));
     if (named) return byName(named);
-    const name = `role ${withoutEmail(client.role_name ?? 'unknown')}`;
+    // Snowflake names a personal role after its user.
+    const name = `role ${withoutEmail(client.role_name ?? 'unknown').replace(/^USER\$.*/s, 'USER$')}`;
     return { id: `snowflake/${name}`, type: AD_HOC, name, owners: [], evidence: 'observed' };
   }
 }

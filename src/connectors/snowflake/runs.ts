@@ -56,6 +56,16 @@ function inputsOf(build: Build, late: LateFigures): { dataset: Dataset; rows?: n
   }));
 }
 
+function keyOf({ outline, create }: Build): string | undefined {
+  try {
+    return outline.query === undefined ? undefined : statementKey(create.query_text, 'snowflake');
+  } catch (error) {
+    // One query nested too deeply must not stop the feed for good.
+    if (error instanceof RangeError) return undefined;
+    throw error;
+  }
+}
+
 function metricsOf({ statements, outline, staging }: Build, last: Statement, late: LateFigures): Metrics {
   const duration = total(statements.map((each) => each.execution_time));
   // Creating a view reads and writes nothing, which is not the cost of its query.
@@ -95,7 +105,7 @@ export function observeRuns(statements: readonly unknown[], late = new LateFigur
       state,
       mode: build.staging ? 'incremental' : 'full',
       warehouseSize: build.statements.findLast((each) => each.warehouse_size)?.warehouse_size,
-      statementKey: build.outline.query === undefined ? undefined : statementKey(create.query_text, 'snowflake'),
+      statementKey: keyOf(build),
       inputs: inputs.map(({ dataset, rows }) => ({ dataset: dataset.key, rows })),
       ...(state === 'success' && metricsOf(build, last, late)),
     };

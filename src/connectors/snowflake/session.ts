@@ -77,6 +77,7 @@ export class Session {
     try {
       const connection = driver.createConnection({
         ...this.config.connection,
+        ...this.config.credentials(),
         sfRetryMaxLoginRetries: LOGIN_RETRIES,
         application: 'Callisto',
         queryTag: 'callisto',
