@@ -14,6 +14,8 @@ export interface CheckoutRequest extends ArtifactFiles {
   /** A dbt project, or a folder holding several. */
   readonly project?: string;
   readonly config?: string;
+  /** Holds the downloaded packages. */
+  readonly dataDir?: string;
   readonly onProgress?: (progress: Progress) => void;
 }
 

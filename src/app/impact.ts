@@ -1,10 +1,13 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
 import { findDefaultBranch, isIgnored, openRepository, pathFromRoot } from '../git/index.js';
 import type { Impact } from '../impact/index.js';
 import { type CheckoutRequest, checkoutSettings, locateFolder } from './checkout.js';
 import { readCodeOwners, withCodeOwners } from './code-owners.js';
+import { prepareDataDir } from './data-dir.js';
 import { blamingInput, InputError } from './input-error.js';
 import { noProjectError, withoutProject } from './projects.js';
-import { readChange } from './review.js';
+import { readChange, withGaps } from './review.js';
 import type { Workspace } from './workspace.js';
 
 export interface ImpactRequest extends CheckoutRequest {
@@ -31,7 +34,14 @@ export function checkoutImpact(
     const { dirs } = settings;
     const base = request.base ?? (await findDefaultBranch(repository));
     const head = request.head ?? (repository.bare ? 'HEAD' : undefined);
-    const { trees, mergeBase, headSha } = await readChange(repository, { base, head, dirs });
+    const { dataDir } = request;
+    const { trees, gaps, mergeBase, headSha } = await readChange(repository, {
+      base,
+      head,
+      dirs,
+      dataDir,
+      credentials: 'own',
+    });
     const empty = withoutProject([trees.base, trees.head], dirs);
     if (empty.length > 0) {
       if (!(await isIgnored(repository, pathFromRoot(repository.root, folder))))
@@ -40,8 +50,14 @@ export function checkoutImpact(
         `Git ignores ${folder}, so it has no history to compare. Commit it, or use \`callisto lineage\`.`,
       );
     }
-    const impact = await analyser.impact(trees, { settings, onProgress: request.onProgress });
     const compared = { base, mergeBase, headSha: head === undefined ? undefined : headSha };
+    const stored = prepareDataDir(dataDir);
+    // Most checkouts have no store, and need not load the code that reads one.
+    const warehouse = existsSync(path.join(stored, 'callisto.sqlite')) ? import('./runtime/index.js') : undefined;
+    const options = { settings, onProgress: request.onProgress, forWarehouse: warehouse !== undefined };
+    const [analysed, reader] = await Promise.all([analyser.impact(trees, options), warehouse]);
+    const joined = await reader?.withStoredWarehouse(stored, analysed, { ...compared, project: folder });
+    const impact = withGaps(joined ?? analysed, gaps);
     return { ...withCodeOwners(impact, await readCodeOwners(repository, base)), compared };
   });
 }

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import type { CompileSettings, FileTree } from '../dbt/index.js';
+import type { CompileSettings } from '../dbt/index.js';
 import type { Estate } from '../estate/index.js';
 import {
   isIgnored,
   listFolder,
+  type Listing,
   listWorkTree,
   openRepository,
   pathFromRoot,
@@ -13,13 +14,14 @@ import {
 } from '../git/index.js';
 import { type CheckoutRequest, checkoutSettings, locateFolder } from './checkout.js';
 import { blamingInput } from './input-error.js';
-import { treeOpener } from './installed-packages.js';
+import { openDeclarations, type Root } from './package-wishes.js';
 import { findProjects, foldersRead, noProjectError, PROJECT_FILE, withoutProject } from './projects.js';
+import { openRevisions } from './revisions.js';
 import type { Workspace } from './workspace.js';
 
 interface Source {
-  readonly root: string;
-  readonly tree: FileTree;
+  readonly place: Root;
+  readonly listing: Listing;
   readonly settings: CompileSettings;
 }
 
@@ -35,8 +37,7 @@ async function workTreeHolding(folder: string): Promise<Repository | undefined> 
 }
 
 async function readWorkTree(repository: Repository, settings: CompileSettings): Promise<Source> {
-  const tree = await treeOpener(repository, settings.dirs)(await listWorkTree(repository));
-  return { root: repository.root, tree, settings };
+  return { place: repository, listing: await listWorkTree(repository), settings };
 }
 
 const isWithin = (folder: string, root: string): boolean => pathFromRoot(root, folder).split('/')[0] !== '..';
@@ -48,11 +49,12 @@ async function readPlainFolder(folder: string, settings: CompileSettings): Promi
   for (let root = folder; ;) {
     const listing = new Map(listed.flatMap((dir) => [...listFolder(root, pathFromRoot(root, dir))]));
     const dirs = asked.map((dir) => pathFromRoot(root, dir));
-    const tree = await treeOpener({ root, objectFormat: 'sha1' }, dirs)(listing);
+    const place = { root, objectFormat: 'sha1' };
+    const tree = openDeclarations(place, listing);
     const unlisted = (await foldersRead(tree, findProjects(tree, dirs)))
       .map((dir) => path.join(root, dir))
       .filter((dir) => !listed.some((known) => isWithin(dir, known)) && existsSync(path.join(dir, PROJECT_FILE)));
-    if (unlisted.length === 0) return { root, tree, settings: { ...settings, dirs } };
+    if (unlisted.length === 0) return { place, listing, settings: { ...settings, dirs } };
     listed.push(...unlisted);
     for (const dir of unlisted) while (!isWithin(dir, root)) root = path.dirname(root);
   }
@@ -67,11 +69,13 @@ export function checkoutLineage(
     const folder = locateFolder(request.project);
     const repository = await workTreeHolding(folder);
     const asked = checkoutSettings(request, folder, repository?.root ?? folder);
-    const { root, tree, settings } = await (repository
+    const { place, listing, settings } = await (repository
       ? readWorkTree(repository, asked)
       : readPlainFolder(folder, asked));
+    const options = { dirs: settings.dirs, dataDir: request.dataDir, credentials: 'own' } as const;
+    const tree = (await openRevisions(place, { base: listing, head: listing }, options)).trees.head;
     const empty = withoutProject([tree], settings.dirs);
-    if (empty.length > 0) throw noProjectError(root, empty);
+    if (empty.length > 0) throw noProjectError(place.root, empty);
     return analyser.lineage(tree, { settings, sql: request.sql ?? false, onProgress: request.onProgress });
   });
 }

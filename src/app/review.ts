@@ -11,16 +11,16 @@ import {
   resolveCommit,
 } from '../git/index.js';
 import type { Impact } from '../impact/index.js';
+import type { Prediction } from '../runtime/index.js';
 import { ownersToMention, readCodeOwners, withCodeOwners } from './code-owners.js';
 import { blamingInput, InputError } from './input-error.js';
-import { treeOpener } from './installed-packages.js';
 import { isInside, isProjectFile, withoutProject } from './projects.js';
-import type { Trees } from './sandbox/analyser.js';
+import { openRevisions, type PackageOptions, type Revisions } from './revisions.js';
 import { isSettingsFile, settingsGaps, settingsInTree } from './settings/load.js';
 import { compileSettings, projectFolders, type Settings } from './settings/schema.js';
 import type { Workspace } from './workspace.js';
 
-export interface ReviewRequest {
+export interface ReviewRequest extends Pick<PackageOptions, 'cloneUrl' | 'credentials'> {
   /** A bare repository, or a folder in a work tree. */
   readonly repository: string;
   readonly base: string;
@@ -29,6 +29,10 @@ export interface ReviewRequest {
   readonly dirs?: readonly string[];
   /** By default, those at the tip of the base: a change never decides how it is judged. */
   readonly settings?: Settings;
+  /** False for a public repository: costs and consumers outside dbt are withheld, unless the settings allow them. */
+  readonly showWarehouse?: boolean;
+  /** Whose indexed versions label the runs. */
+  readonly repositoryKey?: string;
 }
 
 export type Review =
@@ -39,12 +43,13 @@ export type Review =
       readonly settings: Settings;
       /** Handles from the base's CODEOWNERS and settings. */
       readonly mentions: readonly string[];
+      /** What production can bear out after the merge. */
+      readonly predictions: readonly Prediction[];
       readonly mergeBase: string;
       readonly headSha: string;
     };
 
-export interface Change {
-  readonly trees: Trees;
+export interface Change extends Revisions {
   readonly mergeBase: string;
   readonly headSha: string;
 }
@@ -52,17 +57,20 @@ export interface Change {
 /** The merge base and the head. Without `head` it is the work tree, on top of the commit that is checked out. */
 export async function readChange(
   repository: Repository,
-  { base, head, dirs }: { readonly base: string; readonly head?: string; readonly dirs: readonly string[] },
+  {
+    base,
+    head,
+    ...options
+  }: PackageOptions & { readonly base: string; readonly head?: string; readonly dirs: readonly string[] },
 ): Promise<Change> {
   const baseSha = await resolveCommit(repository, base);
   const headSha = await resolveCommit(repository, head ?? 'HEAD');
   const mergeBase = await findMergeBase(repository, baseSha, headSha);
-  const open = treeOpener(repository, dirs);
   const [before, after] = await Promise.all([
-    listCommit(repository, mergeBase).then(open),
-    (head === undefined ? listWorkTree(repository) : listCommit(repository, headSha)).then(open),
+    listCommit(repository, mergeBase),
+    head === undefined ? listWorkTree(repository) : listCommit(repository, headSha),
   ]);
-  return { trees: { base: before, head: after }, mergeBase, headSha };
+  return { ...(await openRevisions(repository, { base: before, head: after }, options)), mergeBase, headSha };
 }
 
 /** A slip in `projects` would otherwise pass every pull request as touching no dbt project. */
@@ -74,35 +82,48 @@ function requireListedProjects({ projects }: Settings, trees: readonly FileTree[
   );
 }
 
-function withGaps(impact: Impact, gaps: readonly Problem[]): Impact {
+export function withGaps(impact: Impact, gaps: readonly Problem[]): Impact {
   if (gaps.length === 0) return impact;
   const passes = impact.verdict === 'no-change' || impact.verdict === 'additive';
   return { ...impact, verdict: passes ? 'unknown' : impact.verdict, problems: [...impact.problems, ...gaps] };
 }
 
 /** Reviews a pull request. Bad revisions, and mistakes in the base's settings, throw an `InputError`. */
-export function reviewChange({ analyser }: Pick<Workspace, 'analyser'>, request: ReviewRequest): Promise<Review> {
+export function reviewChange(
+  { analyser, dataDir, store }: Pick<Workspace, 'analyser' | 'dataDir'> & Partial<Pick<Workspace, 'store'>>,
+  request: ReviewRequest,
+): Promise<Review> {
   return blamingInput(async () => {
     const repository = await openRepository(request.repository);
     const listing = await listCommit(repository, await resolveCommit(repository, request.base));
     const tip = openTree(repository, listing, (file) => isSettingsFile(file) || isProjectFile(file));
     const settings = request.settings ?? (await settingsInTree(tip));
     const dirs = request.dirs ?? projectFolders(settings);
-    const { trees, mergeBase, headSha } = await readChange(repository, { ...request, dirs });
+    const {
+      trees,
+      gaps: packageGaps,
+      mergeBase,
+      headSha,
+    } = await readChange(repository, { ...request, dirs, dataDir });
     requireListedProjects(settings, [tip, trees.base, trees.head]);
     const options = { settings: compileSettings(settings, dirs) };
 
     const changed = changedFiles(trees.base.files, trees.head.files);
-    const gaps = changed.some(isSettingsFile) ? await settingsGaps(trees.head) : [];
+    const gaps = [...packageGaps, ...(changed.some(isSettingsFile) ? await settingsGaps(trees.head) : [])];
     const folders = changed.length > 0 ? await analyser.scope(trees, options) : [];
     const touchesDbt = changed.some((file) => folders.some((folder) => isInside(file, folder)));
     if (!touchesDbt && gaps.length === 0) return { kind: 'no-dbt-change' };
     const codeOwners = await readCodeOwners(repository, request.base);
-    const impact = withGaps(await analyser.impact(trees, options), gaps);
+    const analysed = await analyser.impact(trees, { ...options, forWarehouse: store !== undefined });
+    const { predictionsOf, withWarehouse } = await import('./runtime/index.js');
+    const showWarehouse = request.showWarehouse !== false || settings.report.warehouseOnPublic;
+    const asked = { mergeBase, headSha, showWarehouse, repositoryKey: request.repositoryKey };
+    const impact = withGaps(store ? await withWarehouse(store, analysed, asked) : analysed, gaps);
     return {
       kind: 'reviewed',
       impact: withCodeOwners(impact, codeOwners),
       mentions: ownersToMention(impact, codeOwners, settings),
+      predictions: predictionsOf(analysed, impact),
       settings,
       mergeBase,
       headSha,

@@ -4,6 +4,8 @@ import type { DialectName } from '../sql/index.js';
 export interface FileTree {
   /** Each file's content id: equal ids mean equal bytes. Installed packages appear under their install path. */
   readonly files: ReadonlyMap<string, string>;
+  /** Why a declared package is absent from `files`, by its name in packages.yml (hub name, git URL or path). */
+  readonly unavailablePackages?: Readonly<Record<string, string>>;
   /** Decoded text, without a byte-order mark. A file that cannot be read gives the reason. */
   read(paths: readonly string[]): Promise<ReadonlyMap<string, string | { readonly error: string }>>;
 }

@@ -61,6 +61,11 @@ export function listFolder(root: string, folder: string): Map<string, Entry> {
 const blobId = (bytes: Buffer, objectFormat: string): string =>
   createHash(objectFormat).update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
 
+/** A file that exists only in memory. */
+export function heldFile(bytes: Buffer): Entry & { kind: 'held' } {
+  return { kind: 'held', id: blobId(bytes, 'sha1'), content: sizeBudget()(bytes.length) ?? decodeText(bytes) };
+}
+
 /** The id that git would give the file. One that will be refused when read gets a stand-in. */
 export function hashFile(file: string, objectFormat: string): string {
   try {

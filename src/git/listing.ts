@@ -1,4 +1,5 @@
 import { readBlobs } from './blobs.js';
+import type { Content } from './content.js';
 import type { Repository } from './repository.js';
 import { records, runGit } from './run.js';
 
@@ -6,6 +7,7 @@ import { records, runGit } from './run.js';
 export type Entry =
   | { readonly kind: 'blob'; readonly id: string }
   | { readonly kind: 'disk'; readonly file: string }
+  | { readonly kind: 'held'; readonly id: string; readonly content: Content }
   | { readonly kind: 'link'; readonly target: string }
   | { readonly kind: 'unreadable'; readonly reason: string };
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
-import { runGit } from './run.js';
+import { type GitOptions, runGit, tokenConfig } from './run.js';
 
 export interface PullRequestSource {
   readonly cloneUrl: string;
@@ -25,26 +25,51 @@ export async function mirrorPullRequest(
   { cloneUrl, token, number, baseBranch }: PullRequestSource,
   signal?: AbortSignal,
 ): Promise<MirroredPullRequest> {
-  const dir = path.resolve(dataDir, 'mirrors', `${repositoryId}.git`);
-  if (!existsSync(dir)) await create(dir);
+  const dir = await mirrorOf(dataDir, repositoryId);
   // Each pull request has refs of its own, so two fetches into one mirror never want the same lock.
   const base = `refs/pull/${number}/base`;
   const head = `refs/pull/${number}/head`;
   const refspecs = [`+refs/heads/${baseBranch}:${base}`, `+${head}:${head}`];
-  await runGit(dir, ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--', cloneUrl, ...refspecs], {
-    protocols: ['https', 'http'],
-    signal,
-    config: {
-      'http.extraHeader': `Authorization: Basic ${Buffer.from(`x-access-token:${token}`).toString('base64')}`,
-      'http.followRedirects': 'false',
-      'credential.helper': '',
-      // Gives up on a connection that has been silent for two minutes.
-      'http.lowSpeedLimit': '1',
-      'http.lowSpeedTime': '120',
-    },
-  });
-  const tip = async (ref: string) => (await runGit(dir, ['rev-parse', '--verify', ref])).trim();
-  return { dir, base: await tip(base), head: await tip(head) };
+  await runGit(dir, [...FETCH, cloneUrl, ...refspecs], remoteOptions(token, signal));
+  return { dir, base: await tipOf(dir, base), head: await tipOf(dir, head) };
+}
+
+/** Fetches the default branch into the mirror. Undefined when there is no such branch, as in an empty repository. */
+export async function mirrorBranch(
+  dataDir: string,
+  repositoryId: number,
+  { cloneUrl, token, branch }: Pick<PullRequestSource, 'cloneUrl' | 'token'> & { readonly branch: string },
+  signal?: AbortSignal,
+): Promise<{ readonly dir: string; readonly tip: string } | undefined> {
+  const dir = await mirrorOf(dataDir, repositoryId);
+  const [remote, local] = [`refs/heads/${branch}`, 'refs/history/tip'];
+  const options = remoteOptions(token, signal);
+  if ((await runGit(dir, ['ls-remote', '--heads', '--', cloneUrl, remote], options)) === '') return undefined;
+  await runGit(dir, [...FETCH, cloneUrl, `+${remote}:${local}`], options);
+  return { dir, tip: await tipOf(dir, local) };
+}
+
+const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--'];
+
+const remoteOptions = (token: string, signal: AbortSignal | undefined): GitOptions => ({
+  protocols: ['https', 'http'],
+  signal,
+  config: {
+    ...tokenConfig(token),
+    'http.followRedirects': 'false',
+    'credential.helper': '',
+    // Gives up on a connection that has been silent for two minutes.
+    'http.lowSpeedLimit': '1',
+    'http.lowSpeedTime': '120',
+  },
+});
+
+const tipOf = async (dir: string, ref: string) => (await runGit(dir, ['rev-parse', '--verify', ref])).trim();
+
+async function mirrorOf(dataDir: string, repositoryId: number): Promise<string> {
+  const dir = path.resolve(dataDir, 'mirrors', `${repositoryId}.git`);
+  if (!existsSync(dir)) await create(dir);
+  return dir;
 }
 
 /** Appears whole or not at all: in a half-made mirror, git would look for a repository in the folders above. */

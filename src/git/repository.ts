@@ -93,6 +93,11 @@ export async function findDefaultBranch(repository: Repository): Promise<string>
   throw new RepositoryError('Cannot tell which branch is the default. Fetch it and name it with --base.');
 }
 
+/** Where the clone in `dir` came from, if it is one. */
+export async function originUrl(dir: string): Promise<string | undefined> {
+  return (await tryGit(dir, ['config', '--get', 'remote.origin.url'])).stdout.trim() || undefined;
+}
+
 export async function isIgnored({ root }: Repository, path: string): Promise<boolean> {
   return path !== '.' && (await tryGit(root, ['check-ignore', '--quiet', '--', `./${path}`])).ok;
 }

@@ -8,6 +8,8 @@ export interface GitOptions {
   readonly config?: Readonly<Record<string, string>>;
   /** Transports that the command may use, such as `https`. None by default. */
   readonly protocols?: readonly string[];
+  /** Hides the user's git config and `.netrc`, and so every credential but those in `config`. */
+  readonly isolated?: boolean;
   /** Takes standard output as it arrives, which then stays out of the result. */
   readonly onOutput?: (chunk: Buffer) => void;
   readonly signal?: AbortSignal;
@@ -25,8 +27,17 @@ const INERT_CONFIG = { 'core.fsmonitor': 'false', 'core.hooksPath': devNull };
 /** Git sets these for its hooks, and they would point us at another repository or index. */
 const REPOSITORY_VARIABLE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|\w+_PATHSPECS)$/;
 
-function environment({ config, protocols = [] }: GitOptions): NodeJS.ProcessEnv {
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLE.test(name)));
+const USER_VARIABLE = /^(GIT_CONFIG\w*|\w+_ASKPASS|NETRC|GIT_SSL_(CERT|KEY))$/;
+const NO_USER = { HOME: devNull, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1' };
+
+/** The config that sends a GitHub installation token. */
+export const tokenConfig = (token: string): Record<string, string> => ({
+  'http.extraHeader': `Authorization: Basic ${Buffer.from(`x-access-token:${token}`).toString('base64')}`,
+});
+
+function environment({ config, protocols = [], isolated }: GitOptions): NodeJS.ProcessEnv {
+  const passes = (name: string) => !REPOSITORY_VARIABLE.test(name) && !(isolated && USER_VARIABLE.test(name));
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => passes(name)));
   let count = Number(env.GIT_CONFIG_COUNT ?? 0);
   for (const [key, value] of Object.entries({ ...INERT_CONFIG, ...config })) {
     env[`GIT_CONFIG_KEY_${count}`] = key;
@@ -34,6 +45,7 @@ function environment({ config, protocols = [] }: GitOptions): NodeJS.ProcessEnv 
   }
   return {
     ...env,
+    ...(isolated && NO_USER),
     GIT_CONFIG_COUNT: String(count),
     GIT_ALLOW_PROTOCOL: protocols.join(':'),
     GIT_NO_LAZY_FETCH: '1',

@@ -24,6 +24,7 @@ export function openTree(
   function idOf(entry: FileEntry): string {
     switch (entry.kind) {
       case 'blob':
+      case 'held':
         return entry.id;
       case 'disk': {
         const id = diskIds.get(entry) ?? hashFile(entry.file, objectFormat);
@@ -46,6 +47,7 @@ export function openTree(
       const entry = entries.get(path);
       const id = files.get(path) ?? '';
       if (entry?.kind === 'disk') return readDisk(entry.file, id);
+      if (entry?.kind === 'held') return entry.content;
       if (entry?.kind === 'unreadable') return { error: entry.reason };
       return blobs.get(id) ?? { error: 'it does not exist' };
     };

@@ -1,6 +1,7 @@
 import type { Logger } from 'probot';
 import {
   type Attempt,
+  githubKey,
   InputError,
   mirrorPullRequest,
   Overlaps,
@@ -10,6 +11,7 @@ import {
   type Workspace,
 } from '../app/index.js';
 import type { Notice } from '../report/index.js';
+import { addActuals, rememberPredictions } from './actuals.js';
 import { type CheckResult, completeCheckRun, resumeCheckRun, startCheckRun } from './check-run.js';
 import type { AppClient } from './client.js';
 import { ensureComment, findOwnComment } from './comment.js';
@@ -43,6 +45,7 @@ export class Reviewer implements Worker {
     const overlaps = new Overlaps(this.workspace.store, target.repositoryId);
     const revision = await currentRevision(target);
     if (revision === undefined) await overlaps.forget(target.number);
+    if (revision === undefined) await addActuals(this.workspace.store, target, () => this.client.ownLogin());
     await this.review(target, revision, overlaps, attempt);
     for (const number of await overlaps.outdated()) {
       await attempt.queue.add(pullRequestJob(target, number, `refresh #${number} after job ${attempt.id}`));
@@ -81,14 +84,17 @@ export class Reviewer implements Worker {
   }
 
   /** Throws what another attempt might mend. */
-  private async analyse(target: Target, { headSha, baseBranch }: Revision, attempt: Attempt): Promise<Analysis> {
+  private async analyse(target: Target, revision: Revision, attempt: Attempt): Promise<Analysis> {
+    const { headSha, baseBranch, isPublic } = revision;
     const { repositoryId, cloneUrl, token, number, group } = target;
     // A queue's branch holds both the group's commit and the one that it was made on.
     const source = { cloneUrl, token, number, baseBranch: group?.branch ?? baseBranch };
     const { dir, ...tips } = await mirrorPullRequest(this.workspace.dataDir, repositoryId, source, attempt.signal);
     const [base, fetched] = group ? [group.baseSha, tips.base] : [tips.base, tips.head];
     if (fetched !== headSha) throw new Error(`Fetched ${fetched}, but the commit to review is ${headSha}`);
-    const reviewAt = (head: string) => reviewChange(this.workspace, { repository: dir, base, head });
+    const warehouse = { showWarehouse: !isPublic, repositoryKey: githubKey(repositoryId) };
+    const reviewAt = (head: string) =>
+      reviewChange(this.workspace, { repository: dir, base, head, cloneUrl, credentials: { token }, ...warehouse });
     const trial: Trial = async (head) => {
       const tried = await reviewAt(head);
       return tried.kind === 'reviewed' ? tried.impact : undefined;
@@ -114,6 +120,7 @@ export class Reviewer implements Worker {
     const { headSha, baseBranch } = revision;
     if (!group && analysis.kind === 'reviewed') await overlaps.record(number, baseBranch, analysis.impact);
     if (!group && analysis.kind === 'no-dbt-change') await overlaps.forget(number);
+    if (!group) await rememberPredictions(this.workspace.store, target, analysis);
     const surroundings = group ? {} : { base: baseBranch, overlaps: await overlaps.take(number) };
     const outcome =
       analysis.kind === 'reviewed'

@@ -1,0 +1,77 @@
+import type { FileTree, PackageDeclaration } from '../dbt/index.js';
+// Past dbt's index, which would load the whole compiler into the calling process.
+import { parseYaml } from '../dbt/project/yaml.js';
+import { dataOf, textOf } from '../dbt/project/data.js';
+import type { Location, Problem } from '../estate/index.js';
+import { type Listing, openTree, type Repository } from '../git/index.js';
+import type { Description, Request, Wishes } from '../packages/index.js';
+import { declaredPackages, foldersRead, PROJECT_FILE } from './projects.js';
+
+export type Root = Pick<Repository, 'root' | 'objectFormat'>;
+
+export interface ProjectWishes extends Wishes {
+  readonly declared: readonly (Request & { readonly location: Location })[];
+  readonly locked: readonly (Request & { readonly location: Location })[];
+  readonly installPath: string;
+  /** Declaration files that we could not read, and which may therefore ask for anything. */
+  readonly unread: readonly Problem[];
+}
+
+const DECLARATION_FILE = /(^|\/)(dbt_project|packages|dependencies|package-lock)\.yml$/;
+const MAX_DECLARATION_CHARACTERS = 500_000;
+
+/** Only the files that declare packages. They are parsed outside the sandbox, so they have a tighter limit. */
+export function openDeclarations(root: Root, listing: Listing): FileTree {
+  const tree = openTree(root, listing, (file) => DECLARATION_FILE.test(file));
+  const tooLong = { error: `it is longer than the limit of ${MAX_DECLARATION_CHARACTERS} characters` };
+  let all: ReturnType<FileTree['read']> | undefined;
+  return {
+    files: tree.files,
+    async read(paths) {
+      const texts = await (all ??= tree.read([...tree.files.keys()]));
+      return new Map(
+        paths.map((file) => {
+          const text = texts.get(file) ?? { error: 'it does not exist' };
+          return [file, typeof text === 'string' && text.length > MAX_DECLARATION_CHARACTERS ? tooLong : text];
+        }),
+      );
+    },
+  };
+}
+
+function remote(declarations: readonly PackageDeclaration[]): ProjectWishes['declared'] {
+  return declarations.flatMap((entry): ProjectWishes['declared'] => {
+    switch (entry.kind) {
+      case 'local':
+        return [];
+      case 'tarball':
+        return [{ ...entry, kind: 'tarball' }];
+      case 'hub':
+      case 'git':
+      case 'private':
+        return [entry];
+    }
+  });
+}
+
+/** What a project and its local packages want from outside the repository. */
+export async function readWishes(tree: FileTree, project: string): Promise<ProjectWishes> {
+  const own = await declaredPackages(tree, project);
+  const [, ...locals] = await foldersRead(tree, [project]);
+  const all = [own, ...(await Promise.all(locals.map((dir) => declaredPackages(tree, dir))))];
+  return {
+    installPath: own.installPath,
+    declared: remote(all.flatMap(({ packages }) => packages)),
+    locked: remote(own.locked ?? []),
+    unread: all.flatMap(({ problems }) => problems.filter(({ severity }) => severity === 'gap')),
+  };
+}
+
+export async function describePackage(root: Root, files: Listing): Promise<Description | undefined> {
+  const tree = openDeclarations(root, files);
+  const text = (await tree.read([PROJECT_FILE])).get(PROJECT_FILE);
+  const project = typeof text === 'string' ? parseYaml(text) : undefined;
+  const name = project && 'value' in project ? textOf(dataOf(project.value).name) : undefined;
+  // The name becomes a folder of the install path.
+  return name && /^\w+$/.test(name) ? { name, requests: (await readWishes(tree, '.')).declared } : undefined;
+}
