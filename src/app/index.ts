@@ -1,4 +1,4 @@
-export { mirrorPullRequest } from '../git/index.js';
+export { mirrorBranch, mirrorPullRequest } from '../git/index.js';
 export { demoImpact } from './demo.js';
 export { checkoutImpact, type CheckoutImpact, type ImpactRequest } from './impact.js';
 export { type Diff, filesAt, lineOnHead } from './hunks.js';
@@ -15,3 +15,6 @@ export { scheduleSync } from './sync-schedule.js';
 export { syncOnce } from './sync.js';
 export { openWorkspace, type Workspace } from './workspace.js';
 export * from './history/index.js';
+export { Predictions } from '../store/index.js';
+export { ACTUALS_EXPIRE_MS, actualsOf } from './runtime/index.js';
+export { checkoutRuntime } from './checkout-runtime.js';

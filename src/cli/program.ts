@@ -8,6 +8,7 @@ import { addLineage } from './commands/lineage.js';
 import { addVersions } from './commands/versions.js';
 import { addSetup } from './commands/setup.js';
 import { addSync } from './commands/sync.js';
+import { addRuntime } from './commands/runtime.js';
 import { printable } from './failure.js';
 import { type CommonOptions, withCommonOptions } from './options.js';
 
@@ -22,6 +23,7 @@ function addServe(program: Command): void {
 Environment:
   APP_ID, PRIVATE_KEY, WEBHOOK_SECRET   the App's credentials (required)
   HOST, PORT                            where to listen
+  CALLISTO_INGEST_TOKEN                 the bearer token for OpenLineage events and dbt artifacts
   GHE_HOST, GHE_PROTOCOL                for GitHub Enterprise Server`,
     );
   withCommonOptions(command, ['terminal', 'json']).action(async (options: CommonOptions) => {
@@ -52,6 +54,18 @@ Examples:
 Exit status: 0 done, 1 --fail-on was reached, 2 bad usage or input, 3 internal error.`,
     )
     .addHelpText('afterAll', ({ error }) => (error ? '\nerror: name one of the commands above.' : ''));
-  for (const add of [addImpact, addLineage, addIndex, addVersions, addIngest, addSync, addSetup, addDemo, addServe]) add(program);
+  for (const add of [
+    addImpact,
+    addLineage,
+    addIndex,
+    addVersions,
+    addRuntime,
+    addIngest,
+    addSync,
+    addSetup,
+    addDemo,
+    addServe,
+  ])
+    add(program);
   return program;
 }

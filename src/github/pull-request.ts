@@ -13,7 +13,11 @@ export interface Revision {
   readonly headSha: string;
   readonly baseBranch: string;
   readonly labels: readonly string[];
+  readonly isPublic: boolean;
 }
+
+export const isPublic = ({ base }: { readonly base: { readonly repo: { readonly private?: boolean } } }): boolean =>
+  base.repo.private === false;
 
 /** Absent once the pull request is closed. A merge group has a head of its own, and its pull request's labels. */
 export async function currentRevision({ octokit, owner, repo, number, group }: Target): Promise<Revision | undefined> {
@@ -23,6 +27,7 @@ export async function currentRevision({ octokit, owner, repo, number, group }: T
   return {
     headSha: group?.headSha ?? data.head.sha,
     baseBranch: data.base.ref,
+    isPublic: isPublic(data),
     labels: labels.map(({ name }) => name),
   };
 }

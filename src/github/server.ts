@@ -1,9 +1,11 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { InputError, Queue, queuePolicy, type Workspace } from '../app/index.js';
+import { ACTUALS_INTERVAL_MS, queueActuals } from './actuals.js';
 import { readBody } from './body.js';
 import { AppClient } from './client.js';
 import type { ServerConfig } from './config.js';
+import { Historian, subscribeToHistory } from './history.js';
 import { createLog } from './log.js';
 import { Reviewer } from './reviewer.js';
 import { subscribe } from './webhooks.js';
@@ -14,18 +16,28 @@ export interface RunningServer {
   stop(): Promise<void>;
 }
 
+/** Another surface on the same port. It says whether the request was its own. */
+type Routes = (request: IncomingMessage, response: ServerResponse) => Promise<boolean>;
+
 /** Under the ten seconds that Docker allows before it kills a container. */
 const GRACE_MS = 8000;
 
-export async function startServer(config: ServerConfig, workspace: Workspace): Promise<RunningServer> {
+export async function startServer(
+  config: ServerConfig,
+  workspace: Workspace,
+  otherRoutes?: Routes,
+): Promise<RunningServer> {
   const log = createLog(config.logLevel);
   const client = new AppClient(config, log);
   const probot = await client.probot.ready();
-  const queue = new Queue(workspace.store, new Reviewer(client, workspace, log), log, queuePolicy(config.retryMs));
+  const worker = new Historian(new Reviewer(client, workspace, log), client, workspace, log);
+  const queue = new Queue(workspace.store, worker, log, queuePolicy(config.retryMs));
   subscribe(probot, queue);
+  subscribeToHistory(probot, queue);
   const webhooks = await probot.getNodeMiddleware();
 
   const route = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
+    if (await otherRoutes?.(request, response)) return;
     const body = await readBody(request);
     if (body === undefined) response.writeHead(413).end();
     else if (request.url?.split('?')[0] === '/ping')
@@ -42,11 +54,15 @@ export async function startServer(config: ServerConfig, workspace: Workspace): P
   });
   const url = await listen(server, config);
   await queue.start();
+  const actuals = setInterval(() => {
+    queueActuals(workspace.store, queue).catch((err: unknown) => log.error({ err }, 'Could not look for actual costs'));
+  }, ACTUALS_INTERVAL_MS);
   log.info({ url }, 'Listening');
   return {
     url,
     async stop() {
       log.info('Stopping');
+      clearInterval(actuals);
       server.close();
       await queue.stop(GRACE_MS);
       server.closeAllConnections();

@@ -1,5 +1,6 @@
 import type { Impact, Verdict } from '../impact/index.js';
 import { goesStale, isUnanalysed } from './effects.js';
+import { runtimeSentence } from './runtime.js';
 import type { Subject } from './subject.js';
 import type { Colour } from './templates.js';
 import { counted } from './text.js';
@@ -25,7 +26,12 @@ export function headline(subject: Subject): Headline {
   const unanalysed = unanalysedSentence(subject);
   // Whatever the verdict, a report with a hole in it never looks reassuring.
   const look = LOOKS[unanalysed !== undefined && isHarmless(impact.verdict) ? 'unknown' : impact.verdict];
-  const sentences = [breakSentence(impact), reachSentence(impact), unanalysed ?? reassurance(impact.verdict)];
+  const sentences = [
+    breakSentence(impact),
+    reachSentence(impact),
+    unanalysed ?? reassurance(impact.verdict),
+    runtimeSentence(impact),
+  ];
   return { ...look, reach: sentences.filter((sentence) => sentence !== undefined).join(' ') };
 }
 

@@ -3,7 +3,7 @@ import { clip, code, oneLine, spans, type Span, type Text } from './text.js';
 const MAX_PROSE = 400;
 const MAX_CODE = 120;
 
-const PLAIN_WORD = /^(?:[\p{L}\p{M}\p{N}]+(?:['’-]\p{L}+)*|\d+(?:[,.]\d+)+|[\p{So}·…→]*)$/u;
+const PLAIN_WORD = /^(?:[\p{L}\p{M}\p{N}]+(?:['’-]\p{L}+)*|±?\d+(?:[,.–]\d+)*[×%]?|[\p{So}·…→↑↓]*)$/u;
 const COMMIT_HASH = /\b[\da-f]{7,}\b/i;
 const LIST_NUMBER = /^\d+[.)]/;
 

@@ -7,6 +7,7 @@ import { breaks, gaps, skippedLine } from './findings.js';
 import { headline } from './headline.js';
 import { lead } from './lead.js';
 import { overlapLines } from './overlaps.js';
+import { runtimeView } from './runtime.js';
 import type { ReportContext, Subject } from './subject.js';
 import { code, counted, figure, names, type Text } from './text.js';
 
@@ -52,11 +53,9 @@ export function reportView(subject: Subject): (room: Room) => { readonly deploym
   const edited = editedModels(subject).map(({ name }) => name);
 
   const reruns = impact.consumers.filter(merelyReruns).length;
-  const affectsModels = impact.models.length > 0;
   const fixed = {
     title: edited.length > 0 ? names(edited, 2) : undefined,
     headline: headline(subject),
-    affectsModels,
     lead: worst,
     label: context.label && { ...context.label, name: code(context.label.name) },
     skipped: skippedLine(subject),
@@ -80,7 +79,7 @@ export function reportView(subject: Subject): (room: Room) => { readonly deploym
     const abridged =
       otherBreaks.length > room.breaks + room.folded ||
       (['changes', 'consumers', 'gaps'] as const).some((key) => rows[key].length > room[key] + room.folded);
-    return { ...fixed, ...sections, abridged };
+    return { ...fixed, ...sections, abridged, runtime: runtimeView(impact, room.folded) };
   };
 }
 

@@ -69,11 +69,12 @@ export function samplesOf(runs: readonly Run[]): Run[][] {
   );
 }
 
-export const usualMode = (runs: readonly Run[]): Run['mode'] =>
-  largestGroups(
-    runs.filter((run) => succeeded(run) && run.mode !== undefined),
-    ({ mode }) => mode,
-  )[0]?.[0]?.mode;
+/** By the best origin that tells of modes. OpenLineage marks only full refreshes, so its usual mode may be unknown. */
+export function usualMode(runs: readonly Run[]): Run['mode'] {
+  const telling = ORIGINS.find((origin) => runs.some((run) => run.origin === origin && run.mode !== undefined));
+  const told = runs.filter((run) => run.origin === telling && succeeded(run));
+  return largestGroups(told, ({ mode }) => mode)[0]?.[0]?.mode;
+}
 
 /** Without the runs known to be of another mode than most. */
 export function inUsualMode(runs: readonly Run[]): Run[] {

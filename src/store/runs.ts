@@ -71,3 +71,7 @@ export async function jobNamespaces(store: Store): Promise<{ namespace: string; 
     group by job_namespace`.execute(store);
   return rows;
 }
+
+export async function hasRuns(store: Store): Promise<boolean> {
+  return (await store.selectFrom('runs').select('origin').limit(1).executeTakeFirst()) !== undefined;
+}

@@ -25,8 +25,17 @@ interface OpenPullsTable {
   shown: string;
 }
 
+interface PredictionsTable {
+  repository_id: number;
+  number: number;
+  /** JSON. */
+  details: string;
+  merged_at: number | null;
+}
+
 /** The tables of callisto.sqlite, as the migrations leave them. */
 export interface Schema extends HistoryTables, IngestTables, ObservationTables {
   jobs: JobsTable;
   open_pulls: OpenPullsTable;
+  predictions: PredictionsTable;
 }

@@ -2,7 +2,7 @@
 import { type Compilation, compileRevision } from '../../dbt/compile.js';
 import type { Cache, FileTree } from '../../dbt/index.js';
 import type { Asset } from '../../estate/index.js';
-import { compareEstates, jobChanges, outlineOf, ownChanges } from '../../impact/index.js';
+import { compareEstates, jobChanges, ownChanges } from '../../impact/index.js';
 import { earlierStates, statesOf } from '../history/states.js';
 import { findProjects, foldersRead } from '../projects.js';
 import type { Answer, Revision, Side, Status, Task } from './protocol.js';
@@ -69,8 +69,7 @@ export async function perform(task: Task, { cache, read, report, memory }: Host)
       const base = (memory.base = await compile('base', task.base, memory.base));
       const head = await compile('head', task.head, base);
       const impact = compareEstates(base.estate, head.estate);
-      if (!question.forWarehouse) return { kind: 'impact', impact };
-      const extras = { jobs: jobChanges(base.estate, head.estate), outline: outlineOf(head.estate) };
+      const extras = question.forWarehouse ? { jobs: jobChanges(base.estate, head.estate) } : { outline: undefined };
       return { kind: 'impact', impact: { ...impact, ...extras } };
     }
     case 'states': {

@@ -4,6 +4,7 @@ import { openPulls } from './0002-open-pulls.js';
 import { observations } from './0003-observations.js';
 import { history } from './0004-history.js';
 import { ingest } from './0005-ingest.js';
+import { predictions } from './0006-predictions.js';
 
 /** Run in order of name. A released migration is never edited or removed: add another. */
 export const MIGRATIONS: Readonly<Record<string, Migration>> = {
@@ -12,4 +13,5 @@ export const MIGRATIONS: Readonly<Record<string, Migration>> = {
   '0003-observations': observations,
   '0004-history': history,
   '0005-ingest': ingest,
+  '0006-predictions': predictions,
 };

@@ -1,0 +1,41 @@
+import type { Impact } from '../../impact/index.js';
+import { type Actual, actualOf, type Prediction } from '../../runtime/index.js';
+import type { Store } from '../../store/index.js';
+import { runsOfJob } from './job-runtimes.js';
+
+const DAY = 86_400_000;
+/** Snowflake reports credits and records read hours after a query, and the figures are added only once. */
+const SETTLED_MS = DAY / 2;
+/** After this, the jobs that have run no longer wait for the rest. */
+const PATIENCE_MS = 3 * DAY;
+/** After this, a merge whose jobs never ran is given up on. */
+export const ACTUALS_EXPIRE_MS = 35 * DAY;
+const MAX_PREDICTIONS = 12;
+
+/** What the report foresaw that production can bear out: not a new model's cost, nor that of one no longer stored. */
+export function predictionsOf({ jobs = [] }: Impact, { runtime }: Impact): Prediction[] {
+  const foreseen = runtime.filter(({ kind, baseline }) => kind !== 'history' && baseline !== undefined);
+  return foreseen.slice(0, MAX_PREDICTIONS).flatMap((each) => {
+    const job = jobs.find(({ id }) => id === each.asset);
+    return job && !['view', 'ephemeral'].includes(job.after.materialized) ? [{ job, runtime: each }] : [];
+  });
+}
+
+/** Production's figures since a merge. Empty while it is too early to give them. */
+export async function actualsOf(
+  store: Store,
+  predictions: readonly Prediction[],
+  mergedAt: number,
+  now = Date.now(),
+): Promise<Actual[]> {
+  const actuals: Actual[] = [];
+  for (const prediction of predictions) {
+    const before = await runsOfJob(store, prediction.job, { until: mergedAt });
+    const since = await runsOfJob(store, prediction.job, { since: mergedAt });
+    const settled = since.filter(({ origin, startedAt }) => origin !== 'snowflake' || startedAt < now - SETTLED_MS);
+    const awaitsSnowflake = settled.length < since.length && !settled.some(({ origin }) => origin === 'snowflake');
+    const actual = awaitsSnowflake ? undefined : actualOf(prediction, [...settled, ...before], mergedAt);
+    if (actual) actuals.push(actual);
+  }
+  return actuals.length === predictions.length || now - mergedAt > PATIENCE_MS ? actuals : [];
+}

@@ -1,0 +1,35 @@
+import type { JobRuntime } from '../impact/index.js';
+import type { Actual } from '../runtime/index.js';
+import { rangeOf } from './estimate.js';
+import { MEASURES } from './quantities.js';
+import { comparisonRows, riseLine, runCounts } from './runtime.js';
+import { renderMarkdownTemplate } from './templates.js';
+import { code, counted, type Text } from './text.js';
+
+/** Ends the Runtime section of a comment until the actual figures take its place. */
+const PLACEHOLDER = '<!-- callisto:actuals -->';
+
+const DIRECTIONS = { up: 'more', down: 'less', unchanged: 'the same', unclear: 'more or less' };
+
+function predictedFor(title: Text, predicted: JobRuntime): string {
+  if (predicted.kind === 'measured') return comparisonRows(predicted).find((row) => row.title === title)?.after ?? '';
+  if (predicted.kind === 'history' || title !== MEASURES.bytesScanned.title) return '';
+  return predicted.bytesScanned
+    ? rangeOf(predicted.bytesScanned, MEASURES.bytesScanned.format)
+    : DIRECTIONS[predicted.direction];
+}
+
+/** The comment with production's figures beside those foreseen. Undefined if it has them already, or foresaw none. */
+export function withActuals(comment: string, actuals: readonly Actual[]): string | undefined {
+  const lines = comment.split(/\r?\n/);
+  const at = lines.indexOf(PLACEHOLDER);
+  if (at < 0) return undefined;
+  const jobs = actuals.map((actual) => ({
+    name: code(actual.predicted.name),
+    runs: counted(runCounts(actual)[1], 'production run'),
+    foreseen: actual.predicted.kind === 'measured' ? 'In CI' : 'Estimated',
+    rows: comparisonRows(actual).map((row) => ({ ...row, predicted: predictedFor(row.title, actual.predicted) })),
+    lines: [...riseLine(actual), ...actual.notes],
+  }));
+  return lines.with(at, renderMarkdownTemplate('actuals', { jobs })).join('\n');
+}

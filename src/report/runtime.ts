@@ -1,0 +1,144 @@
+import type { Impact, JobRuntime, Metric, RunComparison, VersionRuns } from '../impact/index.js';
+// Past runtime's index, which would load the whole analysis into the calling process.
+import { shortName } from '../runtime/dataset.js';
+import { estimateLines, estimateRows, factorRange } from './estimate.js';
+import { factor, MEASURES, movement, percent, records, withSpread } from './quantities.js';
+import { aligned, type RuntimeBlock, type RuntimeRow } from './runtime-columns.js';
+import { code, counted, joined, type Text } from './text.js';
+
+const OPEN_JOBS = 2;
+const FOLDED_JOBS = 10;
+const MAX_SOURCES = 3;
+const METRICS = Object.keys(MEASURES) as Metric[];
+
+type Compared = Omit<RunComparison, 'notes'>;
+
+export function comparisonRows({ metrics, sources }: Compared, allSources = false): RuntimeRow[] {
+  const moved = sources.filter(({ change }) => change !== 'unchanged').slice(0, MAX_SOURCES);
+  const shifts = [
+    ...METRICS.map((metric) => ({ ...MEASURES[metric], shift: metrics[metric] })),
+    ...(allSources ? sources : moved).map((shift) => ({
+      title: ['Records from ', code(shortName(shift.dataset))],
+      format: records,
+      shift,
+    })),
+  ];
+  return shifts.flatMap(({ title, format, shift }) =>
+    shift
+      ? [
+          {
+            title,
+            before: withSpread(shift.before, format),
+            after: withSpread(shift.after, format),
+            change: movement(shift),
+          },
+        ]
+      : [],
+  );
+}
+
+export function riseLine({ rise, metrics }: Compared): Text[] {
+  if (!rise || (metrics.bytesScanned && metrics.bytesScanned.change !== 'up')) return [];
+  const share = rise.share > 0.995 ? 'All' : percent(rise.share);
+  return [[`${share} of the extra ${rise.of} read come from `, code(shortName(rise.dataset)), '.']];
+}
+
+/** How many runs stand behind the first figure, on each side. */
+export function runCounts({ metrics }: Compared): readonly [before: number, after: number] {
+  const [first] = METRICS.flatMap((metric) => metrics[metric] ?? []);
+  return [first?.before.runs ?? 0, first?.after.runs ?? 0];
+}
+
+export function versionFigures({ metrics, inferred, mode }: VersionRuns): string {
+  const known = METRICS.slice(0, 3).flatMap((metric) => {
+    const summary = metrics[metric];
+    return summary ? [{ summary, metric }] : [];
+  });
+  const suffix = { bytesScanned: ' scanned', rows: ' rows', duration: '', resultBytes: '', credits: '' };
+  const figures = known.map(({ summary, metric }) => withSpread(summary, MEASURES[metric].format) + suffix[metric]);
+  const runs = counted(known[0]?.summary.runs ?? 0, mode === 'incremental' ? 'incremental run' : 'run');
+  return known.length === 0 ? 'no figures' : `${figures.join(', ')} (${runs}${inferred ? ', matched by time' : ''})`;
+}
+
+export function blockOf(runtime: JobRuntime): RuntimeBlock {
+  const { baseline, notes, history } = runtime;
+  const name = code(runtime.name);
+  const versions = baseline === undefined ? '' : `${baseline} → this change `;
+  switch (runtime.kind) {
+    case 'measured': {
+      const [before, after] = runCounts(runtime);
+      const trials = counted(after, runtime.ranIn === 'ci' ? 'CI run' : 'production run');
+      const label = `${versions}(measured: ${counted(before, 'production run')}, ${trials})`;
+      return { name, label, rows: comparisonRows(runtime), lines: [...riseLine(runtime), ...notes] };
+    }
+    case 'estimated': {
+      const label = `${versions}(estimated from the code and recorded sizes)`;
+      return { name, label, rows: estimateRows(runtime), lines: [...estimateLines(runtime), ...notes] };
+    }
+    case 'history': {
+      const ran = history.map((version) => `${version.label}: ${versionFigures(version)}`);
+      return { name, label: '(history only)', rows: [], lines: [...notes, [joined(ran, '; '), '.']] };
+    }
+  }
+}
+
+function statusOf({ runHistory, runtime, models }: Impact): Text | undefined {
+  if (runHistory?.state === 'unavailable')
+    return [
+      'not known, nor are the consumers outside dbt, as the store could not be read: ',
+      code(runHistory.reason),
+      '.',
+    ];
+  if (models.length === 0 || runtime.length > 0) return undefined;
+  if (runHistory?.state === 'connected') return 'no runs are recorded for what this changes.';
+  if (runHistory?.state === 'withheld')
+    return ['withheld, as this repository is public. To show costs, set ', code('report.warehouseOnPublic: true'), '.'];
+  const ways = [
+    code('callisto sync'),
+    ' (Snowflake, Airflow) or ',
+    code('callisto ingest'),
+    ' (OpenLineage, dbt artifacts)',
+  ];
+  return ['not connected. To compare cost, load run history with ', ways, '.'];
+}
+
+export function runtimeView(impact: Impact, foldable: number) {
+  const blocks = impact.runtime.slice(0, OPEN_JOBS + Math.min(foldable, FOLDED_JOBS)).map(blockOf);
+  const rest = impact.runtime.length - OPEN_JOBS;
+  const unlisted = impact.runtime.length - blocks.length;
+  return {
+    status: statusOf(impact),
+    shown: blocks.slice(0, OPEN_JOBS).map(aligned),
+    folded: blocks.slice(OPEN_JOBS),
+    rest:
+      rest > 0
+        ? `Runtime of ${counted(rest, 'more job')}${unlisted > 0 ? ` (${unlisted} not listed)` : ''}`
+        : undefined,
+  };
+}
+
+/** Smaller moves stay in the table. */
+const NOTABLE = 1.25;
+
+function measuredSentence({ metrics: { bytesScanned, duration } }: Compared): string | undefined {
+  const shift = bytesScanned ?? duration;
+  const ratio = shift?.change === 'unchanged' ? undefined : shift?.ratio;
+  if (ratio === undefined || (ratio < NOTABLE && ratio > 1 / NOTABLE)) return undefined;
+  const saving = percent(Math.min(0.99, 1 - ratio));
+  if (bytesScanned) return ratio > 1 ? `Scans ${factor(ratio)}× the bytes` : `Scans ${saving} fewer bytes`;
+  return ratio > 1 ? `Takes ${factor(ratio)}× as long` : `Takes ${saving} less time`;
+}
+
+function jobSentence(runtime: JobRuntime): string | undefined {
+  if (runtime.kind === 'measured') return runtime.comparable ? measuredSentence(runtime) : undefined;
+  if (runtime.kind === 'history' || runtime.direction !== 'up') return undefined;
+  const [forecast, unit] = runtime.bytesScanned ? [runtime.bytesScanned, 'bytes'] : [runtime.recordsRead, 'records'];
+  if (!forecast?.before || forecast.high < forecast.before * NOTABLE) return undefined;
+  return `Estimated to scan ${factorRange(forecast)} the ${unit}`;
+}
+
+/** Figures only, so it is safe as plain text. */
+export function runtimeSentence({ runtime }: Impact): string | undefined {
+  const sentence = runtime.map(jobSentence).find(Boolean);
+  return sentence && `${sentence}${runtime.length > 1 ? ' in one job' : ''}.`;
+}
