@@ -16,6 +16,7 @@ const MAY_IMPORT = {
   packages: ['git'],
   app: [...PURE, ...OUTSIDE],
   github: ['app', 'report', 'impact', 'runtime', 'estate'],
+  web: ['app', 'report', 'impact', 'runtime', 'estate'],
   cli: ['app', 'report', 'impact', 'runtime', 'estate'],
 };
 

@@ -20,3 +20,5 @@ export { compareVersions, describeEra, erasOf, type VersionComparison } from './
 export { estimateCost, type TableSize } from './estimate.js';
 export { datasetsRead, jobRuntime, keysOf } from './job-runtime.js';
 export { METRICS, summarise } from './statistics.js';
+export type * from './version-list.js';
+export type { NodeMeasure, NodeRelation } from './node-measure.js';

@@ -1,2 +1,4 @@
-export { type EventsIngested, type FileFault, ingestEventFiles } from './event-files.js';
+export { ingestArtifact, ingestArtifactFiles } from './artifacts.js';
+export { ingestEventFiles } from './event-files.js';
 export { ingestEvents, MAX_EVENT_BYTES } from './events.js';
+export { storedArtifacts, withStoredArtifacts } from './stored-artifacts.js';

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type * as Ingest from '../../app/ingest/index.js';
 import type { Workspace } from '../../app/index.js';
 import { InputError } from '../../app/input-error.js';
+import { printable } from '../failure.js';
 import { type CommonOptions, withCommonOptions } from '../options.js';
 import { print, printJson } from '../output.js';
 
@@ -41,6 +42,18 @@ async function ingestOpenLineage(files: string[], options: CommonOptions): Promi
   failOn(rejected.map(({ file, line, field, message }) => `${line ? `${file}:${line}` : file}: ${field} ${message}.`));
 }
 
+async function ingestDbt(files: string[], options: CommonOptions & { readonly commit?: string }): Promise<void> {
+  const result = await withStore(options, (ingest, store) => ingest.ingestArtifactFiles(store, files, options.commit));
+  if (options.format === 'json') printJson(result);
+  for (const { file, kind, nodes, waiting } of options.format === 'json' ? [] : result.accepted) {
+    const advice = waiting > 0 ? ' Its freshness counts once a manifest.json or catalog.json names the tables.' : '';
+    const noBuilds =
+      kind === 'run-results' && nodes === 0 ? ' It holds no full build of a model, seed or snapshot.' : '';
+    print(printable(`${file}: stored the ${kind} of ${counted(nodes, 'node')}.${advice}${noBuilds}`));
+  }
+  failOn(result.rejected.map(({ file, message }) => `${file}: ${message}`));
+}
+
 export function addIngest(program: Command): void {
   const ingest = program
     .command('ingest')
@@ -51,4 +64,10 @@ export function addIngest(program: Command): void {
     .description('Record OpenLineage events.')
     .argument('<file...>', 'one event, an array, or one event a line; .gz is unpacked, and - is standard input');
   withCommonOptions(openLineage, ['terminal', 'json']).action(ingestOpenLineage);
+  const dbt = ingest
+    .command('dbt')
+    .description("Record dbt's run_results.json, catalog.json, sources.json and manifest.json, in any order.")
+    .argument('<file...>', 'the artifacts; .gz is unpacked')
+    .option('--commit <hash>', 'the commit that dbt ran');
+  withCommonOptions(dbt, ['terminal', 'json']).action(ingestDbt);
 }

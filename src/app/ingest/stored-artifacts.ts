@@ -1,0 +1,72 @@
+/** The catalog and manifest that were last ingested, as an aid to reviews. They may be out of date. */
+import type { Artifact } from '../../connectors/dbt/index.js';
+// Past dbt's index, which would load the whole compiler into the calling process.
+import { parseCatalog, parseManifest } from '../../dbt/artifacts.js';
+import type { Impact } from '../../impact/index.js';
+import { DbtArtifacts, type Store } from '../../store/index.js';
+import type { Artifacts } from '../artifacts.js';
+import { InputError, messageOf } from '../input-error.js';
+
+type Catalog = NonNullable<Artifacts['catalog']>;
+type Manifest = NonNullable<Artifacts['manifest']>;
+
+/** Long enough for a nightly job that rests at weekends. */
+const MAX_AGE = 4 * 86_400_000;
+
+export async function keepForReviews(store: Store, { kind, metadata }: Artifact, json: unknown): Promise<void> {
+  const keep = (project: string, value: unknown) =>
+    new DbtArtifacts(store).keep(kind, project, metadata.generated_at, value);
+  if (kind === 'manifest') return keep(metadata.project_name ?? '', asInput(parseManifest, json));
+  if (kind !== 'catalog') return;
+  // A model's columns come from git, where they are never stale.
+  const sources = Object.entries(asInput(parseCatalog, json)).filter(([id]) => id.startsWith('source.'));
+  const packageOf = (id: string): string => id.split('.')[1] ?? '';
+  for (const name of new Set(sources.map(([id]) => packageOf(id))))
+    await keep(name, Object.fromEntries(sources.filter(([id]) => packageOf(id) === name)));
+}
+
+function asInput<T>(parse: (json: unknown) => T, json: unknown): T {
+  try {
+    return parse(json);
+  } catch (error) {
+    throw new InputError(messageOf(error));
+  }
+}
+
+const joined = <T>(records: readonly Readonly<Record<string, T>>[]): Record<string, T> =>
+  Object.fromEntries(records.flatMap((record) => Object.entries(record)));
+
+/** The recent catalog, of sources only, and the recent manifest. Analyse with them through `withStoredArtifacts`. */
+export async function storedArtifacts(store: Store, now = Date.now()): Promise<Artifacts> {
+  const stored = new DbtArtifacts(store);
+  const catalogs = await stored.kept<Catalog>('catalog', now - MAX_AGE);
+  const manifests = await stored.kept<Manifest>('manifest', now - MAX_AGE);
+  const manifest = {
+    nodes: joined(manifests.map(({ nodes }) => nodes)),
+    macros: joined(manifests.map(({ macros }) => macros)),
+  };
+  return { ...(catalogs.length > 0 && { catalog: joined(catalogs) }), ...(manifests.length > 0 && { manifest }) };
+}
+
+/** What breaks, in a form that can be compared. */
+function breakage({ verdict, models, consumers, problems }: Impact): string {
+  const broken = [...models.filter(({ fails }) => fails), ...consumers.filter(({ effect }) => effect === 'breaks')];
+  const faults = problems.filter(({ severity }) => severity === 'fault');
+  return JSON.stringify([verdict === 'breaking', broken.map(({ id }) => id).sort(), faults.length]);
+}
+
+/**
+ * Analyses from git alone, and again with the stored artifacts if something is unknown. A column that they lack may
+ * have been added since, so the second answer counts only if the same things break in it.
+ */
+export async function withStoredArtifacts(
+  store: Store,
+  analyse: (artifacts: Artifacts) => Promise<Impact>,
+): Promise<Impact> {
+  const fromGit = await analyse({});
+  if (!fromGit.models.some(({ unknown }) => unknown)) return fromGit;
+  const artifacts = await storedArtifacts(store);
+  if (!artifacts.catalog && !artifacts.manifest) return fromGit;
+  const aided = await analyse(artifacts);
+  return breakage(aided) === breakage(fromGit) ? aided : fromGit;
+}

@@ -1,0 +1,60 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { promisify } from 'node:util';
+import { gunzip } from 'node:zlib';
+
+export interface Reply {
+  readonly status: number;
+  readonly body: object;
+  readonly headers?: Readonly<Record<string, string>>;
+}
+
+/** The request is at fault, and the message says how to put it right. */
+export class Refusal extends Error {
+  override readonly name = 'Refusal';
+
+  constructor(
+    readonly status: number,
+    message: string,
+    readonly headers?: Reply['headers'],
+  ) {
+    super(message);
+  }
+}
+
+const tooLarge = (maxBytes: number): Refusal =>
+  new Refusal(413, `The body is over the limit of ${maxBytes / 2 ** 20} MB, once unpacked.`);
+
+async function readBytes(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  // A client that is still sending would not hear a refusal.
+  for await (const chunk of request as AsyncIterable<Buffer>)
+    if ((size += chunk.length) <= maxBytes) chunks.push(chunk);
+  if (size > maxBytes) throw tooLarge(maxBytes);
+  return Buffer.concat(chunks);
+}
+
+async function unpack(bytes: Buffer, encoding: string, maxBytes: number): Promise<Buffer> {
+  if (encoding === 'identity') return bytes;
+  if (encoding !== 'gzip') throw new Refusal(415, 'Content-Encoding must be gzip, or absent.');
+  try {
+    return await promisify(gunzip)(bytes, { maxOutputLength: maxBytes });
+  } catch (error) {
+    const isTooLarge = (error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE';
+    throw isTooLarge ? tooLarge(maxBytes) : new Refusal(400, 'The body is not gzip, as Content-Encoding says.');
+  }
+}
+
+export async function readJson(request: IncomingMessage, maxBytes: number): Promise<unknown> {
+  const encoding = request.headers['content-encoding']?.toLowerCase() ?? 'identity';
+  const bytes = await unpack(await readBytes(request, maxBytes), encoding, maxBytes);
+  try {
+    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+  } catch {
+    throw new Refusal(400, 'The body is not one JSON value in UTF-8.');
+  }
+}
+
+export function send(response: ServerResponse, { status, body, headers }: Reply): void {
+  response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
+}
