@@ -1,4 +1,4 @@
-const PURE = ['jinja', 'sql', 'estate', 'dbt', 'impact', 'runtime', 'report'];
+const PURE = ['jinja', 'sql', 'estate', 'dbt', 'impact', 'runtime', 'ask', 'report'];
 const OUTSIDE = ['git', 'store', 'packages', 'connectors'];
 
 /** Each folder of `src/` and the folders it may import. docs/architecture.md draws the same order. */
@@ -9,15 +9,16 @@ const MAY_IMPORT = {
   dbt: ['jinja', 'sql', 'estate'],
   impact: ['sql', 'estate'],
   runtime: ['sql', 'estate', 'impact'],
-  report: ['estate', 'impact', 'runtime'],
-  connectors: ['sql', 'estate', 'runtime'],
+  ask: ['estate', 'impact', 'runtime'],
+  report: ['estate', 'impact', 'runtime', 'ask'],
+  connectors: ['sql', 'estate', 'runtime', 'ask'],
   git: [],
   store: ['estate', 'impact', 'runtime'],
   packages: ['git'],
   app: [...PURE, ...OUTSIDE],
-  github: ['app', 'report', 'impact', 'runtime', 'estate'],
-  web: ['app', 'report', 'impact', 'runtime', 'estate'],
-  cli: ['app', 'report', 'impact', 'runtime', 'estate'],
+  github: ['app', 'report', 'ask', 'impact', 'runtime', 'estate'],
+  web: ['app', 'report', 'ask', 'impact', 'runtime', 'estate'],
+  cli: ['app', 'report', 'ask', 'impact', 'runtime', 'estate'],
 };
 
 module.exports = {

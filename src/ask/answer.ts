@@ -1,0 +1,203 @@
+/**
+ * What a question comes to. Plain JSON. Times are ISO unless a borrowed type says otherwise, and sentences mark names
+ * with backticks. All text may come from a repository or a warehouse, so a surface must escape it.
+ */
+import type { Asset, Consumer, Evidence, Location } from '../estate/index.js';
+import type { Edit, FeedStatus, Namespace, VersionRuns } from '../impact/index.js';
+import type { Commit, Run, VersionComparison } from '../runtime/index.js';
+import type { LogResult } from './logs.js';
+import type { Operation, Thread } from './operation.js';
+
+/** A table, a column, or something that only reads them. */
+export interface Node {
+  /** A dbt id, `dataset.KEY` for a dataset that only runs tell of, or `reader.ID` for a reader outside dbt. */
+  readonly asset: string;
+  readonly name: string;
+  readonly column?: string;
+  readonly kind: Asset['kind'] | Consumer['kind'] | 'dataset' | 'reader';
+  /** Such as `dashboard` or `Tableau extract`. */
+  readonly type?: string;
+  readonly owners: readonly string[];
+  readonly location?: Location;
+  readonly url?: string;
+}
+
+/** A node that a walk came to. */
+export interface Reached extends Node {
+  /** `rows`: through a filter, join or grouping. `unknown`: it is not known which columns are read. */
+  readonly via: 'value' | 'rows' | 'unknown';
+  /** Of the edge by which it was reached. */
+  readonly evidence: Evidence;
+  /** Edges from where the walk began. */
+  readonly depth: number;
+  /** The node one edge nearer to where the walk began. */
+  readonly through?: { readonly asset: string; readonly column?: string };
+  /** The job outside dbt that makes the edge. */
+  readonly job?: string;
+}
+
+/** Where a walk could not go on, or went on by a guess. */
+export interface TrailEnd {
+  readonly asset: string;
+  readonly name: string;
+  readonly kind: 'unmapped' | 'inferred' | 'unanalysed' | 'no-writer';
+  readonly reason: string;
+}
+
+export type CauseKind = 'missed-load' | 'partial-load' | 'schema-change' | 'fan-out' | 'definition-change';
+
+/** As a cause, a dbt build that failed or did not run is a `missed-load`. It is ruled out apart from the loads. */
+export type CheckKind = CauseKind | 'missed-build' | 'logs';
+
+export interface RunRef extends Pick<Run, 'origin' | 'externalId' | 'state' | 'rows'> {
+  readonly job: string;
+  readonly startedAt: string;
+}
+
+/** One version of a model or column. */
+export interface Change {
+  readonly asset: string;
+  readonly name: string;
+  readonly column?: string;
+  /** Labels, such as v13 and v14. A first version has no `from`. */
+  readonly from?: string;
+  readonly to: string;
+  readonly commit: string;
+  readonly pullRequest?: number;
+  readonly title: string;
+  readonly author: string;
+  readonly mergedAt: string;
+  /** Its first successful production run; absent when none is recorded. */
+  readonly wentLive?: string;
+  /** That run was tied to it by time alone. */
+  readonly inferred?: boolean;
+  readonly edits: readonly Edit[];
+}
+
+export interface Suspect {
+  readonly kind: CauseKind;
+  readonly asset: string;
+  readonly name: string;
+  readonly column?: string;
+  /** The full hash. */
+  readonly commit?: string;
+  readonly owners: readonly string[];
+  /** `possible`: the evidence is indirect, or it does not fit the way the number moved. */
+  readonly confidence: 'likely' | 'possible';
+  readonly summary: string;
+  /** When it happened, or was due. */
+  readonly at: string;
+  readonly change?: Change;
+  readonly run?: RunRef;
+}
+
+/** A check, and either the evidence that rules it out or the reason that it could not be made. */
+export interface Check {
+  readonly kind: CheckKind;
+  readonly asset?: string;
+  readonly commit?: string;
+  readonly summary: string;
+}
+
+export interface RootCause {
+  readonly intent: 'root-cause';
+  readonly subject: Node;
+  /** The period asked about. `assumed`: the question named none. */
+  readonly window: { readonly from: string; readonly to: string; readonly assumed: boolean };
+  /** The subject's last build before the period, and the one that showed the symptom. */
+  readonly builds: { readonly good?: RunRef; readonly symptom?: RunRef };
+  /** The first of `suspects`, which are ranked. */
+  readonly cause: Suspect | null;
+  readonly suspects: readonly Suspect[];
+  /** From the cause, or with none from the furthest source, down to the subject. */
+  readonly path: readonly Reached[];
+  /** All that was walked. */
+  readonly upstream: readonly Reached[];
+  readonly ruledOut: readonly Check[];
+  readonly notChecked: readonly Check[];
+  readonly logs: readonly ({ readonly asset: string; readonly run: RunRef } & LogResult)[];
+  /** What else the cause reaches. */
+  readonly readers: readonly Reached[];
+  readonly trailEnds: readonly TrailEnd[];
+}
+
+/** What dropping the subject does to one reader. `blocked`: it is built from something that breaks. */
+export interface Casualty extends Node {
+  readonly effect: 'breaks' | 'may-break' | 'loses-column' | 'blocked';
+  readonly evidence: Evidence;
+}
+
+export type Facts =
+  | RootCause
+  | {
+      readonly intent: 'readers';
+      readonly subject: Node;
+      readonly asOf?: string;
+      readonly readers: readonly Reached[];
+    }
+  | {
+      readonly intent: 'upstream';
+      readonly subject: Node;
+      readonly asOf?: string;
+      readonly upstream: readonly Reached[];
+      readonly trailEnds: readonly TrailEnd[];
+    }
+  | {
+      readonly intent: 'versions';
+      readonly subject?: Node;
+      readonly from?: string;
+      readonly to?: string;
+      /** Oldest first. */
+      readonly changes: readonly Change[];
+      /** The changes to what feeds the subject, in the same period. */
+      readonly upstreamChanges: readonly Change[];
+      /** Without a subject, what was merged. */
+      readonly commits: readonly Commit[];
+    }
+  | {
+      readonly intent: 'runtime';
+      readonly subject: Node;
+      /** Null when there are not two sets of runs to compare. */
+      readonly comparison: VersionComparison | null;
+      /** The versions between the two sides. */
+      readonly changes: readonly Change[];
+      /** The versions that ran, the latest first. */
+      readonly history: readonly VersionRuns[];
+    }
+  | { readonly intent: 'coverage'; readonly namespaces: readonly Namespace[]; readonly feeds: readonly FeedStatus[] }
+  | {
+      readonly intent: 'owners';
+      readonly subject: Node;
+      readonly owners: readonly string[];
+      readonly lastChange?: Change;
+    }
+  | { readonly intent: 'impact'; readonly subject: Node; readonly casualties: readonly Casualty[] }
+  | { readonly intent: 'help'; readonly understood: boolean; readonly subject?: Node }
+  | {
+      readonly intent: 'clarify';
+      /** `missing`: the question names nothing. `time`: its day or version is not one that can be answered about. */
+      readonly problem: 'unknown' | 'ambiguous' | 'missing' | 'time';
+      readonly name?: string;
+      /** Each can be given as a `name`. */
+      readonly candidates: readonly string[];
+    };
+
+/** One stage of the work, for showing progress. */
+export interface Step {
+  readonly kind: 'read' | 'walk' | CheckKind | 'readers';
+  readonly summary: string;
+}
+
+/** An answer before it is put into words. */
+export type Findings = Facts & {
+  readonly operation: Operation;
+  readonly timezone: string;
+  /** What was assumed, and what limits the answer. */
+  readonly notes: readonly string[];
+  readonly steps: readonly Step[];
+  readonly thread: Thread;
+  /** The findings that led up to these, when a question took several operations. */
+  readonly earlier?: readonly Findings[];
+};
+
+export type Answer = Findings & { readonly text: string };

@@ -1,0 +1,97 @@
+/** The read-only operations behind every answer. The descriptions are what an MCP client or a language model reads. */
+import { z } from 'zod';
+
+const name = z
+  .string()
+  .trim()
+  .min(1)
+  .max(300)
+  .describe('A model, source, column or dashboard, such as `orders`, `orders.amount`, `amount` or a dbt id.');
+
+const time = (meaning: string) =>
+  z
+    .union([z.iso.date(), z.iso.datetime({ offset: true, local: true })])
+    .optional()
+    .describe(`${meaning} An ISO day or time; without an offset it is in the configured time zone.`);
+
+const point = (meaning: string) =>
+  z
+    .string()
+    .trim()
+    .min(1)
+    .max(64)
+    .optional()
+    .describe(`${meaning} A version label (V0046 for a model, v13 for a column), an ISO day or time, or a commit.`);
+
+const operation = <const Intent extends string, Shape extends z.ZodRawShape>(
+  intent: Intent,
+  description: string,
+  shape: Shape,
+) => z.object({ intent: z.literal(intent), ...shape }).describe(description);
+
+const asOf = time('Answer as of then; a day means its end. Default: now.');
+
+export const OPERATIONS = {
+  readers: operation('readers', 'Every column, model, dashboard and job that reads something, with owners.', {
+    name,
+    asOf,
+  }),
+  upstream: operation('upstream', 'Everything that feeds something, by value and by row, across systems.', {
+    name,
+    asOf,
+  }),
+  versions: operation('versions', 'What changed in a model or column, or in the project, with diffs and first runs.', {
+    name: name.optional().describe(`${name.description} Leave it out for the whole project.`),
+    from: point('List the changes after this; a day means its start. Default: the latest few.'),
+    to: point('List the changes up to this; a day means its end. Default: now.'),
+  }),
+  runtime: operation('runtime', "Why a job is slower or scans more: two versions' runs compared, source by source.", {
+    name,
+    from: point('The older side. Default: the version that ran before the newer one.'),
+    to: point('The newer side. Default: the version that ran last.'),
+  }),
+  coverage: operation('coverage', 'Which namespaces are mapped and which are not, and how fresh each feed is.', {}),
+  owners: operation('owners', 'Who owns something, from dbt, CODEOWNERS and run events.', { name }),
+  impact: operation('impact', 'What would break if a column, model or source were dropped.', { name }),
+  'root-cause': operation(
+    'root-cause',
+    'Why a number moved: ranks missed and partial loads, schema changes, fan-outs and definition changes upstream.',
+    {
+      name,
+      from: time('When the number first looked wrong; a day means its start. Default: seven days before `to`.'),
+      to: time('The end of that period; a day means its end. Default: the end of the day of `from`, or else now.'),
+      symptom: z.enum(['down', 'up', 'stale']).optional().describe('How it moved, if known. It affects the ranking.'),
+    },
+  ),
+  help: operation('help', 'What can be asked.', {}),
+};
+
+export const Operation = z.discriminatedUnion('intent', [
+  OPERATIONS.readers,
+  OPERATIONS.upstream,
+  OPERATIONS.versions,
+  OPERATIONS.runtime,
+  OPERATIONS.coverage,
+  OPERATIONS.owners,
+  OPERATIONS.impact,
+  OPERATIONS['root-cause'],
+  OPERATIONS.help,
+]);
+
+export type Operation = Readonly<z.infer<typeof Operation>>;
+export type Intent = Operation['intent'];
+export type OperationOf<Wanted extends Intent> = Extract<Operation, { intent: Wanted }>;
+
+/** What an answer hands to the next question. A surface stores it as JSON, and parses it when it comes back. */
+export const Thread = z.object({
+  /** What "it" means. */
+  subject: z.string().optional(),
+  /** What "the cause" means. */
+  cause: z.string().optional(),
+  /** What "and on Friday?" repeats, or what waits for a name. */
+  operation: Operation.optional(),
+  /** What "the second one" chooses among. */
+  candidates: z.array(z.string()).optional(),
+});
+
+export type Thread = Readonly<z.infer<typeof Thread>>;

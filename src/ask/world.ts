@@ -1,0 +1,61 @@
+import type { Asset, EstateGraph } from '../estate/index.js';
+import type { FeedStatus, Namespace } from '../impact/index.js';
+import type {
+  AssetRun,
+  ColumnVersion,
+  Commit,
+  DatasetRecord,
+  FeedState,
+  Flow,
+  JobVersion,
+  Reader,
+  SightingRecord,
+  Use,
+} from '../runtime/index.js';
+import type { Step } from './answer.js';
+import type { LogSearch } from './logs.js';
+
+export type PastGraph = EstateGraph & { readonly commit: Commit };
+
+/** The default branch's history. Lists are oldest first. */
+export interface Past {
+  /** False while older commits are not indexed. */
+  readonly complete: boolean;
+  at(time: number): Promise<PastGraph | undefined>;
+  atCommit(sha: string): Promise<PastGraph | undefined>;
+  jobVersions(asset: string): Promise<JobVersion[]>;
+  columnVersions(asset: string, column: string): Promise<ColumnVersion[]>;
+  commits(): Promise<readonly Commit[]>;
+}
+
+/** What connectors have seen of datasets, as of one time. */
+export interface Outside {
+  get(key: string): Promise<DatasetRecord | undefined>;
+  /** Newest first. */
+  sightings(key: string, limit: number): Promise<SightingRecord[]>;
+  flows(direction: 'from' | 'to', key: string): Promise<Flow[]>;
+  uses(key: string): Promise<Use[]>;
+  reader(
+    id: string,
+  ): Promise<{ readonly reader: Reader; readonly reads: Pick<Use, 'dataset' | 'column'>[] } | undefined>;
+  /** Every dataset, reader, and job by the dataset that it writes. Its cost grows with the estate. */
+  names(): Promise<{ readonly kind: 'dataset' | 'reader' | 'job'; readonly id: string; readonly name: string }[]>;
+}
+
+/** All that an answer can read. Times are milliseconds since the epoch. */
+export interface World {
+  readonly now: number;
+  readonly timezone: string;
+  /** The estate that is asked about: the default branch, a work tree or a pull request's head. */
+  readonly graph: EstateGraph;
+  /** Absent when the repository is not indexed. */
+  readonly past?: Past;
+  outside(asOf: number): Outside;
+  /** From every origin, newest first, by start time. */
+  runs(of: Asset | { readonly dataset: string }, since: number, until: number): Promise<AssetRun[]>;
+  feeds(): Promise<readonly FeedState[]>;
+  coverage(): Promise<{ readonly namespaces: readonly Namespace[]; readonly feeds?: readonly FeedStatus[] }>;
+  readonly codeOwners?: (file: string) => readonly string[];
+  readonly logs?: LogSearch;
+  readonly onStep?: (step: Step) => void;
+}
