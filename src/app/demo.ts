@@ -1,37 +1,72 @@
-import { cpSync, mkdtempSync, rmSync } from 'node:fs';
-import { devNull, tmpdir } from 'node:os';
+import { existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { runGit } from '../git/index.js';
+import { LateFigures, observeReads, observeRuns, observeTables, Readers } from '../connectors/snowflake/index.js';
+import { Feeds, hasRuns, recordObservations } from '../store/index.js';
+import { exampleEvents } from './example/events.js';
+import { exampleQueryHistory } from './example/query-history.js';
+import { writeRepository } from './example/repository.js';
+import { EXAMPLE_NOW } from './example/schedule.js';
+import { indexCheckout } from './history/index.js';
 import { checkoutImpact, type CheckoutImpact } from './impact.js';
-import { blamingInput } from './input-error.js';
-import type { Workspace } from './workspace.js';
+import { ingestEvents } from './ingest/index.js';
+import { blamingInput, InputError } from './input-error.js';
+import { settingsOnDisk } from './settings/load.js';
+import { openWorkspace, type Workspace } from './workspace.js';
 
-/** The user may have no identity in git, or sign or ignore things by default. */
-const GIT_CONFIG = {
-  'user.name': 'Callisto demo',
-  'user.email': 'demo@example.com',
-  'commit.gpgSign': 'false',
-  'core.excludesFile': devNull,
-};
+export interface Demo {
+  readonly impact: CheckoutImpact;
+  /** The example repository, when it is kept. */
+  readonly project?: string;
+}
 
-/** Commits the example project and then a change to it, in a temporary repository, and reviews the change. */
-export function demoImpact(workspace: Pick<Workspace, 'analyser'>): Promise<CheckoutImpact> {
+/** Writes the example's repository, then indexes it and ingests its raw events and query history as any others. */
+async function loadExample(workspace: Workspace, project: string): Promise<void> {
+  const { store, dataDir } = workspace;
+  mkdirSync(project);
+  const repository = await writeRepository(project);
+  await indexCheckout(workspace, { project, dataDir, branch: 'main' });
+
+  const [rejected] = await ingestEvents(store, exampleEvents(repository));
+  if (rejected) throw new Error(`The example has a bad event: ${JSON.stringify(rejected)}`);
+
+  const { statements, credits, scans, reads, tables } = exampleQueryHistory(repository);
+  const readers = new Readers(settingsOnDisk(undefined, [project]).snowflake.readers);
+  await recordObservations(store, observeRuns(statements, new LateFigures(credits, scans)));
+  await recordObservations(store, observeReads(reads, readers));
+  await recordObservations(store, observeTables(tables));
+  await new Feeds(store).succeeded('snowflake/query-history', EXAMPLE_NOW, EXAMPLE_NOW);
+}
+
+async function reviewExample(folder: string): Promise<Required<Demo>> {
+  const workspace = await openWorkspace({ dataDir: folder });
+  const { dataDir } = workspace;
+  const project = path.join(dataDir, 'example');
+  try {
+    if (!existsSync(project)) {
+      if (await hasRuns(workspace.store))
+        throw new InputError(`${dataDir} holds real runs, which the example's would mix with. Name a new folder.`);
+      await loadExample(workspace, project).catch((error: unknown) => {
+        rmSync(project, { recursive: true, force: true });
+        throw error;
+      });
+    }
+    return { project, impact: await checkoutImpact(workspace, { project, dataDir, base: 'main', head: 'HEAD' }) };
+  } finally {
+    await workspace.close();
+  }
+}
+
+/** Reviews a change to the example estate. It is kept in `keepIn`; otherwise nothing is left behind. */
+export function runDemo(keepIn?: string): Promise<Demo> {
   return blamingInput(async () => {
-    const project = mkdtempSync(path.join(tmpdir(), 'callisto-demo-'));
-    const git = (...args: string[]) => runGit(project, args, { config: GIT_CONFIG });
+    if (keepIn) return reviewExample(keepIn);
+    const folder = mkdtempSync(path.join(tmpdir(), 'callisto-demo-'));
     try {
-      await git('init', '--quiet', '--template=');
-      for (const step of ['base', 'change']) {
-        cpSync(fileURLToPath(new URL(`../../fixtures/demo/${step}`, import.meta.url)), project, { recursive: true });
-        await git('add', '--all');
-        await git('commit', '--quiet', '--message', step);
-      }
-      const impact = await checkoutImpact(workspace, { project, base: 'HEAD^', head: 'HEAD' });
       // Its commits are gone as soon as it is printed.
-      return { ...impact, compared: undefined };
+      return { impact: { ...(await reviewExample(folder)).impact, compared: undefined } };
     } finally {
-      rmSync(project, { recursive: true, force: true });
+      rmSync(folder, { recursive: true, force: true });
     }
   });
 }

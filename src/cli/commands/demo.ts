@@ -1,16 +1,27 @@
 import type { Command } from 'commander';
+import { printable } from '../failure.js';
 import { type CommonOptions, withCommonOptions } from '../options.js';
-import { printImpact } from '../output.js';
-import { inSession } from '../session.js';
+import { print, printImpact, printJson } from '../output.js';
 
-async function demo(options: CommonOptions): Promise<void> {
-  await printImpact(await inSession(options, ({ app, analyser }) => app.demoImpact({ analyser })), options.format);
+const LABEL = 'Example data: the project, its runs and its readers are made up, and read as real ones would be.';
+
+async function demo({ format, dataDir }: CommonOptions): Promise<void> {
+  const { runDemo } = await import('../../app/index.js');
+  const { impact, project } = await runDemo(dataDir);
+  if (format === 'json') return printJson({ ...impact, example: { project } });
+  await printImpact(impact, format);
+  print(`\n${LABEL}`);
+  if (project === undefined || format !== 'terminal') return;
+  print(`The repository is kept in ${printable(project)}. There, try:`);
+  print('  callisto runtime core.orders --data-dir ..');
 }
 
 export function addDemo(program: Command): void {
   const command = program
     .command('demo')
     .summary('print the report for an example change')
-    .description('Review a change to the bundled example project. It needs no account or network.');
+    .description(
+      'Review a change to the bundled example estate, with no account or network. Give --data-dir a new folder to keep the example and ask more of it.',
+    );
   withCommonOptions(command, ['terminal', 'markdown', 'json']).action(demo);
 }
