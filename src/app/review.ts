@@ -12,6 +12,7 @@ import {
 } from '../git/index.js';
 import type { Impact } from '../impact/index.js';
 import type { Prediction } from '../runtime/index.js';
+import type { Artifacts } from './artifacts.js';
 import { ownersToMention, readCodeOwners, withCodeOwners } from './code-owners.js';
 import { blamingInput, InputError } from './input-error.js';
 import { isInside, isProjectFile, withoutProject } from './projects.js';
@@ -114,9 +115,12 @@ export function reviewChange(
     const touchesDbt = changed.some((file) => folders.some((folder) => isInside(file, folder)));
     if (!touchesDbt && gaps.length === 0) return { kind: 'no-dbt-change' };
     const codeOwners = await readCodeOwners(repository, request.base);
-    const analysed = await analyser.impact(trees, { ...options, forWarehouse: store !== undefined });
-    const { predictionsOf, withWarehouse } = await import('./runtime/index.js');
+    const analyse = (artifacts: Artifacts) =>
+      analyser.impact(trees, { settings: { ...options.settings, ...artifacts }, forWarehouse: store !== undefined });
     const showWarehouse = request.showWarehouse !== false || settings.report.warehouseOnPublic;
+    const { withStoredArtifacts } = await import('./ingest/stored-artifacts.js');
+    const analysed = await (store && showWarehouse ? withStoredArtifacts(store, analyse) : analyse({}));
+    const { predictionsOf, withWarehouse } = await import('./runtime/index.js');
     const asked = { mergeBase, headSha, showWarehouse, repositoryKey: request.repositoryKey };
     const impact = withGaps(store ? await withWarehouse(store, analysed, asked) : analysed, gaps);
     return {

@@ -23,7 +23,7 @@ export async function* fileText(file: string): AsyncGenerator<string> {
     yield decoder.decode();
   } catch (error) {
     throw new UnreadableFileError(
-      error instanceof TypeError
+      (error as NodeJS.ErrnoException).code === 'ERR_ENCODING_INVALID_ENCODED_DATA'
         ? 'is not UTF-8 text; save it as UTF-8, or end its name in .gz if it is compressed'
         : `cannot be read (${messageOf(error)})`,
     );

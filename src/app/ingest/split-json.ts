@@ -2,13 +2,21 @@
 
 export type Piece = { readonly line: number } & ({ readonly text: string } | { readonly fault: string });
 
+interface OpenObject {
+  readonly line: number;
+  text: string;
+  /** 0 while text that is no object is skipped to the end of its line. */
+  depth: number;
+  /** Whether a field starts on the line of its first brace, as it does not when JSON is laid out for reading. */
+  compact?: boolean;
+}
+
 const CUT_SHORT = 'is cut short';
 
 export class JsonSplitter {
   private line = 1;
   private inArray = false;
-  /** The object being read. Its depth is 0 while text that is no object is skipped to the end of its line. */
-  private open?: { line: number; text: string; depth: number };
+  private open?: OpenObject;
   private inString = false;
   private escaped = false;
   private previous = '\n';
@@ -45,13 +53,14 @@ export class JsonSplitter {
     else if (!/[\s,]/.test(char)) this.open = { line: this.line, text: '', depth: Number(char === '{') };
   }
 
-  /** JSON has no line break in a string, and a brace at the margin after a one-line object starts the next. */
-  private breaksOff(char: string, { line, depth }: { line: number; depth: number }): boolean {
+  /** JSON has no line break in a string, and a brace at the margin within a compact object starts the next. */
+  private breaksOff(char: string, { depth, compact = false }: OpenObject): boolean {
     if (char === '\n') return this.inString || depth === 0;
-    return char === '{' && this.previous === '\n' && this.line === line + 1;
+    return char === '{' && this.previous === '\n' && compact;
   }
 
-  private closes(char: string, open: { depth: number }): boolean {
+  private closes(char: string, open: OpenObject): boolean {
+    if (char === '"') open.compact ??= this.line === open.line;
     if (this.escaped) this.escaped = false;
     else if (char === '"') this.inString = !this.inString;
     else if (this.inString) this.escaped = char === '\\';
