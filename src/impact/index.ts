@@ -1,6 +1,6 @@
 export type * from './impact.js';
 export { VERDICTS } from './impact.js';
-export { outlineOf, unaffected } from './outline.js';
+export { unaffected } from './outline.js';
 export { compareEstates, verdictOf } from './compare.js';
 export { type OwnChange, type OwnChanges, ownChanges } from './own-changes.js';
 export type * from './cost.js';

@@ -39,7 +39,9 @@ export interface OwnChanges {
   readonly doubtful: readonly string[];
 }
 
-const isUnbuildable = (asset: Asset): boolean => !hasPlan(asset) && faultsOf(asset.problems).length > 0;
+/** dbt would stop before it had a query to run. */
+const isUnbuildable = (asset: Asset): boolean =>
+  faultsOf(asset.problems).some(({ code }) => code === 'missing-ref' || !hasPlan(asset));
 const textOf = (asset: Asset): string => JSON.stringify(queriesOf(asset).map(({ sql }) => sql));
 const namesOf = ({ columns }: Asset): string[] => columns.map(({ name }) => name);
 
@@ -63,8 +65,9 @@ class Side {
   distorts(asset: Asset, counterpart: Asset): boolean {
     if (isUnbuildable(asset)) return true;
     if (this.isBroken && asset.status !== 'complete' && asset.codeDigest === counterpart.codeDigest) return true;
-    // A YAML file that cannot be read takes its config with it.
-    return this.projectIsBroken && asset.definition.kind === 'query' && textOf(asset) === textOf(counterpart);
+    if (!this.projectIsBroken || asset.definition.kind !== 'query') return false;
+    // A YAML file that cannot be read takes its sources and its config with it.
+    return asset.problems.some(({ code }) => code === 'unread-properties') || textOf(asset) === textOf(counterpart);
   }
 
   mayHide({ project }: Asset): boolean {

@@ -46,6 +46,8 @@ function listView(list: VersionList) {
   return {
     ...progressView(list),
     provisional,
+    gone: list.gone,
+    fault: list.faults[0]?.message,
     subject: column === undefined ? name : `${name}.${column}`,
     count: counted(versions.length, 'version'),
     versions: versions.map(versionView).reverse(),

@@ -1,3 +1,4 @@
+import type { Problem } from '../estate/index.js';
 import type { Edit } from '../impact/index.js';
 import type { Commit } from './version.js';
 
@@ -22,6 +23,10 @@ export interface VersionList {
   readonly asset: string;
   readonly name: string;
   readonly column?: string;
+  /** It has been deleted or disabled. */
+  readonly gone: boolean;
+  /** Why it cannot be built now. Its latest edits may then have no version yet. */
+  readonly faults: readonly Problem[];
   /** Older versions may yet be found, which would renumber these: commits are `pending`, or the clone is `shallow`. */
   readonly provisional: boolean;
   readonly pending: number;

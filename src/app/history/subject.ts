@@ -8,6 +8,8 @@ export interface Subject {
   readonly asset: Asset;
   readonly column?: string;
   readonly dialect: DialectName;
+  /** The asset is no longer at the tip. */
+  readonly gone: boolean;
 }
 
 type Named = readonly Pick<Subject, 'asset' | 'column'>[];
@@ -44,7 +46,7 @@ export async function findSubject(history: History, name: string): Promise<Subje
   const built = found.filter(({ asset }) => isBuilt(asset));
   const [only, ...others] = built;
   if (!only) throw new InputError(`dbt does not build ${name}, so it has no versions. Name a model, seed or snapshot.`);
-  if (others.length === 0) return { ...only, dialect: tip.dialect };
+  if (others.length === 0) return { ...only, dialect: tip.dialect, gone: !(await tip.asset(only.asset.id)) };
   const ids = built.map(({ asset, column }) => (column === undefined ? asset.id : `${asset.id}.${column}`));
   throw new InputError(`"${name}" names more than one model. Use one of ${ids.join(', ')}.`);
 }

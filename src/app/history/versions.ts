@@ -42,7 +42,7 @@ async function versionsOf(store: Store, history: History, subject: Subject): Pro
   };
   const ofColumn = (version: ColumnVersion, index: number, all: readonly ColumnVersion[]): Version => {
     const { number, commit, edit, jobVersion } = version;
-    // Any job version that carries it can be the first to run; but one from before it came through a star cannot tell.
+    // Any job version that carries it can be the first to run.
     const firstRun = firstRunAmong(jobVersion, all[index + 1]?.jobVersion ?? Infinity);
     return {
       label: columnLabel(version),
@@ -51,6 +51,7 @@ async function versionsOf(store: Store, history: History, subject: Subject): Pro
       jobVersion: jobVersion > 0 ? jobLabel({ number: jobVersion }) : undefined,
       edits: [edit ?? { column, summary: 'first seen' }],
       unknown: false,
+      // One that came through a star has no job version of its own to date it.
       firstRun: edit ? firstRun : undefined,
     };
   };
@@ -59,6 +60,8 @@ async function versionsOf(store: Store, history: History, subject: Subject): Pro
     asset: asset.id,
     name: asset.name,
     column,
+    gone: subject.gone,
+    faults: subject.gone ? [] : asset.problems.filter(({ severity }) => severity === 'fault'),
     provisional: !complete,
     pending,
     shallow,

@@ -1,0 +1,85 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { githubKey, openHistory, Queue, queuePolicy } from '../../src/app/index.js';
+import { AppClient } from '../../src/github/client.js';
+import { Historian, subscribeToHistory } from '../../src/github/history.js';
+import { createLog } from '../../src/github/log.js';
+import { AppServer } from '../support/app-server.js';
+import { APP } from '../support/github/credentials.js';
+import { GitHubDouble } from '../support/github/double.js';
+import { repositoryJson } from '../support/github/payloads.js';
+import { indexing, ORDERS, orders, PROJECT } from './support.js';
+
+const shared = indexing();
+const installation = { id: APP.installationId };
+let github: GitHubDouble;
+
+beforeAll(async () => void (github = await GitHubDouble.start()));
+afterAll(() => github.stop());
+
+const described = (repository) => ({ ...repositoryJson(github.origin, repository), default_branch: 'main' });
+const push = (repository, ref = 'refs/heads/main') => ({ ref, installation, repository: described(repository) });
+const historyOf = ({ id }) => openHistory(shared.workspace.store, githubKey(id));
+
+test('an installation and pushes to the default branch are indexed, each repository apart', async () => {
+  const server = await AppServer.start(github, shared.workspace.dataDir);
+  try {
+    const [shop, other] = [github.createRepository(PROJECT), github.createRepository({ 'README.md': 'No dbt.' })];
+    for (const each of [shop, other])
+      github.intercept(new RegExp(`^GET .*/repos/acme/${each.name}$`), () => ({ status: 200, json: described(each) }));
+    await server.deliver('installation', {
+      action: 'created',
+      installation,
+      repositories: [shop, other].map(described),
+    });
+    await server.idle();
+    expect(await historyOf(shop).jobVersions(ORDERS)).toHaveLength(1);
+    expect(await historyOf(other).status()).toMatchObject({ commits: 0 });
+
+    const sha = shop.commit('refs/heads/main', orders('id, gross as total'));
+    const jobs = server.jobStates().length;
+    await server.deliver('push', push(shop, 'refs/heads/topic'));
+    expect(server.jobStates()).toHaveLength(jobs);
+    await server.deliver('push', push(shop));
+    await server.idle();
+    expect((await historyOf(shop).columnVersions(ORDERS, 'total')).at(-1)).toMatchObject({
+      number: 2,
+      commit: { sha },
+    });
+    expect(server.jobStates()).not.toContain('failed');
+  } finally {
+    await server.stop();
+  }
+}, 120_000);
+
+test('back-fills go on in slices, and leave a slot for a review', async () => {
+  const log = createLog('fatal');
+  const { keys, webhookSecret: secret } = github.credentials;
+  const client = new AppClient(
+    { appId: APP.id, privateKey: keys.privateKey, secret, apiUrl: `${github.origin}/api/v3` },
+    log,
+  );
+  let onReview;
+  const reviewed = new Promise((resolve) => (onReview = resolve));
+  const reviewer = { run: async () => onReview(), waitAskedBy: () => undefined };
+  const worker = new Historian(reviewer, client, shared.workspace, log, 0);
+  const queue = new Queue(shared.workspace.store, worker, log, queuePolicy(10));
+  subscribeToHistory(await client.probot.ready(), queue);
+
+  // No fetch is answered until the review has run, so it must not wait behind them.
+  github.intercept(/info\/refs/, () => reviewed, 2);
+  const repositories = [github.createRepository(PROJECT), github.createRepository(PROJECT)];
+  for (const repository of repositories)
+    await client.probot.receive({ id: repository.name, name: 'push', payload: push(repository) });
+  await queue.add({ delivery: 'review', lane: 'review', payload: {} });
+  await queue.start();
+  for (const repository of repositories) while (!(await historyOf(repository).status()).complete) await sleep(25);
+  await queue.stop(5000);
+
+  const slices = await shared.workspace.store
+    .selectFrom('jobs')
+    .select('id')
+    .where('lane', '=', `index ${repositories[0].id}`)
+    .execute();
+  expect(slices).toHaveLength((await historyOf(repositories[0]).status()).commits);
+}, 60_000);
