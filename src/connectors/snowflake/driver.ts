@@ -1,5 +1,5 @@
 /** The only file that may import snowflake-sdk. */
-export type { Connection, ConnectionOptions, RowStatement, SnowflakeError } from 'snowflake-sdk';
+export type { Connection, ConnectionOptions, RowStatement } from 'snowflake-sdk';
 
 /** Without these, merely importing the driver probes cloud metadata addresses and loads a native addon. */
 const SWITCHES = [

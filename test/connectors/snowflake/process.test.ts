@@ -42,7 +42,7 @@ test('`callisto sync` contacts nothing but the account, leaves no log, and lists
   expect(readdirSync(cwd)).toEqual([]);
 });
 
-test('the server syncs by itself, answers meanwhile, and stops with a query unanswered', async () => {
+test('the server syncs by itself, answers meanwhile, and cancels its query when stopped', async () => {
   snowflake.stalled = 'views';
   const github = await GitHubDouble.start();
   const server = await AppServer.start(github, folder(), { ...snowflake.env, NODE_OPTIONS });
@@ -53,6 +53,7 @@ test('the server syncs by itself, answers meanwhile, and stops with a query unan
     expect(await server.stop()).toBe(0);
     await github.stop();
   }
+  expect(snowflake.cancelled).toBeGreaterThan(0);
   expect(snowflake.logouts).toBe(1);
   expect(server.stderr).not.toMatch(/blocked|gap/);
 });

@@ -417,9 +417,9 @@ describe('the connection', () => {
   });
 
   test.each([
-    [429, 'limiting requests'],
+    [429, 'Snowflake is limiting requests'],
     [503, 'could not be reached'],
-  ])('HTTP %i is a gap that says so', async (status, cause) => {
+  ])('HTTP %i at login is a gap that says so', async (status, cause) => {
     snowflake.status = status;
     expect((await sync(1))['snowflake/readers']).toContain(cause);
   });
@@ -428,12 +428,11 @@ describe('the connection', () => {
     snowflake.stalled = 'views';
     const stop = new AbortController();
     const connector = snowflakeConnector(snowflake.env, []);
-    const start = (name) =>
-      connector.feeds
-        .find((feed) => feed.name === name)
-        .read({ now: hour(1), signal: stop.signal })
-        [Symbol.asyncIterator]()
-        .next();
+    const start = (name) => {
+      const feed = connector.feeds.find((each) => each.name === name);
+      const batches = feed.read({ now: hour(1), signal: stop.signal });
+      return batches[Symbol.asyncIterator]().next();
+    };
     const stalled = start('snowflake/views');
     expect((await start('snowflake/tables')).value.watermark).toBe(hour(1));
     const until = async (done) => {

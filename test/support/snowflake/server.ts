@@ -43,12 +43,13 @@ function isValidJwt(jwt: string): boolean {
 export async function startSnowflake() {
   const instance = await openAccountUsage();
   const chunks = new Map<string, string>();
+  const stalls: ((answer: unknown) => void)[] = [];
   const control = {
     /** Views that the role may not read. */
     denied: new Set<View>(),
-    /** Queries of this view are never answered. */
+    /** Queries of this view wait until they are cancelled. */
     stalled: undefined as View | undefined,
-    /** The answer to every request, when set. */
+    /** The HTTP status that answers every request, when set. */
     status: undefined as number | undefined,
     statements: [] as string[],
     refused: [] as string[],
@@ -59,7 +60,7 @@ export async function startSnowflake() {
   async function query(sql: string) {
     control.statements.push(sql);
     const reads = (view?: View) => sql.includes(`account_usage.${view}`);
-    if (reads(control.stalled)) return new Promise(() => undefined);
+    if (reads(control.stalled)) return new Promise((resolve) => stalls.push(resolve));
     if ([...control.denied].some(reads)) return failure('002003', 'Object does not exist or not authorized.');
     const db = await instance.connect();
     try {
@@ -119,7 +120,10 @@ export async function startSnowflake() {
     }
     if (request.headers.authorization !== `Snowflake Token="${SESSION}"`) return failure('390104', 'Log in again.');
     if (pathname === '/queries/v1/query-request') return query(body.sqlText);
-    if (pathname.endsWith('abort-request')) control.cancelled++;
+    if (pathname.endsWith('abort-request')) {
+      control.cancelled++;
+      for (const answer of stalls.splice(0)) answer(failure('000604', 'SQL execution canceled'));
+    }
     if (pathname === '/session') control.logouts++;
     return { success: true };
   }
