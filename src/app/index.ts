@@ -18,3 +18,4 @@ export * from './history/index.js';
 export { Predictions } from '../store/index.js';
 export { ACTUALS_EXPIRE_MS, actualsOf } from './runtime/index.js';
 export { checkoutRuntime } from './checkout-runtime.js';
+export { compareVersions, listVersions } from './versions/index.js';

@@ -1,8 +1,8 @@
 import { type Asset, isBuilt } from '../../estate/index.js';
 import type { DialectName } from '../../sql/index.js';
+import type { History, Snapshot } from '../history/index.js';
 import { InputError } from '../input-error.js';
 import { selectAssets } from '../select.js';
-import type { History, Snapshot } from './history.js';
 
 export interface Subject {
   readonly asset: Asset;

@@ -12,10 +12,9 @@ import {
   type VersionList,
 } from '../../runtime/index.js';
 import type { Store } from '../../store/index.js';
+import { type History, isPoint, POINT_FORMS, snapshotAsOf } from '../history/index.js';
 import { InputError } from '../input-error.js';
 import { assetRuns } from '../runtime/index.js';
-import { isPoint, POINT_FORMS, snapshotAsOf } from './as-of.js';
-import type { History } from './history.js';
 import { findSubject, type Subject } from './subject.js';
 
 /** A first run is the oldest, so the newest few will not do. */

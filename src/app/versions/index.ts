@@ -1,0 +1,1 @@
+export { compareVersions, listVersions } from './versions.js';
