@@ -18,7 +18,7 @@ const counts = {};
 let done = 0;
 for await (const trial of trials({ compileEstate, compareEstates }, Number(options.seed), MUTATIONS_PER_PROJECT)) {
   const { family, kind, grades } = trial;
-  if (grades.has(options.show)) console.error(`${trial.describe()}\n`);
+  if (options.show.split(',').some((grade) => grades.has(grade))) console.error(`${trial.describe()}\n`);
   // Giving up is overstating too.
   if (grades.has('unknown')) grades.add('overstated');
   for (const label of [`${family}: ${kind}`, family, 'total']) {

@@ -1,6 +1,8 @@
-import { type Asset, edgesOf, inputsOf, isBuilt } from '../estate/index.js';
+import { type Asset, inputsOf, isBuilt } from '../estate/index.js';
+import type { Meaning } from '../sql/index.js';
 import { configEdits } from './config-edits.js';
 import { type Difference, difference, indistinguishable, NO_DIFFERENCE } from './difference.js';
+import { doubtfulReads } from './doubtful-reads.js';
 import { faultsOf, introduced } from './faults.js';
 import { hookChange } from './hooks.js';
 import type { Edit, ModelEffect } from './impact.js';
@@ -61,7 +63,13 @@ class Comparison {
     const fails = faults.length > 0;
     const hooks = before && redefined ? hookChange(before, after) : { edits: [], gaps: [] };
     const gaps =
-      reached && !fails ? [...this.blindSpots(before, after), ...this.doubtfulReads(after), ...hooks.gaps] : [];
+      reached && !fails
+        ? [
+            ...this.blindSpots(before, after),
+            ...doubtfulReads(before, after, this.effects, this.head.assets),
+            ...hooks.gaps,
+          ]
+        : [];
     if (gaps.length + behind.length > 0) this.doubts.set(after.id, gaps.length > 0 ? [after.id] : behind);
 
     const upstream = { fails, faults, behind, blockedBy };
@@ -73,17 +81,6 @@ class Comparison {
     const result = { ...effect, ...upstream, gaps: allGaps, unknown };
     if (before ? !isAffected(result) : !isBuilt(after)) return;
     this.effects.set(after.id, { ...result, via: arrivesVia(before ? [before, after] : [after], this.effects) });
-  }
-
-  /** Beside a star over open columns, a removed column still resolves, though it is most likely gone. */
-  private doubtfulReads(after: Asset): ModelEffect['gaps'] {
-    const gone = edgesOf(after).filter(({ asset, column }) => this.effects.get(asset)?.removed.includes(column));
-    return [...new Set(gone.map(({ column }) => column))].map((column) => ({
-      ...after.location,
-      severity: 'gap',
-      code: 'open-columns',
-      message: `It reads \`${column}\`, which this change removes, so it fails unless a source has that column too.`,
-    }));
   }
 
   private blindSpots(before: Asset | undefined, after: Asset): ModelEffect['gaps'] {
@@ -138,6 +135,21 @@ class Comparison {
     return { ...unaffected(after), ...changes, edited, edits, gaps, movedFrom: formerRelation(before, after) };
   }
 
+  /** The sides of a self-join may have been swapped. Both readings are true, so take the one nearer the base. */
+  private nearestMeaning(before: Asset, after: Asset, was: Meaning): Meaning {
+    const { head } = this;
+    const straight = head.meaning(after.id);
+    if (before.codeDigest === after.codeDigest || after.definition.kind !== 'query') return straight;
+    const distance = (is: Meaning): number => {
+      const { rows, values } = difference(head.symbols, head.estate.dialect, was, is);
+      return rows ? Infinity : values.length;
+    };
+    const mirrored = head.work(after, true);
+    if (distance(mirrored) >= distance(straight)) return straight;
+    head.define(after.id, mirrored);
+    return mirrored;
+  }
+
   private compare(before: Asset, after: Asset, reached: boolean): Difference {
     const { base, head } = this;
     const { id } = after;
@@ -156,7 +168,7 @@ class Comparison {
     const was = base.meaning(id);
     const seed = revisedSeed(head.symbols, before, was, after);
     if (seed) head.define(id, seed);
-    const is = head.meaning(id);
+    const is = this.nearestMeaning(before, after, was);
     if (indistinguishable(head.symbols, was, is)) return NO_DIFFERENCE;
     this.altered.add(id);
     if (!hasPlan(before)) return { ...NO_DIFFERENCE, rows: true };

@@ -30,6 +30,8 @@ export function definitionDiffers(before: Asset, after: Asset, { dialect }: Esta
   )
     return true;
   if (after.definition.kind === 'external') return before.relation.toLowerCase() !== after.relation.toLowerCase();
+  const keepsRows = after.kind === 'snapshot' || after.build?.materialized === 'incremental';
+  if (keepsRows && before.relation.toLowerCase() !== after.relation.toLowerCase()) return true;
   if (after.definition.kind === 'seed') return !same(({ definition }) => definition);
 
   // Where the template was not rendered in full, an edit may hide in the part that was not.

@@ -33,16 +33,18 @@ export class Revision {
       if (!asset || this.borrowed.has(next) || this.meanings.has(next)) stack.pop();
       else if (entered.size < entered.add(next).size)
         stack.push(...inputsOf(asset).filter((input) => !entered.has(input)));
-      else
-        this.define(
-          next,
-          storedMeaning(
-            { symbols: this.symbols, dialect: this.estate.dialect, meaningOf: (input) => this.known(input) },
-            asset,
-          ),
-        );
+      else this.define(next, this.work(asset));
     }
     return this.known(id);
+  }
+
+  /** Works an asset's meaning out from those of its inputs, which must be known. */
+  work(asset: Asset, mirrored = false): Meaning {
+    const { symbols, estate } = this;
+    return storedMeaning(
+      { symbols, dialect: estate.dialect, meaningOf: (input) => this.known(input), mirrored },
+      asset,
+    );
   }
 
   private known(id: string): Meaning {

@@ -19,6 +19,8 @@ export interface MeaningContext {
   readonly symbols: Symbols;
   readonly dialect: DialectName;
   readonly meaningOf: (id: string) => Meaning;
+  /** Takes the sides of self-joins and like unions in the other order. */
+  readonly mirrored?: boolean;
 }
 
 /** A seed's rows are told apart by `key`, so a change to that column is a change of rows. */
@@ -62,6 +64,10 @@ function settingsAtom(context: MeaningContext, build: Build, meaning: Meaning, p
   return context.symbols.atom(`stored ${settings}`, [context.symbols.rows(meaning.rows), ...keys, '/', ...parts]);
 }
 
+/** Two tables that keep rows have different histories, even with one query; so has a table under a new name. */
+const historyOf = ({ symbols }: MeaningContext, { relation }: Asset): string =>
+  symbols.id(`history ${relation.toLowerCase()}`);
+
 function incrementalMeaning(
   context: MeaningContext,
   asset: Asset,
@@ -72,7 +78,9 @@ function incrementalMeaning(
   const { symbols, meaningOf } = context;
   const own = opaqueMeaning(symbols, 'this');
   const later =
-    plan === undefined ? full : queryMeaning(symbols, plan, (id) => (id === asset.id ? own : meaningOf(id)));
+    plan === undefined
+      ? full
+      : queryMeaning(symbols, plan, (id) => (id === asset.id ? own : meaningOf(id)), context.mirrored);
   // What one run writes to a column that the next run reads back can steer any row after it.
   const readBack = plan === undefined ? [] : columnsRead(plan, asset.id).sort();
   const steering = [full, later].flatMap((meaning) => valuesNamed(context, meaning, readBack));
@@ -80,6 +88,7 @@ function incrementalMeaning(
     symbols.rows(later.rows),
     ...expressionIds(context, later, build.uniqueKey),
     ...steering,
+    historyOf(context, asset),
   ]);
 
   const values = full.shape.map((name, index) => {
@@ -91,8 +100,8 @@ function incrementalMeaning(
 
 function snapshotMeaning(context: MeaningContext, asset: Asset, build: Build, query: Meaning): Meaning {
   const { symbols } = context;
-  // Two snapshots of one query have different histories.
-  const atom = settingsAtom(context, build, query, [symbols.id(`history ${asset.id}`)]);
+
+  const atom = settingsAtom(context, build, query, [historyOf(context, asset)]);
   const added = asset.shape
     .slice(query.shape.length)
     .map((_, index) => ({ id: symbols.id(`snapshot column ${index}`, [atom]) }));
@@ -106,7 +115,7 @@ export function storedMeaning(context: MeaningContext, asset: Asset): Meaning {
   if (definition.kind === 'external') return opaqueMeaning(symbols, asset.relation.toLowerCase());
   if (definition.kind === 'opaque' || definition.full.plan === undefined) return opaqueMeaning(symbols, asset.id);
 
-  const full = queryMeaning(symbols, definition.full.plan, meaningOf);
+  const full = queryMeaning(symbols, definition.full.plan, meaningOf, context.mirrored);
   if (!build) return full;
   if (build.snapshot) return snapshotMeaning(context, asset, build, full);
   if (build.materialized === 'incremental' || definition.incremental) {

@@ -12,6 +12,7 @@ import { displayName } from './names.js';
 import { parse } from './parse/index.js';
 import type { Plan } from './plan.js';
 import { writePlan } from './plan-text.js';
+import { checkBareNames } from './resolve/names.js';
 import { resolveQuery } from './resolve/query.js';
 import { MAX_PLAN_COLUMNS, PlanTooLargeError, Resolver } from './resolve/resolver.js';
 import { SqlSyntaxError } from './tokenise.js';
@@ -87,6 +88,7 @@ export function analyseQuery(sql: string, context: QueryContext): QueryAnalysis 
   try {
     const resolver = new Resolver(sql, context, resolveQuery);
     const { node: root, shape } = resolver.query(parse(sql, resolver.dialect), { findCte: () => undefined });
+    checkBareNames(resolver);
     const plan: Plan = { dialect: context.dialect, nodes: resolver.nodes, root, shape };
     return {
       shape,

@@ -105,3 +105,9 @@ export function selectAt(nodes: readonly PlanNode[], index: number): SelectNode 
   if (node.kind !== 'select') throw new Error(`Node ${index} of the plan is not a select.`);
   return node;
 }
+
+/** The same for two namings of one input column. For anything computed, it starts with no number. */
+export function termIdentity(term: Term): string {
+  if (term.kind === 'member') return `${termIdentity(term.of)} ${term.name}`;
+  return term.kind === 'column' ? `${term.scope} ${term.input} ${term.index}` : '';
+}

@@ -86,6 +86,13 @@ describe('reach', () => {
     expect(summary(impact)).toEqual({ ...FINE_CHANGES, a_copy: '~fine' });
   });
 
+  test('the sides of a self-join can be swapped', async () => {
+    const pairs = (from) => ({
+      'models/x.sql': `select a.fine from ${from.replaceAll('#', "{{ ref('loans') }}")} on a.days > b.days`,
+    });
+    expect((await impactOf(pairs('# b join # a'), pairs('# a join # b'))).verdict).toBe('no-change');
+  });
+
   test('a chain of 3,000 models is followed to its end', async () => {
     const chain = Array.from({ length: 3000 }, (_, i) => [
       `models/m${i}.sql`,
@@ -137,6 +144,13 @@ describe('open columns', () => {
   });
 });
 
+test('an alias that is lost beside open columns is doubted', async () => {
+  const cards = (items) => ({ 'models/x.sql': `select ${items} from {{ source('raw', 'cards') }}` });
+  expect(
+    summary(await impactOf(cards('due * 2 as twice'), { ...CARDS, ...cards('fee + 1 as due, due * 2 as twice') })).x,
+  ).toMatch(/^unknown/);
+});
+
 describe('stored models', () => {
   const incremental = (config, filter) => ({
     'models/ledger.sql': `{{ config(materialized='incremental', ${config}) }}select loan_id, days, fine from {{ ref('loans') }} {% if is_incremental() %}${filter}{% endif %}`,
@@ -148,6 +162,7 @@ describe('stored models', () => {
     ['a value', FINE_DOUBLED, '~fine'],
     ['its key', staging('loan_id', 'loan_id % 2 as loan_id'), 'rows'],
     ['its incremental branch', incremental("unique_key='loan_id'", NEWER.replace('>', '>=')), 'rows'],
+    ['its name, which starts its history again', incremental("unique_key='loan_id', alias='book'", NEWER), 'rows'],
     ['its unique_key', incremental("unique_key='days'", NEWER), 'rows'],
   ])('an incremental model feels a change to %s', async (_, change, effect) => {
     expect(summary(await impactOf(change, ledger)).ledger).toBe(effect);

@@ -162,12 +162,14 @@ export function generateProject(seed) {
   return project;
 }
 
-/** A table's rows in one data set, `id` first: skewed toward small values, with repeats and nulls. */
+/** A table's rows in one data set, `id` first: skewed toward small values, with repeats, nulls and at times negatives. */
 export function rowsOf(project, table, dataSet) {
   const index = project.tables.indexOf(table);
   const { int, chance } = randomFrom(project.seed * 1009 + dataSet * 7 + index);
   const range = [10, 6, 14, 4, 20][dataSet % 5];
-  const cell = () => (chance(12) ? null : int(chance(40) ? 4 : range));
+  const lowest = dataSet % 3 === 2 ? -4 : 0;
+  const cell = () =>
+    chance(dataSet % 4 === 3 ? 35 : 12) ? null : lowest + int(chance(40) ? 4 - lowest : range - lowest);
   const rows = times(SIZES[dataSet % SIZES.length] + 1, (_, row) => [`k${row}`, ...times(3, cell)]);
   const spare = rows.pop();
   for (const { kind, column } of table.edits) {

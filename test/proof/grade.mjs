@@ -28,7 +28,9 @@ export function grade(runs, { unknown, fails, rows, values = [], added = [], rem
   if (real.fails) return fails ? 'right' : 'missed';
   if (fails) return 'overstated';
   if (!sameSet(added, real.added) || !sameSet(removed, real.removed)) return 'missed';
-  if (real.rows) return rows ? 'right' : 'missed';
+  // A grouped row's id is computed from its keys, so a new formula for it is a change of values, on the same groups.
+  const onlyRelabelled = values.includes('id') && !differ(runs, less(runs[0][0].columns, [...removed, ...values]));
+  if (real.rows) return rows || onlyRelabelled ? 'right' : 'missed';
   if (rows) return 'overstated';
   // The columns that were not reported must be unchanged together, and not only one by one.
   if (differ(runs, less(runs[0][0].columns, [...removed, ...values]))) return 'missed';

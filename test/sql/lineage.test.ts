@@ -233,6 +233,7 @@ describe('problems', () => {
     ['select price from books group by 2', 'missing-column'],
     ['select 1 as a from books join authors using (title)', 'missing-column'],
     ['select author_id from books, authors', 'ambiguous-column'],
+    ['select c.price as p from books, crates c where price > 1', 'ambiguous-column'],
     ['select price, pages as price from books', 'duplicate-column'],
     ['select * from books union all select * from authors', 'unbalanced-union'],
     ['select author_id, title, sum(price) as s from books group by 1', 'ungrouped-column'],

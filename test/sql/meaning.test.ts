@@ -53,6 +53,16 @@ test.each([
     "select tags['a']['b'] as v, transform(tags, y -> y + 1) as w from books",
   ],
   ['select title from books order by price', 'select title from books'],
+  ['select day, day + 1 as d from loans group by all', 'select day, day + 1 as d from loans group by day'],
+  ['select fine + 1 as f from (select * from loans limit 3)', 'select fine + 1 as f from loans limit 3'],
+  [
+    'select a.fine * 2 as f from loans a left join loans b on a.day = b.fine where a.day > 1',
+    'select f from (select *, fine * 2 as f from loans where day > 1) a left join loans b on a.day = b.fine',
+  ],
+  [
+    'select name from books full join authors on born = pages',
+    'select name from authors full join books on born = pages',
+  ],
   [
     'select s.aisle from books left join shelf s on s.depth = pages',
     'select s.aisle from books left join (select aisle, depth from shelf) s on s.depth = pages',
@@ -112,6 +122,22 @@ test.each([
     'rows',
   ],
   ['select title from books', 'select title from books sample (10)', 'rows'],
+  ['select day + 1 as d from loans group by 1', 'select day + 1 as d from loans group by day', 'rows'],
+  [
+    'select a.fine from loans a, loans b where a.day > 1',
+    'select a.fine from loans a, loans b where b.day > 1',
+    'rows',
+  ],
+  [
+    'select a, random() as b from (select *, random() as a from books)',
+    'select a, a as b from (select *, random() as a from books)',
+    '2',
+  ],
+  [
+    'select day + 1 as d from loans group by rollup (day + 1)',
+    'select day + 1 as d from loans group by rollup (day)',
+    'rows',
+  ],
   ['select title from books', 'select a.title from books a, books b', 'rows'],
   [
     'select title from books left join loans a on a.fine = price',
@@ -154,6 +180,11 @@ test.each([
 
 test('a missing column is not taken for a field of an open table', () => {
   expect(analyse('select b.gone from books b, shelf', 'duckdb').problems[0].code).toBe('missing-column');
+});
+
+test("a record's declared columns are part of its meaning", () => {
+  const record = (columns) => `select a from books, json_to_record(tags) as t (${columns})`;
+  expect(compare(record('a int'), record('a text'), 'postgres')).toBe('rows');
 });
 
 test('a function that returns a set changes the rows', () => {

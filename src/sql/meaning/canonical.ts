@@ -1,7 +1,7 @@
 /** Rewrites that hold for every input, nulls included, so that two spellings of one expression get one id. */
 import type { DialectName } from '../analysis.js';
 import { isScalar } from '../functions.js';
-import { idsOf, type Symbols, type Value } from './symbols.js';
+import { byId, idsOf, type Symbols, type Value } from './symbols.js';
 
 const SYNONYMS = new Map([
   ['ifnull', 'coalesce'],
@@ -22,8 +22,7 @@ const OPPOSITES = new Map([
 ]);
 const COMMUTATIVE = ['=', '<>', '+', '*', 'is distinct', '#partition'];
 
-const sorted = (values: readonly Value[]): Value[] =>
-  values.toSorted((a, b) => (a.id < b.id ? -1 : Number(a.id > b.id)));
+const sorted = (values: readonly Value[]): Value[] => values.toSorted((a, b) => byId(a.id, b.id));
 const unique = (values: readonly Value[]): Value[] =>
   sorted([...new Map(values.map((value) => [value.id, value])).values()]);
 
@@ -41,9 +40,9 @@ export class Canonical {
     return { id: this.symbols.id(`literal ${text}`), constant: true };
   }
 
-  /** The ids of the conditions that must all hold. */
-  conjuncts(conditions: readonly Value[]): string[] {
-    return idsOf(operands('and', conditions)).filter((id) => id !== this.truth.id);
+  /** The conditions that must all hold. */
+  conjuncts(conditions: readonly Value[]): Value[] {
+    return operands('and', conditions).filter(({ id }) => id !== this.truth.id);
   }
 
   call(written: string, args: readonly Value[]): Value {
@@ -52,8 +51,10 @@ export class Canonical {
   }
 
   private plain(name: string, args: readonly Value[]): Value {
-    const constant = args.every((arg) => arg.constant) && isScalar(name);
-    return { id: this.symbols.id(`call ${name}`, idsOf(args)), constant, call: { name, args } };
+    const id = this.symbols.id(`call ${name}`, idsOf(args));
+    if (!isScalar(name)) return { id, call: { name, args } };
+    const size = args.reduce((sum, arg) => sum + (arg.pure?.size ?? 0), 1);
+    return { id, constant: args.every((arg) => arg.constant), call: { name, args }, pure: { size, maker: this } };
   }
 
   private rewrite(name: string, args: readonly Value[]): Value | undefined {

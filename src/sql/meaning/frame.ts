@@ -7,8 +7,12 @@ import { idsOf, type Relation, type Rows, type Symbols, type Value } from './sym
 export interface Evaluation {
   readonly symbols: Symbols;
   readonly canonical: Canonical;
+  /** Whether inputs that cannot be told apart are taken last first. Either order gives a true meaning. */
+  readonly mirrored: boolean;
   /** The selects being evaluated, by node. */
   readonly frames: Map<number, Frame>;
+  /** Counts calls such as `random()`, no two of which are the same. */
+  volatileCalls: number;
   /** `depth` counts the subqueries around the node. */
   relation(node: number, depth: number): Relation;
 }
@@ -32,10 +36,9 @@ export class Frame {
   rows: Rows = { atoms: [], filters: [] };
   order?: string;
   private readonly inputs: (readonly Value[] | undefined)[] = [];
-  private groups?: { readonly atom: string; readonly keys: ReadonlySet<string> };
+  private groups?: { readonly atom: string; readonly keys: ReadonlySet<string>; readonly nullable: boolean };
   private readonly ungrouped = new Map<Term, Value>();
   private readonly grouped = new Map<Term, Value>();
-  private volatileCalls = 0;
 
   constructor(
     private readonly evaluation: Evaluation,
@@ -53,8 +56,9 @@ export class Frame {
     this.ungrouped.clear();
   }
 
-  groupBy(atom: string, keys: readonly Value[]): void {
-    this.groups = { atom, keys: new Set(idsOf(keys)) };
+  /** `nullable`: under ROLLUP, a key is null on the total rows. */
+  groupBy(atom: string, keys: readonly Value[], nullable: boolean): void {
+    this.groups = { atom, keys: new Set(idsOf(keys)), nullable };
     this.rows = { atoms: [atom], filters: [] };
   }
 
@@ -70,7 +74,7 @@ export class Frame {
     const plain = this.rowValue(term);
     const whole = term.kind !== 'call' || this.groups.keys.has(plain.id) || isAggregate(term.name, term.args);
     const value = whole
-      ? this.evaluation.symbols.through(this.groups.atom, plain, this.groups.keys.has(plain.id))
+      ? this.evaluation.symbols.through(this.groups.atom, plain, this.groups.nullable && this.groups.keys.has(plain.id))
       : this.call(term, this.values(term.args));
     this.grouped.set(term, value);
     return value;
@@ -135,7 +139,7 @@ export class Frame {
     const { name } = term;
     const context: string[] = [];
     if (readsOtherRows(name) || returnsSet(name) || isVolatile(name)) context.push(symbols.rows(this.rows));
-    if (isVolatile(name)) context.push(symbols.atom(`call ${this.volatileCalls++}`, []));
+    if (isVolatile(name)) context.push(symbols.atom(`call ${this.evaluation.volatileCalls++}`, []));
     if (this.order !== undefined && takesInputOrder(term)) context.push(this.order);
     return canonical.call(name, [...args, ...context.map((id) => ({ id }))]);
   }

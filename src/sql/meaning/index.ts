@@ -45,6 +45,7 @@ export function columnOf(symbols: Symbols, { shape, values }: Meaning, key: stri
 class PlanEvaluation implements Evaluation {
   readonly canonical: Canonical;
   readonly frames = new Map<number, Frame>();
+  volatileCalls = 0;
   private readonly relations = new Map<string, Relation>();
   private readonly recursions: number[] = [];
 
@@ -52,6 +53,7 @@ class PlanEvaluation implements Evaluation {
     readonly symbols: Symbols,
     private readonly plan: Plan,
     private readonly meaningOf: (table: string) => Meaning,
+    readonly mirrored: boolean,
   ) {
     this.canonical = new Canonical(symbols, plan.dialect);
   }
@@ -72,7 +74,7 @@ class PlanEvaluation implements Evaluation {
         return evaluateSelect(this, this.plan.nodes, index, node, depth);
       case 'set':
         return evaluateSet(
-          symbols,
+          this,
           node,
           node.branches.map((branch) => this.relation(branch, depth)),
         );
@@ -112,7 +114,12 @@ class PlanEvaluation implements Evaluation {
 }
 
 /** `plan` is a `QueryAnalysis.plan`. */
-export function queryMeaning(symbols: Symbols, plan: string, meaningOf: (table: string) => Meaning): Meaning {
+export function queryMeaning(
+  symbols: Symbols,
+  plan: string,
+  meaningOf: (table: string) => Meaning,
+  mirrored = false,
+): Meaning {
   const parsed = readPlan(plan);
-  return { ...new PlanEvaluation(symbols, parsed, meaningOf).relation(parsed.root, 0), shape: parsed.shape };
+  return { ...new PlanEvaluation(symbols, parsed, meaningOf, mirrored).relation(parsed.root, 0), shape: parsed.shape };
 }

@@ -1,6 +1,6 @@
 import { itemAt, type JoinNode, type JoinTree, type PlanNode, type SelectNode } from '../plan.js';
 import type { Evaluation, Frame } from './frame.js';
-import { asSet, type Relation, type Rows, single } from './symbols.js';
+import { asSet, byId, idsOf, type Relation, type Rows, single, type Value } from './symbols.js';
 
 /** Past this many atoms and filters an input is sealed, so that a deep DAG costs linear time. */
 const MAX_OPEN_PARTS = 128;
@@ -32,24 +32,30 @@ export class Joins {
 
   apply(): void {
     const { frame, select, evaluation } = this;
-    const inputs = select.inputs.map(({ node, lateral }) =>
-      lateral ? undefined : evaluation.relation(node, frame.depth),
-    );
-    const uses = new Map<string, number>();
-    for (const atom of inputs.flatMap((input) => input?.rows.atoms ?? [])) uses.set(atom, (uses.get(atom) ?? 0) + 1);
-    for (const atom of uses.keys()) this.taken.add(atom);
-
-    const orders: string[] = [];
-    inputs.forEach((input, index) => {
-      if (!input) return;
-      if (input.order !== undefined) orders.push(input.order);
-      // In a self-join, `a.fare` and `b.fare` must not get one id.
-      const { atoms, filters } = input.rows;
-      const sealed = atoms.some((atom) => uses.get(atom) !== 1) || atoms.length + filters.length > MAX_OPEN_PARTS;
-      this.place(index, sealed ? this.seal(input) : input);
+    const { symbols, mirrored } = evaluation;
+    const inputs = select.inputs.flatMap(({ node, lateral }, index) => {
+      const input = lateral ? undefined : evaluation.relation(node, frame.depth);
+      return input ? [{ index, input, key: symbols.rows({ atoms: input.rows.atoms, filters: [] }) }] : [];
     });
+    const orders: string[] = [];
+    for (const { index, input } of (mirrored ? inputs.reverse() : inputs).sort((a, b) => byId(a.key, b.key))) {
+      const { atoms, filters } = input.rows;
+      const placed = atoms.length + filters.length > MAX_OPEN_PARTS ? this.seal(input) : this.apart(input);
+      if (placed.order !== undefined) orders.push(placed.order);
+      this.place(index, placed);
+    }
     frame.order = orders.length > 1 ? evaluation.symbols.atom('orders', asSet(orders)) : orders[0];
     if (select.from !== undefined) frame.rows = this.join(select.from);
+  }
+
+  /** In a self-join, `a.fare` and `b.fare` must not get one id. */
+  private apart(input: Relation): Relation {
+    let placed = input;
+    for (let copies = 1; placed.rows.atoms.some((atom) => atom !== '' && this.taken.has(atom)); copies++) {
+      placed = this.evaluation.symbols.copy(input, copies);
+    }
+    for (const atom of placed.rows.atoms) this.taken.add(atom);
+    return placed;
   }
 
   /** `atom`, or a copy of it where this FROM clause already has one. */
@@ -96,7 +102,7 @@ export class Joins {
     return this.combine(tree, left, right, this.evaluation.canonical.conjuncts(this.frame.values(tree.terms)));
   }
 
-  private combine(join: JoinNode, left: Rows, right: Rows, on: readonly string[]): Rows {
+  private combine(join: JoinNode, left: Rows, right: Rows, on: readonly Value[]): Rows {
     const { symbols } = this.evaluation;
     const matches = (side: Rows): string => symbols.rows({ atoms: side.atoms, filters: [...side.filters, ...on] });
     switch (join.type) {
@@ -104,7 +110,7 @@ export class Joins {
         return { atoms: [...left.atoms, ...right.atoms], filters: [...left.filters, ...right.filters, ...on] };
       case 'semi':
       case 'anti':
-        return { atoms: left.atoms, filters: [...left.filters, symbols.atom(join.type, [matches(right)])] };
+        return { atoms: left.atoms, filters: [...left.filters, { id: symbols.atom(join.type, [matches(right)]) }] };
       // Each kept row gets its matches or one null row, whatever else is joined or filtered before or after.
       case 'left':
       case 'right': {
@@ -117,11 +123,11 @@ export class Joins {
       case 'asof':
       case 'positional': {
         const order = join.type === 'positional' ? (this.frame.order ?? '') : '';
-        const atom = this.fresh(
-          symbols.atom(join.type, [symbols.rows(left), symbols.rows(right), order, ...asSet(on)]),
-        );
-        this.hide(join.left, symbols.atom('left of', [atom]));
-        this.hide(join.right, symbols.atom('right of', [atom]));
+        const [ours, theirs] = [symbols.rows(left), symbols.rows(right)];
+        const sides = join.type === 'asof' ? [ours, theirs] : [ours, theirs].sort();
+        const atom = this.fresh(symbols.atom(join.type, [...sides, order, ...asSet(idsOf(on))]));
+        this.hide(join.left, symbols.atom(`side ${sides.indexOf(ours)}`, [atom]));
+        this.hide(join.right, symbols.atom(`side ${sides.lastIndexOf(theirs)}`, [atom]));
         return single(atom);
       }
     }

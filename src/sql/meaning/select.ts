@@ -20,12 +20,9 @@ const keysOf = (terms: readonly Term[]): Term[] => terms.flatMap((term) => (isSe
 function group({ symbols }: Evaluation, frame: Frame, { terms, whole }: NonNullable<SelectNode['groupBy']>): void {
   const keys = frame.values(keysOf(terms));
   if (whole || terms.some(isSet)) {
-    frame.groupBy(symbols.atom('grouping sets', [symbols.rows(frame.rows), ...idsOf(frame.values(terms))]), keys);
+    frame.groupBy(symbols.atom('grouping sets', [symbols.rows(frame.rows), ...idsOf(frame.values(terms))]), keys, true);
   } else {
-    frame.groupBy(
-      symbols.groups(frame.rows, keys),
-      keys.filter(({ constant }) => !constant),
-    );
+    frame.groupBy(symbols.groups(frame.rows, keys), keys, false);
   }
 }
 

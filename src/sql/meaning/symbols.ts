@@ -5,6 +5,8 @@ export interface Value {
   readonly constant?: boolean;
   /** Its outermost call, kept so that `a and b` can be taken apart after passing through a CTE. */
   readonly call?: { readonly name: string; readonly args: readonly Value[] };
+  /** For a call that depends on its arguments alone: how many calls it holds, and how to make another like it. */
+  readonly pure?: { readonly size: number; readonly maker: { call(name: string, args: readonly Value[]): Value } };
   /** For open columns: the one with this key. */
   readonly member?: (key: string) => Value;
 }
@@ -12,7 +14,7 @@ export interface Value {
 /** Every combination of a row from each atom that passes each filter. Order and nesting are not part of it. */
 export interface Rows {
   readonly atoms: readonly string[];
-  readonly filters: readonly string[];
+  readonly filters: readonly Value[];
 }
 
 export interface Relation {
@@ -24,6 +26,13 @@ export interface Relation {
 
 export const idsOf = (values: readonly Value[]): string[] => values.map(({ id }) => id);
 export const asSet = (ids: readonly string[]): string[] => [...new Set(ids)].sort();
+export const byId = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
+
+/** Larger expressions are not looked into, so that a deep DAG costs linear time. */
+const MAX_OPEN_CALLS = 32;
+const partsOf = ({ call, pure }: Value): readonly Value[] | undefined =>
+  pure && pure.size <= MAX_OPEN_CALLS ? call?.args : undefined;
+
 export const single = (atom: string): Rows => ({ atoms: [atom], filters: [] });
 
 /**
@@ -52,7 +61,7 @@ export class Symbols {
   rows(rows: Rows): string {
     let id = this.rowIds.get(rows);
     if (id === undefined)
-      this.rowIds.set(rows, (id = this.atom('rows', [...asSet(rows.atoms), '/', ...asSet(rows.filters)])));
+      this.rowIds.set(rows, (id = this.atom('rows', [...asSet(rows.atoms), '/', ...asSet(idsOf(rows.filters))])));
     return id;
   }
 
@@ -63,6 +72,13 @@ export class Symbols {
   /** `value` as seen from outside `atom`. An outer join can make even a constant null. */
   through(atom: string, value: Value, nullable = false): Value {
     if (this.formulasOnly || (value.constant && !nullable)) return value;
+    // `fee + 1` is the same whether it is worked out before a LIMIT or after it.
+    const parts = nullable ? undefined : partsOf(value);
+    if (parts && value.call && value.pure)
+      return value.pure.maker.call(
+        value.call.name,
+        parts.map((part) => this.through(atom, part)),
+      );
     return {
       id: this.id('through', [atom, value.id]),
       member: (key) => this.through(atom, this.member(value, key), nullable),
@@ -78,9 +94,25 @@ export class Symbols {
     };
   }
 
+  /** The same relation under other names, for the second side of a self-join. */
+  copy({ rows, order, values }: Relation, number: number): Relation {
+    const label = this.atom(`copy ${number}`, []);
+    const renamed = (each: readonly Value[]): Value[] => each.map((value) => this.through(label, value));
+    const atoms = rows.atoms.map((atom) => this.atom('in', [label, atom]));
+    return {
+      rows: { atoms, filters: renamed(rows.filters) },
+      order: order && this.atom('in', [label, order]),
+      values: renamed(values),
+    };
+  }
+
   /** One row for each distinct combination of `keys`. DISTINCT, UNION and GROUP BY all come to this. */
   groups(rows: Rows, keys: readonly Value[]): string {
-    return this.atom('groups', [this.rows(rows), ...asSet(idsOf(keys.filter(({ constant }) => !constant)))]);
+    const ids = new Set(idsOf(keys));
+    const follows = (value: Value): boolean =>
+      value.constant === true || partsOf(value)?.every((part) => ids.has(part.id) || follows(part)) === true;
+    // Beside `day`, the key `year(day)` splits no group.
+    return this.atom('groups', [this.rows(rows), ...asSet(idsOf(keys.filter((key) => !follows(key))))]);
   }
 
   distinct(relation: Relation): Relation {

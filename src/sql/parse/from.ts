@@ -25,9 +25,15 @@ function parseTableName(cursor: Cursor): Name {
   return { ...name, parts: [...name.parts, unquoted('public'), cursor.namePart()], end: cursor.end };
 }
 
-function parseTableFunction(cursor: Cursor, call: Expr, start: number): From {
+function parseTableFunction(cursor: Cursor, named: Expr, start: number): From {
   const ordinality = cursor.take('with', 'ordinality') ? unquoted('ordinality') : undefined;
+  const { position } = cursor;
   const alias = parseAlias(cursor);
+  // In `json_to_record(x) as t(a int)`, the names and types decide what is read.
+  const typed = alias.columns.length > 0 && cursor.peek(-3).key !== ',' && cursor.peek(-3).key !== '(';
+  const call = typed
+    ? cursor.call('#typed', [named, cursor.literal(cursor.textSince(position).replace(/^[^(]*/, ''))], start)
+    : named;
   const offset = cursor.take('with', 'offset') ? (cursor.alias() ?? unquoted('offset')) : undefined;
   return { kind: 'function', call, alias, position: ordinality ?? offset, start, end: cursor.end };
 }

@@ -1,5 +1,5 @@
 import { isAggregate, isGroupingSet, isScalar } from '../functions.js';
-import type { Output, Term } from '../plan.js';
+import { type Output, type Term, termIdentity } from '../plan.js';
 import type { Resolver } from './resolver.js';
 
 type Call = Extract<Term, { kind: 'call' }>;
@@ -47,7 +47,7 @@ export class SelectTerms {
     const mention = (term: Term): void => {
       if (seen.has(term)) return;
       seen.add(term);
-      mentioned.add(identity(term));
+      mentioned.add(termIdentity(term));
       blurred ||= term.kind === 'subquery' || (term.kind === 'call' && term.name === '#position');
       (term.kind === 'choice' ? term.options : this.children(term)).forEach(mention);
     };
@@ -58,16 +58,16 @@ export class SelectTerms {
     const isLoose = (term: Term): boolean => {
       if (term.kind === 'call') return isScalar(term.name) && term.args.some(isLoose);
       const column = term.kind === 'member' ? term.of : term;
-      return column.kind === 'column' && column.scope === this.scope && !mentioned.has(identity(term));
+      return column.kind === 'column' && column.scope === this.scope && !mentioned.has(termIdentity(term));
     };
     // `group by fee + 1` mentions `fee`, but does not let it be selected alone.
     const bare = (term: Term): string[] => {
       if (term.kind === 'call' && !isGroupingSet(term.name)) return [];
-      return [identity(term), ...(term.kind === 'choice' ? term.options : this.children(term)).flatMap(bare)];
+      return [termIdentity(term), ...(term.kind === 'choice' ? term.options : this.children(term)).flatMap(bare)];
     };
     const bareKeys = new Set(keys.flatMap(bare));
     const isOnlyInKey = (term: Term): boolean =>
-      identity(term).startsWith(`${this.scope} `) && !bareKeys.has(identity(term));
+      termIdentity(term).startsWith(`${this.scope} `) && !bareKeys.has(termIdentity(term));
     for (const { name, term, span } of this.columns) {
       if (typeof name !== 'string' || !(isLoose(term) || isOnlyInKey(term))) continue;
       const column = resolver.display(name);
@@ -75,9 +75,4 @@ export class SelectTerms {
       resolver.fault({ code: 'ungrouped-column', message, offset: span?.start ?? 0, column });
     }
   }
-}
-
-function identity(term: Term): string {
-  if (term.kind === 'member') return `${identity(term.of)} ${term.name}`;
-  return term.kind === 'column' ? `${term.scope} ${term.input} ${term.index}` : '';
 }

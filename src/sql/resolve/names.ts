@@ -1,5 +1,5 @@
 import { words } from '../dialects.js';
-import { call, literal, type Output, type Term } from '../plan.js';
+import { call, literal, type Output, type Term, termIdentity } from '../plan.js';
 import type { Name } from '../syntax.js';
 import type { Resolver } from './resolver.js';
 import { choose, Columns, type Scope, type SelectAlias, type Source, sourcesNamed } from './scope.js';
@@ -84,6 +84,24 @@ export function findColumn(
   return choose(known.length > 0 ? known : possible);
 }
 
+/** A query that names `o.id` proves that open `o` has it, so a bare `id` beside another is ambiguous. */
+export function checkBareNames(resolver: Resolver): void {
+  for (const { key, at, view } of resolver.bareNames) {
+    const { known, possible } = view.columns.members(key, at);
+    const proven = [...known, ...possible].filter((member) => resolver.provenMembers.has(termIdentity(member)));
+    if (proven.length === 0 || proven.length + view.columns.named(key).length < 2) continue;
+    const column = resolver.display(key);
+    const message = `Column \`${column}\` is ambiguous: more than one of ${labelsOf(resolver, view.sources).join(', ')} has it.`;
+    resolver.fault({
+      code: 'ambiguous-column',
+      message,
+      offset: at,
+      column,
+      tables: [...new Set(view.sources.flatMap(({ tables }) => tables))],
+    });
+  }
+}
+
 const isEarly = ({ clause }: Scope): boolean => clause === 'from' || clause === 'select' || clause === 'where';
 
 function visibleAlias(resolver: Resolver, scope: Scope, key: string): SelectAlias | undefined {
@@ -105,10 +123,11 @@ function findUnqualified(resolver: Resolver, scope: Scope | undefined, key: stri
   const prefers = preference(resolver, scope);
   if (alias && prefers === 'alias') return alias.term;
   // `select a.id … from a join b … group by id` is not ambiguous.
-  if (alias && columns.named(key).length > 1 && (!isEarly(scope) || resolver.dialect.name === 'snowflake'))
-    return alias.term;
+  const settled = alias !== undefined && (!isEarly(scope) || resolver.dialect.name === 'snowflake');
+  if (settled && columns.named(key).length > 1) return alias.term;
 
   const column = findColumn(resolver, columns, key, at, sources);
+  if (!settled) resolver.bareNames.push({ key, at, view: scope.view });
   if (!column) return alias?.term ?? findUnqualified(resolver, scope.outer, key, at);
   const certain = columns.named(key).length > 0 || columns.members(key, at).known.length > 0 || alias?.readsOwnName;
   if (alias?.explicit && !certain) {
@@ -149,6 +168,7 @@ export function resolveName(resolver: Resolver, scope: Scope, name: Name): Term 
     if (!only) continue;
     const columns = sources.length === 1 ? only.columns : new Columns(sources.flatMap(({ columns }) => columns.all));
     const column = findColumn(resolver, columns, keys[length] ?? '', at, sources);
+    if (column?.kind === 'member') resolver.provenMembers.add(termIdentity(column));
     if (column) return withFields(column, length + 1);
     sought = sources;
   }
@@ -168,7 +188,8 @@ export function resolveName(resolver: Resolver, scope: Scope, name: Name): Term 
   // Where `o` is a table, `o.fee` is no field of some unlisted column `o`.
   const { columns: visible } = scope.view;
   const mayBeField = sought.length === 0 || visible.named(first).length + visible.members(first, at).known.length > 0;
-  const column = keys.length === 1 || (dottedFields && mayBeField) ? findUnqualified(resolver, scope, first, at) : undefined;
+  const column =
+    keys.length === 1 || (dottedFields && mayBeField) ? findUnqualified(resolver, scope, first, at) : undefined;
   if (column) return withFields(column, 1);
   if (builtIn) return builtInTerm;
   if (sought.length > 0 || keys.length === 1) {

@@ -3,7 +3,7 @@ import { DIALECT, type Dialect } from '../dialects.js';
 import { displayName, partKey } from '../names.js';
 import type { PlanNode } from '../plan.js';
 import type { Query } from '../syntax.js';
-import type { Scope } from './scope.js';
+import type { Scope, View } from './scope.js';
 
 /** A node of the plan, as its readers see it. */
 export interface Relation {
@@ -31,6 +31,9 @@ export class Resolver {
   readonly dialect: Dialect;
   readonly nodes: PlanNode[] = [];
   readonly problems: SqlProblem[] = [];
+  /** Each name without a qualifier, and the open columns that some qualified name shows to exist. */
+  readonly bareNames: { readonly key: string; readonly at: number; readonly view: View }[] = [];
+  readonly provenMembers = new Set<string>();
   private columnCount = 0;
 
   constructor(
@@ -68,9 +71,9 @@ export class Resolver {
 
   /** Runs a look-up that may not be what the query means, so its faults are not the query's. */
   tentatively<T>(lookUp: () => T): T {
-    const { length } = this.problems;
+    const [problems, bareNames] = [this.problems.length, this.bareNames.length];
     const found = lookUp();
-    this.problems.length = length;
+    [this.problems.length, this.bareNames.length] = [problems, bareNames];
     return found;
   }
 

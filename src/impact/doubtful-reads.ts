@@ -1,0 +1,36 @@
+/** Open columns accept any name, so these reads resolve although they most likely fail. */
+import { type Asset, type ColumnEdge, edgesOf, type Problem } from '../estate/index.js';
+import type { ModelEffect } from './impact.js';
+
+/** Names that were aliases of the same query, and are now taken for columns that its input is not known to have. */
+function lostAliases(before: Asset, after: Asset, assets: ReadonlyMap<string, Asset>): ColumnEdge[] {
+  const earlier = edgesOf(before);
+  const readByOthers = after.columns.flatMap(({ name, sources }) => sources.filter(({ column }) => column !== name));
+  return [...readByOthers, ...after.rowSources].filter(
+    ({ asset, column }) =>
+      before.columns.some(({ name }) => name === column) &&
+      !earlier.some((edge) => edge.asset === asset && edge.column === column) &&
+      !assets.get(asset)?.columns.some(({ name }) => name === column) &&
+      earlier.some((edge) => edge.asset === asset),
+  );
+}
+
+export function doubtfulReads(
+  before: Asset | undefined,
+  after: Asset,
+  effects: ReadonlyMap<string, ModelEffect>,
+  assets: ReadonlyMap<string, Asset>,
+): Problem[] {
+  const removed = edgesOf(after).filter(({ asset, column }) => effects.get(asset)?.removed.includes(column));
+  const lost = before && before.codeDigest !== after.codeDigest ? lostAliases(before, after, assets) : [];
+  return [...new Map([...removed, ...lost].map((edge) => [edge.column, edge])).values()].map(
+    ({ column, file, line }) => ({
+      file,
+      line,
+      severity: 'gap',
+      code: 'open-columns',
+      message: `It reads \`${column}\`, which is no longer defined before it, so it fails unless a source has that column too.`,
+      fix: 'Pass a dbt catalog.json, so that the columns are known.',
+    }),
+  );
+}
