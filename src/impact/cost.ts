@@ -99,6 +99,10 @@ export interface CostCause {
     | 'dropped-scan'
     | 'lost-filter'
     | 'new-filter'
+    /** A new filter that is unlikely to let the warehouse skip anything. */
+    | 'weak-filter'
+    | 'wider-filter'
+    | 'narrower-filter'
     | 'changed-filter'
     | 'lost-incremental'
     | 'new-incremental'
@@ -115,6 +119,8 @@ export interface CostCause {
   readonly rowsRead?: number;
 }
 
+export type Direction = 'up' | 'down' | 'unchanged' | 'unclear';
+
 export interface Forecast {
   readonly before: number;
   readonly low: number;
@@ -122,8 +128,9 @@ export interface Forecast {
 }
 
 export interface Estimate {
-  /** Of what is scanned. */
-  readonly direction: 'up' | 'down' | 'unchanged' | 'unclear';
+  /** Of the bytes scanned; and of the records read, which more or fewer columns leave alone. */
+  readonly direction: Direction;
+  readonly recordsDirection: Direction;
   readonly causes: readonly CostCause[];
   /** Each is absent with too little history. */
   readonly bytesScanned?: Forecast;

@@ -5,7 +5,7 @@ const MAX_CODE = 120;
 
 const PLAIN_WORD = /^(?:[\p{L}\p{M}\p{N}]+(?:['’-]\p{L}+)*|±?\d+(?:[,.–]\d+)*[×%]?|[\p{So}·…→↑↓]*)$/u;
 const COMMIT_HASH = /\b[\da-f]{7,}\b/i;
-const LIST_NUMBER = /^\d+[.)]/;
+const LIST_NUMBER = /^\d+(?:\)|\.(?!\d))/;
 
 /**
  * Inline Markdown that shows the text and does nothing else.

@@ -134,7 +134,9 @@ function jobSentence(runtime: JobRuntime): string | undefined {
   if (runtime.kind === 'history' || runtime.direction !== 'up') return undefined;
   const [forecast, unit] = runtime.bytesScanned ? [runtime.bytesScanned, 'bytes'] : [runtime.recordsRead, 'records'];
   if (!forecast?.before || forecast.high < forecast.before * NOTABLE) return undefined;
-  return `Estimated to scan ${factorRange(forecast)} the ${unit}`;
+  const range =
+    forecast.low > forecast.before ? factorRange(forecast) : `up to ${factor(forecast.high / forecast.before)}×`;
+  return `Estimated to scan ${range} the ${unit}`;
 }
 
 /** Figures only, so it is safe as plain text. */

@@ -1,6 +1,7 @@
 /** What a change will scan, as a range, from its code and the recorded size of each input. */
-import type { CostCause, Estimate, Forecast, JobBranch, JobChange, JobSide, Scan } from '../impact/index.js';
+import type { CostCause, Direction, Estimate, Forecast, JobBranch, JobChange, JobSide, Scan } from '../impact/index.js';
 import { relationDataset } from './dataset.js';
+import { boundMove } from './filters.js';
 import type { Run } from './observation.js';
 import { causesOf, type ScanChange, scanChanges } from './scan-changes.js';
 import { countsReads, inUsualMode, readsOf, samplesOf, sum, typical, usualMode } from './statistics.js';
@@ -48,7 +49,9 @@ function shares({ before, after, lost, gained, size, rowsRead, isOwn }: Sized): 
   const was = before ? (measured ?? keptBy(before.filters)) : exactly(0);
   if (!after) return { was, is: exactly(0) };
   if (!before) return { was, is: isOwn ? [0, 1] : keptBy(after.filters) };
-  if (lost.length === 0) return { was, is: times(was, keptBy(gained)) };
+  const move = boundMove(lost, gained);
+  if (lost.length === 0 || move === 'narrower') return { was, is: times(was, keptBy(gained)) };
+  if (move === 'wider') return { was, is: [was[0], 1] };
   return { was, is: after.filters.length === 0 ? exactly(1) : [was[0] * keptBy(gained)[0], 1] };
 }
 
@@ -102,7 +105,7 @@ function forecast(before: number | undefined, extras: readonly (Range | undefine
   return { before, low: end(0) * (1 - DRIFT), high: end(1) * (1 + DRIFT) };
 }
 
-const PUSHES: Record<CostCause['kind'], Estimate['direction']> = {
+const PUSHES: Record<CostCause['kind'], Direction> = {
   'new-source': 'up',
   'extra-scan': 'up',
   'lost-filter': 'up',
@@ -113,16 +116,22 @@ const PUSHES: Record<CostCause['kind'], Estimate['direction']> = {
   'new-incremental': 'down',
   'fewer-columns': 'down',
   'becomes-view': 'down',
+  'wider-filter': 'up',
+  'narrower-filter': 'down',
+  'weak-filter': 'unchanged',
   'changed-filter': 'unclear',
   'fan-out': 'unchanged',
 };
 
-function directionOf(causes: readonly CostCause[], range?: Forecast): Estimate['direction'] {
+function directionOf(causes: readonly CostCause[], range?: Forecast): Direction {
   const pushes = causes.map(({ kind }) => PUSHES[kind]).filter((push) => push !== 'unchanged');
   const [only = 'unchanged', ...others] = new Set(pushes);
-  if (others.length === 0) return only;
-  if (range && range.low >= range.before * (1 - DRIFT)) return 'up';
-  return range && range.high <= range.before * (1 + DRIFT) ? 'down' : 'unclear';
+  if (!range) return others.length === 0 ? only : 'unclear';
+  const mayRise = range.high / (1 + DRIFT) > range.before * (1 + DRIFT);
+  const mayFall = range.low / (1 - DRIFT) < range.before * (1 - DRIFT);
+  if (mayRise && mayFall) return others.length === 0 ? only : 'unclear';
+  if (only === 'unchanged' || mayRise === mayFall) return 'unchanged';
+  return mayRise ? 'up' : 'down';
 }
 
 const isStored = ({ materialized }: JobSide): boolean => materialized !== 'view' && materialized !== 'ephemeral';
@@ -142,7 +151,11 @@ export function estimateCost(
   const alwaysRefreshed = job.before?.incremental !== undefined && usualMode(baseline) === 'full';
   const [was, is] = [ordinary(job.before, alwaysRefreshed), ordinary(job.after, alwaysRefreshed)];
   if (!isStored(job.after))
-    return { direction: 'down', causes: [{ kind: 'becomes-view', relation: job.after.relation, columns: [] }] };
+    return {
+      direction: 'down',
+      recordsDirection: 'down',
+      causes: [{ kind: 'becomes-view', relation: job.after.relation, columns: [] }],
+    };
   const { scans } = was;
   if (!scans || !is.scans) return undefined;
 
@@ -196,6 +209,7 @@ export function estimateCost(
   const byRows = directionOf(ofRows, recordsRead ?? bytesScanned);
   return {
     direction: byRows === 'unchanged' ? directionOf(causes, bytesScanned) : byRows,
+    recordsDirection: byRows,
     causes,
     bytesScanned,
     recordsRead,

@@ -1,4 +1,5 @@
 import type { CostCause, Scan } from '../impact/index.js';
+import { boundMove, likelyPrunes } from './filters.js';
 
 /** One read of a table before and after a change. A side is absent where that read is not made. */
 export interface ScanChange {
@@ -39,17 +40,21 @@ export function scanChanges(before: readonly Scan[], after: readonly Scan[]): Sc
 const isIncremental = (filters: Scan['filters']): boolean => filters.some(({ kind }) => kind === 'incremental');
 const columnsIn = (filters: Scan['filters']): string[] => [...new Set(filters.flatMap(({ columns }) => columns))];
 
+function filterChange({ lost, gained }: ScanChange): CostCause['kind'] | undefined {
+  if (lost.length > 0 && gained.length > 0) return `${boundMove(lost, gained) ?? 'changed'}-filter`;
+  if (lost.length > 0) return isIncremental(lost) ? 'lost-incremental' : 'lost-filter';
+  if (isIncremental(gained)) return 'new-incremental';
+  if (gained.length === 0) return undefined;
+  return gained.some(likelyPrunes) ? 'new-filter' : 'weak-filter';
+}
+
 export function causesOf(change: ScanChange, readBefore: boolean): CostCause[] {
   const { relation, before, after, lost, gained } = change;
   const cause = (kind: CostCause['kind'], columns: readonly string[] = []): CostCause => ({ kind, relation, columns });
   if (!before) return [cause(readBefore ? 'extra-scan' : 'new-source')];
   if (!after) return [cause('dropped-scan')];
-  const causes: CostCause[] = [];
-  if (lost.length > 0 && gained.length > 0) causes.push(cause('changed-filter', columnsIn([...lost, ...gained])));
-  else if (lost.length > 0)
-    causes.push(cause(isIncremental(lost) ? 'lost-incremental' : 'lost-filter', columnsIn(lost)));
-  else if (gained.length > 0)
-    causes.push(cause(isIncremental(gained) ? 'new-incremental' : 'new-filter', columnsIn(gained)));
+  const filtering = filterChange(change);
+  const causes = filtering ? [cause(filtering, columnsIn([...lost, ...gained]))] : [];
   const added = after.columns.filter((column) => !before.columns.includes(column));
   const dropped = before.columns.filter((column) => !after.columns.includes(column));
   if (added.length > dropped.length) causes.push(cause('more-columns', added));

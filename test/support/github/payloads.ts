@@ -1,9 +1,17 @@
 import { APP } from './credentials.js';
 import type { HostedRepository, PullRequest } from './repository.js';
 
-export function repositoryJson(origin: string, { id, name }: HostedRepository) {
+export function repositoryJson(origin: string, { id, name, isPublic }: HostedRepository) {
   const url = `${origin}/acme/${name}`;
-  return { id, name, full_name: `acme/${name}`, owner: { login: 'acme' }, html_url: url, clone_url: `${url}.git` };
+  return {
+    id,
+    name,
+    private: !isPublic,
+    full_name: `acme/${name}`,
+    owner: { login: 'acme' },
+    html_url: url,
+    clone_url: `${url}.git`,
+  };
 }
 
 export function pullJson(origin: string, repository: HostedRepository, pull: PullRequest) {
@@ -11,6 +19,7 @@ export function pullJson(origin: string, repository: HostedRepository, pull: Pul
   return {
     number: pull.number,
     state: pull.state,
+    merged_at: pull.mergedAt ?? null,
     labels: pull.labels.map((name) => ({ name })),
     base: { ref: pull.base, sha: repository.git('rev-parse', `refs/heads/${pull.base}`), repo },
     // A deleted fork has no repository, so nothing may depend on it.

@@ -9,6 +9,7 @@ export interface PullRequest {
   labels: string[];
   readonly fromFork: boolean;
   state: 'open' | 'closed';
+  mergedAt?: string;
 }
 
 export interface Comment {
@@ -41,6 +42,7 @@ export type Files = Record<string, string | Buffer | null>;
 
 /** A repository as GitHub holds it: real git, and what has been posted to it. */
 export class HostedRepository {
+  isPublic = false;
   readonly pulls = new Map<number, PullRequest>();
   readonly comments: Comment[] = [];
   readonly reviewComments: ReviewComment[] = [];
