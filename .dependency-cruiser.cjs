@@ -17,6 +17,7 @@ const MAY_IMPORT = {
   packages: ['git'],
   app: [...PURE, ...OUTSIDE],
   github: ['app', 'report', 'ask', 'impact', 'runtime', 'estate'],
+  slack: ['app', 'report', 'ask'],
   web: ['app', 'report', 'ask', 'impact', 'runtime', 'estate'],
   cli: ['app', 'report', 'ask', 'impact', 'runtime', 'estate'],
 };

@@ -11,13 +11,16 @@ hook_attributes:
 default_events:
   - check_run
   - check_suite
+  - issue_comment
   - merge_group
   - pull_request
+  - pull_request_review_comment
   - push
 
 default_permissions:
   checks: write # the check run
   contents: read # fetching the base branch and the pull request
+  issues: write # hearing a question in a pull request's conversation, and reacting to it
   merge_queues: read # checking a merge queue's commits
   metadata: read # required of every App
-  pull_requests: write # the comment and suggested changes
+  pull_requests: write # the comment, suggested changes and answers

@@ -14,3 +14,4 @@ export { MergedRuns } from './merged-runs.js';
 export { DbtArtifacts } from './dbt-artifacts.js';
 export { Predictions } from './predictions.js';
 export { openStoreToRead } from './reading.js';
+export { Conversations, type QuestionKeys } from './conversations.js';

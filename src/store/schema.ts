@@ -1,4 +1,5 @@
 import type { Generated } from 'kysely';
+import type { ConversationTables } from './conversation-tables.js';
 import type { HistoryTables } from './history-tables.js';
 import type { IngestTables } from './ingest-tables.js';
 import type { ObservationTables } from './observation-tables.js';
@@ -34,7 +35,7 @@ interface PredictionsTable {
 }
 
 /** The tables of callisto.sqlite, as the migrations leave them. */
-export interface Schema extends HistoryTables, IngestTables, ObservationTables {
+export interface Schema extends ConversationTables, HistoryTables, IngestTables, ObservationTables {
   jobs: JobsTable;
   open_pulls: OpenPullsTable;
   predictions: PredictionsTable;

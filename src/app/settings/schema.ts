@@ -87,6 +87,7 @@ const root = z.strictObject({
   check: optional(z.strictObject({ conclusions: optional(conclusions, {}), label: name('intended-break') }), {}),
   owners: optional(owners, {}),
   report: optional(z.strictObject({ warehouseOnPublic: optional(z.boolean(), false) }), {}),
+  mentions: optional(z.strictObject({ allow: choice(['write', 'anyone'], 'write') }), {}),
   snowflake: optional(z.strictObject({ readers: optional(z.array(readerRule), []) }), {}),
   airflow: optional(airflow, {}),
 });

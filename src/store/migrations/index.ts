@@ -5,6 +5,7 @@ import { observations } from './0003-observations.js';
 import { history } from './0004-history.js';
 import { ingest } from './0005-ingest.js';
 import { predictions } from './0006-predictions.js';
+import { conversations } from './0007-conversations.js';
 
 /** Run in order of name. A released migration is never edited or removed: add another. */
 export const MIGRATIONS: Readonly<Record<string, Migration>> = {
@@ -14,4 +15,5 @@ export const MIGRATIONS: Readonly<Record<string, Migration>> = {
   '0004-history': history,
   '0005-ingest': ingest,
   '0006-predictions': predictions,
+  '0007-conversations': conversations,
 };
