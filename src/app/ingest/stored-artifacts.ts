@@ -48,6 +48,8 @@ export async function storedArtifacts(store: Store, now = Date.now()): Promise<A
   return { ...(catalogs.length > 0 && { catalog: joined(catalogs) }), ...(manifests.length > 0 && { manifest }) };
 }
 
+const unknownIn = ({ models }: Impact): string[] => models.filter(({ unknown }) => unknown).map(({ id }) => id);
+
 /** What breaks, in a form that can be compared. */
 function breakage({ verdict, models, consumers, problems }: Impact): string {
   const broken = [...models.filter(({ fails }) => fails), ...consumers.filter(({ effect }) => effect === 'breaks')];
@@ -57,16 +59,18 @@ function breakage({ verdict, models, consumers, problems }: Impact): string {
 
 /**
  * Analyses from git alone, and again with the stored artifacts if something is unknown. A column that they lack may
- * have been added since, so the second answer counts only if the same things break in it.
+ * have been added since, so the second answer counts only if the same things break in it, and nothing more is unknown.
  */
 export async function withStoredArtifacts(
   store: Store,
   analyse: (artifacts: Artifacts) => Promise<Impact>,
 ): Promise<Impact> {
   const fromGit = await analyse({});
-  if (!fromGit.models.some(({ unknown }) => unknown)) return fromGit;
+  const doubted = new Set(unknownIn(fromGit));
+  if (doubted.size === 0) return fromGit;
   const artifacts = await storedArtifacts(store);
   if (!artifacts.catalog && !artifacts.manifest) return fromGit;
   const aided = await analyse(artifacts);
-  return breakage(aided) === breakage(fromGit) ? aided : fromGit;
+  const isNoWorse = breakage(aided) === breakage(fromGit) && unknownIn(aided).every((id) => doubted.has(id));
+  return isNoWorse ? aided : fromGit;
 }

@@ -1,0 +1,51 @@
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { openWorkspace, reviewChange } from '../../src/app/index.js';
+import { ingestArtifact } from '../../src/app/ingest/index.js';
+import { commit, folder, git, repository } from '../support/repository.js';
+
+const ORDERS = "{{ source('erp', 'orders') }}";
+const LISTED = `select {{ adapter.get_columns_in_relation(source('erp', 'orders')) | map(attribute='name') | join(', ') }}`;
+
+let workspace;
+beforeAll(async () => {
+  workspace = await openWorkspace({ dataDir: folder() });
+  const columns = { ID: { name: 'ID', type: 'NUMBER', index: 1 }, NET: { name: 'NET', type: 'NUMBER', index: 2 } };
+  await ingestArtifact(workspace.store, {
+    metadata: {
+      dbt_schema_version: 'https://schemas.getdbt.com/dbt/catalog/v1.json',
+      generated_at: new Date().toISOString(),
+    },
+    nodes: {},
+    sources: { 'source.shop.erp.orders': { metadata: { database: 'RAW', schema: 'ERP', name: 'ORDERS' }, columns } },
+  });
+});
+afterAll(() => workspace.close());
+
+/** The verdicts from git alone, and with the stored catalog. */
+async function verdicts(before, after, others = {}) {
+  const dir = repository({
+    'dbt_project.yml': 'name: shop',
+    'models/sources.yml': 'sources: [{ name: erp, database: raw, tables: [{ name: orders }] }]',
+    'models/sales.sql': `${before} from ${ORDERS}`,
+    ...others,
+  });
+  git(dir, 'checkout', '-q', '-b', 'feature');
+  commit(dir, { 'models/sales.sql': `${after} from ${ORDERS}` });
+  const review = (store) => reviewChange({ ...workspace, store }, { repository: dir, base: 'main', head: 'feature' });
+  return [(await review(undefined)).impact.verdict, (await review(workspace.store)).impact.verdict];
+}
+
+test('a stored catalog settles what git leaves unknown', async () => {
+  expect(await verdicts(LISTED, `${LISTED}, net * 2 as gross`)).toEqual(['unknown', 'additive']);
+});
+
+test('a column that it lacks may be new, so reading one breaks nothing', async () => {
+  expect(await verdicts(LISTED, `${LISTED}, added_today as tax`)).toEqual(['unknown', 'unknown']);
+});
+
+test('it vouches for nothing once a model shows it to be out of date', async () => {
+  const reader = { 'models/taxes.sql': "select added_today from {{ ref('sales') }}" };
+  const [fromGit, aided] = await verdicts(LISTED, 'select id, net', reader);
+  expect(['additive', 'no-change']).not.toContain(aided);
+  expect(aided).toBe(fromGit);
+});
