@@ -96,12 +96,11 @@ export function editsFrom(random, eachKind) {
       ]);
       const parentSql = `select p.id, p.customer_id, p.created_at, p.status, p.note, p.amount + o.amount as amount
         from ${source(fact)} p join ${source(tables.other)} o on o.id = p.id where ${since(between(0, 400), 'p')}`;
-      const [before, after] = kinds(random, tables)
-        [kind]({ from: source(fact), ...extras })
-        .map((model) => ({
-          model: sqlOf(model),
-          parent: `{{ config(materialized='${model.parent ?? 'table'}') }}\n${parentSql}`,
-        }));
+      const edit = kinds(random, tables)[kind];
+      const [before, after] = edit({ from: source(fact), ...extras }).map((model) => ({
+        model: sqlOf(model),
+        parent: `{{ config(materialized='${model.parent ?? 'table'}') }}\n${parentSql}`,
+      }));
       return { kind, before, after };
     }),
   );

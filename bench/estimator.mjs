@@ -8,7 +8,7 @@ import { Analyser } from '../dist/app/sandbox/analyser.js';
 import { estimateCost, summarise } from '../dist/runtime/index.js';
 import { editsFrom, LAST_BUILT, randomFrom, TABLES, tableStatements } from './estimator-edits.mjs';
 
-const PUBLISHED_SEEDS = [101, 102, 103];
+const PUBLISHED_SEEDS = [301, 302, 303];
 const EACH_KIND = 2;
 /** A smaller move counts as unchanged. */
 const NOISE = 0.05;

@@ -52,7 +52,7 @@ function shares({ before, after, lost, gained, size, rowsRead, isOwn }: Sized): 
   const move = boundMove(lost, gained);
   if (lost.length === 0 || move === 'narrower') return { was, is: times(was, keptBy(gained)) };
   if (move === 'wider') return { was, is: [was[0], 1] };
-  return { was, is: after.filters.length === 0 ? exactly(1) : [was[0] * keptBy(gained)[0], 1] };
+  return { was, is: [Math.max(was[0] * keptBy(gained)[0], keptBy(after.filters)[0]), 1] };
 }
 
 const keepsRows = ({ before, after, lost, gained }: Sized): boolean =>
@@ -131,7 +131,9 @@ function directionOf(causes: readonly CostCause[], range?: Forecast): Direction 
   const mayFall = range.low / (1 - DRIFT) < range.before * (1 - DRIFT);
   if (mayRise && mayFall) return others.length === 0 ? only : 'unclear';
   if (only === 'unchanged' || mayRise === mayFall) return 'unchanged';
-  return mayRise ? 'up' : 'down';
+  const shown = mayRise ? 'up' : 'down';
+  // When the range only allows the opposite of its one cause, that cause has no room to act.
+  return others.length === 0 && only !== 'unclear' && only !== shown ? 'unchanged' : shown;
 }
 
 const isStored = ({ materialized }: JobSide): boolean => materialized !== 'view' && materialized !== 'ephemeral';

@@ -6,9 +6,10 @@ type Filter = Scan['filters'][number];
 const TIME_COLUMN = /(?:^|_)(?:date|day|week|month|year|time|timestamp|ts|dt|at|on)(?:$|_)/i;
 const TIME_VALUE = /\d{4}-\d\d-\d\d|current_date|current_timestamp|date_?add/i;
 
-/** Tables are mostly stored in the order that they were loaded, so only a filter on time is likely to skip much. */
+/** Tables are mostly stored in the order that they were loaded, so only a filter on time or on a rising id skips much. */
 export const likelyPrunes = ({ kind, key, columns }: Filter): boolean =>
   kind === 'incremental' ||
+  (kind === 'range' && columns.includes('id')) ||
   (kind !== 'exclusion' && (TIME_VALUE.test(key) || columns.some((column) => TIME_COLUMN.test(column))));
 
 const VALUE = /(?<![\w.])(\d{4}-\d\d-\d\d|\d+(?:\.\d+)?)/;
