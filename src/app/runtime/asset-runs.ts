@@ -49,14 +49,15 @@ export async function assetRuns(store: Store, asset: RunSubject, window: AssetRu
   const usual = atRelation.length > 0 ? [] : usualDataset(byNode);
   const written = [...atRelation, ...(await atDatasets(usual))];
 
-  // A run that fails often names no output.
+  // A run that fails often names no output, and Airflow's own record of a task never does.
   const jobs = new Map(written.map(({ job }) => [JSON.stringify(job), { job }]));
-  const unfinished = (await find([...jobs.values()].slice(0, JOBS_FOLLOWED))).filter(
-    ({ dataset, node, state }) => dataset === undefined && node === undefined && state !== 'success',
+  const byJob = (await find([...jobs.values()].slice(0, JOBS_FOLLOWED))).filter(
+    ({ dataset, node, state, origin }) =>
+      dataset === undefined && node === undefined && (state !== 'success' || origin === 'airflow'),
   );
 
   const production = new Set([...names, ...usual]);
-  const runs = new Map([...written, ...byNode, ...unfinished].map((run) => [runId(run), run]));
+  const runs = new Map([...written, ...byNode, ...byJob].map((run) => [runId(run), run]));
   return [...runs.values()]
     .map((run) => ({ ...run, production: run.dataset === undefined || production.has(run.dataset) }))
     .sort((a, b) => b.startedAt - a.startedAt);
