@@ -18,6 +18,7 @@ const MAY_IMPORT = {
   app: [...PURE, ...OUTSIDE],
   github: ['app', 'report', 'ask', 'impact', 'runtime', 'estate'],
   slack: ['app', 'report', 'ask'],
+  mcp: ['app', 'report', 'ask'],
   web: ['app', 'report', 'ask', 'impact', 'runtime', 'estate'],
   cli: ['app', 'report', 'ask', 'impact', 'runtime', 'estate'],
 };
@@ -35,8 +36,8 @@ module.exports = {
     ...Object.entries(MAY_IMPORT).map(([folder, allowed]) => ({
       name: `direction-${folder}`,
       severity: 'error',
-      // `serve` is the one command that starts another surface.
-      from: { path: `^src/${folder}/`, pathNot: '^src/cli/commands/serve\\.ts$' },
+      // These commands start other surfaces.
+      from: { path: `^src/${folder}/`, pathNot: '^src/cli/commands/(serve|mcp)\\.ts$' },
       to: { path: '^src/', pathNot: `^src/(${[folder, ...allowed].join('|')})/` },
     })),
     {

@@ -5,6 +5,7 @@ import { addImpact } from './commands/impact.js';
 import { addIngest } from './commands/ingest.js';
 import { addIndex } from './commands/index.js';
 import { addLineage } from './commands/lineage.js';
+import { addMcp } from './commands/mcp.js';
 import { addVersions } from './commands/versions.js';
 import { addSetup } from './commands/setup.js';
 import { addSync } from './commands/sync.js';
@@ -64,6 +65,7 @@ Exit status: 0 done, 1 --fail-on was reached, 2 bad usage or input, 3 internal e
     addSync,
     addSetup,
     addDemo,
+    addMcp,
     addServe,
   ])
     add(program);

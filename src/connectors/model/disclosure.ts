@@ -1,0 +1,68 @@
+/** All that the model is told. docs/language-model.md promises this list, so each field is picked by name. */
+import { DateTime } from 'luxon';
+import type { Change, Findings, Node } from '../../ask/index.js';
+import type { Conversation } from './conversation.js';
+
+const MAX_LISTED = 25;
+
+export function instructions({ now, timezone, thread, subject }: Conversation): string {
+  const today = DateTime.fromMillis(now, { zone: timezone, locale: 'en' }).toFormat("cccc yyyy-MM-dd'T'HH:mm");
+  const context = {
+    subject: thread?.subject ?? subject,
+    cause: thread?.cause,
+    lastOperation: thread?.operation,
+    candidates: thread?.candidates,
+  };
+  return [
+    "You choose the tools that answer a question about a data warehouse's lineage and history.",
+    'The user is shown the full result of each call, and nothing that you write. You see only the names in it.',
+    'Make as few calls as will do, the one that matters most last. Then reply with the one word "done".',
+    'Pass names as the user or a result spells them. If a name is unknown or ambiguous and the question does not',
+    'settle it, stop: the user will be offered the candidates. If no tool fits, call none.',
+    `It is ${today} in ${timezone}.`,
+    `What the conversation is about, for a question that does not say: ${JSON.stringify(context)}`,
+  ].join('\n');
+}
+
+const nameOf = ({ name, column }: Pick<Node, 'name' | 'column'>): string => (column ? `${name}.${column}` : name);
+
+const listed = <T>(items: readonly T[], told: (item: T) => unknown) => ({
+  first: items.slice(0, MAX_LISTED).map((item) => told(item)),
+  total: items.length,
+});
+
+const versionOf = (change: Change) => ({
+  name: nameOf(change),
+  from: change.from,
+  to: change.to,
+  merged: change.mergedAt,
+});
+
+function namesIn(findings: Findings): object {
+  switch (findings.intent) {
+    case 'readers':
+      return { readers: listed(findings.readers, nameOf) };
+    case 'upstream':
+      return { upstream: listed(findings.upstream, nameOf) };
+    case 'impact':
+      return { casualties: listed(findings.casualties, nameOf) };
+    case 'versions':
+      return { changes: listed([...findings.changes.toReversed(), ...findings.upstreamChanges], versionOf) };
+    case 'runtime':
+      return { changes: listed(findings.changes, versionOf) };
+    case 'root-cause':
+      return { suspects: listed(findings.suspects, (one) => ({ name: nameOf(one), kind: one.kind, at: one.at })) };
+    case 'clarify':
+      return { problem: findings.problem, candidates: findings.candidates.slice(0, MAX_LISTED) };
+    case 'owners':
+    case 'coverage':
+    case 'help':
+      return { shownToUser: true };
+  }
+}
+
+/** Enough to choose the next operation by. */
+export function digest(findings: Findings): object {
+  const subject = 'subject' in findings ? findings.subject : undefined;
+  return { subject: subject && nameOf(subject), ...namesIn(findings) };
+}

@@ -1,0 +1,35 @@
+/** Answers repeat their arguments ("nothing is called X"), which would let the model write through them. */
+import type { Findings, Operation } from '../../ask/index.js';
+import type { Conversation } from './conversation.js';
+
+/** A version label, a commit, or an ISO day or time. */
+const POINT = /^(v\d{1,6}|[\da-f]{7,40}|\d{4}-\d\d-\d\d(T[\d:.]{5,12}(Z|[+-]\d\d:\d\d)?)?)$/i;
+
+const pointsOf = (operation: Operation): string[] =>
+  operation.intent === 'versions' || operation.intent === 'runtime'
+    ? [operation.from, operation.to].flatMap((point) => point ?? [])
+    : [];
+
+export const hasPlainPoints = (operation: Operation): boolean =>
+  pointsOf(operation).every((point) => POINT.test(point));
+
+export interface Outcome {
+  readonly findings: Findings;
+  /** False when the findings may repeat something that only the model said. */
+  readonly showable: boolean;
+}
+
+/** Runs the operation with a name that the user typed, or else with the estate's own spelling of it. */
+export async function performGrounded(conversation: Conversation, operation: Operation): Promise<Outcome> {
+  const wasTyped = (text: string) => conversation.question.toLowerCase().includes(text.toLowerCase());
+  let grounded = operation;
+  if ('name' in operation && operation.name !== undefined && !wasTyped(operation.name)) {
+    // The cheapest operation that resolves a name.
+    const lookup = await conversation.perform({ intent: 'owners', name: operation.name });
+    const name = lookup.intent === 'owners' ? lookup.thread.subject : undefined;
+    if (name === undefined) return { findings: lookup, showable: false };
+    grounded = { ...operation, name };
+  }
+  const findings = await conversation.perform(grounded);
+  return { findings, showable: findings.intent !== 'clarify' || pointsOf(operation).every(wasTyped) };
+}
