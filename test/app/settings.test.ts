@@ -19,7 +19,10 @@ test.each(['', '# nothing yet\n', '---\n', '{}', 'vars:\ntarget:\ncheck:\n  conc
         env: {},
         projects: [],
         owners: { mention: false, handles: {} },
+        report: { warehouseOnPublic: false },
+        mentions: { allow: 'write' },
         snowflake: { readers: [] },
+        airflow: { namespace: 'default', tasks: {} },
         check: {
           label: 'intended-break',
           conclusions: {
