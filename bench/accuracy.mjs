@@ -9,7 +9,7 @@ const GRADES = ['missed', 'overstated', 'unknown'];
 const { values: options } = parseArgs({
   options: {
     mutations: { type: 'string', default: '10000' },
-    seed: { type: 'string', default: '1000' },
+    seed: { type: 'string', default: '2000' },
     show: { type: 'string', default: 'missed' },
   },
 });
@@ -26,6 +26,7 @@ for await (const trial of trials({ compileEstate, compareEstates }, Number(optio
     row.mutations++;
     for (const grade of GRADES) row[grade] += Number(grades.has(grade));
   }
+  if (done % 1000 === 999) console.error(JSON.stringify(counts.total));
   if (!(++done < Number(options.mutations))) break;
 }
 

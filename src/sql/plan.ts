@@ -108,6 +108,7 @@ export function selectAt(nodes: readonly PlanNode[], index: number): SelectNode 
 
 /** The same for two namings of one input column. For anything computed, it starts with no number. */
 export function termIdentity(term: Term): string {
+  if (term.kind === 'call' && term.name === '#without' && term.args[0]) return termIdentity(term.args[0]);
   if (term.kind === 'member') return `${termIdentity(term.of)} ${term.name}`;
   return term.kind === 'column' ? `${term.scope} ${term.input} ${term.index}` : '';
 }

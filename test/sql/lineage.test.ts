@@ -271,6 +271,11 @@ describe('problems', () => {
     expect(problemsOf(sql)).toEqual([]);
   });
 
+  test('USING settles a name that two open tables share in Snowflake alone', () => {
+    const sql = 'select a.n as x, b.n as y from crates a join crates b using (k) where n > 1';
+    expect([problemsOf(sql), problemsOf(sql, 'postgres')]).toEqual([[], ['fault ambiguous-column']]);
+  });
+
   test('Postgres has no lateral aliases, and checks unused CTEs', () => {
     expect(problemsOf('select price as p, p + 1 as q from books', 'postgres')).toEqual(['fault missing-column']);
     expect(problemsOf('with unused as (select cost from books) select 1', 'postgres')).toEqual([

@@ -87,6 +87,8 @@ export function findColumn(
 /** A query that names `o.id` proves that open `o` has it, so a bare `id` beside another is ambiguous. */
 export function checkBareNames(resolver: Resolver): void {
   for (const { key, at, view } of resolver.bareNames) {
+    // After USING, Snowflake takes the first of a repeated name.
+    if (resolver.dialect.name === 'snowflake' && view.columns.open.some(({ term }) => term.kind === 'call')) continue;
     const { known, possible } = view.columns.members(key, at);
     const proven = [...known, ...possible].filter((member) => resolver.provenMembers.has(termIdentity(member)));
     if (proven.length === 0 || proven.length + view.columns.named(key).length < 2) continue;
