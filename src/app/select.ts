@@ -1,6 +1,6 @@
 import type { Asset, Estate } from '../estate/index.js';
 import { InputError } from './input-error.js';
-import { nearest } from './nearest.js';
+import { nearest } from '../estate/nearest.js';
 
 const MAX_CANDIDATES = 5;
 

@@ -1,3 +1,4 @@
 export type * from './asset.js';
 export * from './lookup.js';
 export * from './graph.js';
+export * from './nearest.js';

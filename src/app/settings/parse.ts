@@ -3,7 +3,7 @@ import type { z } from 'zod';
 import type { Location } from '../../estate/index.js';
 import type { Content } from '../../git/index.js';
 import { InputError, messageOf } from '../input-error.js';
-import { nearest } from '../nearest.js';
+import { nearest } from '../../estate/nearest.js';
 import { DEFAULT_SETTINGS, SETTINGS, type Settings, TEXT_SETTINGS } from './schema.js';
 
 export interface Mistake extends Location {
