@@ -20,7 +20,7 @@ default_events:
 default_permissions:
   checks: write # the check run
   contents: read # fetching the base branch and the pull request
-  issues: write # hearing a question in a pull request's conversation, and reacting to it
+  issues: read # hearing a question in a pull request's conversation
   merge_queues: read # checking a merge queue's commits
   metadata: read # required of every App
   pull_requests: write # the comment, suggested changes and answers

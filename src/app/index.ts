@@ -19,3 +19,5 @@ export { Predictions } from '../store/index.js';
 export { ACTUALS_EXPIRE_MS, actualsOf } from './runtime/index.js';
 export { checkoutRuntime } from './checkout-runtime.js';
 export { compareVersions, listVersions } from './versions/index.js';
+export * from './ask/index.js';
+export * from './conversations/index.js';

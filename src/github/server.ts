@@ -1,12 +1,14 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
-import { InputError, Queue, queuePolicy, type Workspace } from '../app/index.js';
+import { InputError, Queue, queuePolicy, type Turns, type Worker, type Workspace } from '../app/index.js';
 import { ACTUALS_INTERVAL_MS, queueActuals } from './actuals.js';
+import { Answerer } from './answerer.js';
 import { readBody } from './body.js';
 import { AppClient } from './client.js';
 import type { ServerConfig } from './config.js';
 import { Historian, subscribeToHistory } from './history.js';
 import { createLog } from './log.js';
+import { subscribeToMentions } from './mentions.js';
 import { Reviewer } from './reviewer.js';
 import { subscribe } from './webhooks.js';
 
@@ -19,25 +21,36 @@ export interface RunningServer {
 /** Another surface on the same port. It says whether the request was its own. */
 type Routes = (request: IncomingMessage, response: ServerResponse) => Promise<boolean>;
 
+/** Another surface on the same port and the same queue. */
+interface Guest {
+  route(request: IncomingMessage, response: ServerResponse): boolean;
+  before(others: Worker): Worker;
+  start(queue: Queue): void;
+  stop(): void;
+}
+
 /** Under the ten seconds that Docker allows before it kills a container. */
 const GRACE_MS = 8000;
 
 export async function startServer(
   config: ServerConfig,
   workspace: Workspace,
-  otherRoutes?: Routes,
+  otherRoutes: Routes | undefined,
+  { turns, guest }: { readonly turns: Turns; readonly guest?: Guest },
 ): Promise<RunningServer> {
   const log = createLog(config.logLevel);
   const client = new AppClient(config, log);
   const probot = await client.probot.ready();
   const worker = new Historian(new Reviewer(client, workspace, log), client, workspace, log);
-  const queue = new Queue(workspace.store, worker, log, queuePolicy(config.retryMs));
+  const answerer = new Answerer(worker, client, workspace, turns, log);
+  const queue = new Queue(workspace.store, guest?.before(answerer) ?? answerer, log, queuePolicy(config.retryMs));
   subscribe(probot, queue);
   subscribeToHistory(probot, queue);
+  subscribeToMentions(client, queue, turns, log);
   const webhooks = await probot.getNodeMiddleware();
 
   const route = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
-    if (await otherRoutes?.(request, response)) return;
+    if (guest?.route(request, response) || (await otherRoutes?.(request, response))) return;
     const body = await readBody(request);
     if (body === undefined) response.writeHead(413).end();
     else if (request.url?.split('?')[0] === '/ping')
@@ -53,6 +66,7 @@ export async function startServer(
     });
   });
   const url = await listen(server, config);
+  guest?.start(queue);
   await queue.start();
   const actuals = setInterval(() => {
     queueActuals(workspace.store, queue).catch((err: unknown) => log.error({ err }, 'Could not look for actual costs'));
@@ -63,6 +77,7 @@ export async function startServer(
     async stop() {
       log.info('Stopping');
       clearInterval(actuals);
+      guest?.stop();
       server.close();
       await queue.stop(GRACE_MS);
       server.closeAllConnections();

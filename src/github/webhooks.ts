@@ -2,12 +2,14 @@ import type { Context, Probot } from 'probot';
 import type { Queue } from '../app/index.js';
 import { groupLane, pullRequestJob, type Repository, REPOSITORY } from './jobs.js';
 
-type Payload = Context<'pull_request' | 'check_run' | 'check_suite' | 'merge_group'>['payload'];
+type Payload = Context<
+  'pull_request' | 'check_run' | 'check_suite' | 'merge_group' | 'issue_comment' | 'pull_request_review_comment'
+>['payload'];
 
 /** A queue's branch is the only place where GitHub names the pull request: `gh-readonly-queue/main/pr-12-SHA`. */
 const QUEUED_PULL = /\/pr-(\d+)-[\da-f]+$/;
 
-function repositoryOf(payload: Payload): Repository {
+export function repositoryOf(payload: Payload): Repository {
   const { repository } = payload;
   return REPOSITORY.parse({
     installationId: 'installation' in payload ? payload.installation?.id : undefined,

@@ -7,3 +7,7 @@ export { renderSuggestion } from './suggestion.js';
 export { renderAsOf, renderIndexed, renderVersionDiff, renderVersions, sqlDiffs } from './versions.js';
 export { withActuals } from './actuals.js';
 export { renderModelRuntime } from './model-runtime.js';
+export { answerBlocks, answerText, renderAnswerMarkdown, renderAnswerTerminal, renderPostmortem } from './answer.js';
+export type { AnswerContext, Block } from './answer-blocks.js';
+export { toMarkdown } from './markdown.js';
+export { clip, oneLine, spans, type Text, visible } from './text.js';

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
-import { openWorkspace, planSync, scheduleSync } from '../../app/index.js';
+import { openWorkspace, planSync, readQuestionLimit, scheduleSync, Turns } from '../../app/index.js';
 import { createLog, readServerConfig, startServer } from '../../github/index.js';
+import { openSlack, readSlackConfig } from '../../slack/index.js';
 import { ingestRoutes } from '../../web/index.js';
 import { exitOnceFlushed } from '../exit.js';
 
@@ -9,16 +10,21 @@ export async function serve(options: { dataDir?: string; format?: string }): Pro
   const config = readServerConfig(process.env);
   const ingestToken = process.env.CALLISTO_INGEST_TOKEN;
   const plan = planSync(process.env);
+  const slack = readSlackConfig(process.env);
+  const questionLimit = readQuestionLimit(process.env);
   // Git and the analysis inherit the environment, and need none of these.
   delete process.env.CALLISTO_INGEST_TOKEN;
   delete process.env.PRIVATE_KEY;
   delete process.env.WEBHOOK_SECRET;
   for (const name of Object.keys(process.env))
-    if (/^CALLISTO_(SNOWFLAKE|AIRFLOW)_/.test(name)) delete process.env[name];
+    if (/^CALLISTO_(SNOWFLAKE|AIRFLOW|SLACK)_/.test(name)) delete process.env[name];
 
   const workspace = await openWorkspace({ dataDir: options.dataDir });
   try {
-    const server = await startServer(config, workspace, ingestRoutes(workspace.store, ingestToken));
+    const turns = new Turns(workspace.store, questionLimit);
+    const guest =
+      slack && (await openSlack(slack, { workspace, turns, log: createLog(config.logLevel), retryMs: config.retryMs }));
+    const server = await startServer(config, workspace, ingestRoutes(workspace.store, ingestToken), { turns, guest });
     const signalled = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
     const schedule = plan && scheduleSync(workspace.store, plan, createLog(config.logLevel));
     const { url } = server;

@@ -22,6 +22,7 @@ export interface Comment {
 export interface ReviewComment extends Comment {
   readonly path: string;
   readonly line: number;
+  readonly in_reply_to_id?: number;
 }
 
 export interface CheckRun {
@@ -47,6 +48,10 @@ export class HostedRepository {
   readonly comments: Comment[] = [];
   readonly reviewComments: ReviewComment[] = [];
   readonly checkRuns: CheckRun[] = [];
+  /** By login. */
+  readonly permissions = new Map<string, 'admin' | 'write' | 'read' | 'none'>();
+  /** The ids of the comments that the App has reacted to. */
+  readonly reactedTo = new Set<number>();
 
   constructor(
     readonly id: number,

@@ -60,6 +60,24 @@ export const ROUTES: Record<string, (call: Call) => Reply> = {
     repository.reviewComments.push(comment);
     return { status: 201, json: comment };
   },
+  'POST /pulls/\\d+/comments/(\\d+)/replies': ({ repository, key, body }) => {
+    const root = repository.reviewComments.find(({ id, in_reply_to_id }) => id === Number(key) && !in_reply_to_id);
+    if (!root) return NOT_FOUND;
+    const comment = { ...root, id: nextId(), user: BOT, in_reply_to_id: root.id, ...commentBody.parse(body) };
+    repository.reviewComments.push(comment);
+    return { status: 201, json: comment };
+  },
+  'POST /((?:issues|pulls)/comments/\\d+)/reactions': ({ repository, key }) => {
+    const comments = key.startsWith('issues') ? repository.comments : repository.reviewComments;
+    const comment = comments.find(({ id }) => key.endsWith(`/${id}`));
+    if (!comment) return NOT_FOUND;
+    repository.reactedTo.add(comment.id);
+    return { status: 201 };
+  },
+  'GET /collaborators/([\\w-]+)/permission': ({ repository, key }) =>
+    repository.permissions.has(key)
+      ? { status: 200, json: { permission: repository.permissions.get(key) } }
+      : NOT_FOUND,
   'GET /check-runs/(\\d+)/annotations': ({ repository, key, url }) =>
     page(repository.checkRuns.find(({ id }) => id === Number(key)).annotations, url),
   'GET /issues/(\\d+)/comments': ({ repository, key, url }) =>

@@ -1,0 +1,52 @@
+/** Answers where anyone can read them, and so may say nothing of the warehouse. */
+import { mkdir } from 'node:fs/promises';
+import path from 'node:path';
+import type { Answer, Operation } from '../../ask/index.js';
+import { openStore } from '../../store/index.js';
+import type { AskOptions, AskScope } from '../ask/index.js';
+import type { Workspace } from '../workspace.js';
+
+const LOWER_BOUND =
+  'This repository is public, so this comes from its dbt files alone. Readers and sources outside dbt are withheld, and there may be some.';
+
+/** Opening a store takes its write lock, which would block this whole process if another opening held it. */
+let opening: Promise<unknown> = Promise.resolve();
+
+function needsOnlyFiles(operation: Operation): boolean {
+  switch (operation.intent) {
+    case 'readers':
+    case 'upstream':
+      return operation.asOf === undefined;
+    case 'impact':
+    case 'owners':
+    case 'help':
+      return true;
+    case 'versions':
+    case 'runtime':
+    case 'coverage':
+    case 'root-cause':
+      return false;
+  }
+}
+
+/**
+ * Undefined for a question that files cannot answer. The engine gets an empty store and no log search, which is surer
+ * than filtering its answer: even the candidates for a mistyped name could give away a dashboard.
+ */
+export async function askInPublic(
+  { analyser, dataDir }: Workspace,
+  scope: AskScope,
+  text: string,
+  options: AskOptions,
+): Promise<Answer | undefined> {
+  const { ask } = await import('../ask/index.js');
+  const folder = path.join(dataDir, 'empty');
+  await mkdir(folder, { recursive: true });
+  const store = await (opening = opening.catch(() => undefined).then(() => openStore(folder)));
+  try {
+    const answer = await ask({ analyser, store }, scope, text, { ...options, plugins: {} });
+    return needsOnlyFiles(answer.operation) ? { ...answer, notes: [LOWER_BOUND, ...answer.notes] } : undefined;
+  } finally {
+    await store.destroy();
+  }
+}

@@ -1,0 +1,49 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import type { Answer, Thread } from '../../ask/index.js';
+import { openRepository, RepositoryError, resolveCommit } from '../../git/index.js';
+import type { Store } from '../../store/index.js';
+import { readCodeOwners } from '../code-owners.js';
+import type { Workspace } from '../workspace.js';
+import { settingsAt } from './pull-request.js';
+
+const NO_FILES = 'The server has no copy of the default branch, so `.callisto.yml` and `CODEOWNERS` were not read.';
+
+export interface IndexedRepository {
+  readonly key: string;
+  /** `owner/name`, or the folder's name for one that `callisto index` recorded. */
+  readonly name: string;
+  readonly url?: string;
+}
+
+export async function indexedRepositories(store: Store): Promise<IndexedRepository[]> {
+  const rows = await store.selectFrom('histories').select(['key', 'origin']).orderBy('id').execute();
+  return rows.map(({ key, origin }) =>
+    origin === null
+      ? { key, name: path.basename(key).toLowerCase() }
+      : { key, name: origin.slice(origin.indexOf('/') + 1), url: `https://${origin}` },
+  );
+}
+
+/** The settings and code owners that the App last fetched. There are none once the mirror is deleted. */
+async function mirroredFiles(dataDir: string, key: string) {
+  const id = /^github:(\d+)$/.exec(key)?.[1];
+  const dir = path.join(dataDir, 'mirrors', `${id}.git`);
+  if (id === undefined || !existsSync(dir)) return {};
+  try {
+    const repository = await openRepository(dir);
+    const tip = await resolveCommit(repository, 'refs/history/tip');
+    return { settings: await settingsAt(dir, tip), codeOwners: await readCodeOwners(repository, tip) };
+  } catch (error) {
+    if (error instanceof RepositoryError) return {};
+    throw error;
+  }
+}
+
+/** Answers about the default branch. */
+export async function askRepository(workspace: Workspace, key: string, text: string, thread?: Thread): Promise<Answer> {
+  const { ask } = await import('../ask/index.js');
+  const files = await mirroredFiles(workspace.dataDir, key);
+  const answer = await ask(workspace, { kind: 'repository', key, ...files }, text, { thread });
+  return files.settings ? answer : { ...answer, notes: [...answer.notes, NO_FILES] };
+}

@@ -1,0 +1,96 @@
+import type { Logger } from 'probot';
+import { z } from 'zod';
+import {
+  askInPullRequest,
+  type Attempt,
+  type Draft,
+  InputError,
+  mirrorPullRequest,
+  settingsAt,
+  TURN,
+  type Turns,
+  type Worker,
+  type Workspace,
+} from '../app/index.js';
+import { Thread } from '../ask/index.js';
+import type { AppClient } from './client.js';
+import { type Connection, isPublic } from './pull-request.js';
+import { askerCanWrite, hasReply, postReply, QUESTION, react } from './question.js';
+import { publicMessage } from './redact.js';
+import { answerReply, failureReply, WITHHELD_REPLY } from './reply.js';
+
+const JOB = QUESTION.extend({ turn: TURN });
+type Target = z.infer<typeof JOB> & Connection;
+
+/** Takes the jobs that answer a mention, and passes on the rest. */
+export class Answerer implements Worker {
+  constructor(
+    private readonly others: Worker,
+    private readonly client: AppClient,
+    private readonly workspace: Workspace,
+    private readonly turns: Turns,
+    private readonly log: Logger,
+  ) {}
+
+  waitAskedBy(error: unknown): number | undefined {
+    return this.others.waitAskedBy(error);
+  }
+
+  async run(attempt: Attempt): Promise<void> {
+    const { data: job } = JOB.safeParse(attempt.payload);
+    if (!job) return this.others.run(attempt);
+    // Connected late, as a question that waits its turn needs no token.
+    let connected: Promise<Target> | undefined;
+    const connect = () => (connected ??= this.client.connect(job));
+    let mayAsk = false;
+
+    await this.turns.take(attempt, job.turn, {
+      format: z.string(),
+      compose: async (memory) => {
+        const target = await connect();
+        const canWrite = (mayAsk = await askerCanWrite(target));
+        const pull = await this.fetchPull(target, attempt.signal);
+        mayAsk ||= pull.settings.mentions.allow === 'anyone';
+        if (!mayAsk) {
+          this.log.info({ lane: attempt.lane }, 'Ignored a question from someone without write access');
+          return undefined;
+        }
+        if (job.turn.isOverLimit) return { reply: this.turns.limitNotice };
+        if (!canWrite) await react(target).catch((err: unknown) => this.log.warn({ err }, 'Could not react'));
+        return this.answer(target, pull, Thread.safeParse(memory).data);
+      },
+      apologise: (err) => {
+        if (this.waitAskedBy(err) !== undefined) throw err;
+        this.log.error({ err, lane: attempt.lane }, 'Could not answer a question');
+        if (!mayAsk) return undefined;
+        return failureReply(err instanceof InputError ? publicMessage(err, this.workspace.dataDir) : undefined);
+      },
+      send: async (reply, isRepeat) => {
+        const target = await connect();
+        if (!isRepeat || !(await hasReply(target, await this.client.ownLogin()))) await postReply(target, reply);
+      },
+    });
+  }
+
+  private async fetchPull(
+    { octokit, owner, repo, repositoryId, number, cloneUrl, token }: Target,
+    signal: AbortSignal,
+  ) {
+    const { data } = await octokit.rest.pulls.get({ owner, repo, pull_number: number });
+    const source = { cloneUrl, token, number, baseBranch: data.base.ref };
+    const mirror = await mirrorPullRequest(this.workspace.dataDir, repositoryId, source, signal);
+    return { ...mirror, isPublic: isPublic(data), settings: await settingsAt(mirror.dir, mirror.base) };
+  }
+
+  private async answer(
+    { repositoryId, repositoryUrl, cloneUrl, token, question }: Target,
+    pull: Awaited<ReturnType<Answerer['fetchPull']>>,
+    thread: Thread | undefined,
+  ): Promise<Draft<string>> {
+    const asked = { text: question.text, commented: question.review, thread };
+    const access = { repositoryId, cloneUrl, credentials: { token } };
+    const answer = await askInPullRequest(this.workspace, { ...pull, ...access, ...asked });
+    if (answer === undefined) return { reply: WITHHELD_REPLY };
+    return { reply: answerReply(answer, { repositoryUrl, headSha: pull.head }), memory: answer.thread };
+  }
+}

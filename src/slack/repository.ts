@@ -1,0 +1,38 @@
+import type { IndexedRepository } from '../app/index.js';
+
+export interface Clues {
+  /** The repository that the operator tied the channel to. */
+  readonly tied?: string;
+  /** The one that the question names. */
+  readonly named?: string;
+  /** The key of the one that the thread is about. */
+  readonly remembered?: string;
+}
+
+export type Choice = { readonly repository: IndexedRepository } | { readonly problem: string };
+
+const NAMED = /(?:\bin\s+)?`?\brepo:\s*`?([\w./-]*\w)`?/i;
+const LISTED = 10;
+
+/** Takes `repo:NAME` out of a question. */
+export function splitRepository(text: string): { readonly named?: string; readonly words: string } {
+  return { named: NAMED.exec(text)?.[1]?.toLowerCase(), words: text.replace(NAMED, '').trim() };
+}
+
+const called = (repositories: readonly IndexedRepository[], wanted: string) =>
+  repositories.filter(({ name }) => name === wanted || name.endsWith(`/${wanted}`));
+
+/** Never a guess. A channel that is tied to one repository cannot ask about another, or learn of it. */
+export function chooseRepository(indexed: readonly IndexedRepository[], { tied, named, remembered }: Clues): Choice {
+  const open = tied === undefined ? indexed : called(indexed, tied);
+  if (open.length === 0) {
+    const what = tied === undefined ? 'No repository is indexed yet' : `This channel's \`${tied}\` is not indexed yet`;
+    return { problem: `${what}. Install the GitHub App on it, or push to its default branch.` };
+  }
+  const ofThread = open.filter(({ key }) => key === remembered);
+  const [only, ...others] = named !== undefined ? called(open, named) : ofThread.length > 0 ? ofThread : open;
+  if (only && others.length === 0) return { repository: only };
+  const options = open.slice(0, LISTED).map(({ name }) => `\`repo:${name}\``);
+  const rest = open.length > LISTED ? `, or another of the ${open.length}` : '';
+  return { problem: `Which repository? Mention me again with one of ${options.join(', ')}${rest}.` };
+}
