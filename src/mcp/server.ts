@@ -1,8 +1,7 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
-import { ask, perform } from '../app/ask/index.js';
-import { checkoutImpact, type ImpactRequest, type Workspace } from '../app/index.js';
+import { ask, checkoutImpact, type ImpactRequest, perform, type Workspace } from '../app/index.js';
 import { type Answer, Operation, OPERATIONS, type Thread } from '../ask/index.js';
 import { renderTerminal } from '../report/index.js';
 import { toolResult } from './result.js';

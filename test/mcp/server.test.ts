@@ -3,6 +3,7 @@ import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { toolResult } from '../../src/mcp/result.js';
+import { modelDouble } from '../model/double.js';
 import { MAIN } from '../support/cli.js';
 import { folder, git, repository, write } from '../support/repository.js';
 import { DOUBLE_AMOUNT, DROP_AMOUNT, SHOP } from '../support/shop.js';
@@ -87,4 +88,23 @@ test('cuts a large result, and says what it cut', () => {
   expect(result.structuredContent.verdict).toBe('breaking');
   expect(result.structuredContent.truncated).toEqual({ models: 3000, 'models[].values': 400 });
   expect(result.content[0].text).toMatch(/cut to fit.*`callisto impact --format json`/);
+});
+
+test("asks the model that Callisto's variables name, whatever the SDK's own say", async () => {
+  const [ours, theirs] = [
+    await modelDouble('anthropic', [[['upstream', { name: 'revenue' }]]]),
+    await modelDouble('anthropic', []),
+  ];
+  const foreign = { ANTHROPIC_BASE_URL: theirs.env.CALLISTO_MODEL_URL, ANTHROPIC_API_KEY: 'theirs' };
+  const second = new Client({ name: 'test', version: '1' });
+  second.onerror = client.onerror;
+  await second.connect(
+    new StdioClientTransport({ command: process.execPath, args, env: { ...env, ...foreign, ...ours.env } }),
+  );
+  const result = await second
+    .callTool({ name: 'ask', arguments: { question: 'revenue: whence?' } })
+    .finally(() => second.close());
+  expect(result.structuredContent.intent).toBe('upstream');
+  expect(ours.requests.map(({ headers }) => headers['x-api-key'])).toEqual(['sesame', 'sesame']);
+  expect(theirs.requests).toEqual([]);
 });

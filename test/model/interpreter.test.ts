@@ -117,7 +117,14 @@ test('sends no SQL, log line, owner, author or title', async () => {
   expect(answer.earlier).toHaveLength(5);
   const { change } = answer.suspects.find((suspect) => suspect.change);
   const owner = answer.subject.owners[0];
-  const secrets = [change.edits[0].after.sql, change.author, change.title, change.commit, 'card declined', `"${owner}`];
+  const secrets = [
+    change.edits[0].after.sql,
+    change.author,
+    change.title,
+    change.commit,
+    'card declined',
+    `"${owner}"`,
+  ];
   const sent = JSON.stringify(requests.map(({ body }) => body.messages)).replaceAll('\\', '');
   for (const secret of secrets) {
     expect(JSON.stringify(answer).replaceAll('\\', '')).toContain(secret);

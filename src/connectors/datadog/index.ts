@@ -1,6 +1,6 @@
 import type { LogSearch } from '../../ask/index.js';
 import { ConnectorError } from '../connector.js';
-import { datadogClient } from './client.js';
+import { datadogClient, type FetchPage } from './client.js';
 import { readDatadogConfig } from './config.js';
 import { logSearch, SOURCE } from './search.js';
 
@@ -19,4 +19,10 @@ export function datadogLogs(env: NodeJS.ProcessEnv, budget = BUDGET): LogSearch 
     if (!(error instanceof ConnectorError)) throw error;
     return () => Promise.resolve({ source: SOURCE, state: 'not-checked', reason: error.message });
   }
+}
+
+/** Reads pages that come from somewhere other than Datadog, as the default settings would read its own. */
+export function replayedLogs(fetchPage: FetchPage): LogSearch {
+  const keys = { CALLISTO_DATADOG_API_KEY: 'example-api-key', CALLISTO_DATADOG_APP_KEY: 'example-app-key' };
+  return logSearch({ ...readDatadogConfig(keys), appUrl: 'https://datadog.example.com' }, fetchPage);
 }
