@@ -97,6 +97,17 @@ test('a deleted line is answered about as it was, and the answer says so', async
   expect(await answers(repository.reviewComments)).toEqual([expect.stringMatching(/revenue[^]*has no `orders.total`/)]);
 });
 
+test('the reaction does not wait for the answer', async () => {
+  const { repository, say, answers } = open();
+  let release;
+  github.intercept(/^GET .*\/pulls\/1$/, () => new Promise<void>((resolve) => (release = resolve)));
+  const { id } = await say('@callisto help');
+  await server.until(() => repository.reactedTo.has(id) && release);
+  expect(repository.comments).toHaveLength(1);
+  release();
+  expect(await answers()).toHaveLength(1);
+});
+
 test('bots, edits, quotes and issues make no job', async () => {
   const { say } = open();
   const before = server.jobStates().length;

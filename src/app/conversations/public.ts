@@ -7,7 +7,7 @@ import type { AskOptions, AskScope } from '../ask/index.js';
 import type { Workspace } from '../workspace.js';
 
 const LOWER_BOUND =
-  'This repository is public, so this comes from its dbt files alone. Readers and sources outside dbt are withheld, and there may be some.';
+  'This repository is public, so this is answered as if no warehouse were connected. Any readers, sources and owners outside dbt are withheld.';
 
 /** Opening a store takes its write lock, which would block this whole process if another opening held it. */
 let opening: Promise<unknown> = Promise.resolve();
@@ -42,7 +42,9 @@ export async function askInPublic(
   const { ask } = await import('../ask/index.js');
   const folder = path.join(dataDir, 'empty');
   await mkdir(folder, { recursive: true });
-  const store = await (opening = opening.catch(() => undefined).then(() => openStore(folder)));
+  const opened = opening.then(() => openStore(folder));
+  opening = opened.catch(() => undefined);
+  const store = await opened;
   try {
     const answer = await ask({ analyser, store }, scope, text, { ...options, plugins: {} });
     return needsOnlyFiles(answer.operation) ? { ...answer, notes: [LOWER_BOUND, ...answer.notes] } : undefined;
