@@ -1,6 +1,8 @@
-import { type Asset, inputsOf, isBuilt } from '../estate/index.js';
+import { type Asset, inputsOf, isBuilt, type Problem } from '../estate/index.js';
 import type { Meaning } from '../sql/index.js';
+import { buildFaults, lostCtes } from './build-faults.js';
 import { configEdits } from './config-edits.js';
+import { contractGaps } from './contracts.js';
 import { type Difference, difference, indistinguishable, NO_DIFFERENCE } from './difference.js';
 import { doubtfulReads } from './doubtful-reads.js';
 import { faultsOf, introduced } from './faults.js';
@@ -8,10 +10,10 @@ import { hookChange } from './hooks.js';
 import type { Edit, ModelEffect } from './impact.js';
 import {
   blindSpots,
-  definitionDiffers,
   formerRelation,
   formulaDifference,
   hasPlan,
+  recipeDiffers,
   repointedSources,
 } from './own-change.js';
 import { unaffected } from './outline.js';
@@ -56,10 +58,10 @@ class Comparison {
       [...new Set(inputs.flatMap(of))].slice(0, MAX_ORIGINS);
     const behind = origins((id) => this.doubts.get(id) ?? []);
     const blockedBy = origins((id) => (this.effects.get(id)?.fails ? [id] : (this.effects.get(id)?.blockedBy ?? [])));
-    const faults = introduced(faultsOf(before?.problems), faultsOf(after.problems));
-    const redefined = !before || definitionDiffers(before, after, this.head.estate);
+    const redefined = !before || recipeDiffers(before, after, this.head.estate);
     const reached = redefined || inputs.some((id) => this.altered.has(id));
 
+    const faults = this.newFaults(before, after, reached);
     const fails = faults.length > 0;
     const hooks = before && redefined ? hookChange(before, after) : { edits: [], gaps: [] };
     const gaps =
@@ -68,6 +70,7 @@ class Comparison {
             ...this.blindSpots(before, after),
             ...doubtfulReads(before, after, this.effects, this.head.assets),
             ...hooks.gaps,
+            ...(before ? contractGaps(before, after) : []),
           ]
         : [];
     if (gaps.length + behind.length > 0) this.doubts.set(after.id, gaps.length > 0 ? [after.id] : behind);
@@ -81,6 +84,18 @@ class Comparison {
     const result = { ...effect, ...upstream, gaps: allGaps, unknown };
     if (before ? !isAffected(result) : !isBuilt(after)) return;
     this.effects.set(after.id, { ...result, via: arrivesVia(before ? [before, after] : [after], this.effects) });
+  }
+
+  private newFaults(before: Asset | undefined, after: Asset, reached: boolean): Problem[] {
+    const { dialect } = this.head.estate;
+    const own = introduced(faultsOf(before?.problems), faultsOf(after.problems));
+    if (!reached && before?.codeDigest === after.codeDigest) return own;
+    const stored = buildFaults(after, dialect);
+    return [
+      ...own,
+      ...(stored.length > 0 ? introduced(buildFaults(before, dialect), stored) : []),
+      ...(before ? lostCtes(before, after, dialect) : []),
+    ];
   }
 
   private blindSpots(before: Asset | undefined, after: Asset): ModelEffect['gaps'] {
@@ -135,17 +150,17 @@ class Comparison {
     return { ...unaffected(after), ...changes, edited, edits, gaps, movedFrom: formerRelation(before, after) };
   }
 
-  /** The sides of a self-join may have been swapped. Both readings are true, so take the one nearer the base. */
+  /** The sides of a self-join may have been swapped. Both readings are true, so take one that matches the base. */
   private nearestMeaning(before: Asset, after: Asset, was: Meaning): Meaning {
     const { head } = this;
     const straight = head.meaning(after.id);
     if (before.codeDigest === after.codeDigest || after.definition.kind !== 'query') return straight;
-    const distance = (is: Meaning): number => {
+    const differs = (is: Meaning): boolean => {
       const { rows, values } = difference(head.symbols, head.estate.dialect, was, is);
-      return rows ? Infinity : values.length;
+      return rows || values.length > 0;
     };
-    const mirrored = head.work(after, true);
-    if (distance(mirrored) >= distance(straight)) return straight;
+    const mirrored = differs(straight) ? head.work(after, true) : undefined;
+    if (!mirrored || differs(mirrored)) return straight;
     head.define(after.id, mirrored);
     return mirrored;
   }

@@ -91,6 +91,7 @@ describe('reach', () => {
       'models/x.sql': `select a.fine from ${from.replaceAll('#', "{{ ref('loans') }}")} on a.days > b.days`,
     });
     expect((await impactOf(pairs('# b join # a'), pairs('# a join # b'))).verdict).toBe('no-change');
+    expect(summary(await impactOf(pairs('# a right join # b'), pairs('# a left join # b')))).toEqual({ x: 'rows' });
   });
 
   test('a chain of 3,000 models is followed to its end', async () => {
