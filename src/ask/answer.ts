@@ -172,7 +172,7 @@ export type Facts =
       readonly lastChange?: Change;
     }
   | { readonly intent: 'impact'; readonly subject: Node; readonly casualties: readonly Casualty[] }
-  | { readonly intent: 'help'; readonly understood: boolean; readonly subject?: Node }
+  | { readonly intent: 'help'; readonly understood: boolean }
   | {
       readonly intent: 'clarify';
       /** `missing`: the question names nothing. `time`: its day or version is not one that can be answered about. */

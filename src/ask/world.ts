@@ -8,6 +8,7 @@ import type {
   FeedState,
   Flow,
   JobVersion,
+  PlaceOf,
   Reader,
   SightingRecord,
   Use,
@@ -26,6 +27,7 @@ export interface Past {
   jobVersions(asset: string): Promise<JobVersion[]>;
   columnVersions(asset: string, column: string): Promise<ColumnVersion[]>;
   commits(): Promise<readonly Commit[]>;
+  places(): Promise<PlaceOf>;
 }
 
 /** What connectors have seen of datasets, as of one time. */

@@ -1,4 +1,5 @@
 import type { CheckoutImpact } from '../app/index.js';
+import type { Answer } from '../ask/index.js';
 import type { Format } from './options.js';
 
 export function wantsColour(): boolean {
@@ -23,4 +24,10 @@ export async function printImpact(impact: CheckoutImpact, format: Format): Promi
       ? renderComment(impact, compared)
       : renderTerminal(impact, { ...compared, colour: wantsColour() }),
   );
+}
+
+export async function printAnswer(answer: Answer, format: Format): Promise<void> {
+  if (format === 'json') return printJson(answer);
+  const { renderAnswerMarkdown, renderAnswerTerminal } = await import('../report/index.js');
+  print(format === 'markdown' ? renderAnswerMarkdown(answer) : renderAnswerTerminal(answer, { colour: wantsColour() }));
 }

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
+import { addAsk } from './commands/ask.js';
 import { addDemo } from './commands/demo.js';
 import { addImpact } from './commands/impact.js';
 import { addIngest } from './commands/ingest.js';
@@ -58,6 +59,7 @@ Exit status: 0 done, 1 --fail-on was reached, 2 bad usage or input, 3 internal e
   for (const add of [
     addImpact,
     addLineage,
+    addAsk,
     addIndex,
     addVersions,
     addRuntime,

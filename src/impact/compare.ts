@@ -19,7 +19,7 @@ function projectProblems(base: Estate, head: Estate): Problem[] {
   ];
 }
 
-function namespacesOf({ assets }: Estate): Impact['namespaces'] {
+export function namespacesOf({ assets }: Estate): Impact['namespaces'] {
   const mapped = new Map<string, boolean>();
   for (const asset of assets.filter((each) => !isEphemeral(each))) {
     const name = asset.relation.toLowerCase().replace(/\.[^.]*$/, '');

@@ -1,7 +1,7 @@
 export type * from './impact.js';
 export { VERDICTS } from './impact.js';
 export { unaffected } from './outline.js';
-export { compareEstates, verdictOf } from './compare.js';
+export { compareEstates, namespacesOf, verdictOf } from './compare.js';
 export { type OwnChange, type OwnChanges, ownChanges } from './own-changes.js';
 export type * from './cost.js';
 export { jobChanges } from './job-changes.js';

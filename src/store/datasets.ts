@@ -73,6 +73,7 @@ export class Datasets {
       .selectAll()
       .where(`${direction}_key`, 'in', await this.namesOf(key))
       .where('first_seen', '<=', this.asOf)
+      .where((where) => where('ended_at', 'is', null).or('ended_at', '>', this.asOf))
       .where('last_seen', '>=', sql<number>`min(${this.asOf}, ${lastRun}) - ${FLOW_LIFE}`)
       .execute();
     return rows.map((row) => ({
@@ -110,5 +111,33 @@ export class Datasets {
       count,
       lastUsed: last_used,
     }));
+  }
+
+  /** A reader, and what it read in the days up to its last use. */
+  async reader(id: string): Promise<{ reader: Reader; reads: Pick<Use, 'dataset' | 'column'>[] } | undefined> {
+    const row = await this.store.selectFrom('readers').select('details').where('id', '=', id).executeTakeFirst();
+    const known = this.store
+      .selectFrom('uses')
+      .where('reader', '=', id)
+      .where('day', '<=', Math.floor(this.asOf / DAY));
+    const reads = await known
+      .select(['dataset', 'column_name'])
+      .distinct()
+      .where('day', '>', known.select(sql<number>`max(day) - ${USE_DAYS}`.as('start')))
+      .execute();
+    if (!row || reads.length === 0) return undefined;
+    return {
+      reader: JSON.parse(row.details) as Reader,
+      reads: reads.map(({ dataset, column_name }) => ({ dataset, column: column_name || undefined })),
+    };
+  }
+
+  /** The name of every dataset and reader, and of every job with the key of what it writes. */
+  async names(): Promise<{ kind: 'dataset' | 'reader' | 'job'; id: string; name: string }[]> {
+    const { rows } = await sql<{ kind: 'dataset' | 'reader' | 'job'; id: string; name: string }>`
+      select 'dataset' as kind, key as id, name from datasets
+      union select 'reader', id, details ->> 'name' from readers
+      union select 'job', to_key, job from flows`.execute(this.store);
+    return rows;
   }
 }

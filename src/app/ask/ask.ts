@@ -5,30 +5,12 @@ import {
   performOperation,
   type Reading,
   readWords,
-  type Step,
-  type Thread,
   type World,
 } from '../../ask/index.js';
 import { answerText } from '../../report/index.js';
 import { blamingInput, InputError } from '../input-error.js';
-import type { Workspace } from '../workspace.js';
-import type { Plugins } from './plugins.js';
-import type { AskScope } from './scope.js';
-import { openWorld } from './world.js';
-
-type Host = Pick<Workspace, 'store' | 'analyser'>;
-
-export interface AskOptions {
-  /** Milliseconds since the epoch. */
-  readonly now?: number;
-  /** From the last answer. */
-  readonly thread?: Thread;
-  /** What a question that names nothing is about, such as the column on a commented line. The thread's comes first. */
-  readonly subject?: string;
-  readonly onStep?: (step: Step) => void;
-  /** Instead of those that the environment configures. */
-  readonly plugins?: Plugins;
-}
+import type { AskOptions, AskScope } from './scope.js';
+import { type Host, openWorld } from './world.js';
 
 const worded = (findings: Findings): Answer => ({ ...findings, text: answerText(findings) });
 
@@ -47,7 +29,7 @@ export function ask(host: Host, scope: AskScope, question: string, options: AskO
     const main = chosen.at(-1) ?? (await answerWords(world, question, options));
     return worded({
       ...main,
-      notes: [...main.notes, ...notes],
+      notes: [...new Set([...main.notes, ...notes])],
       ...(chosen.length > 1 && { earlier: chosen.slice(0, -1) }),
     });
   });
@@ -61,7 +43,7 @@ export function perform(host: Host, scope: AskScope, operation: Operation, optio
       throw new InputError(parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('\n'));
     const { world, notes } = await openWorld(host, scope, options);
     const findings = await performOperation(world, { operation: parsed.data }, options.thread);
-    return worded({ ...findings, notes: [...findings.notes, ...notes] });
+    return worded({ ...findings, notes: [...new Set([...findings.notes, ...notes])] });
   });
 }
 

@@ -1,3 +1,3 @@
-export { ask, type AskOptions, perform, readQuestion } from './ask.js';
+export { ask, perform, readQuestion } from './ask.js';
 export type { Conversation, Interpreter, Plugins } from './plugins.js';
-export type { AskScope } from './scope.js';
+export type { AskOptions, AskScope } from './scope.js';

@@ -1,7 +1,9 @@
+import type { Step, Thread } from '../../ask/index.js';
 import type { Estate } from '../../estate/index.js';
 import type { CheckoutRequest } from '../checkout.js';
 import type { CodeOwners } from '../code-owners.js';
 import type { Settings } from '../settings/schema.js';
+import type { Plugins } from './plugins.js';
 
 /** What a question is about. */
 export type AskScope =
@@ -16,3 +18,15 @@ export type AskScope =
       readonly settings?: Settings;
       readonly codeOwners?: CodeOwners;
     };
+
+export interface AskOptions {
+  /** Milliseconds since the epoch. */
+  readonly now?: number;
+  /** From the last answer. */
+  readonly thread?: Thread;
+  /** What a question that names nothing is about, such as the column on a commented line. The thread's comes first. */
+  readonly subject?: string;
+  readonly onStep?: (step: Step) => void;
+  /** Instead of those that the environment configures. */
+  readonly plugins?: Plugins;
+}

@@ -3,7 +3,11 @@ import { type AssetRun, relationDataset, type Run } from '../../runtime/index.js
 import type { DialectName } from '../../sql/index.js';
 import { Datasets, findRuns, type RunSelector, type Store } from '../../store/index.js';
 
-export type RunSubject = Pick<Asset, 'id' | 'name' | 'relation'> & { readonly dialect: DialectName };
+export type RunSubject = Pick<Asset, 'id' | 'name' | 'relation'> & {
+  readonly dialect: DialectName;
+  /** The key of a dataset that is no relation, such as a file. */
+  readonly dataset?: string;
+};
 
 export interface AssetRunWindow {
   /** By start time: from `since`, and before `until`. */
@@ -43,7 +47,9 @@ export async function assetRuns(store: Store, asset: RunSubject, window: AssetRu
   };
   const atDatasets = (keys: readonly string[]) => find(keys.map((dataset) => ({ dataset })));
 
-  const names = await new Datasets(store, Infinity).namesOf(relationDataset(asset.dialect, asset.relation));
+  const names = await new Datasets(store, Infinity).namesOf(
+    asset.dataset ?? relationDataset(asset.dialect, asset.relation),
+  );
   const atRelation = await atDatasets(names);
   const byNode = await find([{ node: asset.id }, { node: asset.name }]);
   const usual = atRelation.length > 0 ? [] : usualDataset(byNode);

@@ -78,12 +78,22 @@ const airflow = z.strictObject({
   tasks: optional(z.record(z.string(), z.string().trim().min(1, 'must name a dbt model')), {}),
 });
 
+function isTimeZone(timeZone: string): boolean {
+  try {
+    // The default is not looked up, as the first look-up loads every zone.
+    return timeZone === 'UTC' || Boolean(new Intl.DateTimeFormat('en-US', { timeZone }));
+  } catch {
+    return false;
+  }
+}
+
 const root = z.strictObject({
   dialect: choice(DIALECTS, 'snowflake'),
   target: optional(target, {}),
   vars: optional(z.record(z.string(), z.unknown()), {}),
   env: optional(z.record(z.string(), optional(z.string(), '')), {}),
   projects: optional(z.array(folder), []),
+  timezone: name('UTC').refine(isTimeZone, 'must be a time zone, such as Europe/Paris'),
   check: optional(z.strictObject({ conclusions: optional(conclusions, {}), label: name('intended-break') }), {}),
   owners: optional(owners, {}),
   report: optional(z.strictObject({ warehouseOnPublic: optional(z.boolean(), false) }), {}),

@@ -24,6 +24,7 @@ const STATEMENTS = `
   create table flows (
     from_key text not null, from_column text not null, to_key text not null, to_column text not null, job text not null,
     evidence text not null, first_seen integer not null, last_seen integer not null,
+    defined integer not null default 0, ended_at integer,
     primary key (from_key, from_column, to_key, to_column, job, evidence)) without rowid;
   create index flows_by_target on flows (to_key, job, last_seen);
 
@@ -31,6 +32,7 @@ const STATEMENTS = `
   create table uses (
     dataset text not null, day integer not null, reader text not null, column_name text not null,
     count integer not null, last_used integer not null, primary key (dataset, day, reader, column_name)) without rowid;
+  create index uses_by_reader on uses (reader, day);
 
   create table feeds (feed text primary key, watermark integer, succeeded_at integer, problem text) without rowid`;
 

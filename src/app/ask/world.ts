@@ -1,0 +1,103 @@
+/** Gives the questions' engine its view of the store, the history and the estate. */
+import { NOT_INDEXED, type Outside, type Past, type World } from '../../ask/index.js';
+import { type EstateGraph, graphOf } from '../../estate/index.js';
+import { openRepository, RepositoryError } from '../../git/index.js';
+import { namespacesOf } from '../../impact/index.js';
+import { type Commit, type PlaceOf, placesOn } from '../../runtime/index.js';
+import { Datasets, Feeds, type Store } from '../../store/index.js';
+import { locateFolder } from '../checkout.js';
+import { type CodeOwners, readCodeOwners } from '../code-owners.js';
+import { type History, openHistory, repositoryKeyOf } from '../history/index.js';
+import { InputError } from '../input-error.js';
+import { checkoutLineage } from '../lineage.js';
+import { readCoverage } from '../outside.js';
+import { assetRuns } from '../runtime/index.js';
+import { settingsOnDisk } from '../settings/load.js';
+import { DEFAULT_SETTINGS, type Settings } from '../settings/schema.js';
+import type { Workspace } from '../workspace.js';
+import { configuredPlugins, type Interpreter } from './plugins.js';
+import type { AskOptions, AskScope } from './scope.js';
+
+export type Host = Pick<Workspace, 'store' | 'analyser'>;
+
+/** Enough for six weeks of a job that runs every ten minutes. */
+const RUNS_READ = 8000;
+
+interface Repository {
+  readonly key: string;
+  readonly settings: Settings;
+  readonly codeOwners?: CodeOwners;
+}
+
+async function repositoryOf(store: Store, scope: AskScope): Promise<Repository> {
+  if (scope.kind === 'repository') return { ...scope, settings: scope.settings ?? DEFAULT_SETTINGS };
+  const folder = locateFolder(scope.project);
+  // A project that is not in git, or has no commit yet, still has lineage.
+  const withoutGit = (error: unknown): undefined => {
+    if (!(error instanceof RepositoryError || error instanceof InputError)) throw error;
+  };
+  const git = await openRepository(folder).catch(withoutGit);
+  return {
+    key: git ? await repositoryKeyOf(store, scope.project) : '',
+    settings: settingsOnDisk(scope.config, [folder, git?.root ?? folder]),
+    codeOwners: git && (await readCodeOwners(git, 'HEAD').catch(withoutGit)),
+  };
+}
+
+function pastOf(history: History, complete: boolean): Past {
+  let line: Promise<Commit[]> | undefined;
+  let places: Promise<PlaceOf> | undefined;
+  const commits = () => (line ??= history.commits());
+  return {
+    ...history,
+    complete,
+    commits,
+    places: () => (places ??= commits().then((all) => placesOn(all.map(({ sha }) => sha)))),
+  };
+}
+
+export async function openWorld(
+  host: Host,
+  scope: AskScope,
+  options: AskOptions,
+): Promise<{ world: World; notes: string[]; interpreter?: Interpreter }> {
+  const { store } = host;
+  const { now = Date.now(), onStep } = options;
+  const { key, settings, codeOwners } = await repositoryOf(store, scope);
+  const history = openHistory(store, key);
+  const { tip, complete } = await history.status();
+  const indexed = tip && ((await history.at(now)) ?? (await history.at()));
+
+  const head =
+    scope.kind === 'repository'
+      ? scope.head
+      : indexed
+        ? undefined
+        : await checkoutLineage(host, { ...scope, sql: true });
+  const graph: EstateGraph | undefined = head ? graphOf(head) : indexed;
+  if (!graph) throw new InputError('This repository is not indexed yet. Ask again in a few minutes.');
+  const { logs, interpreter } = options.plugins ?? (await configuredPlugins(settings));
+  const world: World = {
+    now,
+    timezone: settings.timezone,
+    graph,
+    past: indexed && pastOf(history, complete),
+    outside: (asOf): Outside => new Datasets(store, asOf),
+    runs: (of, since, until) =>
+      assetRuns(
+        store,
+        { id: '', name: '', relation: '', ...of, dialect: graph.dialect },
+        { since, until, limit: RUNS_READ },
+      ),
+    feeds: () => new Feeds(store).all(),
+    async coverage() {
+      const estate = head ?? (await indexed?.estate());
+      return readCoverage(store, estate ? namespacesOf(estate) : [], now);
+    },
+    codeOwners,
+    logs,
+    onStep,
+  };
+  const notes = indexed || scope.kind === 'repository' ? [] : [NOT_INDEXED];
+  return { world, notes, interpreter };
+}

@@ -1,0 +1,107 @@
+/** A fan-out takes both a reason, in a join or in what it joins, and rows that were measured to multiply. */
+import { type Asset, queriesOf } from '../../estate/index.js';
+import type { JobVersion, MatchedRun } from '../../runtime/index.js';
+import { count, type Inquiry, nameOf, namesOf, WEIGHTS } from './inquiry.js';
+import type { Timeline } from './timeline.js';
+import { type Growth, growthAt } from './volume.js';
+
+/** Smaller moves are a day's noise. */
+export const NOTABLE = 1.15;
+
+export const growthText = ({ before, after }: Growth): string => `from ${count(before)} to ${count(after)}`;
+
+export const mayMultiply = ({ changesJoins, edits }: JobVersion): boolean =>
+  changesJoins || edits.some(({ summary }) => /^(join removed|no longer distinct|distinct keys)/.test(summary));
+
+const sqlOf = (asset: Asset | undefined): string =>
+  asset
+    ? queriesOf(asset)
+        .map(({ sql }) => sql)
+        .join(' ')
+    : '';
+
+/** A left join in a query that neither groups nor filters on it can only add rows. */
+export function onlyAddsRows({ edits }: JobVersion, asset: Asset | undefined): boolean {
+  const ofRows = edits.filter(({ column }) => column === undefined);
+  return (
+    ofRows.length > 0 &&
+    ofRows.every(({ summary, after }) => summary === 'new join' && /^left\b/i.test(after?.sql.trim() ?? '')) &&
+    !/\b(group\s+by|distinct|over|qualify|limit)\b/i.test(sqlOf(asset))
+  );
+}
+
+/** The growth at a model's run, or where it counts no rows, at the run of the reader that stands witness for it. */
+export function growthWith({ builds }: Timeline, run: MatchedRun | undefined): Growth | undefined {
+  return run && growthAt(builds, run);
+}
+
+const runsInPeriod = ({ runs, good, bad }: Timeline): MatchedRun[] =>
+  runs.filter(
+    ({ state, startedAt }) =>
+      state === 'success' && good && bad && startedAt > good.startedAt && startedAt <= bad.startedAt,
+  );
+
+function inputGrowth(inquiry: Inquiry, reader: Timeline, run: MatchedRun, id: string): Growth | undefined {
+  const input = inquiry.timelines.get(id);
+  const read = ({ inputs }: MatchedRun) => inputs.find(({ dataset }) => dataset === input?.stop.site.key)?.rows;
+  const written = input?.runs.findLast(({ state, startedAt }) => state === 'success' && startedAt <= run.startedAt);
+  const growths = [
+    growthAt(reader.runs, run, read),
+    input && written !== input.good ? growthWith(input, written) : undefined,
+  ];
+  return growths.find((growth) => growth && growth.ratio >= NOTABLE) ?? growths.find(Boolean);
+}
+
+function isBelowFanOut(inquiry: Inquiry, timeline: Timeline, explained: ReadonlySet<string>): boolean {
+  const above = new Set([timeline.stop.site.node.asset]);
+  for (const id of above) for (const input of inquiry.timelines.get(id)?.stop.inputs ?? []) above.add(input);
+  return [...above].some((id) => explained.has(id));
+}
+
+/** Looks for joins that did not change but whose other side did. It comes after the versions have been examined. */
+export function checkFanOuts(inquiry: Inquiry): void {
+  const explained = new Set(inquiry.leads.filter(({ kind }) => kind === 'fan-out').map(({ asset }) => asset));
+  const [steady, unmeasured]: [Timeline[], Timeline[]] = [[], []];
+  for (const timeline of inquiry.each('build').reverse()) {
+    const { asset, node } = timeline.stop.site;
+    const runs = runsInPeriod(timeline);
+    const measured = runs.flatMap((run) => {
+      const growth = growthWith(timeline, run);
+      return growth ? [{ run, growth }] : [];
+    });
+    const grown = measured.find(({ growth }) => growth.ratio >= NOTABLE);
+    const joined = /\bjoin\b/i.test(sqlOf(asset)) ? [...new Set(asset?.rowSources.map((edge) => edge.asset))] : [];
+    if (!grown) {
+      if (measured.length > 0) steady.push(timeline);
+      else if (joined.length > 0) unmeasured.push(timeline);
+      continue;
+    }
+    if (isBelowFanOut(inquiry, timeline, explained)) continue;
+    const { run, growth } = grown;
+    const sides = joined.map((id) => ({ id, growth: inputGrowth(inquiry, timeline, run, id) }));
+    const swollen = sides.filter((side) => (side.growth?.ratio ?? 1) >= NOTABLE);
+    const [side] = swollen;
+    const input = side && inquiry.timelines.get(side.id);
+    const rose = `The rows of ${nameOf(timeline)} rose ${growthText(growth)} on ${inquiry.when(run.startedAt)}`;
+    if (input && side.growth && swollen.length < sides.length) {
+      const { change } = inquiry.leads.find((lead) => lead.asset === side.id && lead.change && !lead.column) ?? {};
+      const summary = `${rose}. It joins ${nameOf(input)}, whose rows rose ${growthText(side.growth)}, which may have repeated the join's keys.`;
+      inquiry.suspect(timeline, { kind: 'fan-out', weight: WEIGHTS.value, summary, at: run.startedAt, run, change });
+    } else if (!inquiry.leads.some((lead) => lead.asset === node.asset)) {
+      inquiry.cannotCheck(
+        'fan-out',
+        timeline,
+        `${rose}, with no change to a join. Its inputs may hold duplicates, which only their data can show.`,
+      );
+    }
+    explained.add(node.asset);
+  }
+  if (unmeasured.length > 0)
+    inquiry.cannotCheck('fan-out', undefined, `No row counts are recorded for the joins in ${namesOf(unmeasured)}.`);
+  if (steady.length > 0 && explained.size === 0)
+    inquiry.ruleOut(
+      'fan-out',
+      undefined,
+      `The rows of ${namesOf(steady)} grew by less than ${Math.round((NOTABLE - 1) * 100)}% from one build to the next.`,
+    );
+}

@@ -1,0 +1,51 @@
+import { queriesOf } from '../estate/index.js';
+import type { Casualty } from './answer.js';
+import type { Outcome } from './outcome.js';
+import { nodeOf, sameName, type Sites, type Target } from './sites.js';
+import { cutShort, type Edge, edgesDown, MOST_READERS } from './walk-down.js';
+
+const WORST_FIRST: readonly Casualty['effect'][] = ['breaks', 'may-break', 'loses-column', 'blocked'];
+
+function effectOn({ site, column, via, evidence }: Edge, dropped: string | undefined): Casualty['effect'] {
+  if (evidence === 'inferred' && !site.asset) return 'may-break';
+  if (dropped === undefined) return 'breaks';
+  if (via === 'unknown') return 'may-break';
+  if (!site.asset || !sameName(column ?? '', dropped)) return 'breaks';
+  // Its own column has the same name, so it may have come through a star, which only loses it.
+  const sql = queriesOf(site.asset)
+    .map((query) => query.sql.toLowerCase())
+    .join(' ');
+  if (sql.trim() === '') return 'may-break';
+  const isNamed = /\W/.test(dropped)
+    ? sql.includes(dropped.toLowerCase())
+    : sql.split(/\W+/).includes(dropped.toLowerCase());
+  return isNamed ? 'breaks' : 'loses-column';
+}
+
+/** What dropping a column or a whole table does, read from the lineage and without compiling. */
+export async function dropping(sites: Sites, target: Target): Promise<Outcome> {
+  const casualties = new Map<string, Casualty>();
+  const note = ({ site, evidence }: Edge, effect: Casualty['effect'], column?: string): boolean => {
+    const known = casualties.get(site.node.asset);
+    const isWorse = !known || WORST_FIRST.indexOf(effect) < WORST_FIRST.indexOf(known.effect);
+    if (isWorse) casualties.set(site.node.asset, { ...nodeOf({ site, column }), effect, evidence });
+    return isWorse;
+  };
+  const [losing, broken]: [Target[], Target[]] = [[target], []];
+  for (const lost of losing) {
+    for (const edge of await edgesDown(sites, lost)) {
+      const effect = effectOn(edge, lost.column);
+      if (!note(edge, effect, edge.column)) continue;
+      if (effect === 'loses-column') losing.push(edge);
+      if (effect === 'breaks') broken.push({ site: edge.site });
+    }
+  }
+  for (const each of broken) {
+    if (casualties.size >= MOST_READERS) break;
+    for (const edge of await edgesDown(sites, each))
+      if (edge.site.node.kind !== 'test' && note(edge, 'blocked')) broken.push({ site: edge.site });
+  }
+  casualties.delete(target.site.node.asset);
+  const ranked = WORST_FIRST.flatMap((effect) => [...casualties.values()].filter((each) => each.effect === effect));
+  return { facts: { intent: 'impact', subject: nodeOf(target), casualties: ranked }, notes: cutShort(ranked) };
+}

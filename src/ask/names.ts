@@ -1,0 +1,185 @@
+/** Turns a name as people write it into one thing, or into candidates. It never picks among them. */
+import { isBuilt, nearest } from '../estate/index.js';
+import type { Clarification } from './outcome.js';
+import { exactName, labelOf, nodeOf, sameName, type Site, type Sites, type Target } from './sites.js';
+
+const MOST_CANDIDATES = 8;
+
+export interface Found {
+  readonly targets: readonly Target[];
+  /** The name given is only part of theirs. */
+  readonly partial?: boolean;
+}
+
+const wordsOf = (name: string): string[] => name.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+
+export const columnOf = ({ asset }: Site, name: string): string | undefined =>
+  asset?.columns.find((column) => sameName(column.name, name))?.name;
+
+async function tablesNamed(sites: Sites, name: string): Promise<Site[]> {
+  const assets = await sites.graph.assetsNamed(name);
+  // `orders` is the model of that name, though the source `raw.orders` ends with it too.
+  const own = assets.filter((asset) => sameName(asset.name, name));
+  const built = own.filter(isBuilt);
+  const best = [built, own].find((some) => some.length > 0) ?? assets;
+  return Promise.all(best.map((asset) => sites.ofAsset(asset)));
+}
+
+export async function consumersNamed(sites: Sites, name: string): Promise<Target[]> {
+  const consumers = (await sites.graph.consumersNamed(name)).filter(({ kind }) => kind !== 'test');
+  return consumers.map((consumer) => ({ site: sites.ofConsumer(consumer) }));
+}
+
+async function qualifiedColumns(sites: Sites, name: string): Promise<Target[]> {
+  const [, table, wanted] = /^(.+)\.([^.]+)$/.exec(name) ?? [];
+  if (table === undefined || wanted === undefined) return [];
+  const named = await tablesNamed(sites, table);
+  const byId = named.length > 0 ? undefined : await sites.byId(table);
+  for (const found of [
+    byId ? [byId] : named,
+    await Promise.all((await sites.graph.assetsNamed(table)).map((each) => sites.ofAsset(each))),
+  ]) {
+    const targets = found.flatMap((site) => {
+      const column = columnOf(site, wanted);
+      return column === undefined ? [] : [{ site, column }];
+    });
+    if (targets.length > 0) return targets;
+  }
+  // A source's list of columns is only a lower bound.
+  const unlisted: Target[] = [];
+  for (const site of byId ? [byId] : named) {
+    const readers = site.asset ? await sites.graph.readersOf(site.asset.id, wanted) : [];
+    const [seen] = site.key === undefined ? [] : await sites.outside.sightings(site.key, 1);
+    const isRead = readers.some(({ values, rows }) => values.length + rows.length > 0);
+    if (isRead || seen?.columns?.some((column) => sameName(column.name, wanted)))
+      unlisted.push({ site, column: wanted });
+  }
+  return unlisted;
+}
+
+/** Look-ups by key alone, so that the cost does not grow with the estate. */
+export async function findExactly(sites: Sites, name: string): Promise<Target[]> {
+  const tables = await tablesNamed(sites, name);
+  const columns: Target[] = [];
+  for (const { asset, column } of await sites.graph.columnsNamed(name)) {
+    const site = await sites.byId(asset);
+    if (site) columns.push({ site, column });
+  }
+  const plain = [...tables.map((site) => ({ site })), ...columns];
+  const [table, ...others] = tables;
+  // The model `revenue` holds its column `revenue`, so the two are no rivals.
+  if (table && others.length === 0 && columns.every(({ site }) => site.node.asset === table.node.asset))
+    return [{ site: table }];
+  if (plain.length > 0) return plain;
+  const consumers = await consumersNamed(sites, name);
+  if (consumers.length > 0 || !name.includes('.')) return consumers;
+  const site = await sites.byId(name);
+  return site ? [{ site }] : qualifiedColumns(sites, name);
+}
+
+const squeezed = (name: string): string => wordsOf(name).join('');
+
+/** Datasets, readers and jobs that only run history tells of. A job stands for what it writes. */
+export async function findOutside(sites: Sites, matches: (name: string) => boolean): Promise<Target[]> {
+  const found = new Map<string, Target>();
+  for (const { kind, id, name } of await sites.outside.names()) {
+    if (!matches(name)) continue;
+    const site = kind === 'reader' ? await sites.byId(`reader.${id}`) : await sites.ofDataset(id);
+    if (site) found.set(site.node.asset, { site });
+  }
+  return [...found.values()];
+}
+
+async function allNames(sites: Sites): Promise<string[]> {
+  const assets = (await sites.graph.names('asset')).filter((name) => !name.includes('.'));
+  return [...new Set([...assets, ...(await sites.graph.names('column')), ...(await sites.graph.names('consumer'))])];
+}
+
+async function findEach(sites: Sites, names: readonly string[]): Promise<Target[]> {
+  const targets = new Map<string, Target>();
+  for (const name of names.slice(0, 4 * MOST_CANDIDATES))
+    for (const target of await findExactly(sites, name)) targets.set(exactName(nodeOf(target)), target);
+  return [...targets.values()];
+}
+
+const hasWords = (name: string, words: readonly string[]): boolean =>
+  words.length > 0 && words.every((word) => wordsOf(name).includes(word));
+
+async function findPartly(sites: Sites, name: string): Promise<Found> {
+  const [words, known] = [wordsOf(name), await allNames(sites)];
+  const same = (other: string) => squeezed(other) === squeezed(name);
+  const inside = await findEach(sites, known.filter(same));
+  const whole = inside.length > 0 ? inside : await findOutside(sites, same);
+  if (whole.length > 0) return { targets: whole };
+
+  const [, table = '', column = ''] = /^(.+)\.([^.]+)$/.exec(name) ?? [];
+  const tables = known.filter((each) => hasWords(each, wordsOf(table)));
+  const qualified = await findEach(
+    sites,
+    tables.map((each) => `${each}.${column}`),
+  );
+  const partly = (other: string) => hasWords(other, words);
+  const parts = qualified.length > 0 ? qualified : await findEach(sites, known.filter(partly));
+  return { targets: parts.length > 0 ? parts : await findOutside(sites, partly), partial: true };
+}
+
+export async function findName(sites: Sites, typed: string): Promise<Found> {
+  const name = typed.replace(/["`]/g, '').trim();
+  for (const spelling of new Set([name, name.replace(/[\s-]+/g, '_')])) {
+    const targets = await findExactly(sites, spelling);
+    if (targets.length > 0) return { targets };
+  }
+  return findPartly(sites, name);
+}
+
+/** The shortest name of each that stands for it alone. */
+async function candidateNames(sites: Sites, targets: readonly Target[]): Promise<string[]> {
+  const names: string[] = [];
+  for (const node of targets.slice(0, MOST_CANDIDATES).map(nodeOf)) {
+    const [only, ...others] = await findExactly(sites, labelOf(node));
+    const isClear = others.length === 0 && only?.site.node.asset === node.asset;
+    names.push(isClear ? labelOf(node) : exactName(node));
+  }
+  return names;
+}
+
+export async function ambiguous(sites: Sites, name: string, targets: readonly Target[]): Promise<Clarification> {
+  return { intent: 'clarify', problem: 'ambiguous', name, candidates: await candidateNames(sites, targets) };
+}
+
+/** Slips of the keyboard first, then the names that share a word with it. */
+export async function unknown(sites: Sites, name: string): Promise<Clarification> {
+  const typed = name.replace(/["`]/g, '').replace(/\s+/g, '_');
+  const [, table = '', column = ''] = /^(.+)\.([^.]+)$/.exec(typed) ?? [];
+  const known = [
+    ...(await allNames(sites)),
+    ...(await sites.outside.names()).flatMap((each) => (each.kind === 'reader' ? each.name : [])),
+  ];
+  const owners = await tablesNamed(sites, table);
+  const columns = owners.flatMap(({ node, asset }) => {
+    const all = asset?.columns.map((each) => each.name) ?? [];
+    const near = nearest(column, all);
+    return (near.length > 0 ? near : all).map((each) => `${node.name}.${each}`);
+  });
+  const inNearTables = await findEach(
+    sites,
+    nearest(table, known).map((each) => `${each}.${column}`),
+  );
+  const words = wordsOf(typed).filter((word) => word.length > 2);
+  const shared = (other: string) => words.filter((word) => wordsOf(other).includes(word)).length;
+  const related = known.filter((other) => shared(other) > 0).sort((a, b) => shared(b) - shared(a));
+  const slips = [typed, ...(words.length > 1 && !typed.includes('.') ? words : [])].map((each) => nearest(each, known));
+  const candidates = [
+    ...columns,
+    ...(await candidateNames(sites, inNearTables)),
+    ...(slips[0] ?? []),
+    ...related,
+    ...slips.flat(),
+  ];
+  return {
+    intent: 'clarify',
+    problem: 'unknown',
+    name,
+    candidates: [...new Set(candidates)].slice(0, MOST_CANDIDATES),
+  };
+}

@@ -1,0 +1,148 @@
+import type { Facts, Findings, Node, Step } from './answer.js';
+import { dayIn, iso, timeOf } from './calendar.js';
+import { rootCause } from './causes/root-cause.js';
+import { dropping } from './dropping.js';
+import { ambiguous, findName, unknown } from './names.js';
+import type { Operation, OperationOf, Thread } from './operation.js';
+import { badTime, NOT_INDEXED, type Outcome } from './outcome.js';
+import { runtime } from './runtime.js';
+import { exactName, labelOf, nodeOf, Sites, type Target } from './sites.js';
+import { changesOf, versions } from './versions.js';
+import { cutShort, walkDown } from './walk-down.js';
+import { walkUp } from './walk-up.js';
+import type { World } from './world.js';
+
+/** What a question was taken to ask. */
+export interface Reading {
+  readonly operation: Operation;
+  /** `name`: the operation needs one, and the question has none. `intent`: it asks nothing that can be answered. */
+  readonly lacks?: 'name' | 'intent';
+  /** Its day cannot be read. */
+  readonly badDate?: string;
+}
+
+type Named = Exclude<Operation, OperationOf<'coverage' | 'help'>>;
+
+/** With more namesakes than this, it is not worth looking for a lineage that holds them all. */
+const MOST_NAMESAKES = 40;
+
+/** Of namesakes along one lineage, the last: an inquiry that starts there passes through all the others. */
+async function lastInLine(sites: Sites, targets: readonly Target[]): Promise<Target | undefined> {
+  const placeOf = (node: Pick<Node, 'asset' | 'column'>) => exactName(node).toLowerCase();
+  let left = targets.length > MOST_NAMESAKES ? [] : targets.toReversed();
+  for (let [next] = left; next; [next] = left) {
+    const { reached } = await walkUp(sites, next);
+    const feeding = reached
+      .filter(({ via }) => via !== 'rows')
+      .flatMap((node) => [placeOf(node), node.asset.toLowerCase()]);
+    const above = new Set([placeOf(nodeOf(next)), ...feeding]);
+    const isAbove = (target: Target) => above.has(placeOf(nodeOf(target)));
+    if (targets.every(isAbove)) return next;
+    left = left.filter((target) => !isAbove(target));
+  }
+  return undefined;
+}
+
+async function choose(
+  sites: Sites,
+  name: string,
+  { intent }: Named,
+): Promise<{ target: Target; notes: string[] } | Outcome> {
+  const { targets, partial } = await findName(sites, name);
+  const tables = targets.filter(({ column }) => column === undefined);
+  const rivals = intent === 'runtime' && tables.length > 0 ? tables : targets;
+  if (rivals.length === 0) return { facts: await unknown(sites, name) };
+  const target =
+    rivals.length === 1 ? rivals[0] : intent === 'root-cause' ? await lastInLine(sites, rivals) : undefined;
+  if (!target) return { facts: await ambiguous(sites, name, rivals) };
+  const taken = `\`${name}\` was taken to mean \`${labelOf(nodeOf(target))}\``;
+  if (rivals.length > 1) return { target, notes: [`${taken}, which the others of that name feed.`] };
+  return { target, notes: partial ? [`${taken}.`] : [] };
+}
+
+async function sitesFor(world: World, operation: Named): Promise<{ sites: Sites; asOf?: string } | Outcome> {
+  const time = 'asOf' in operation ? timeOf(operation.asOf ?? '', world.timezone, 'end') : undefined;
+  if (time === undefined || time >= world.now) return { sites: new Sites(world) };
+  if (!world.past) return badTime(NOT_INDEXED);
+  const graph = await world.past.at(time);
+  if (graph) return { sites: new Sites(world, graph, time), asOf: iso(time) };
+  return badTime(`The indexed history does not reach back to ${dayIn(time, world.timezone)}.`);
+}
+
+async function about(world: World, sites: Sites, target: Target, operation: Named, asOf?: string): Promise<Outcome> {
+  const subject = nodeOf(target);
+  switch (operation.intent) {
+    case 'readers': {
+      const readers = await walkDown(sites, target);
+      return {
+        facts: { intent: 'readers', subject, asOf, readers },
+        notes: [...cutShort(readers), ...(await unseenReaders(world))],
+      };
+    }
+    case 'upstream': {
+      const { reached, ends } = await walkUp(sites, target);
+      return { facts: { intent: 'upstream', subject, asOf, upstream: reached, trailEnds: ends } };
+    }
+    case 'owners': {
+      const { site, column } = target;
+      const columns = column === undefined ? undefined : [column];
+      const changes = site.asset ? await changesOf(world, site.asset, columns, ({ time }) => time <= world.now) : [];
+      return { facts: { intent: 'owners', subject, owners: subject.owners, lastChange: changes.at(-1) } };
+    }
+    case 'impact': {
+      const { facts, notes = [] } = await dropping(sites, target);
+      return { facts, notes: [...notes, ...(await unseenReaders(world))] };
+    }
+    case 'versions':
+      return versions(world, target, operation);
+    case 'runtime':
+      return runtime(world, target.site, operation);
+    case 'root-cause':
+      return rootCause(world, target, operation);
+  }
+}
+
+async function unseenReaders(world: World): Promise<string[]> {
+  const isConnected = (await world.feeds()).some(({ feed }) => /^(snowflake|openlineage)/.test(feed));
+  return [
+    isConnected
+      ? 'A reader that no connected system reports is not listed.'
+      : 'No query or run history is connected, so only the readers that dbt knows of are listed.',
+  ];
+}
+
+async function outcomeOf(world: World, { operation, lacks, badDate }: Reading): Promise<Outcome> {
+  if (badDate !== undefined) return badTime(`\`${badDate}\` is not a day that exists.`);
+  if (operation.intent === 'help') return { facts: { intent: 'help', understood: lacks !== 'intent' } };
+  if (operation.intent === 'coverage') {
+    const { namespaces, feeds = [] } = await world.coverage();
+    return { facts: { intent: 'coverage', namespaces, feeds } };
+  }
+  if (lacks === 'name') return { facts: { intent: 'clarify', problem: 'missing', candidates: [] } };
+  if (operation.intent === 'versions' && operation.name === undefined) return versions(world, undefined, operation);
+  const place = await sitesFor(world, operation);
+  if ('facts' in place) return place;
+  const chosen = await choose(place.sites, operation.name ?? '', operation);
+  if ('facts' in chosen) return chosen;
+  const { facts, notes = [] } = await about(world, place.sites, chosen.target, operation, place.asOf);
+  return { facts, notes: [...chosen.notes, ...notes] };
+}
+
+function nextThread(facts: Facts, operation: Operation, { subject, cause, ...earlier }: Thread): Thread {
+  if (facts.intent === 'help') return { subject, cause, ...earlier };
+  if (facts.intent === 'clarify') return { subject, cause, operation, candidates: [...facts.candidates] };
+  const found = facts.intent === 'root-cause' ? (facts.cause ? exactName(facts.cause) : undefined) : cause;
+  return { subject: 'subject' in facts && facts.subject ? exactName(facts.subject) : subject, cause: found, operation };
+}
+
+export async function performOperation(world: World, reading: Reading, thread: Thread = {}): Promise<Findings> {
+  const steps: Step[] = [];
+  const onStep = (step: Step): void => {
+    steps.push(step);
+    world.onStep?.(step);
+  };
+  const { operation } = reading;
+  onStep({ kind: 'read', summary: `Answering a question of the kind ${operation.intent}` });
+  const { facts, notes = [] } = await outcomeOf({ ...world, onStep }, reading);
+  return { ...facts, operation, timezone: world.timezone, notes, steps, thread: nextThread(facts, operation, thread) };
+}

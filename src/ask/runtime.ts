@@ -1,0 +1,91 @@
+import {
+  compareRuns,
+  compareVersions,
+  describeEra,
+  erasOf,
+  type MatchedRun,
+  type VersionComparison,
+} from '../runtime/index.js';
+import { DAY, dayIn, timeOf, WEEK } from './calendar.js';
+import { changeOf, firstRunOf } from './changes.js';
+import { executions, succeeded, versionsOf, withVersions } from './executions.js';
+import type { OperationOf } from './operation.js';
+import { NOT_INDEXED, type Outcome } from './outcome.js';
+import type { Site } from './sites.js';
+import { noSuchPoint, placeOfPoint } from './versions.js';
+import type { World } from './world.js';
+
+const VERSIONS_LISTED = 5;
+/** With no day given, a version older than this does not explain what has happened lately. */
+const RECENT = 30 * DAY;
+
+/** The runs from `split` on against those before, whichever version they ran. */
+function compareAround(
+  world: World,
+  asset: string,
+  all: readonly MatchedRun[],
+  split: number,
+): VersionComparison | undefined {
+  const runs = all.filter((run) => run.production && succeeded(run)).sort((a, b) => a.startedAt - b.startedAt);
+  const [before, after] = [runs.filter((run) => run.startedAt < split), runs.filter((run) => run.startedAt >= split)];
+  if (before.length === 0 || after.length === 0) return undefined;
+  const day = dayIn(split, world.timezone);
+  const older = describeEra({ label: `runs before ${day}`, runs: before });
+  return {
+    asset,
+    older,
+    newer: describeEra({ label: `runs since ${day}`, runs: after }),
+    ...compareRuns(before, after),
+  };
+}
+
+const hasMoved = (comparison: VersionComparison | undefined): boolean =>
+  Object.values(comparison?.metrics ?? {}).some(({ change }) => change !== 'unchanged');
+
+export async function runtime(world: World, site: Site, { from, to }: OperationOf<'runtime'>): Promise<Outcome> {
+  const { past, now, timezone } = world;
+  const { asset, key, node } = site;
+  const until = Math.min(now, timeOf(to ?? '', timezone, 'end') ?? now);
+  const jobs = await versionsOf(world, asset);
+  const recorded = (asset ?? key) ? await world.runs(asset ?? { dataset: key ?? '' }, 0, until) : [];
+  const runs = await withVersions(world, jobs, recorded);
+  const eras = erasOf(runs);
+
+  const numbers: number[] = [];
+  for (const point of [from, to]) {
+    if (point === undefined || timeOf(point, timezone, 'end') !== undefined) continue;
+    const place = past && (await placeOfPoint(world, past, { site }, point, 'end'));
+    const placeOf = await past?.places();
+    const version = jobs.findLast(({ commit }) => (placeOf?.(commit.sha) ?? Infinity) <= (place ?? -1));
+    if (!version) return noSuchPoint(point);
+    numbers.push(version.number);
+  }
+  const [one, given] = numbers;
+  const ran = eras.flatMap(({ version }) => version ?? []);
+  const other = given ?? (from !== undefined && one !== ran[0] ? ran[0] : ran.find((number) => number < (one ?? 0)));
+  const byVersion = compareVersions(node.asset, runs, one === undefined ? undefined : [one, other ?? 0]);
+
+  // Data grows and warehouses are resized, so a job can slow down with no new version.
+  const split = timeOf(from ?? '', timezone, 'start');
+  const isExplained =
+    one !== undefined ||
+    (hasMoved(byVersion) && (byVersion?.newer.firstRun ?? 0) >= (split ?? until - RECENT + WEEK) - WEEK);
+  const byTime = isExplained ? undefined : compareAround(world, node.asset, runs, split ?? until - WEEK);
+  const comparison = (hasMoved(byTime) ? byTime : byVersion) ?? byTime ?? null;
+
+  const lastVersionBy = (time = 0) => runs.find((run) => run.startedAt === time)?.version ?? 0;
+  const [older, newer] = [lastVersionBy(comparison?.older.lastRun), lastVersionBy(comparison?.newer.lastRun)];
+  const inOrder = await withVersions(world, jobs, executions(recorded));
+  const between = jobs.filter(({ number }) => number > older && number <= newer);
+  const changes = asset ? between.map((job) => changeOf(asset, job, firstRunOf(inOrder, job.number))) : [];
+  return {
+    facts: {
+      intent: 'runtime',
+      subject: node,
+      comparison,
+      changes,
+      history: eras.slice(0, VERSIONS_LISTED).map(describeEra),
+    },
+    notes: past ? [] : [NOT_INDEXED],
+  };
+}

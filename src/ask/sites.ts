@@ -1,0 +1,123 @@
+import type { Asset, Consumer, EstateGraph, Evidence } from '../estate/index.js';
+import { type Reader, relationDataset } from '../runtime/index.js';
+import type { Node } from './answer.js';
+import type { Outside, World } from './world.js';
+
+/** A place in the lineage, whichever system it is in. */
+export interface Site {
+  readonly node: Node;
+  readonly asset?: Asset;
+  /** Its dataset's key. What only reads has none. */
+  readonly key?: string;
+  /** For a dataset, whether its columns or its writer are known. */
+  readonly mapped?: boolean;
+}
+
+/** A site, or one column of it. */
+export interface Target {
+  readonly site: Site;
+  readonly column?: string;
+}
+
+export interface Read extends Target {
+  readonly evidence: Evidence;
+}
+
+export const nodeOf = ({ site, column }: Target): Node => ({ ...site.node, column });
+export const labelOf = ({ name, column }: Pick<Node, 'name' | 'column'>): string =>
+  column === undefined ? name : `${name}.${column}`;
+export const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
+
+/** A name that stands for nothing else. */
+export const exactName = ({ asset, column }: Pick<Node, 'asset' | 'column'>): string =>
+  labelOf({ name: asset, column });
+
+const DATASET = 'dataset.';
+const READER = 'reader.';
+
+/** One revision's estate joined with what connectors had seen at one time. */
+export class Sites {
+  readonly outside: Outside;
+  private readonly assets = new Map<string, Promise<Site | undefined>>();
+
+  constructor(
+    private readonly world: World,
+    readonly graph: EstateGraph = world.graph,
+    asOf = world.now,
+    /** Assets to read in place of the graph's. */
+    private readonly replacements: ReadonlyMap<string, Asset> = new Map(),
+  ) {
+    this.outside = world.outside(asOf);
+  }
+
+  async byId(id: string): Promise<Site | undefined> {
+    if (id.startsWith(DATASET)) {
+      const key = id.slice(DATASET.length);
+      return (await this.outside.get(key)) && this.ofDataset(key);
+    }
+    if (id.startsWith(READER)) {
+      const found = await this.outside.reader(id.slice(READER.length));
+      return found && this.ofReader(found.reader);
+    }
+    const site = this.assets.get(id) ?? this.load(id);
+    this.assets.set(id, site);
+    return site;
+  }
+
+  async ofAsset(asset: Asset): Promise<Site> {
+    const { id, name, kind, location } = asset;
+    const key = relationDataset(this.graph.dialect, asset.relation);
+    const record = await this.outside.get(key);
+    const owners = [...new Set([...this.ownersOf(asset), ...(record?.owners ?? [])])];
+    return {
+      node: { asset: id, name, kind, location, owners },
+      asset,
+      key,
+      mapped: kind !== 'table' || record?.mapped,
+    };
+  }
+
+  ofConsumer(consumer: Consumer): Site {
+    const { id, name, kind, type, location, url } = consumer;
+    return { node: { asset: id, name, kind, type, location, url, owners: this.ownersOf(consumer) } };
+  }
+
+  ofReader({ id, name, type, url, owners }: Reader): Site {
+    return { node: { asset: READER + id, name, kind: 'reader', type, url, owners } };
+  }
+
+  /** A dataset that dbt knows is that asset. */
+  async ofDataset(key: string): Promise<Site> {
+    const prefix = `${this.graph.dialect}:`;
+    const asset = key.startsWith(prefix) ? await this.graph.assetByRelation(key.slice(prefix.length)) : undefined;
+    if (asset) return (await this.byId(asset.id)) ?? this.ofAsset(asset);
+    const { name = key, owners = [], mapped = false } = (await this.outside.get(key)) ?? {};
+    return { node: { asset: DATASET + key, name, kind: 'dataset', owners }, key, mapped };
+  }
+
+  /** What a dashboard, metric or outside reader reads. Without a column, it may read any. */
+  async readsOf({ node }: Site): Promise<Read[]> {
+    const reads: Read[] = [];
+    const found = node.kind === 'reader' ? await this.outside.reader(node.asset.slice(READER.length)) : undefined;
+    for (const { dataset, column } of found?.reads ?? [])
+      reads.push({ site: await this.ofDataset(dataset), column, evidence: found?.reader.evidence ?? 'observed' });
+    const consumer = await this.graph.consumer(node.asset);
+    for (const { asset, columns } of consumer?.reads ?? []) {
+      const site = await this.byId(asset);
+      if (site && consumer)
+        reads.push(...(columns ?? [undefined]).map((column) => ({ site, column, evidence: consumer.evidence })));
+    }
+    return reads;
+  }
+
+  private async load(id: string): Promise<Site | undefined> {
+    const asset = this.replacements.get(id) ?? (await this.graph.asset(id));
+    if (asset) return this.ofAsset(asset);
+    const consumer = await this.graph.consumer(id);
+    return consumer && this.ofConsumer(consumer);
+  }
+
+  private ownersOf({ owners, location }: Asset | Consumer): string[] {
+    return [...new Set([...owners, ...(this.world.codeOwners?.(location.file) ?? [])])];
+  }
+}

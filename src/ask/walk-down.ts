@@ -1,0 +1,88 @@
+import { type Asset, type Evidence, isBuilt, type Reading } from '../estate/index.js';
+import type { Reached } from './answer.js';
+import { exactName, nodeOf, sameName, type Site, type Sites, type Target } from './sites.js';
+
+/** A direct reader, with the column of its own that the read feeds. */
+export interface Edge extends Target, Pick<Reached, 'via' | 'evidence' | 'job'> {}
+
+/** Past this many, a list says that it is cut short. */
+export const MOST_READERS = 5000;
+
+export const cutShort = (readers: readonly unknown[]): string[] =>
+  readers.length < MOST_READERS ? [] : [`Only the nearest ${MOST_READERS} readers are listed.`];
+
+function parsedEdges(site: Site, { reader, values, rows, open }: Reading, read: Asset, column?: string): Edge[] {
+  const edges: Edge[] = [
+    ...values.map(({ into, evidence }): Edge => ({ site, column: into, via: 'value', evidence })),
+    ...rows.slice(0, 1).map(({ evidence }): Edge => ({ site, via: 'rows', evidence })),
+  ];
+  if (reader.status !== 'complete') return [...edges, { site, via: 'unknown', evidence: 'declared' }];
+  if (edges.length > 0) return edges;
+  if (column === undefined) return [{ site, via: open ? 'value' : 'rows', evidence: 'parsed' }];
+  // A star passes on the columns that nobody has listed.
+  const isListed = read.columns.some(({ name }) => sameName(name, column));
+  return isListed ? [] : [{ site, column, via: 'value', evidence: 'inferred' }];
+}
+
+/** Those that read a column, or any part of a site, dbt's tests included. */
+export async function edgesDown(sites: Sites, { site: { asset, key }, column }: Target): Promise<Edge[]> {
+  const edges: Edge[] = [];
+  const addReader = (site: Site, evidence: Evidence, columns: readonly (string | undefined)[]) => {
+    const isNamed = column === undefined || columns.some((each) => sameName(each ?? '', column));
+    if (isNamed || columns.includes(undefined)) edges.push({ site, evidence, via: isNamed ? 'value' : 'unknown' });
+  };
+  if (asset) {
+    for (const reading of await sites.graph.readersOf(asset.id, column))
+      edges.push(...parsedEdges(await sites.ofAsset(reading.reader), reading, asset, column));
+    for (const consumer of await sites.graph.consumersOf(asset.id)) {
+      const reads = consumer.reads.filter((read) => read.asset === asset.id);
+      const columns = reads.flatMap<string | undefined>((read) => read.columns ?? [undefined]);
+      addReader(sites.ofConsumer(consumer), consumer.evidence, columns);
+    }
+  }
+  if (key === undefined) return edges;
+  for (const { to, fromColumn, toColumn, job, evidence } of await sites.outside.flows('from', key)) {
+    if (to === key || (column !== undefined && !sameName(fromColumn ?? column, column))) continue;
+    const site = await sites.ofDataset(to);
+    // dbt's own builds appear in run events too, and the parsed SQL has already said more about them.
+    if (site.asset && isBuilt(site.asset)) continue;
+    const via = fromColumn === undefined ? 'unknown' : toColumn === undefined ? 'rows' : 'value';
+    edges.push({ site, column: toColumn, via, evidence, job });
+  }
+  for (const use of await sites.outside.uses(key))
+    addReader(sites.ofReader(use.reader), use.reader.evidence, [use.column]);
+  return edges;
+}
+
+type Visit = Target & Pick<Reached, 'via' | 'depth'>;
+
+/** Every reader, transitively, by its most direct way. dbt's tests are left out. */
+export async function walkDown(sites: Sites, start: Target): Promise<Reached[]> {
+  const reached = new Map<string, Reached>();
+  const placeOf = ({ site, column }: Target) => exactName({ asset: site.node.asset, column }).toLowerCase();
+  const followed = new Set([placeOf(start)]);
+  const byValue: Visit[] = [{ ...start, via: 'value', depth: 0 }];
+  const otherwise: Visit[] = [];
+  for (const queue of [byValue, otherwise]) {
+    for (const visit of queue) {
+      if (reached.size >= MOST_READERS) break;
+      for (const edge of await edgesDown(sites, visit)) {
+        const { site, evidence, job } = edge;
+        if (site.node.kind === 'test' || site.node.asset === start.site.node.asset) continue;
+        const isDirect = visit.via === 'value';
+        const [column, via] = isDirect ? [edge.column, edge.via] : [undefined, visit.via];
+        const [place, depth] = [placeOf({ site, column }), visit.depth + 1];
+        const through = { asset: visit.site.node.asset, column: visit.column };
+        if (!reached.has(place))
+          reached.set(place, { ...nodeOf({ site, column }), via, evidence, job, depth, through });
+
+        // From a whole table, each reader is reached as a whole too.
+        const next: Visit = start.column === undefined ? { site, via: 'value', depth } : { site, column, via, depth };
+        if (followed.has(placeOf(next))) continue;
+        followed.add(placeOf(next));
+        (next.via === 'value' ? byValue : otherwise).push(next);
+      }
+    }
+  }
+  return [...reached.values()].slice(0, MOST_READERS);
+}

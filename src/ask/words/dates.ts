@@ -1,0 +1,131 @@
+/** Finds the days that a question names. Every one is in the past, and in the configured time zone. */
+import { casual, GB } from 'chrono-node/en';
+import type { ParsedComponents } from 'chrono-node';
+import { DateTime } from 'luxon';
+import { zoned } from '../calendar.js';
+
+/** Days are ISO; so is a time, where one was written that way. */
+export interface NamedTime {
+  readonly from: string;
+  readonly to: string;
+  /** The words that it takes up, by their places in the question. */
+  readonly first: number;
+  readonly last: number;
+  /** False for such as 30 February. */
+  readonly exists: boolean;
+}
+
+type Days = readonly [from: DateTime, to: DateTime];
+
+const NUMBERS = ['a', 'one', 'two', 'three', 'four', 'five', 'six', 'seven', 'eight', 'nine', 'ten'];
+const MONTH = '(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*';
+const countOf = (word = 'a'): number =>
+  Number(word) || (/few|couple/.test(word) ? 3 : Math.max(1, NUMBERS.indexOf(word)));
+const unitOf = (word = '') => (word === 'week' || word === 'month' ? word : 'day');
+
+/** Stretches of time, which chrono would take for one day. */
+const STRETCHES: readonly (readonly [RegExp, (today: DateTime, match: readonly string[]) => Days])[] = [
+  [
+    new RegExp(
+      `\\b(?:(?:last|past) (\\d{1,3}|few|couple(?: of)?|${NUMBERS.join('|')})|past|the last) (day|week|month)s?\\b`,
+      'g',
+    ),
+    (today, [, count, unit]) => [today.minus({ [unitOf(unit)]: countOf(count) }), today],
+  ],
+  [
+    /\b(?:last|past) (\d{1,3}) hours\b/g,
+    (today, [, count]) => [today.minus({ days: Math.ceil(Number(count) / 24) }), today],
+  ],
+  [/\bthis (week|month)\b/g, (today, [, unit]) => [today.startOf(unitOf(unit)), today]],
+  [
+    /(?<!day )\blast (week|month)\b(?! on \w+day)/g,
+    (today, [, unit]) => [
+      today.minus({ [unitOf(unit)]: 1 }).startOf(unitOf(unit)),
+      today.startOf(unitOf(unit)).minus({ days: 1 }),
+    ],
+  ],
+  [
+    /\bweekend\b/g,
+    (today) => {
+      // What happens over a weekend is first seen on the Monday.
+      const saturday = today.minus({ days: (today.weekday + 1) % 7 });
+      return [saturday, saturday.plus({ days: 2 })];
+    },
+  ],
+  [/\b(?:last night|overnight)\b/g, (today) => [today.minus({ days: 1 }), today]],
+  [/\bday before yesterday\b/g, (today) => [today.minus({ days: 2 }), today.minus({ days: 2 })]],
+  [
+    new RegExp(
+      `(?<!${MONTH} |day )\\bthe (\\d\\d?)(?:st|nd|rd|th)\\b(?! (?:of |and |to |the |\\d+\\w* )*${MONTH})`,
+      'g',
+    ),
+    (today, [, day]) => {
+      const { year, month } = today.minus({ months: Number(day) > today.day ? 1 : 0 });
+      const date = DateTime.fromObject({ year, month, day: Number(day) }, { zone: today.zone });
+      return [date, date];
+    },
+  ],
+];
+
+function daysOf(parsed: ParsedComponents, text: string, today: DateTime): Days | undefined {
+  if (parsed.isCertain('weekday') && !parsed.isCertain('day')) {
+    const weekday = parsed.get('weekday') ?? 0;
+    const back = (today.weekday - weekday + 7) % 7;
+    const day = /last week/.test(text)
+      ? today.startOf('week').minus({ days: 7 - ((weekday + 6) % 7) })
+      : today.minus({ days: back === 0 && /\b(last|past|previous)\b/.test(text) ? 7 : back });
+    return [day, day];
+  }
+  const isMonth = parsed.isCertain('month') && !parsed.isCertain('day');
+  if (!isMonth && !parsed.isCertain('day') && !/\bthis\b/.test(text)) return undefined;
+  const [year, month, day] = (['year', 'month', 'day'] as const).map((unit) => parsed.get(unit) ?? undefined);
+  const date = today.set({ year: parsed.isCertain('year') ? year : today.year, month, day });
+  const past = date > today && !parsed.isCertain('year') ? date.minus({ years: 1 }) : date;
+  return [past, isMonth && !/ago/.test(text) ? past.endOf('month') : past];
+}
+
+/** In the order in which they are written. A word that is part of a name is given as `_`. */
+export function timesIn(words: readonly string[], now: number, zone: string): NamedTime[] {
+  const today = zoned(now, zone).startOf('day');
+  let text = words.join(' ');
+  const found: NamedTime[] = [];
+  const take = (index: number, written: string, from: string | null, to = from): void => {
+    const first = text.slice(0, index).split(' ').length - 1;
+    found.push({
+      from: from ?? written,
+      to: to ?? written,
+      first,
+      last: first + written.split(' ').length - 1,
+      exists: from !== null,
+    });
+    text = text.slice(0, index) + written.replace(/\S/g, '_') + text.slice(index + written.length);
+  };
+
+  for (const { 0: written, index } of text.matchAll(/\b\d{4}-\d\d-\d\d(t\S+)?/g))
+    take(index, written, DateTime.fromISO(written.toUpperCase()).isValid ? written.toUpperCase() : null);
+  for (const [pattern, days] of STRETCHES) {
+    for (const match of text.matchAll(pattern)) {
+      const [from, to] = days(today, match);
+      take(match.index, match[0], from.toISODate(), to.toISODate());
+    }
+  }
+  const reference = { instant: new Date(now), timezone: zoned(now, zone).offset };
+  const chrono = /^(America|US)\//.test(zone) ? casual : GB;
+  for (const { index, text: written, start, end } of chrono.parse(text, reference)) {
+    if (/^((right )?now|may|(an?|the) (second|day|week|month|year))$|^(in|for|within|after) /.test(written)) continue;
+    const [one, other] = [daysOf(start, written, today), end ? daysOf(end, written, today) : undefined];
+    if (!one) continue;
+    take(index, written, one[0].toISODate(), one[1].toISODate());
+    const taken = found.at(-1);
+    if (other && taken)
+      found.push({ ...taken, from: other[0].toISODate() ?? taken.from, to: other[1].toISODate() ?? taken.to });
+  }
+  for (const { 0: written, index } of text.matchAll(
+    new RegExp(`\\b(3\\d|29)(st|nd|th)? (of )?${MONTH}\\b|\\b${MONTH} (3\\d|29)(st|nd|th)?\\b`, 'g'),
+  ))
+    take(index, written, null);
+  return found.sort((a, b) => a.first - b.first);
+}
+
+export const dayPlus = (day: string, days: number): string =>
+  day.includes('T') ? day : (DateTime.fromISO(day, { zone: 'utc' }).plus({ days }).toISODate() ?? day);

@@ -1,0 +1,118 @@
+/** Finds what a question is about. The estate says which words are names; the vocabulary says which are probably not. */
+import { nearest } from '../../estate/index.js';
+import { columnOf, consumersNamed, findExactly, findName } from '../names.js';
+import type { Sites, Target } from '../sites.js';
+import type { Token } from './tokens.js';
+import { isGrammar } from './vocabulary.js';
+
+/** Some words of the question, from `first` to `last`. With no targets, nothing has exactly that name. */
+export interface Mention {
+  readonly name: string;
+  readonly first: number;
+  readonly last: number;
+  readonly targets: readonly Target[];
+  readonly isCode: boolean;
+}
+
+const LONGEST_NAME = 6;
+const CONSUMER_WORDS = /^(dashboard|report|workbook|notebook|extract|exposure|metric)$/;
+
+export const covers = ({ first, last }: Pick<Mention, 'first' | 'last'>, index: number): boolean =>
+  first <= index && index <= last;
+
+async function mentionAt(sites: Sites, tokens: readonly Token[], first: number, last: number): Promise<Mention> {
+  const words = tokens.slice(first, last + 1);
+  const spaced = words.map(({ text }) => text).join(' ');
+  const mention = { first, last, isCode: words.some(({ kind }) => kind === 'code') };
+  const saysConsumer = [tokens[first - 1], tokens[last + 1]].some((token) => CONSUMER_WORDS.test(token?.word ?? ''));
+  for (const name of new Set([spaced, spaced.replace(/[\s-]+/g, '_')])) {
+    const [consumer, ...others] = saysConsumer ? await consumersNamed(sites, name) : [];
+    if (consumer && others.length === 0) return { ...mention, name: consumer.site.node.asset, targets: [consumer] };
+    const targets = await findExactly(sites, name);
+    if (targets.length > 0) return { ...mention, name, targets };
+  }
+  return { ...mention, name: spaced, targets: [] };
+}
+
+/** The exact names among runs of words that `isLikely`, the longest first, and no two overlapping. */
+export async function exactMentions(
+  sites: Sites,
+  tokens: readonly Token[],
+  isLikely: (words: readonly Token[], first: number) => boolean,
+): Promise<Mention[]> {
+  const found: Mention[] = [];
+  for (let length = LONGEST_NAME; length > 0; length--) {
+    for (let first = 0; first + length <= tokens.length; first++) {
+      const words = tokens.slice(first, first + length);
+      const isBroken =
+        words.slice(0, -1).some(({ closes }) => closes) ||
+        words.every(({ word, kind }) => kind !== 'code' && isGrammar(word));
+      const isTaken = words.some((_, offset) => found.some((mention) => covers(mention, first + offset)));
+      if (isBroken || isTaken || !isLikely(words, first)) continue;
+      const mention = await mentionAt(sites, tokens, first, first + length - 1);
+      if (mention.targets.length > 0 || (length === 1 && mention.isCode)) found.push(mention);
+    }
+  }
+  return found.sort((a, b) => a.first - b.first);
+}
+
+/** Runs of words that are neither in the vocabulary nor `taken`. */
+export function strangePhrases(tokens: readonly Token[], taken: (index: number) => boolean): Mention[] {
+  const phrases: Mention[] = [];
+  for (const [index, { text, kind }] of tokens.entries()) {
+    if (kind !== 'other' || taken(index)) continue;
+    const open = phrases.at(-1)?.last === index - 1 && !tokens[index - 1]?.closes ? phrases.pop() : undefined;
+    phrases.push({
+      name: open ? `${open.name} ${text}` : text,
+      first: open?.first ?? index,
+      last: index,
+      targets: [],
+      isCode: false,
+    });
+  }
+  return phrases;
+}
+
+/** `gross margin` is not the column `gross`: the strange words that touch a plain name are part of it. */
+export function withNeighbours(mention: Mention, neighbours: readonly Mention[], tokens: readonly Token[]): Mention {
+  const touches = (left: Mention, right: Mention) => left.last + 1 === right.first && !tokens[left.last]?.closes;
+  const before = neighbours.find((other) => touches(other, mention));
+  const after = neighbours.find((other) => touches(mention, other) && !/(ed|ing)$/i.test(other.name));
+  if (mention.isCode || (!before && !after)) return mention;
+  const [first, last] = [(before ?? mention).first, (after ?? mention).last];
+  return {
+    ...mention,
+    first,
+    last,
+    targets: [],
+    name: tokens
+      .slice(first, last + 1)
+      .map(({ text }) => text)
+      .join(' '),
+  };
+}
+
+const tablesOf = ({ targets }: Mention) =>
+  targets.flatMap(({ site, column }) => (column === undefined && site.key !== undefined ? [site] : []));
+
+/** `amount in stg_orders` and `stg_orders amount`, as one name. */
+export function qualified(table: Mention, column: Mention, isSure: boolean): string | undefined {
+  const sites = table === column ? [] : tablesOf(table);
+  const wanted = column.name.replace(/[\s-]+/g, '_');
+  const fits = sites.some((site) => {
+    if (columnOf(site, wanted) !== undefined) return true;
+    const isColumn = column.isCode
+      ? tablesOf(column).length === 0 && !wanted.includes('.')
+      : column.targets.some((target) => target.column);
+    const isSlip =
+      column.targets.length === 0 && nearest(wanted, site.asset?.columns.map(({ name }) => name) ?? []).length > 0;
+    return isSure && (isSlip || (isColumn && column.last < table.first && table.first - column.last <= 4));
+  });
+  return fits ? `${table.name}.${wanted}` : undefined;
+}
+
+/** The first phrase that is part of some name, or a whole name outside dbt. */
+export async function firstKnown(sites: Sites, phrases: readonly Mention[]): Promise<Mention | undefined> {
+  for (const phrase of phrases.slice(0, 4)) if ((await findName(sites, phrase.name)).targets.length > 0) return phrase;
+  return undefined;
+}

@@ -1,0 +1,49 @@
+import { isOrdinary } from './vocabulary.js';
+
+export interface Token {
+  readonly text: string;
+  /** In lower case. */
+  readonly word: string;
+  /** `code` is quoted or spelt like an identifier. `point` is a version label or a commit. `other` may be a name. */
+  readonly kind: 'code' | 'point' | 'ordinary' | 'other';
+  /** Punctuation follows it, so no name runs on past it. */
+  readonly closes: boolean;
+}
+
+const MOST_TOKENS = 120;
+const TOKEN =
+  /`+([^`]+)`+(?!\.)|["“]([^"”]+)["”](?!\.\S)|(?<![\p{L}\p{N}])['‘]([^'’]+)['’](?![\p{L}\p{N}])|(["`]?[\p{L}\p{N}_$]+(?:["`]?[.:/+-]+["`]?[\p{L}\p{N}_$]+)*)/gu;
+
+const CONTRACTIONS: readonly (readonly [RegExp, string])[] = [
+  [/(?<![\w.])@[\w-]+(\[bot\])?|<@\w+>|\*+/g, ' '],
+  [/\b(what|who|where|why|how|that|it|there)['’]?s\b(?<!\bits)/gi, '$1 is'],
+  [/\b(can['’]?t|cannot|won['’]t)\b/gi, 'will not'],
+  [/\b(is|are|was|were|do|does|did|has|have|had|would|could|should)n['’]?t\b/gi, '$1 not'],
+  [/(?<=[\p{L}\p{N}`])['’](s|d|ll|ve|re|m)\b/giu, ''],
+  [/\b(root|post|out|up|as|blind)-(cause|mortem|of-date|to-date|of|spot)\b/gi, '$1 $2'],
+  [/\b(up|down)[ -](stream)\b|\b(post) (mortem)\b|\b(run) (time)\b|\b(blind) (spot)/gi, '$1$2$3$4$5$6$7$8'],
+  [/\b(of|to)-(date)\b/gi, '$1 $2'],
+];
+
+function kindOf(word: string, isQuoted: boolean): Token['kind'] {
+  if (/^(v\d{1,6}|(?=.*\d)(?=.*[a-f])[\da-f]{7,40})$/.test(word)) return 'point';
+  if (/^\d{4}-\d\d-\d\d/.test(word)) return 'ordinary';
+  if (isQuoted || /_|\p{L}[\p{L}\p{N}]+[.:/]+\p{L}/u.test(word)) return 'code';
+  return word.split('-').every(isOrdinary) ? 'ordinary' : 'other';
+}
+
+export function tokensOf(question: string): Token[] {
+  const text = CONTRACTIONS.reduce(
+    (so, [pattern, spelt]) => so.replace(pattern, spelt),
+    question.slice(0, 2000).normalize('NFKC'),
+  );
+  return [...text.matchAll(TOKEN)].slice(0, MOST_TOKENS).flatMap((match) => {
+    const [whole, ticked, quoted, singly, bare] = match;
+    const written = (ticked ?? quoted ?? singly ?? bare ?? '').replace(/["`]/g, '').trim();
+    const word = written.toLowerCase();
+    const closes = /^\s*[,.;:?!()—–]/.test(text.slice(match.index + whole.length));
+    return word === ''
+      ? []
+      : [{ text: written, word, kind: kindOf(word, bare === undefined || /^["`]/.test(bare)), closes }];
+  });
+}

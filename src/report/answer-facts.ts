@@ -1,0 +1,226 @@
+import type { Casualty, Facts } from '../ask/index.js';
+import type { Block } from './answer-blocks.js';
+import { causeBlocks } from './answer-cause.js';
+import { described, diffOf, label, marked, ownedBy, reachedLines, type Wording } from './answer-parts.js';
+import { MEASURES, movement } from './quantities.js';
+import { comparisonRows, riseLine, runCounts, versionFigures } from './runtime.js';
+import { code, counted, joined, names, type Text } from './text.js';
+
+type Of<Intent extends Facts['intent']> = Extract<Facts, { intent: Intent }>;
+
+const DIFFS_SHOWN = 5;
+
+const EXAMPLES = [
+  'why did net_revenue drop on Monday?',
+  'who reads orders.amount?',
+  'what feeds net_revenue, as of 9 March?',
+  'what changed in orders since Friday?',
+  'why is orders slower?',
+  'what breaks if I drop orders.amount?',
+  'who owns orders?',
+  'what is mapped?',
+];
+
+const EFFECTS: Record<Casualty['effect'], string> = {
+  breaks: 'Breaks',
+  'may-break': 'May break, as it is not known exactly what it reads',
+  'loses-column': 'Loses the column, which it takes through a star',
+  blocked: 'Built on something that breaks',
+};
+
+const lead = (...text: Text[]): Block => ({ kind: 'lead', text });
+const paragraph = (...text: Text[]): Block => ({ kind: 'paragraph', text });
+
+function readers({ subject, asOf, readers: all }: Of<'readers'>, wording: Wording): Block[] {
+  const lines = reachedLines(all, 'its rows depend on it', true);
+  const then = asOf === undefined ? '' : ` as of ${wording.day(asOf)}`;
+  return [
+    lead(
+      label(subject),
+      ` has ${lines.length > 0 ? counted(lines.length, 'known reader') : 'no known reader'}${then}.`,
+    ),
+    ...wording.section(undefined, lines),
+  ];
+}
+
+function upstream({ subject, asOf, upstream: all, trailEnds }: Of<'upstream'>, wording: Wording): Block[] {
+  const lines = reachedLines(all, 'decides the rows', false);
+  const [then, is] = asOf === undefined ? ['', 'is'] : [` as of ${wording.day(asOf)}`, 'was'];
+  return [
+    lead(
+      label(subject),
+      ` ${is} fed by ${lines.length > 0 ? counted(lines.length, 'table') : 'nothing that is known'}${then}.`,
+    ),
+    ...wording.section(undefined, lines),
+    ...wording.section(
+      'Where the trail ends',
+      trailEnds.map(({ reason }) => marked(reason)),
+    ),
+  ];
+}
+
+function versions({ subject, from, to, changes, upstreamChanges, commits }: Of<'versions'>, wording: Wording): Block[] {
+  const period =
+    from === to && from !== undefined
+      ? [' on ', code(from)]
+      : [from === undefined ? [] : [' since ', code(from)], to === undefined ? [] : [' up to ', code(to)]];
+  if (!subject) {
+    const lines = commits
+      .toReversed()
+      .map(({ sha, subject: title, time, ...rest }) => [
+        wording.commit({ ...rest, commit: sha, title }),
+        `. Merged ${wording.moment(time)}.`,
+      ]);
+    return [
+      lead(`${counted(commits.length, 'commit')} on the default branch`, period, '.'),
+      ...wording.section(undefined, lines),
+    ];
+  }
+  const newest = changes.toReversed();
+  return [
+    lead(
+      label(subject),
+      changes.length > 0 ? ` has ${counted(changes.length, 'version')}` : ' has no new version of its own',
+      period,
+      '.',
+    ),
+    ...newest.slice(0, DIFFS_SHOWN).flatMap((change) => [paragraph(wording.change(change)), ...diffOf(change)]),
+    ...wording.section(
+      undefined,
+      newest.slice(DIFFS_SHOWN).map((change) => wording.change(change)),
+    ),
+    ...wording.section(
+      'Changes to what feeds it',
+      upstreamChanges.toReversed().map((change) => wording.change(change)),
+    ),
+  ];
+}
+
+function runtime({ subject, comparison, changes, history }: Of<'runtime'>, wording: Wording): Block[] {
+  if (!comparison) {
+    const why =
+      history.length > 0
+        ? ' does not have two sets of runs to compare.'
+        : ' has no recorded production run. Ingest or sync its runs first.';
+    return [
+      lead(label(subject), why),
+      ...wording.section(
+        undefined,
+        history.map((runs) => `${runs.label}: ${versionFigures(runs)}`),
+      ),
+    ];
+  }
+  const { older, newer, metrics, notes } = comparison;
+  const moved = (['bytesScanned', 'duration', 'credits', 'rows'] as const).flatMap((metric) => {
+    const shift = metrics[metric];
+    return shift ? [`${MEASURES[metric].title.toLowerCase()} ${movement(shift)}`] : [];
+  });
+  const [before, after] = runCounts(comparison);
+  const matched = older.inferred || newer.inferred ? ', matched to versions by time' : '';
+  return [
+    lead(label(subject), `, ${older.label} → ${newer.label}: ${moved.join(', ') || 'no figures can be compared'}.`),
+    ...riseLine(comparison).map((line) => paragraph(line)),
+    ...wording.section(
+      `Medians of ${counted(before, 'run')} before and ${after} after${matched}`,
+      comparisonRows(comparison, true).map((row) => [row.title, `: ${row.before} → ${row.after} (${row.change})`]),
+    ),
+    ...changes.slice(-DIFFS_SHOWN).flatMap((change) => [paragraph(wording.change(change)), ...diffOf(change)]),
+    ...(changes.length === 0 ? [paragraph('No new version is known to lie between them.')] : []),
+    ...notes.map((text): Block => ({ kind: 'note', text })),
+  ];
+}
+
+function coverage({ namespaces, feeds }: Of<'coverage'>, wording: Wording): Block[] {
+  const linesOf = (wanted: boolean) =>
+    namespaces
+      .filter(({ mapped }) => mapped === wanted)
+      .map(({ name, lastSeen }) => [code(name), lastSeen === undefined ? '' : `, last seen ${wording.day(lastSeen)}`]);
+  const [mapped, unmapped] = [linesOf(true), linesOf(false)];
+  return [
+    lead(
+      `${counted(mapped.length, 'namespace is', 'namespaces are')} mapped, and ${counted(unmapped.length, 'is', 'are')} not.`,
+    ),
+    ...wording.section('Not mapped: referred to, with no schema or lineage', unmapped),
+    ...wording.section('Mapped', mapped),
+    ...wording.section(
+      'Feeds',
+      feeds.map(({ name, dataUpTo, problem }) => [
+        code(name),
+        dataUpTo === undefined ? ': no data yet' : `: data up to ${wording.moment(dataUpTo)}`,
+        problem === undefined ? '' : `. ${problem}`,
+      ]),
+    ),
+  ];
+}
+
+function owners({ subject, owners: all, lastChange }: Of<'owners'>, wording: Wording): Block[] {
+  return [
+    all.length > 0
+      ? lead(label(subject), ' is owned by ', names(all, 10), '.')
+      : lead(label(subject), ' has no owner in dbt, CODEOWNERS or run events.'),
+    ...(lastChange ? [paragraph('Its last change: ', wording.change(lastChange))] : []),
+  ];
+}
+
+function impact({ subject, casualties }: Of<'impact'>, wording: Wording): Block[] {
+  const having = (effect: string) => casualties.filter((each) => each.effect === effect);
+  const [broken, others] = [having('breaks').length, casualties.length - having('breaks').length];
+  const effects = [
+    ...(broken > 0 ? [`breaks ${counted(broken, 'reader')}`] : []),
+    ...(others > 0 ? [`reaches ${broken > 0 ? `${others} more` : counted(others, 'reader')}`] : []),
+  ];
+  return [
+    lead('Dropping ', label(subject), ` ${effects.join(' and ') || 'reaches no known reader'}.`),
+    ...Object.entries(EFFECTS).flatMap(([effect, title]) =>
+      wording.section(
+        title,
+        having(effect).map((each) => [
+          described(each),
+          ': ',
+          joined([...(each.evidence === 'parsed' ? [] : [each.evidence]), ownedBy(each.owners)], ', '),
+        ]),
+      ),
+    ),
+  ];
+}
+
+function clarify({ problem, name = '', candidates }: Of<'clarify'>, wording: Wording): Block[] {
+  const leads: Record<typeof problem, Text> = {
+    unknown: ['Nothing is called ', code(name), candidates.length > 0 ? '. Did you mean one of these?' : '.'],
+    ambiguous: [code(name), ' could be several things. Which do you mean?'],
+    missing: 'Which model, column or dashboard do you mean?',
+    time: 'That cannot be answered for that day or version.',
+  };
+  return [lead(leads[problem]), ...wording.section(undefined, candidates.map(code))];
+}
+
+export function factBlocks(facts: Facts, wording: Wording): Block[] {
+  switch (facts.intent) {
+    case 'root-cause':
+      return causeBlocks(facts, wording);
+    case 'readers':
+      return readers(facts, wording);
+    case 'upstream':
+      return upstream(facts, wording);
+    case 'versions':
+      return versions(facts, wording);
+    case 'runtime':
+      return runtime(facts, wording);
+    case 'coverage':
+      return coverage(facts, wording);
+    case 'owners':
+      return owners(facts, wording);
+    case 'impact':
+      return impact(facts, wording);
+    case 'clarify':
+      return clarify(facts, wording);
+    case 'help':
+      return [
+        lead(
+          facts.understood ? '' : 'That is not a question that Callisto can read. ',
+          'Ask something like this, with your own names:',
+        ),
+        { kind: 'list', items: EXAMPLES.map(code) },
+      ];
+  }
+}

@@ -1,0 +1,136 @@
+/** The pieces that several kinds of answer share. */
+import type { Change, Node, Reached } from '../ask/index.js';
+import type { AnswerContext, Block } from './answer-blocks.js';
+import { diffLines } from './diff.js';
+import { code, figure, firstFew, joined, type Link, names, type Text } from './text.js';
+
+const LIST_LIMIT = 25;
+const EDITS_SHOWN = 3;
+
+export const label = ({ name, column }: Pick<Node, 'name' | 'column'>): Text =>
+  code(column === undefined ? name : `${name}.${column}`);
+
+/** A sentence from the engine, which marks names with backticks. */
+export const marked = (sentence: string): Text =>
+  sentence.split(/`([^`]+)`/).map((part, index) => (index % 2 === 1 ? code(part) : part));
+
+/** Only a web address is linked, and nothing in it can end the link. */
+export function linked(value: string, address: string | undefined): Link {
+  const parsed = address !== undefined && URL.canParse(address) ? new URL(address) : undefined;
+  const url =
+    parsed && /^https?:$/.test(parsed.protocol)
+      ? parsed.href.replace(/[()<>|\s\\`]/g, (char) => `%${char.charCodeAt(0).toString(16).padStart(2, '0')}`)
+      : undefined;
+  return { kind: 'link', value, label: value, url };
+}
+
+export class Wording {
+  constructor(
+    private readonly timezone: string,
+    private readonly context: AnswerContext,
+  ) {}
+
+  day(time: string | number): string {
+    const { weekday, day, month, year } = this.parts(time);
+    return `${weekday} ${day} ${month} ${year}`;
+  }
+
+  moment(time: string | number): string {
+    const { hour, minute } = this.parts(time);
+    return `${this.day(time)} at ${hour}:${minute}`;
+  }
+
+  /** Nothing, when there are no items. */
+  section(heading: string | undefined, items: readonly Text[]): Block[] {
+    const { listLimit = LIST_LIMIT } = this.context;
+    const rest = items.length > listLimit ? [`and ${figure(items.length - listLimit)} more`] : [];
+    const list: Block = { kind: 'list', items: [...items.slice(0, listLimit), ...rest] };
+    return items.length === 0 ? [] : heading === undefined ? [list] : [{ kind: 'heading', text: heading }, list];
+  }
+
+  commit({ commit, pullRequest, title, author }: Pick<Change, 'commit' | 'pullRequest' | 'title' | 'author'>): Text {
+    const { repositoryUrl } = this.context;
+    const at = (path: string) => repositoryUrl && `${repositoryUrl}/${path}`;
+    const pull = pullRequest === undefined ? [] : [linked(`#${pullRequest}`, at(`pull/${pullRequest}`)), ', '];
+    return [
+      pull,
+      linked(commit.slice(0, 7), at(`commit/${commit}`)),
+      ` by ${author}: ${title.replace(/ \(#\d+\)$/, '')}`,
+    ];
+  }
+
+  change(change: Change): Text {
+    const { from, to, mergedAt, wentLive, inferred, edits } = change;
+    const what = edits.map(({ column, summary }) =>
+      column === undefined || change.column ? summary : [code(column), ` ${summary}`],
+    );
+    const live =
+      wentLive === undefined
+        ? 'no first run recorded'
+        : `first run ${this.moment(wentLive)}${inferred ? ' (matched by time)' : ''}`;
+    return [
+      label(change),
+      ` ${from === undefined ? to : `${from} → ${to}`}: `,
+      what.length > 0 ? firstFew(what, EDITS_SHOWN) : 'SQL or config changed',
+      '. ',
+      this.commit(change),
+      `. Merged ${this.moment(mergedAt)}, ${live}.`,
+    ];
+  }
+
+  private parts(time: string | number): Partial<Record<Intl.DateTimeFormatPartTypes, string>> {
+    const format = new Intl.DateTimeFormat('en-US', {
+      timeZone: this.timezone,
+      weekday: 'short',
+      day: 'numeric',
+      month: 'short',
+      year: 'numeric',
+      hour: '2-digit',
+      minute: '2-digit',
+      hourCycle: 'h23',
+    });
+    return Object.fromEntries(format.formatToParts(new Date(time)).map(({ type, value }) => [type, value]));
+  }
+}
+
+export function diffOf({ edits }: Change): Block[] {
+  const lines = edits.slice(0, EDITS_SHOWN).flatMap(diffLines);
+  return lines.length > 0 ? [{ kind: 'diff', lines }] : [];
+}
+
+export const ownedBy = (owners: readonly string[]): Text =>
+  owners.length > 0 ? ['owner ', names(owners)] : 'no known owner';
+
+export function described({ kind, type, name, url }: Node): Text {
+  const sort = type ?? (['model', 'source', 'seed', 'snapshot', 'table'].includes(kind) ? undefined : kind);
+  return [sort === undefined ? '' : `${sort} `, url === undefined ? code(name) : linked(name, url)];
+}
+
+/** One line for each asset, however many of its columns were reached. */
+export function reachedLines(nodes: readonly Reached[], byRows: string, withOwners: boolean): Text[] {
+  const assets = new Map<string, Reached[]>();
+  for (const node of nodes) assets.set(node.asset, [...(assets.get(node.asset) ?? []), node]);
+  return [...assets.values()].flatMap((all) => {
+    const [first] = all;
+    if (!first) return [];
+    const columnsVia = (isRows: boolean) =>
+      all.flatMap(({ column, via }) => (column !== undefined && (via === 'rows') === isRows ? [column] : []));
+    const [values, deciding] = [columnsVia(false), columnsVia(true)];
+    const head =
+      values.length === 1
+        ? label({ name: first.name, column: values[0] })
+        : [described(first), values.length > 0 ? [' (', names(values, 8), ')'] : []];
+    const details: Text[] = [
+      ...(deciding.length > 0
+        ? [[byRows, ' by ', names(deciding)]]
+        : all.some(({ via }) => via === 'rows')
+          ? [byRows]
+          : []),
+      ...(all.some(({ via }) => via === 'unknown') ? ['columns not known'] : []),
+      ...(first.job === undefined ? [] : [['job ', code(first.job)]]),
+      ...(first.evidence === 'parsed' ? [] : [first.evidence]),
+      ...(withOwners ? [ownedBy(first.owners)] : []),
+    ];
+    return [[head, details.length > 0 ? [': ', joined(details, ', ')] : []]];
+  });
+}

@@ -1,0 +1,63 @@
+import type { Findings } from '../ask/index.js';
+import type { AnswerContext, Block } from './answer-blocks.js';
+import { periodOf, timelineOf } from './answer-cause.js';
+import { factBlocks } from './answer-facts.js';
+import { label, marked, Wording } from './answer-parts.js';
+import { renderMarkdownTemplate, renderTerminalTemplate } from './templates.js';
+import { spans, type Text } from './text.js';
+
+const SHOW_TIMES: readonly Findings['intent'][] = ['root-cause', 'versions', 'runtime'];
+
+/** For a surface that lays the answer out itself. */
+export function answerBlocks(answer: Findings, context: AnswerContext = {}): Block[] {
+  const { earlier = [], notes, timezone, intent } = answer;
+  // There the note is the answer.
+  const kind = answer.intent === 'clarify' && answer.problem === 'time' ? 'paragraph' : 'note';
+  return [
+    ...earlier.flatMap((findings) => answerBlocks(findings, context)),
+    ...factBlocks(answer, new Wording(timezone, context)),
+    ...[...notes, ...(SHOW_TIMES.includes(intent) ? [`Times are in ${timezone}.`] : [])].map((note): Block => ({
+      kind,
+      text: marked(note),
+    })),
+  ];
+}
+
+const viewOf = (blocks: readonly Block[]) => blocks.map((block) => ({ [block.kind]: block }));
+
+export const renderAnswerMarkdown = (answer: Findings, context?: AnswerContext): string =>
+  renderMarkdownTemplate('answer', { blocks: viewOf(answerBlocks(answer, context)) });
+
+/** A terminal has no links, so an address follows its label. */
+const spelt = (text: Text): Text =>
+  spans(text).map((span) =>
+    typeof span !== 'string' && span.kind === 'link' && span.url !== undefined ? [span, ` (${span.url})`] : span,
+  );
+
+function withAddresses(block: Block): Block {
+  if (block.kind === 'list') return { ...block, items: block.items.map(spelt) };
+  return block.kind === 'diff' ? block : { ...block, text: spelt(block.text) };
+}
+
+export const renderAnswerTerminal = (
+  answer: Findings,
+  { colour, ...context }: AnswerContext & { readonly colour: boolean },
+): string =>
+  renderTerminalTemplate('answer', { blocks: viewOf(answerBlocks(answer, context).map(withAddresses)) }, colour);
+
+export const answerText = (answer: Findings): string => renderAnswerTerminal(answer, { colour: false }).trimEnd();
+
+/** Nothing is cut short in it. */
+export function renderPostmortem(
+  answer: Extract<Findings, { intent: 'root-cause' }>,
+  context: AnswerContext = {},
+): string {
+  const whole = { ...context, listLimit: Infinity };
+  const wording = new Wording(answer.timezone, whole);
+  const blocks = answerBlocks({ ...answer, earlier: [] }, whole);
+  const firstSection = blocks.findIndex(({ kind }) => kind === 'heading' || kind === 'note');
+  return renderMarkdownTemplate('postmortem', {
+    title: [label(answer.subject), ` ${periodOf(answer, wording)}`],
+    blocks: viewOf(blocks.toSpliced(firstSection, 0, ...wording.section('Timeline', timelineOf(answer, wording)))),
+  });
+}
