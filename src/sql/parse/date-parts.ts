@@ -25,7 +25,7 @@ function takesPartAt(cursor: Cursor, functionName: string, index: number): boole
     case 'last':
       return PART_LAST.has(functionName) && index === (functionName.endsWith('_diff') ? 2 : 1);
     case 'first':
-      if (index > 0) return index === 1 && functionName === 'last_day';
+      if (index > 0) return index === 1 && (functionName === 'last_day' || functionName === 'trunc');
       // Databricks also has `datediff(end, start)`, where `day` is a column.
       return PART_FIRST.has(functionName) && (cursor.dialect.name !== 'databricks' || hasThreeArguments(cursor));
   }

@@ -27,6 +27,12 @@ function parseFrame(cursor: Cursor): Expr {
     const word = cursor.takeAny(...FRAME_WORDS);
     parts.push(word ? cursor.literal(word) : cursor.expression(ABOVE_AND));
   }
+  // `rows 2 preceding` is short for a frame that ends at the current row.
+  const isShort = !parts.some((part) => part.kind === 'literal' && ['between', 'exclude'].includes(part.text));
+  if (isShort) {
+    parts.splice(1, 0, cursor.literal('between'));
+    parts.push(...['and', 'current', 'row'].map((word) => cursor.literal(word)));
+  }
   return cursor.call('#frame', parts, start);
 }
 

@@ -1,4 +1,4 @@
-import { isAggregate, WINDOWED } from '../functions.js';
+import { isAggregate, isScalar, WINDOWED } from '../functions.js';
 import { call, literal, type Term } from '../plan.js';
 import type { Call, Expr, Window } from '../syntax.js';
 import { resolveName, rowArguments } from './names.js';
@@ -25,7 +25,24 @@ function resolveArguments(place: Place, { name, args }: Call): Term[] {
     first?.kind === 'star' ? first.qualifier.length === 0 : first?.kind === 'literal' && first.text === '1';
   // Inside an aggregate, `having sum(fee) > 0` reads the column, even beside `sum(fee) as fee`.
   const inner = isAggregate(name, []) && place.scope.clause !== 'select' ? within(place, { clause: 'where' }) : place;
-  return args.slice(name === 'count' && countsRows ? 1 : 0).map((arg) => resolveExpression(inner, arg));
+  const comparesRows = first?.kind === 'subquery' || (first?.kind === 'call' && first.name === '#row');
+  const resolve = (isScalar(name) || name === 'in set') && !comparesRows ? resolveValue : resolveExpression;
+  return args.slice(name === 'count' && countsRows ? 1 : 0).map((arg) => resolve(inner, arg));
+}
+
+/** An expression that must give one value. Other warehouses can make a struct of a subquery's columns. */
+export function resolveValue(place: Place, expr: Expr): Term {
+  const { resolver, scope, findCte } = place;
+  if (expr.kind !== 'subquery' || expr.exists || resolver.dialect.name !== 'snowflake')
+    return resolveExpression(place, expr);
+  const { node, shape } = resolver.query(expr.query, { findCte, outer: scope });
+  if (shape.filter((name) => typeof name === 'string').length > 1)
+    resolver.fault({
+      code: 'invalid-sql',
+      message: 'A subquery gives several columns where one is needed.',
+      offset: expr.start,
+    });
+  return { kind: 'subquery', node, exists: false };
 }
 
 /** `struct(fee)` names its field after the column, so that name is part of the value. */
@@ -39,6 +56,15 @@ function windowClauses(place: Place, window: Window, seen: readonly string[] = [
   const key = window.base && place.resolver.key(window.base);
   const base = key !== undefined && !seen.includes(key) ? place.scope.windows.get(key) : undefined;
   return base ? [...windowClauses(place, base, [...seen, key ?? '']), ...window.clauses] : window.clauses;
+}
+
+const DEFAULT_FRAME = 'range between unbounded preceding and current row';
+
+/** The default frame, written out. Snowflake's ranking and value functions have another. */
+function isImplied(inner: Expr, clause: Expr): boolean {
+  if (clause.kind !== 'call' || clause.name !== '#frame') return false;
+  const frame = clause.args.map((part) => (part.kind === 'literal' ? part.text : '')).join(' ');
+  return frame === DEFAULT_FRAME && inner.kind === 'call' && ['sum', 'count', 'avg', 'min', 'max'].includes(inner.name);
 }
 
 export function resolveExpression(place: Place, expr: Expr): Term {
@@ -60,7 +86,9 @@ export function resolveExpression(place: Place, expr: Expr): Term {
           : resolveExpression(place, inner);
       return call('#over', [
         computed,
-        ...windowClauses(place, expr.window).map((clause) => resolveExpression(place, clause)),
+        ...windowClauses(place, expr.window)
+          .filter((clause) => !isImplied(inner, clause))
+          .map((clause) => resolveExpression(place, clause)),
       ]);
     }
     case 'lambda': {

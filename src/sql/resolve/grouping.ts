@@ -27,6 +27,11 @@ export class SelectTerms {
     });
   }
 
+  /** The expression behind a position or an alias. */
+  definitionOf(term: Term): Term {
+    return term.kind === 'output' ? (this.children(term)[0] ?? term) : term;
+  }
+
   aggregates(terms: readonly Term[]): boolean {
     return this.calls(terms, ({ name, args }) => isAggregate(name, args)).length > 0;
   }

@@ -2,11 +2,12 @@ import { isGroupingSet, returnsSet } from '../functions.js';
 import { columnKey } from '../names.js';
 import { call, type Clause, literal, type Output, type SelectNode, type Term } from '../plan.js';
 import type { Expr, Select, SelectItem } from '../syntax.js';
-import { type Place, resolveExpression, within } from './expression.js';
+import { type Place, resolveExpression, resolveValue, within } from './expression.js';
 import { resolveFrom } from './from.js';
 import { SelectTerms } from './grouping.js';
 import { Inputs, spanOf } from './inputs.js';
 import { columnAt } from './names.js';
+import { checkPlacement } from './placement.js';
 import type { Relation, Resolver, Surroundings } from './resolver.js';
 import { type ClauseName, EMPTY_VIEW, scopeOf, type SelectAlias } from './scope.js';
 import { expandStar } from './star.js';
@@ -62,7 +63,7 @@ function resolveItems(place: Place, items: readonly SelectItem[], aliasTerms: re
   const columns: Output[] = [];
   items.forEach((item, position) => {
     const here = within(place, { clause: 'select', position });
-    const resolve = (expr: Expr): Term => resolveExpression(here, expr);
+    const resolve = (expr: Expr): Term => resolveValue(here, expr);
     Object.assign(aliasTerms[position] ?? {}, { index: columns.length });
     if (item.value.kind !== 'star')
       columns.push({ name: outputName(resolver, item), term: resolve(item.value), span: spanOf(item) });
@@ -168,10 +169,13 @@ export function resolveSelect(resolver: Resolver, select: Select, { findCte, out
   if (expanders.length > 0)
     qualify.push({ terms: [call('#expand', expanders)], span: spanOf(select.items[0] ?? select) });
 
+  const groupBy = resolveGroupBy(place, select, terms, outputs, later);
+  const selected = columns.map(({ term, span }) => ({ terms: [term], span: span ?? spanOf(select) }));
+  checkPlacement(resolver, terms, { where, groupBy, having, values: selected }, outer !== undefined);
   return inputs.finish({
     from: from?.tree,
     where,
-    groupBy: resolveGroupBy(place, select, terms, outputs, later),
+    groupBy,
     having,
     qualify,
     distinct: distinct && { terms: distinct.on.map(resolveOrderKey), span: spanOf(distinct) },
