@@ -8,6 +8,8 @@ export interface LiteralCalls {
 }
 
 const MAX_CALL_LENGTH = 4000;
+/** Each costs a scan of that length, and a file with this many is past saving. */
+const MAX_UNCLOSED_CALLS = 100;
 
 /** The call that opens at `start`, up to its closing bracket. */
 function callAt(text: string, start: number): string | undefined {
@@ -49,11 +51,14 @@ export function literalCalls(code: string, language: 'jinja' | 'python', firstLi
       return null;
     });
   const session = new Session({ globals });
+  let unclosed = 0;
   for (const { index } of text.matchAll(opening)) {
+    const call = callAt(text, index);
+    if (call === undefined && ++unclosed > MAX_UNCLOSED_CALLS) break;
     line += text.slice(counted, index).split('\n').length - 1;
     counted = index;
     try {
-      session.evaluate(compileExpression(callAt(text, index) ?? '', ''));
+      session.evaluate(compileExpression(call ?? '', ''));
     } catch (error) {
       if (!(error instanceof JinjaError)) throw error;
     }
