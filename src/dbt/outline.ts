@@ -14,6 +14,7 @@ import { parseNodes } from './passes/parse.js';
 import type { Renderer } from './passes/renderer.js';
 import { isEnabled, ProjectConfig } from './project/config.js';
 import { Declarer } from './project/declare.js';
+import { missingDocBlocks } from './project/doc-blocks.js';
 import { findProjects } from './project/find.js';
 import type { Declared, Node, Parsed } from './project/node.js';
 import { readProject, type Project } from './project/project.js';
@@ -45,6 +46,7 @@ async function load(renderer: Renderer, project: Project, problems: Problem[]): 
   const parsed = await parseNodes(renderer, declared);
   const enabled = withoutDuplicates(parsed.filter((node) => isEnabled(node.config)));
   const nodes = withRelationClashes(enabled.map((node) => nameNode(renderer, node, problems)));
+  for (const problem of await missingDocBlocks(renderer.workspace, project, nodes)) problems.push(problem);
   return { project, config, declared, nodes, disabled: parsed.filter((node) => !isEnabled(node.config)) };
 }
 

@@ -86,6 +86,10 @@ export interface Build {
   };
   /** Other config that changes what is stored, such as `merge_update_columns`, `incremental_predicates`, `event_time` or `sql_header`, as JSON text. */
   readonly dataConfig: Readonly<Record<string, string>>;
+  /** Config that changes how it runs, but not its data, such as `cluster_by`, as JSON text. */
+  readonly runConfig?: Readonly<Record<string, string>>;
+  /** The columns of an enforced contract, in its order. `checks` are the constraints that rows must meet. */
+  readonly contract?: readonly { readonly name: string; readonly type?: string; readonly checks: readonly string[] }[];
 }
 
 export interface Asset {
@@ -99,6 +103,8 @@ export interface Asset {
   readonly project?: string;
   /** `database.schema.name`, without quotes. An ephemeral model has the name it would take. */
   readonly relation: string;
+  /** Present where quotes make it another relation than `relation` would name, as `"orders"` is in Snowflake. */
+  readonly quotedRelation?: string;
   /** Where it is defined; for a `table`, where it is first named. */
   readonly location: Location;
   /** `failed`: no lineage at all. `partial`: lineage with problems. */

@@ -9,7 +9,8 @@ function settingsOf(build: Build | undefined): Map<string, string | undefined> {
     ['on_schema_change', build?.onSchemaChange],
     ['snapshot strategy', build?.snapshot?.strategy],
     ['snapshot change detection', build?.snapshot?.compared.join(', ')],
-    ...Object.entries(build?.dataConfig ?? {}),
+    ...Object.entries({ ...build?.dataConfig, ...build?.runConfig }),
+    ['contract', build?.contract && 'enforced'],
   ]);
 }
 

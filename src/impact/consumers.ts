@@ -6,7 +6,7 @@ import type { Revision } from './revision.js';
 
 const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
 
-function lacks({ shape }: Asset, column: string): boolean {
+export function lacks({ shape }: Asset, column: string): boolean {
   return shape.every((name) =>
     typeof name === 'string' ? !sameName(name, column) : name.absent.some((key) => sameName(key, column)),
   );

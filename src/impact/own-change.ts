@@ -4,7 +4,7 @@ import { normaliseSql, opaqueMeaning, Symbols } from '../sql/index.js';
 import { type Difference, difference } from './difference.js';
 import { gapsOf } from './faults.js';
 import type { Edit } from './impact.js';
-import { storedMeaning } from './stored-meaning.js';
+import { relationOf, storedMeaning } from './stored-meaning.js';
 
 export const hasPlan = (asset: Asset): boolean =>
   asset.definition.kind !== 'opaque' && queriesOf(asset).every(({ plan }) => plan !== undefined);
@@ -18,20 +18,26 @@ export function blindSpots(asset: Asset): Problem[] {
   return [{ ...asset.location, code: 'not-analysed', ...fault, severity: 'gap', message }];
 }
 
+/** Whether anything that decides its contents or how it runs differs, its inputs aside. */
+export function definitionDiffers(before: Asset, after: Asset, estate: Estate): boolean {
+  const [was, is] = [before, after].map(({ build }) => JSON.stringify(build?.runConfig));
+  return was !== is || recipeDiffers(before, after, estate);
+}
+
 /** Whether anything that decides its contents differs, its inputs aside. */
-export function definitionDiffers(before: Asset, after: Asset, { dialect }: Estate): boolean {
+export function recipeDiffers(before: Asset, after: Asset, { dialect }: Estate): boolean {
   if (before === after) return false;
   const same = (pick: (asset: Asset) => unknown): boolean =>
     JSON.stringify(pick(before)) === JSON.stringify(pick(after));
   if (
     !same(({ definition }) => definition.kind) ||
-    !same(({ build }) => build) ||
+    !same(({ build }) => ({ ...build, runConfig: undefined })) ||
     !same((asset) => inputsOf(asset).sort())
   )
     return true;
-  if (after.definition.kind === 'external') return before.relation.toLowerCase() !== after.relation.toLowerCase();
+  if (after.definition.kind === 'external') return relationOf(before) !== relationOf(after);
   const keepsRows = after.kind === 'snapshot' || after.build?.materialized === 'incremental';
-  if (keepsRows && before.relation.toLowerCase() !== after.relation.toLowerCase()) return true;
+  if (keepsRows && relationOf(before) !== relationOf(after)) return true;
   if (after.definition.kind === 'seed') return !same(({ definition }) => definition);
 
   // Where the template was not rendered in full, an edit may hide in the part that was not.
@@ -56,7 +62,7 @@ export function formulaDifference(before: Asset, after: Asset, { dialect }: Esta
 
 /** The relation that readers outside dbt knew it by, where that is gone. */
 export function formerRelation(before: Asset, after: Asset): string | undefined {
-  const moved = before.relation.toLowerCase() !== after.relation.toLowerCase() || isEphemeral(after);
+  const moved = relationOf(before) !== relationOf(after) || isEphemeral(after);
   return moved && isBuilt(before) && !isEphemeral(before) ? before.relation : undefined;
 }
 
@@ -68,8 +74,11 @@ export function repointedSources(
 ): Edit[] {
   return inputsOf(after).flatMap((id) => {
     const [was, is] = [base.get(id), head.get(id)];
-    if (!was || is?.kind !== 'source' || was.relation.toLowerCase() === is.relation.toLowerCase()) return [];
-    const quote = ({ location, relation }: Asset): Edit['after'] => ({ ...location, sql: relation });
+    if (!was || is?.kind !== 'source' || relationOf(was) === relationOf(is)) return [];
+    const quote = ({ location, relation, quotedRelation }: Asset): Edit['after'] => ({
+      ...location,
+      sql: quotedRelation ?? relation,
+    });
     return [{ summary: `source ${is.name} points to another table`, before: quote(was), after: quote(is) }];
   });
 }

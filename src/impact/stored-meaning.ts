@@ -23,6 +23,9 @@ export interface MeaningContext {
   readonly mirrored?: boolean;
 }
 
+/** Equal for two assets exactly when the warehouse takes their names for one relation. */
+export const relationOf = ({ relation, quotedRelation }: Asset): string => quotedRelation ?? relation.toLowerCase();
+
 /** A seed's rows are told apart by `key`, so a change to that column is a change of rows. */
 export function seedMeaning(symbols: Symbols, { shape }: Asset, content: SeedContent, key = 0): Meaning {
   const atom = symbols.atom(`seed ${content.rowCount} ${content.columns[key]}`, []);
@@ -65,8 +68,7 @@ function settingsAtom(context: MeaningContext, build: Build, meaning: Meaning, p
 }
 
 /** Two tables that keep rows have different histories, even with one query; so has a table under a new name. */
-const historyOf = ({ symbols }: MeaningContext, { relation }: Asset): string =>
-  symbols.id(`history ${relation.toLowerCase()}`);
+const historyOf = ({ symbols }: MeaningContext, asset: Asset): string => symbols.id(`history ${relationOf(asset)}`);
 
 function incrementalMeaning(
   context: MeaningContext,
@@ -112,7 +114,7 @@ export function storedMeaning(context: MeaningContext, asset: Asset): Meaning {
   const { symbols, meaningOf } = context;
   const { definition, build } = asset;
   if (definition.kind === 'seed') return seedMeaning(symbols, asset, definition.content);
-  if (definition.kind === 'external') return opaqueMeaning(symbols, asset.relation.toLowerCase());
+  if (definition.kind === 'external') return opaqueMeaning(symbols, relationOf(asset));
   if (definition.kind === 'opaque' || definition.full.plan === undefined) return opaqueMeaning(symbols, asset.id);
 
   const full = queryMeaning(symbols, definition.full.plan, meaningOf, context.mirrored);

@@ -1,8 +1,8 @@
 import type { Asset, Column, Problem } from '../../estate/index.js';
-import { displayName, type DialectName } from '../../sql/index.js';
+import { displayName, relationKey, type DialectName, type NamePart } from '../../sql/index.js';
 import { digestOf } from '../cache/digest.js';
 import { partsOf } from '../graph/admit.js';
-import { TABLE_PREFIX } from '../graph/tables.js';
+import { joinName, TABLE_PREFIX } from '../graph/tables.js';
 import { displayNameOf, type Node } from '../project/node.js';
 import { ownersOf } from '../project/owners.js';
 import { distinctProblems } from './branch.js';
@@ -14,11 +14,26 @@ export type Body = Pick<Asset, 'shape' | 'columns' | 'definition' | 'problems'> 
   Partial<Pick<Asset, 'namedTables' | 'openParents' | 'rowSources'>> & {
     /** Digests of its file, and of what its render used. */
     readonly code: readonly string[];
+    readonly writes?: readonly string[];
   };
 
 function statusOf({ definition }: Body, problems: readonly Problem[]): Asset['status'] {
   if (definition.kind === 'opaque' || (definition.kind === 'query' && !definition.full.plan)) return 'failed';
   return problems.length > 0 ? 'partial' : 'complete';
+}
+
+function quotedRelation(node: Node): Pick<Asset, 'quotedRelation'> {
+  const { dialect } = node.project.settings;
+  const parts = partsOf(node);
+  const bare = parts.map(({ text }) => ({ text, quoted: false }));
+  if (relationKey(parts, dialect) === relationKey(bare, dialect)) return {};
+  const isExact = (part: NamePart) =>
+    relationKey([part], dialect) !== relationKey([{ ...part, quoted: false }], dialect);
+  return {
+    quotedRelation: joinName(
+      parts.map((part) => (isExact(part) ? part : { text: part.text.toLowerCase(), quoted: false })),
+    ),
+  };
 }
 
 export function assetOf(node: Node, kind: Asset['kind'], parents: readonly Node[], body: Body): Asset {
@@ -33,6 +48,7 @@ export function assetOf(node: Node, kind: Asset['kind'], parents: readonly Node[
     relation: partsOf(node)
       .map(({ text }) => text)
       .join('.'),
+    ...quotedRelation(node),
     location: node.location,
     status: statusOf(body, problems),
     problems,
@@ -43,7 +59,7 @@ export function assetOf(node: Node, kind: Asset['kind'], parents: readonly Node[
     openParents: body.openParents ?? [],
     rowSources: body.rowSources ?? [],
     definition: body.definition,
-    ...(kind !== 'source' && { build: buildOf(node) }),
+    ...(kind !== 'source' && { build: buildOf(node, body.writes) }),
     codeDigest: digestOf(body.code, node.uses, shapingConfig(node)),
     owners: ownersOf(node.project, node.config),
   };

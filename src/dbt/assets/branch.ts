@@ -5,6 +5,7 @@ import type { Renderer } from '../passes/renderer.js';
 import { runNode, type RenderedSql, type RunResult } from '../passes/run.js';
 import { isEphemeral, type Node } from '../project/node.js';
 import { analyseCached, type Analysis, type PackedRead } from './analysis.js';
+import { configFaults } from './config-faults.js';
 import type { Warehouse } from './warehouse.js';
 
 export interface Analysed {
@@ -23,6 +24,8 @@ export interface Branch {
   readonly branches: boolean;
   /** Whether its SQL rests on an invented answer, so that the real query may have more columns. */
   readonly guessed: boolean;
+  /** The statements that the template runs and that change something. */
+  readonly writes: readonly string[];
   readonly uses: string;
 }
 
@@ -70,6 +73,7 @@ export async function renderBranch(renderer: Renderer, warehouse: Warehouse, nod
     consulted: [...run.consulted, ...(analysed?.analysis.tables ?? []).map(([id]) => id)],
     branches: run.branches,
     guessed: run.guessed && !run.rendered?.fromManifest && !guessedOnlyCasts(run, node),
+    writes: run.writes ?? [],
     uses: run.uses,
   };
 }
@@ -92,6 +96,7 @@ export function earlyProblems(warehouse: Warehouse, node: Node, rendered: boolea
   const isCertain = !node.parseFailure && !node.parseGuessed;
   return [
     ...node.problems,
+    ...configFaults(node),
     // Where the run pass fails as well, its reason is the better one.
     ...(node.parseFailure && rendered ? [{ ...node.parseFailure, file }] : []),
     ...references.map((problem): Problem => (isCertain ? problem : { ...problem, severity: 'gap' })),

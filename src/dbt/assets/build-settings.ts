@@ -3,13 +3,22 @@ import { hooksOf } from '../passes/names.js';
 import { materializationOf } from '../passes/node-facts.js';
 import { dataOf, field, flagOf, textOf, textsOf } from '../project/data.js';
 import type { Node } from '../project/node.js';
+import { contractOf } from './contract.js';
+import { hasContract } from './declared-columns.js';
 import { machineryOf } from './machinery.js';
 
 /** Settings that change what a table holds, beyond those that `Build` names. */
 const DATA_CONFIG = `merge_update_columns merge_exclude_columns incremental_predicates predicates event_time batch_size
-  begin lookback sql_header partition_by partitions hard_deletes invalidate_hard_deletes dbt_valid_to_current`.split(
-  /\s+/,
-);
+  begin lookback sql_header partition_by partitions hard_deletes invalidate_hard_deletes dbt_valid_to_current
+  row_access_policy`.split(/\s+/);
+
+const RUN_CONFIG = `cluster_by automatic_clustering snowflake_warehouse transient secure target_lag refresh_mode
+  sort dist indexes liquid_clustered_by zorder`.split(/\s+/);
+
+function settingsIn({ config }: Node, keys: readonly string[]): Record<string, string> {
+  const present = keys.filter((key) => (config[key] ?? null) !== null);
+  return Object.fromEntries(present.map((key) => [key, JSON.stringify(config[key])]));
+}
 
 function snapshotSettings({ config }: Node): Build['snapshot'] {
   const strategy = textOf(config.strategy) ?? '';
@@ -24,21 +33,24 @@ function snapshotSettings({ config }: Node): Build['snapshot'] {
   };
 }
 
-export function buildOf(node: Node): Build {
+/** `writes` are the statements that its template runs for itself. They come before the query, as a pre-hook does. */
+export function buildOf(node: Node, writes: readonly string[] = []): Build {
   const { config } = node;
   const [incrementalStrategy, onSchemaChange] = [textOf(config.incremental_strategy), textOf(config.on_schema_change)];
   const fullRefresh = flagOf(config.full_refresh);
-  const stored = node.kind === 'seed' ? [] : DATA_CONFIG.filter((key) => (config[key] ?? null) !== null);
+  const runConfig = settingsIn(node, RUN_CONFIG);
   const build = {
     materialized: materializationOf(node),
     ...(incrementalStrategy && { incrementalStrategy }),
     uniqueKey: textsOf(config.unique_key),
     ...(onSchemaChange && { onSchemaChange }),
     ...(fullRefresh !== undefined && { fullRefresh }),
-    preHooks: hooksOf(node, 'pre-hook'),
+    preHooks: [...writes, ...hooksOf(node, 'pre-hook')],
     postHooks: hooksOf(node, 'post-hook'),
     ...(node.kind === 'snapshot' && { snapshot: snapshotSettings(node) }),
-    dataConfig: Object.fromEntries(stored.map((key) => [key, JSON.stringify(config[key])])),
+    dataConfig: settingsIn(node, node.kind === 'seed' ? [] : DATA_CONFIG),
+    ...(Object.keys(runConfig).length > 0 && { runConfig }),
+    ...(hasContract(node) && { contract: contractOf(node) }),
   };
   return { ...build, machinery: machineryOf(node, build) };
 }

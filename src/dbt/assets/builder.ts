@@ -134,13 +134,19 @@ export class Builder {
 
     const severity = problems.some((problem) => problem.severity === 'gap') ? 'gap' : 'fault';
     problems.push(...contractProblems(node, full.analysed.analysis.shape, severity));
-    const own = withSnapshotColumns(node, queryBody(node, parents, full.analysed, problems, code), this.expressions);
+    const queried = { ...queryBody(node, parents, full.analysed, problems, code), writes: full.writes };
+    const own = withSnapshotColumns(node, queried, this.expressions);
     const body = full.guessed && !hasContract(node) ? withUnknownColumns(own) : own;
     if (!full.branches || !runsIncrementally(node))
       return { body, queries: [full.analysed], consulted: full.consulted };
 
     const incremental = await renderBranch(this.renderer, this.warehouse, node, this.assetOf(node, body));
-    const both = { ...body, problems: [...problems, ...incremental.problems], code: [...code, incremental.uses] };
+    const both = {
+      ...body,
+      problems: [...problems, ...incremental.problems],
+      code: [...code, incremental.uses],
+      writes: [...new Set([...full.writes, ...incremental.writes])],
+    };
     return {
       body: incremental.analysed ? withIncremental(node, parents, both, incremental.analysed) : both,
       queries: [full.analysed, incremental.analysed],

@@ -1,10 +1,24 @@
-import type { Problem } from '../../estate/index.js';
+import type { Build, Problem } from '../../estate/index.js';
 import { displayName, type Shape } from '../../sql/index.js';
-import { lineOf } from '../project/data.js';
+import { lineOf, recordsOf, textOf } from '../project/data.js';
 import type { Node } from '../project/node.js';
-import { declaredColumns, hasContract, isClosed } from './declared-columns.js';
+import { declaredColumns, declaredKey, hasContract, isClosed } from './declared-columns.js';
 
-/** Compares the names of a model's columns with its enforced contract. Types are not compared. */
+/** What an enforced contract promises. Warehouses take keys on trust, so they are not among the checks. */
+export function contractOf(node: Node): NonNullable<Build['contract']> {
+  const { dialect } = node.project.settings;
+  return recordsOf(node.properties.columns).flatMap((column) => {
+    const key = declaredKey(column, dialect);
+    if (key === undefined) return [];
+    const type = textOf(column.data_type)?.toLowerCase().replace(/\s+/g, '');
+    const checks = recordsOf(column.constraints)
+      .filter((constraint) => constraint.type === 'not_null' || constraint.type === 'check')
+      .map((constraint) => textOf(constraint.expression) ?? 'not null');
+    return [{ name: displayName(key, dialect), ...(type && { type }), checks }];
+  });
+}
+
+/** Compares the names of a model's columns with its enforced contract. */
 export function contractProblems(node: Node, shape: Shape, severity: Problem['severity']): Problem[] {
   if (!hasContract(node) || (node.project.unreadProperties.length > 0 && node.propertiesFile === undefined)) return [];
   const declared = declaredColumns(node);

@@ -17,6 +17,7 @@ import { foldersOf } from '../project/declare.js';
 import type { Node } from '../project/node.js';
 import { ownersOf } from '../project/owners.js';
 import { follow, listed, mergeReads, readOf, referencesIn, type Listed, type Surroundings } from './reads.js';
+import { layoutFaults, mayBeDefined } from './test-faults.js';
 import { modelArgument, testId, testName, type TestCall } from './test-id.js';
 
 const words = (text: string) => text.split(/\s+/);
@@ -87,6 +88,11 @@ function genericTest(surroundings: Surroundings, node: Node, test: Written, loca
   if (!isEnabled(config) || references.some((reference) => registry.isDisabled(node, reference))) return [];
 
   const problems: Problem[] = [];
+  if (!mayBeDefined(project, test)) {
+    const message = `There is no test named ${test.name}.`;
+    const fix = 'Check the spelling, or restore its definition.';
+    problems.push({ ...location, severity: 'fault', code: 'undefined-macro', message, fix });
+  }
   const others = follow(registry, node, references, location, problems);
   // A test of whether columns exist still runs without them, so at `warn` it stops nothing.
   const onlyWarns =
@@ -126,6 +132,7 @@ function genericTest(surroundings: Surroundings, node: Node, test: Written, loca
 export function genericTests(surroundings: Surroundings, node: Node): Listed[] {
   const file = node.propertiesFile;
   if (file === undefined || node.kind === 'test') return [];
+  surroundings.problems.push(...layoutFaults(node, file));
   const testsOn = (owner: Data, column?: string) =>
     listOf(owner.data_tests ?? owner.tests).flatMap((item) => {
       const test = parseTest(item, column);

@@ -1,5 +1,5 @@
 import type { Problem } from '../../estate/index.js';
-import { dataOf, flagOf, textOf } from '../project/data.js';
+import { dataOf, flagOf, textOf, type Data } from '../project/data.js';
 import { describeReference, type Node, type Parsed, type PlacedReference, type Reference } from '../project/node.js';
 import type { Member, Project } from '../project/project.js';
 
@@ -7,6 +7,8 @@ import type { Member, Project } from '../project/project.js';
 export interface Origin {
   readonly project: Project;
   readonly member: Member;
+  /** Absent for what belongs to no group, such as an exposure. */
+  readonly config?: Data;
 }
 
 /** Popular packages that hold macros alone, so that their absence explains no missing model. */
@@ -144,7 +146,18 @@ export class Registry {
 
 type Unplaced = Omit<Problem, 'file' | 'line'>;
 
-function accessProblem({ project }: Origin, reference: Reference, target: Node): Unplaced | undefined {
+function accessProblem({ project, config }: Origin, reference: Reference, target: Node): Unplaced | undefined {
+  const group = textOf(target.config.group);
+  const isPrivate = target.kind === 'model' && target.config.access === 'private' && group !== undefined;
+  if (isPrivate && config && textOf(config.group) !== group && project.unreadProperties.length === 0) {
+    const message = `${describeReference(reference)} is private to the group ${group}.`;
+    return {
+      severity: 'fault',
+      code: 'ref-access',
+      message,
+      fix: 'Join that group, or set `access: protected` on it.',
+    };
+  }
   const isForeign = !project.macros.has(target.member.name);
   if (!isForeign || textOf(target.config.access) === 'public') return undefined;
   const message = `${describeReference(reference)} belongs to another project and is not public.`;

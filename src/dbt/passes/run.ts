@@ -1,7 +1,7 @@
 import type { Issue } from '../cache/workspace.js';
 import { digestOf } from '../cache/digest.js';
 import type { NodeFacts, RunFacts } from '../context/facts.js';
-import { scratchTables } from '../context/queries.js';
+import { scratchTables, writesAmong } from '../context/queries.js';
 import { wordsIn } from '../context/reach.js';
 import type { Render } from '../context/render.js';
 import type { Source } from '../context/host.js';
@@ -27,6 +27,7 @@ export interface RunResult {
   readonly consulted: readonly string[];
   readonly branches: boolean;
   readonly guessed: boolean;
+  readonly writes?: readonly string[];
 }
 
 export function renderedSql(sql: string, lines: readonly number[]): RenderedSql {
@@ -83,6 +84,7 @@ function runTemplate(render: Render, source: Source): RunResult {
     consulted: [...findings.consulted],
     branches: findings.branches,
     guessed: findings.guessed,
+    writes: writesAmong(findings.statements),
   };
 }
 

@@ -23,7 +23,7 @@ export interface PackageFile {
 }
 
 export type Contents = Readonly<
-  Record<'models' | 'seeds' | 'snapshots' | 'tests' | 'macros' | 'properties', readonly PackageFile[]>
+  Record<'models' | 'seeds' | 'snapshots' | 'tests' | 'macros' | 'properties' | 'docs', readonly PackageFile[]>
 >;
 
 export async function readPackage(workspace: Workspace, dir: string, editable: boolean): Promise<Package | Problem> {
@@ -62,13 +62,15 @@ export async function listContents(
   const tests = folders('tests', 'test-paths');
   const macros = folders('macros', 'macro-paths');
   const analyses = folders('analyses', 'analysis-paths');
+  const everywhere = [...models, ...seeds, ...snapshots, ...tests, ...macros, ...analyses];
   return {
     models: search(models, /\.(sql|py)$/i),
     seeds: search(seeds, /\.csv$/i),
     snapshots: search(snapshots, /\.sql$/i),
     tests: search(tests, /\.sql$/i).filter(({ path }) => !/^(generic|fixtures)\//.test(path)),
     macros: search([...macros, ...tests.map((folder) => `${folder}/generic`)], /\.sql$/i),
-    properties: search([...models, ...seeds, ...snapshots, ...tests, ...macros, ...analyses], /\.ya?ml$/i),
+    properties: search(everywhere, /\.ya?ml$/i),
+    docs: search(pkg.settings['docs-paths'] ? folders('docs', 'docs-paths') : everywhere, /\.md(\.j\w+)?$/i),
   };
 }
 

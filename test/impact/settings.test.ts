@@ -1,0 +1,159 @@
+import { describe, expect, test } from '@jest/globals';
+import { ownChanges } from '../../src/impact/index.js';
+import { estateOf, impactOf, LIBRARY, named, staging, summary } from './project.js';
+
+const LOANS = "select loan_id, fine from {{ ref('loans') }}";
+const x = (config, sql = LOANS) => ({ 'models/x.sql': `{{ config(${config}) }} ${sql}` });
+const yaml = (text) => ({ 'models/schema.yml': text });
+const project = (text) => ({ 'dbt_project.yml': LIBRARY['dbt_project.yml'] + text });
+const faultsOf = ({ models, consumers, problems }) =>
+  [...problems, ...[...models, ...consumers].flatMap(({ faults }) => faults)].map(({ code }) => code);
+
+describe('settings that stop dbt', () => {
+  const INCREMENTAL = "materialized='incremental'";
+  const snapshot = (config) => ({
+    'snapshots/s.sql': `{% snapshot s %}{{ config(${config}) }} ${LOANS}{% endsnapshot %}`,
+  });
+
+  test.each([
+    ['a misspelt materialisation', x("materialized='tabel'")],
+    ['a misspelt strategy', x(`${INCREMENTAL}, incremental_strategy='mrege'`)],
+    ['a key that is not selected', x(`${INCREMENTAL}, unique_key='member_id'`)],
+    ['a cluster key that is not selected', x("materialized='table', cluster_by=['to_date(days)']")],
+    [
+      'microbatch with no start',
+      x(`${INCREMENTAL}, incremental_strategy='microbatch', event_time='fine', batch_size='day'`),
+    ],
+    ['a group that does not exist', x("group='finance'")],
+    ['an unknown access', x("access='secret'")],
+    ['a public ephemeral model', x("materialized='ephemeral', access='public'")],
+    ['enabled as a word', x("enabled='maybe'")],
+    ['a snapshot with no key', snapshot("strategy='check', check_cols='all'")],
+    ['a snapshot with no time', snapshot("strategy='timestamp', unique_key='loan_id'")],
+    ['a snapshot of a column that is gone', snapshot("strategy='check', unique_key='loan_id', check_cols=['days']")],
+  ])('%s', async (_, change) => {
+    const impact = await impactOf(change, x(''));
+    expect([impact.verdict, ...faultsOf(impact)]).toEqual(['breaking', 'invalid-config']);
+  });
+
+  test("a project's own materialisation is no fault, nor is a key that the strategy ignores", async () => {
+    const macro = { 'macros/m.sql': "{% materialization tabel, adapter='snowflake' %}{% endmaterialization %}" };
+    expect(faultsOf(await impactOf(x("materialized='tabel'"), macro))).toEqual([]);
+    expect(faultsOf(await impactOf(x(`${INCREMENTAL}, incremental_strategy='append', unique_key='id'`)))).toEqual([]);
+  });
+
+  test('a key that goes upstream breaks the model, unless it was already missing', async () => {
+    const keyed = (key) => x(`${INCREMENTAL}, unique_key='${key}'`, "select * from {{ ref('loans') }}");
+    const change = staging('  member_id,', '  member_id as who,');
+    expect(named((await impactOf(change, keyed('member_id'))).models, 'x').fails).toBe(true);
+    expect(named((await impactOf(change, keyed('nothing'))).models, 'x').fails).toBe(false);
+  });
+
+  test('a private model breaks only the readers outside its group', async () => {
+    const grouped = (name, more = '') => `{ name: ${name}, config: { group: finance ${more} } }`;
+    const models = [grouped('loans', ', access: private'), grouped('income')];
+    const impact = await impactOf(yaml(`groups: [{ name: finance }]\nmodels: [${models}]`));
+    expect(summary(impact)).toEqual({ late: 'fails' });
+  });
+});
+
+describe('property files that stop dbt', () => {
+  const columns = (text) => yaml(`models: [{ name: loans, columns: ${text} }]`);
+
+  test.each([
+    ['columns as a mapping', '{ name: fine }', 'invalid-properties'],
+    ['a stray dash before tests', '[{ name: fine }, { tests: [unique] }]', 'invalid-properties'],
+    ['tests as a word', '[{ name: fine, tests: unique }]', 'invalid-properties'],
+    [
+      'an argument beside its test',
+      '[{ name: fine, tests: [{ accepted_values: null, values: [1] }] }]',
+      'invalid-properties',
+    ],
+    ['a misspelt test', '[{ name: fine, tests: [uniqe] }]', 'undefined-macro'],
+  ])('%s', async (_, text, code) => {
+    const impact = await impactOf(columns(text));
+    expect([impact.verdict, ...faultsOf(impact)]).toEqual(['breaking', code]);
+  });
+
+  test('a docs block or a test that is deleted while in use', async () => {
+    const base = {
+      ...columns(`[{ name: fine, description: "{{ doc('fine') }}", tests: [positive] }]`),
+      'models/docs.md': '{% docs fine %}In pence.{% enddocs %}',
+      'tests/generic/positive.sql': '{% test positive(model, column_name) %}select 1{% endtest %}',
+    };
+    expect(faultsOf(await impactOf(base))).toEqual([]);
+    expect(faultsOf(await impactOf({ 'models/docs.md': null }, base))).toEqual(['missing-doc']);
+    expect(faultsOf(await impactOf({ 'tests/generic/positive.sql': null }, base))).toEqual(['undefined-macro']);
+  });
+});
+
+describe('contracts', () => {
+  const contract = (columns, fine = 'fine::int') => ({
+    ...x(
+      "materialized='table', contract={'enforced': true}",
+      `select loan_id, ${fine} as fine from {{ ref('loans') }}`,
+    ),
+    ...yaml(`models: [{ name: x, columns: [${columns}] }]`),
+  });
+  const ID = '{ name: loan_id, data_type: int }';
+  const FINE = '{ name: fine, data_type: int }';
+
+  test.each([
+    ['a type against a cast', contract([ID, '{ name: fine, data_type: date }']), 'breaking'],
+    ['a cast against a type', contract([ID, FINE], 'fine::text'), 'breaking'],
+    ['no type', contract([ID, '{ name: fine }']), 'breaking'],
+    ['a new type with no cast', contract(['{ name: loan_id, data_type: date }', FINE]), 'unknown'],
+    [
+      'a new constraint',
+      contract([ID, '{ name: fine, data_type: int, constraints: [{ type: not_null }] }']),
+      'unknown',
+    ],
+    ['a new order', contract([FINE, ID]), 'unknown'],
+    ['a type and its cast together', contract([ID, '{ name: fine, data_type: date }'], 'fine::date'), 'changes-data'],
+    ['a type in capitals', contract([ID, '{ name: fine, data_type: INT }']), 'no-change'],
+  ])('%s', async (_, change, verdict) => {
+    expect((await impactOf(change, contract([ID, FINE]))).verdict).toBe(verdict);
+  });
+});
+
+describe('edits outside the query', () => {
+  test('quoting moves a relation only where it changes the name', async () => {
+    const quoted = await impactOf(project('quoting: { identifier: true }'));
+    expect(named(quoted.models, 'late').movedFrom).toBe('db.main.late');
+    const upper = await impactOf(x("alias='X', quoting={'identifier': true}"), x(''));
+    expect(upper.verdict).toBe('no-change');
+  });
+
+  test('a quoted source in another case is another table', async () => {
+    const source = (name) => ({
+      ...yaml(`sources: [{ name: raw, tables: [{ name: t, identifier: ${name}, quoting: { identifier: true } }] }]`),
+      ...x('', "select a from {{ source('raw', 't') }}"),
+    });
+    expect(summary(await impactOf(source('loans'), source('Loans')))).toEqual({ x: 'rows' });
+  });
+
+  test('a statement that the template runs is unknown if it writes', async () => {
+    const running = (sql) => x('', `{% do run_query('${sql}') %} ${LOANS}`);
+    expect((await impactOf(running('delete from audit.log'), x(''))).verdict).toBe('unknown');
+    expect((await impactOf(running('select 1'), x(''))).verdict).toBe('no-change');
+  });
+
+  test('a new warehouse makes a job version and changes no data', async () => {
+    const [before, after] = [x(''), x("snowflake_warehouse='large'")];
+    expect((await impactOf(after, before)).verdict).toBe('no-change');
+    const { changes } = ownChanges(await estateOf({ ...LIBRARY, ...before }), await estateOf({ ...LIBRARY, ...after }));
+    expect(changes).toMatchObject([
+      {
+        job: { changesRows: false, edits: [{ summary: 'snowflake_warehouse changed from none to "large"' }] },
+        columns: [],
+      },
+    ]);
+  });
+
+  test('a closing semicolon, and a CTE renamed under its reader', async () => {
+    expect(faultsOf(await impactOf(x('', `${LOANS};`), x('')))).toEqual(['invalid-sql']);
+    const cte = (name) => x('', `with ${name} as (${LOANS}) select fine from paid`);
+    expect(faultsOf(await impactOf(cte('settled'), cte('paid')))).toEqual(['missing-cte']);
+    expect(faultsOf(await impactOf(x('', 'select fine from archive.paid'), cte('paid')))).toEqual([]);
+  });
+});
