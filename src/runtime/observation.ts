@@ -85,6 +85,8 @@ export interface Flow {
   readonly job: string;
   readonly evidence: Evidence;
   readonly at: number;
+  /** A definition, such as a view's, makes it so, and not a run. It lasts until `definitionsSince` passes it. */
+  readonly defined?: true;
 }
 
 /** Something outside dbt that reads data and writes none that we see: a dashboard, a notebook, a sync. */
@@ -115,6 +117,8 @@ export interface Observations {
   readonly sightings?: readonly Sighting[];
   readonly flows?: readonly Flow[];
   readonly uses?: readonly Use[];
+  /** Given with a listing of every `defined` flow: those not seen since this time have ended. */
+  readonly definitionsSince?: number;
 }
 
 /** How a connector, or one feed of it, is doing. */

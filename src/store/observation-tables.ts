@@ -45,6 +45,8 @@ export interface ObservationTables {
     evidence: Evidence;
     first_seen: number;
     last_seen: number;
+    defined: number;
+    ended_at: number | null;
   };
   readers: { id: string; details: string; last_seen: number };
   uses: { dataset: string; day: number; reader: string; column_name: string; count: number; last_used: number };

@@ -113,7 +113,7 @@ async function recordSightings(db: Store, sightings: readonly Sighting[]): Promi
 }
 
 async function recordFlows(db: Store, flows: readonly Flow[]): Promise<void> {
-  const rows = flows.map(({ from, fromColumn = '', to, toColumn = '', job, evidence, at }) => ({
+  const rows = flows.map(({ from, fromColumn = '', to, toColumn = '', job, evidence, at, defined }) => ({
     from_key: from,
     from_column: fromColumn,
     to_key: to,
@@ -122,14 +122,29 @@ async function recordFlows(db: Store, flows: readonly Flow[]): Promise<void> {
     evidence,
     first_seen: at,
     last_seen: at,
+    defined: Number(defined === true),
   }));
-  const widened = { first_seen: sql<number>`min(first_seen, excluded.first_seen)`, last_seen: greater('last_seen') };
+  const widened = {
+    first_seen: sql<number>`min(first_seen, excluded.first_seen)`,
+    last_seen: greater('last_seen'),
+    ended_at: sql<number | null>`iif(excluded.last_seen >= ended_at, null, ended_at)`,
+  };
   await inChunks(rows, (chunk) =>
     db
       .insertInto('flows')
       .values(chunk)
       .onConflict((conflict) => conflict.doUpdateSet(widened)),
   );
+}
+
+async function endDefinitions(db: Store, since: number): Promise<void> {
+  await db
+    .updateTable('flows')
+    .set({ ended_at: since })
+    .where('defined', '=', 1)
+    .where('last_seen', '<', since)
+    .where('ended_at', 'is', null)
+    .execute();
 }
 
 async function recordUses(db: Store, uses: readonly Use[]): Promise<void> {
@@ -170,5 +185,6 @@ export async function recordObservations(store: Store, observations: Observation
   await recordRuns(store, observations.runs ?? []);
   await recordSightings(store, observations.sightings ?? []);
   await recordFlows(store, observations.flows ?? []);
+  if (observations.definitionsSince !== undefined) await endDefinitions(store, observations.definitionsSince);
   await recordUses(store, observations.uses ?? []);
 }

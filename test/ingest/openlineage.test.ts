@@ -240,6 +240,23 @@ describe('flows', () => {
     expect(await flowsInto(await stored(withSql(query)))).toEqual(['lines.* > * observed', 'orders.* > * observed']);
   });
 
+  const numbered = (prefix, length) => Array.from({ length }, (_, at) => `${prefix}${at}`);
+
+  test('an event with too many pairs of input and output is refused', async () => {
+    const [inputs, outputs] = ['db.raw.t', 'db.mart.t'].map((prefix) =>
+      numbered(prefix, 400).map((name) => table(name)),
+    );
+    const faults = await ingestEvents(await newStore(), [event('COMPLETE', 1, { inputs, outputs })]);
+    expect(faults).toMatchObject([{ field: 'outputs', message: expect.stringContaining('pairs') }]);
+  });
+
+  test('very many untraced columns give one guess for each source', async () => {
+    const inputFields = numbered('db.raw.t', 101).map((name) => from(name, 'id'));
+    const facets = { ...schema('id', ...numbered('c', 100)), columnLineage: { fields: { id: { inputFields } } } };
+    const flows = await flowsInto(await stored(event('COMPLETE', 1, { outputs: [table(MART, { facets })] })));
+    expect(flows.filter((flow) => flow.endsWith('inferred'))).toHaveLength(101);
+  });
+
   test('a schema expands a star, and a table that only the SQL names is recorded', async () => {
     const query = 'select o.* from orders o where id in (select id from raw.erp.returns)';
     const store = await stored(withSql(query, { inputs: [table(ORDERS, { facets: schema('id', 'net') })] }));

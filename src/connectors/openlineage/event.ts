@@ -91,6 +91,9 @@ const job = z.object({
 /** In the order in which they prevail when two events have the same time. */
 export const EVENT_TYPES = ['START', 'RUNNING', 'COMPLETE', 'ABORT', 'FAIL', 'OTHER'] as const;
 
+/** Each input may feed each output, and every such pair is stored before the server answers anyone else. */
+const MAX_PAIRS = 100_000;
+
 const EVENT = z
   .object({
     eventTime: time,
@@ -102,7 +105,11 @@ const EVENT = z
     outputs: list(dataset),
     dataset: maybe(dataset),
   })
-  .refine((event) => event.job ?? (!event.run && event.dataset), { path: ['job'], error: 'is missing' });
+  .refine((event) => event.job ?? (!event.run && event.dataset), { path: ['job'], error: 'is missing' })
+  .refine(({ inputs, outputs }) => inputs.length * outputs.length <= MAX_PAIRS, {
+    path: ['outputs'],
+    error: `and inputs make over ${MAX_PAIRS} pairs; send an event for each task`,
+  });
 
 export type LineageEvent = z.output<typeof EVENT>;
 export type EventDataset = z.output<typeof dataset>;

@@ -6,6 +6,9 @@ import { isNamed } from './statement.js';
 
 type Link = ColumnLink & { readonly evidence: Evidence };
 
+/** Past this many pairs of an untraced column and a source, each source may simply feed anything. */
+const MAX_GUESSES = 10_000;
+
 export const evidenceOf = ({ declared }: RunFacts): Evidence => (declared ? 'declared' : 'observed');
 
 function parsedLinks({ facets, inputs, outputs }: RunFacts): Link[] {
@@ -32,7 +35,10 @@ function linksInto(output: DatasetFacts, facts: RunFacts): Link[] {
   // One statement writes one table, and nothing says which of several it is.
   if (!lineage) return Object.keys(facts.outputs).length === 1 ? parsedLinks(facts) : [];
   const sources = [...new Set(lineage.links.map(({ from }) => from))];
-  const untraced = lineage.untraced.flatMap((toColumn) => sources.map((from) => ({ from, toColumn })));
+  const isTooWide = lineage.untraced.length * sources.length > MAX_GUESSES;
+  const untraced = (isTooWide ? [undefined] : lineage.untraced).flatMap((toColumn) =>
+    sources.map((from) => ({ from, toColumn })),
+  );
   return [
     ...lineage.links.map((link) => ({ ...link, evidence: evidenceOf(facts) })),
     ...untraced.map((link): Link => ({ ...link, evidence: 'inferred' })),

@@ -1,11 +1,11 @@
 import type { Evidence } from '../../estate/index.js';
 import type { Dataset, Observations, Reader } from '../../runtime/index.js';
+import { outline } from '../statement/index.js';
 import { Collector } from './collector.js';
 import { type Link, linksOf } from './lineage.js';
 import { columnNamed, resolveTable, tableNamed } from './names.js';
 import { AD_HOC, ownerOfSchema, Readers } from './readers.js';
 import { type Client, COLUMN_READ, QUERY_TEXT, WRITE } from './rows.js';
-import { outline } from './statement.js';
 
 /** What one group of like queries read, and the table that they wrote. */
 interface Access {
@@ -82,7 +82,7 @@ export function observeWrites(rows: readonly unknown[], readers = new Readers())
 /** Uses and flows from query text, for accounts without ACCESS_HISTORY. */
 export function observeQueryText(rows: readonly unknown[], readers = new Readers()): Observations {
   return observe(QUERY_TEXT.array().parse(rows), readers, (row) => {
-    const statement = outline(row.query_text);
+    const statement = outline(row.query_text, 'snowflake');
     const target = statement.target && resolveTable(statement.target, row);
     return [{ links: linksOf(statement, row).links, target, evidence: 'parsed' }];
   });

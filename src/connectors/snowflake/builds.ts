@@ -1,7 +1,7 @@
 import type { Dataset } from '../../runtime/index.js';
+import { type Outline, outline } from '../statement/index.js';
 import { resolveTable, tableNamed } from './names.js';
 import type { Statement } from './rows.js';
-import { type Outline, outline } from './statement.js';
 
 /** The statements that make one run: a CREATE, and for an incremental model the DML that applies it. */
 export interface Build {
@@ -45,7 +45,7 @@ function withoutHooks(builds: readonly Build[]): Build[] {
 function buildsOfSession(statements: readonly Statement[]): Build[] {
   const builds: Build[] = [];
   for (const statement of statements) {
-    const shape = outline(statement.query_text);
+    const shape = outline(statement.query_text, 'snowflake');
     const written = shape.target && resolveTable(shape.target, statement);
     if (!written) continue;
     if (shape.verb === 'create') {

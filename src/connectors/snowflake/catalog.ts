@@ -1,9 +1,9 @@
 import type { Dataset, Flow, Observations, SchemaColumn, Sighting } from '../../runtime/index.js';
+import { outline } from '../statement/index.js';
 import { Collector } from './collector.js';
 import { type Catalog, linksOf } from './lineage.js';
 import { columnNamed, tableNamed } from './names.js';
 import { COLUMN, DEPENDENCY, TABLE_COLUMN, VIEW } from './rows.js';
-import { outline } from './statement.js';
 
 const tableOf = (row: Record<'table_catalog' | 'table_schema' | 'table_name', string>): Dataset =>
   tableNamed(row.table_catalog, row.table_schema, row.table_name);
@@ -54,9 +54,9 @@ export function observeViews(rows: readonly unknown[], at: number, sources = new
   for (const row of VIEW.array().parse(rows)) {
     const view = tableOf(row);
     const place = { database_name: row.table_catalog, schema_name: row.table_schema };
-    const { links, complete } = linksOf(outline(row.view_definition ?? ''), place, sources.catalog);
+    const { links, complete } = linksOf(outline(row.view_definition ?? '', 'snowflake'), place, sources.catalog);
     if (complete || !sources.dependencies.some(({ to }) => to.key === view.key))
-      for (const link of links) collector.flow(link, view, { job: view.name, evidence: 'parsed', at });
+      for (const link of links) collector.flow(link, view, { job: view.name, evidence: 'parsed', at, defined: true });
   }
   return collector.observations;
 }
@@ -67,6 +67,6 @@ export function observeDependencies(sources: ViewSources, parsed: readonly Flow[
   const collector = new Collector();
   for (const { from, to } of sources.dependencies)
     if (!explained.has(`${from.key}\n${to.key}`))
-      collector.flow({ from }, to, { job: to.name, evidence: 'observed', at });
+      collector.flow({ from }, to, { job: to.name, evidence: 'observed', at, defined: true });
   return collector.observations;
 }

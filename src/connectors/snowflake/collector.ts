@@ -1,4 +1,3 @@
-import type { Evidence } from '../../estate/index.js';
 import type { Dataset, Flow, Observations, Reader, Run, Sighting, Use } from '../../runtime/index.js';
 import type { Link } from './lineage.js';
 import { isMetadata } from './names.js';
@@ -12,7 +11,7 @@ export class Collector {
   private readonly flows = new Map<string, Flow>();
   private readonly uses = new Map<string, Use>();
 
-  get observations(): Required<Observations> {
+  get observations(): Required<Omit<Observations, 'definitionsSince'>> {
     const { runs, sightings, flows, uses } = this;
     return { runs, sightings: [...sightings.values()], flows: [...flows.values()], uses: [...uses.values()] };
   }
@@ -29,7 +28,11 @@ export class Collector {
       this.sightings.set(dataset.key, { dataset, origin: 'snowflake', at });
   }
 
-  flow({ from, fromColumn, toColumn }: Link, to: Dataset, how: { job: string; evidence: Evidence; at: number }): void {
+  flow(
+    { from, fromColumn, toColumn }: Link,
+    to: Dataset,
+    how: Pick<Flow, 'job' | 'evidence' | 'at' | 'defined'>,
+  ): void {
     if (from.key === to.key || isMetadata(from)) return;
     this.see(from, how.at);
     this.see(to, how.at);

@@ -17,6 +17,9 @@ const OVERLAP = { runs: 12 * HOUR, readers: 4 * HOUR, tables: 3 * HOUR };
 /** By then a run's pruning rows have arrived. */
 const SCANS_SETTLED = 6 * HOUR;
 
+/** A view that is being replaced may be missing from the listing for this long. */
+const VIEWS_LAG = 3 * HOUR;
+
 export interface Source {
   readonly session: Session;
   readonly readers: Readers;
@@ -114,7 +117,7 @@ async function* views({ session }: Source, { now, signal }: SyncWindow): AsyncGe
   const collector = new Collector();
   for await (const page of session.pages(queries.VIEWS, signal)) collector.add(observeViews(page, now, sources));
   collector.add(observeDependencies(sources, collector.observations.flows, now));
-  yield { observations: collector.observations, watermark: now };
+  yield { observations: { ...collector.observations, definitionsSince: now - VIEWS_LAG }, watermark: now };
 }
 
 const FEEDS = { 'query-history': queryHistory, 'records-read': recordsRead, readers, tables, views };

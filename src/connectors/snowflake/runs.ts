@@ -1,5 +1,5 @@
 import type { Dataset, Metrics, Observations, Run } from '../../runtime/index.js';
-import { statementKey } from '../../sql/index.js';
+import { digestOf } from '../statement/index.js';
 import { type Build, buildsOf, succeeded } from './builds.js';
 import { Collector } from './collector.js';
 import { linksOf } from './lineage.js';
@@ -56,16 +56,6 @@ function inputsOf(build: Build, late: LateFigures): { dataset: Dataset; rows?: n
   }));
 }
 
-function keyOf({ outline, create }: Build): string | undefined {
-  try {
-    return outline.query === undefined ? undefined : statementKey(create.query_text, 'snowflake');
-  } catch (error) {
-    // One query nested too deeply must not stop the feed for good.
-    if (error instanceof RangeError) return undefined;
-    throw error;
-  }
-}
-
 function metricsOf({ statements, outline, staging }: Build, last: Statement, late: LateFigures): Metrics {
   const duration = total(statements.map((each) => each.execution_time));
   // Creating a view reads and writes nothing, which is not the cost of its query.
@@ -105,7 +95,7 @@ export function observeRuns(statements: readonly unknown[], late = new LateFigur
       state,
       mode: build.staging ? 'incremental' : 'full',
       warehouseSize: build.statements.findLast((each) => each.warehouse_size)?.warehouse_size,
-      statementKey: keyOf(build),
+      statementKey: build.outline.query && digestOf(create.query_text, 'snowflake'),
       inputs: inputs.map(({ dataset, rows }) => ({ dataset: dataset.key, rows })),
       ...(state === 'success' && metricsOf(build, last, late)),
     };

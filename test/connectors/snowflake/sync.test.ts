@@ -4,10 +4,10 @@ import path from 'node:path';
 import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
 import { syncOnce } from '../../../src/app/sync.js';
 import { readConfig } from '../../../src/connectors/snowflake/config.js';
-import { snowflakeConnector } from '../../../src/connectors/snowflake/index.js';
+import { observeViews, snowflakeConnector } from '../../../src/connectors/snowflake/index.js';
 import { Session } from '../../../src/connectors/snowflake/session.js';
 import { statementKey } from '../../../src/sql/index.js';
-import { Datasets, findRuns, openStore } from '../../../src/store/index.js';
+import { Datasets, findRuns, openStore, recordObservations } from '../../../src/store/index.js';
 import { folder } from '../../support/repository.js';
 import { at, dbt, hour, query, table } from '../../support/snowflake/history.js';
 import { KEYS, startSnowflake, TOKEN } from '../../support/snowflake/server.js';
@@ -272,6 +272,19 @@ describe('the catalog', () => {
     ]);
     expect(await flowsTo('bi.hidden')).toEqual(['core.orders.* > * observed']);
     expect(await flowsTo('bi.live')).toEqual(['core.orders.* > * observed']);
+  });
+
+  test('a dropped view stops reading, keeps its past, and may come back', async () => {
+    const view = { ...relation(2, 'BI', 'IDS'), view_definition: 'create view ids as select id from core.orders' };
+    await recordObservations(store, observeViews([view], hour(1)));
+    await sync(2);
+    expect(await flowsTo('bi.ids')).toEqual(['core.orders.id > id parsed']);
+    await sync(10);
+    expect(await flowsTo('bi.ids')).toEqual([]);
+    expect(await new Datasets(store, hour(2)).flows('from', ORDERS)).toHaveLength(1);
+    await snowflake.add('views', view);
+    await sync(11);
+    expect(await flowsTo('bi.ids')).toEqual(['core.orders.id > id parsed']);
   });
 });
 
