@@ -25,7 +25,12 @@ export function actualOf(
   // Until the merge is deployed, production goes on running the base.
   const undeployed = since.filter((run) => !named.includes(run) && hasKey(keysOf(job.before), run.statementKey));
   const deployedAfter = Math.max(0, ...undeployed.map(({ startedAt }) => startedAt));
-  const after = named.length > 0 ? named : since.filter(({ startedAt }) => startedAt > deployedAfter);
+  // Where the base's statement was recognised, one that is not is a later change's, and so is all that follows it.
+  const areKeysSound = runs.some(({ statementKey }) => hasKey(keysOf(job.before), statementKey));
+  const later = since.filter((run) => areKeysSound && run.statementKey !== undefined && !undeployed.includes(run));
+  const isOurs = ({ startedAt, endedAt = startedAt }: AssetRun): boolean =>
+    startedAt > deployedAfter && later.every((run) => endedAt < run.startedAt);
+  const after = named.length > 0 ? named : since.filter(isOurs);
   const { era } = sidesOf(job, { runs: runs.filter(({ startedAt }) => startedAt < mergedAt), candidates: [] });
   const withModes = after.map((run) => ({ ...run, mode: modeOf(run, keys) }));
   const comparison = compareRuns(era?.runs ?? [], withModes, compareOptions(job));

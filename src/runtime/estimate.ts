@@ -41,6 +41,8 @@ interface Sized extends ScanChange {
   readonly bytesRead?: number;
   /** It reads the model's own table, as for `max(loaded_at)`, which metadata may answer. */
   readonly isOwn: boolean;
+  /** Today's runs name it among their inputs, with or without a figure. */
+  readonly isListed: boolean;
 }
 
 /** The share of the table that is scanned today, and after the change. */
@@ -167,15 +169,17 @@ export function estimateCost(
     const { relation, before, after } = change;
     const dataset = relationDataset(job.dialect, before?.relation ?? relation);
     // A run that lists a view, and not the tables behind it, says nothing of them.
-    const listed = before && counted.some(({ inputs }) => inputs.some((input) => input.dataset === dataset));
+    const isListed =
+      before !== undefined && counted.some(({ inputs }) => inputs.some((input) => input.dataset === dataset));
     const part = (unit: 'rows' | 'bytes'): number | undefined => {
-      const read = listed ? readsOf(counted, dataset, unit) : undefined;
+      const read = isListed ? readsOf(counted, dataset, unit) : undefined;
       return read && read.median / readsToday(before?.asset);
     };
     const size = sizes.get(relationDataset(job.dialect, relation)) ?? {};
     return {
       ...change,
       size,
+      isListed,
       rowsRead: part('rows'),
       bytesRead: part('bytes'),
       isOwn: (after ?? before)?.asset === job.id,
@@ -201,7 +205,9 @@ export function estimateCost(
   const scanned = bytes && bytes.runs >= LEAST_RUNS ? bytes.median : undefined;
   const datasets = [...new Set(counted.flatMap(({ inputs }) => inputs.map(({ dataset }) => dataset)))];
   const read = sum(datasets.map((dataset) => readsOf(counted, dataset, 'rows')?.median ?? 0));
-  const recordsRead = forecast(counted.length >= LEAST_RUNS ? read : undefined, changes.map(extraRows));
+  // A total that lacks one of the tables is not what a run reads.
+  const isWhole = changes.every(({ isOwn, isListed, rowsRead }) => isOwn || !isListed || rowsRead !== undefined);
+  const recordsRead = forecast(isWhole && counted.length >= LEAST_RUNS ? read : undefined, changes.map(extraRows));
   const bytesScanned = forecast(
     scanned,
     changes.map((scan) => extraBytes(scan, scanned ?? 0)),

@@ -12,6 +12,7 @@ export {
   matchRuns,
   type PlaceOf,
   placesOn,
+  spellingsOf,
 } from './match.js';
 export type { MergedRun } from './merged-run.js';
 export { type Actual, actualOf, type Prediction } from './actuals.js';

@@ -94,10 +94,18 @@ export function sidesOf(job: JobChange, { runs, candidates, headSha, baseVersion
   const isOfJob = ({ node, dataset }: Run): boolean =>
     node === undefined ? tableName(dataset ?? '') === tableName(job.after.relation) : [job.id, job.name].includes(node);
   const isHead = (run: Run): boolean => ranHead(job, run, headSha);
-  const live = runs.filter((run) => run.production && succeeded(run) && isHead(run));
-  const eras = erasOf(runs.filter((run) => !isHead(run)));
-  const tried = candidates.filter((run) => succeeded(run) && isOfJob(run) && isHead(run));
-  return { ...baselineOf(job, eras, baseVersion), trials: live.length > 0 ? live : tried, live: live.length > 0 };
+  const { era, notes } = baselineOf(job, erasOf(runs.filter((run) => !isHead(run))), baseVersion);
+  // A revert's SQL has run before, but as an older version and on the data of that time.
+  const baseBegan = era?.runs[0]?.startedAt ?? 0;
+  const written = new Set(era?.runs.flatMap(({ dataset }) => dataset ?? []));
+  const wasReplaced = candidates.some(
+    (run) => written.has(run.dataset ?? '') && ranNewStatement(job, run) && run.startedAt < baseBegan,
+  );
+  const isTrial = (run: Run): boolean => succeeded(run) && isHead(run) && !(wasReplaced && run.startedAt < baseBegan);
+  // A run of the head that names no output is more likely CI's than production's.
+  const live = runs.filter((run) => run.production && run.dataset !== undefined && isTrial(run));
+  const tried = candidates.filter((run) => isOfJob(run) && isTrial(run));
+  return { era, notes, trials: live.length > 0 ? live : tried, live: live.length > 0 };
 }
 
 /** Undefined for a job of which nothing is recorded and nothing can be foreseen. */

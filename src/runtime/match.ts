@@ -22,6 +22,10 @@ export type PlaceOf = (sha: string) => number | undefined;
 
 const SHORTEST_HASH = 7;
 
+/** A hash, and each way of shortening it. */
+export const spellingsOf = (sha: string): string[] =>
+  Array.from({ length: sha.length - SHORTEST_HASH + 1 }, (_, cut) => sha.slice(0, sha.length - cut));
+
 /** `line` is oldest first. Producers often send a shortened hash. */
 export function placesOn(line: readonly string[]): PlaceOf {
   const places = new Map(line.map((sha, place) => [sha, place]));

@@ -7,7 +7,7 @@ import { renderComment } from '../../src/report/index.js';
 import { datasetOf } from '../../src/runtime/index.js';
 import { statementKey } from '../../src/sql/index.js';
 import { recordObservations } from '../../src/store/index.js';
-import { commit, folder, repository } from '../support/repository.js';
+import { commit, folder, git, repository } from '../support/repository.js';
 import { run, runs } from './runs.js';
 
 const workspace = await openWorkspace({ dataDir: folder() });
@@ -68,6 +68,36 @@ test('a CI run on a sample is said not to be comparable, and makes no headline',
   expect(impact.verdict).toBe('no-change');
   expect(comment).toContain("not comparable with production's: it read 5% as many records of `raw.sales`");
   expect(comment).not.toContain('fewer bytes');
+});
+
+test("a revert is not measured by the old version's runs, however many runs came since", async () => {
+  const old = production([1, 2], { statementKey: keyOf(UNFILTERED), bytesScanned: GB / 2 });
+  const since = production(Array.from({ length: 210 }, (_, day) => day + 3));
+  expect((await review(UNFILTERED, [...old, ...since])).runtime).toMatchObject({ kind: 'estimated', direction: 'up' });
+});
+
+test("a run of the head that names no output is CI's", async () => {
+  const unplaced = inCi(UNFILTERED, { dataset: undefined, node: 'model.shop.orders', bytesScanned: GB / 20 });
+  const { runtime } = await review(UNFILTERED, [...production(), unplaced]);
+  expect(runtime).toMatchObject({ kind: 'measured', ranIn: 'ci', comparable: false });
+});
+
+test('a run that gives a shortened commit is found', async () => {
+  const { dir } = await review(UNFILTERED);
+  const short = git(dir, 'rev-parse', '--short=8', 'HEAD').trim();
+  const tried = inCi(UNFILTERED, { statementKey: undefined, commit: short, bytesScanned: 10 * GB });
+  await recordObservations(workspace.store, { runs: [tried] });
+  const reviewed = await reviewChange(workspace, { repository: dir, base: 'HEAD^', head: 'HEAD' });
+  expect(reviewed).toMatchObject({ impact: { runtime: [{ kind: 'measured', ratios: { bytesScanned: 10 } }] } });
+});
+
+test('records read are not totalled when one table has no figure', async () => {
+  const both = `${BASE} union all select id, null from analytics.raw.lines`;
+  const inputs = [...reading(100), { dataset: raw('lines').key }];
+  const { runtime } = await review(both.replace(BASE, UNFILTERED), production([1, 2, 3], { inputs }), {
+    base: { 'models/orders.sql': both },
+  });
+  expect(runtime).toMatchObject({ kind: 'estimated', direction: 'up', recordsRead: undefined });
 });
 
 test('a lost filter is estimated from the size of the table', async () => {

@@ -1,5 +1,14 @@
 import type { JobChange, JobRuntime } from '../../impact/index.js';
-import { datasetsRead, jobRuntime, keysOf, matchRuns, placesOn, type TableSize } from '../../runtime/index.js';
+import {
+  datasetsRead,
+  jobRuntime,
+  keysOf,
+  matchRuns,
+  placesOn,
+  type Run,
+  spellingsOf,
+  type TableSize,
+} from '../../runtime/index.js';
 import { Datasets, findRuns, type Store } from '../../store/index.js';
 import type { History } from '../history/index.js';
 import { assetRuns, type AssetRunWindow } from './asset-runs.js';
@@ -36,6 +45,11 @@ function weightOf(runtime: JobRuntime): number {
 export const runsOfJob = (store: Store, job: JobChange, window: AssetRunWindow = {}) =>
   assetRuns(store, { ...job, relation: (job.before ?? job.after).relation }, { ...window, limit: LIMITS.runsOfJob });
 
+async function runsAtCommit(store: Store, sha: string): Promise<Run[]> {
+  const found = spellingsOf(sha).map((commit) => findRuns(store, { commit }, { limit: LIMITS.runsOfCommit }));
+  return (await Promise.all(found)).flat();
+}
+
 export async function jobRuntimes(
   store: Store,
   jobs: readonly JobChange[],
@@ -44,7 +58,7 @@ export async function jobRuntimes(
   const datasets = new Datasets(store, Infinity);
   const placeOf = placesOn((await history.commits()).map(({ sha }) => sha));
   const basePlace = placeOf(mergeBase) ?? -1;
-  const atHead = headSha ? await findRuns(store, { commit: headSha }, { limit: LIMITS.runsOfCommit }) : [];
+  const atHead = headSha ? await runsAtCommit(store, headSha) : [];
   const sizes = new Map<string, TableSize>();
   const found: JobRuntime[] = [];
   for (const job of jobs) {
