@@ -12,6 +12,14 @@ export async function readCoverage(
   return { namespaces, feeds: feedStatuses(await new Feeds(store).all()) };
 }
 
+/** A failing or stale source must show anywhere, but its problem may name roles and accounts. */
+async function publicFeeds(store: Store): Promise<Impact['feeds']> {
+  return feedStatuses(await new Feeds(store).all()).map(({ problem, ...feed }) => ({
+    ...feed,
+    problem: problem && "The cause is in the server's log.",
+  }));
+}
+
 export interface OutsideOptions {
   /** False where the report's readers may not learn who uses the warehouse. */
   readonly showWarehouse?: boolean;
@@ -29,5 +37,6 @@ export async function withOutside(
   const whole = withOutsideReach(impact, outline, reach);
   if (showWarehouse) return { ...whole, ...(await readCoverage(store, impact.namespaces, now)) };
   // The verdict still counts them: a break that cannot be named is a break all the same.
-  return { ...impact, verdict: whole.verdict, models: whole.models, withheldConsumers: reach.consumers.length };
+  const { verdict, models } = whole;
+  return { ...impact, verdict, models, withheldConsumers: reach.consumers.length, feeds: await publicFeeds(store) };
 }

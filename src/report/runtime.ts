@@ -85,7 +85,7 @@ export function blockOf(runtime: JobRuntime): RuntimeBlock {
 function statusOf({ runHistory, runtime, models }: Impact): Text | undefined {
   if (runHistory?.state === 'unavailable')
     return [
-      'not known, nor are the consumers outside dbt, as the store could not be read: ',
+      'not known, and consumers outside dbt may be missing, as the store could not be read: ',
       code(runHistory.reason),
       '.',
     ];
@@ -139,8 +139,13 @@ function jobSentence(runtime: JobRuntime): string | undefined {
   return `Estimated to scan ${range} the ${unit}`;
 }
 
-/** Figures only, so it is safe as plain text. */
-export function runtimeSentence({ runtime }: Impact): string | undefined {
+/** What the store adds to the headline. Figures and fixed words only, so it is safe as plain text. */
+export function runtimeSentence({ runtime, runHistory, models, feeds = [] }: Impact): string | undefined {
+  const isBlind = runHistory?.state === 'unavailable' || feeds.some(({ problem }) => problem !== undefined);
   const sentence = runtime.map(jobSentence).find(Boolean);
-  return sentence && `${sentence}${runtime.length > 1 ? ' in one job' : ''}.`;
+  const sentences = [
+    sentence && `${sentence}${runtime.length > 1 ? ' in one job' : ''}.`,
+    isBlind && models.length > 0 && 'Consumers outside dbt may be missing.',
+  ];
+  return sentences.filter(Boolean).join(' ') || undefined;
 }

@@ -74,3 +74,7 @@ test('an event may be split anywhere between chunks, and one over the limit is s
     { line: 3, text: COMPLETE },
   ]);
 });
+
+test.each(['', '\r\n', '[]'])('a file that holds only %j is named', async (text) => {
+  expect((await ingest({ a: text })).faults).toEqual([expect.stringMatching(/^a:.* file holds no events/)]);
+});

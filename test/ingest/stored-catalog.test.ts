@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { openWorkspace, reviewChange } from '../../src/app/index.js';
-import { ingestArtifact } from '../../src/app/ingest/index.js';
+import { ingestArtifact, withStoredArtifacts } from '../../src/app/ingest/index.js';
+import { openStore } from '../../src/store/index.js';
 import { commit, folder, git, repository } from '../support/repository.js';
 
 const ORDERS = "{{ source('erp', 'orders') }}";
@@ -48,4 +49,11 @@ test('it vouches for nothing once a model shows it to be out of date', async () 
   const [fromGit, aided] = await verdicts(LISTED, 'select id, net', reader);
   expect(['additive', 'no-change']).not.toContain(aided);
   expect(aided).toBe(fromGit);
+});
+
+test('a store whose artifacts cannot be read blocks no review', async () => {
+  const store = await openStore(folder());
+  await store.destroy();
+  const fromGit = { models: [{ id: 'sales', unknown: true }] };
+  expect(await withStoredArtifacts(store, async () => fromGit)).toBe(fromGit);
 });

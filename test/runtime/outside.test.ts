@@ -3,10 +3,13 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { withOutside } from '../../src/app/outside.js';
+import { withWarehouse } from '../../src/app/runtime/index.js';
 import { renderComment } from '../../src/report/index.js';
 import { datasetOf } from '../../src/runtime/index.js';
 import { Feeds, openStore, recordObservations } from '../../src/store/index.js';
 import { impactOf, LIBRARY, named, staging, summary } from '../impact/project.js';
+import { parse } from '../report/gfm.js';
+import { run as runOn } from './runs.js';
 
 const DAY = 86_400_000;
 const NOW = Date.parse('2026-03-10T09:00:00Z');
@@ -131,6 +134,28 @@ test('on a public repository the verdict counts a reader that is not named', asy
   expect(renderComment(impact)).toContain('1 consumer outside dbt');
 });
 
+test('a public repository is told that a connector is failing, and not why', async () => {
+  await new Feeds(store).failed('snowflake/readers', 'Grant it to PAYROLL_ROLE.');
+  const comment = renderComment(await review({}, DROP_FINE, {}, { showWarehouse: false }));
+  expect(comment).toMatch(/Consumers outside dbt may be missing[^]*A connector is failing/);
+  expect(comment).not.toContain('PAYROLL');
+});
+
+test('a reader that breaks is still reported when the runs cannot be read', async () => {
+  await recordObservations(store, { uses: [use('payroll', 'fine')], runs: [runOn(1)] });
+  await store.schema.dropTable('history_commits').execute();
+  const impact = await withWarehouse(store, await impactOf(DROP_FINE), { mergeBase: 'a' });
+  expect(impact).toMatchObject({ verdict: 'breaking', runHistory: { state: 'unavailable' } });
+  expect(effects(impact).payroll).toBe('breaks');
+});
+
+test('a store that cannot be read shows in the headline, and its error stays off a public repository', async () => {
+  await store.schema.dropTable('uses').execute();
+  const impact = await withWarehouse(store, await impactOf(DROP_FINE), { mergeBase: 'a', showWarehouse: false });
+  expect(renderComment(impact)).toContain('Consumers outside dbt may be missing.');
+  expect(JSON.stringify(impact)).not.toContain('no such table');
+});
+
 test('coverage lists namespaces with their age, and a failing connector', async () => {
   const run = (name, namespace, daysAgo) => ({
     origin: 'airflow',
@@ -164,4 +189,20 @@ test('coverage lists namespaces with their age, and a failing connector', async 
     's3://exports true 03-09',
   ]);
   expect(renderComment(impact)).toMatch(/A connector is failing[^]*GOVERNANCE_VIEWER[^]*`snowflake` to `2026-03-07`/);
+});
+
+test('text from events and queries stays text', async () => {
+  const text = '`|\n# <img src=x> [a](http://planted.example) @finance';
+  const reader = { id: 'r', type: text, name: text, owners: [text], url: 'javascript:planted', evidence: 'observed' };
+  const target = datasetOf(`s3://${text}`, text);
+  await new Feeds(store).failed('airflow', text);
+  const observations = {
+    uses: [{ ...use('r', 'fine'), reader }],
+    sightings: [sighting(target, { owners: [text] }), sighting(datasetOf(text, 'unmapped'))],
+    flows: [flow(LOANS.key, 'fine', target.key, text)],
+  };
+  const comment = renderComment(await review(observations, DROP_FINE));
+  expect(comment).toContain('planted');
+  const markup = parse(comment).filter(({ type }) => ['html', 'link', 'heading'].includes(type));
+  expect(JSON.stringify(markup)).not.toMatch(/<img|planted/);
 });

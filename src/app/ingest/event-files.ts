@@ -15,6 +15,8 @@ export interface EventsIngested {
   readonly rejected: readonly FileFault[];
 }
 
+const NO_EVENTS = 'holds no events; check that its producer wrote to it';
+
 async function* piecesOf(file: string): AsyncGenerator<Piece> {
   const splitter = new JsonSplitter(MAX_EVENT_BYTES);
   for await (const text of fileText(file)) yield* splitter.push(text);
@@ -58,6 +60,7 @@ async function ingestFile(store: Store, file: string): Promise<EventsIngested> {
     rejected.push({ file, field: 'file', message: error.message });
   }
   await flush();
+  if (accepted + rejected.length === 0) rejected.push({ file, field: 'file', message: NO_EVENTS });
   return { accepted, rejected: rejected.sort((a, b) => (a.line ?? Infinity) - (b.line ?? Infinity)) };
 }
 

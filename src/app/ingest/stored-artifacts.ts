@@ -68,7 +68,8 @@ export async function withStoredArtifacts(
   const fromGit = await analyse({});
   const doubted = new Set(unknownIn(fromGit));
   if (doubted.size === 0) return fromGit;
-  const artifacts = await storedArtifacts(store);
+  // They are only an aid: a store that cannot be read leaves those models unknown, and blocks no report.
+  const artifacts = await storedArtifacts(store).catch((): Artifacts => ({}));
   if (!artifacts.catalog && !artifacts.manifest) return fromGit;
   const aided = await analyse(artifacts);
   const isNoWorse = breakage(aided) === breakage(fromGit) && unknownIn(aided).every((id) => doubted.has(id));

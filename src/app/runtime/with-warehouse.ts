@@ -12,23 +12,28 @@ export interface WarehouseRequest extends Omit<RuntimeContext, 'history'> {
   readonly showWarehouse?: boolean;
 }
 
+/** An error may quote what is stored. */
+const REASON_WITHHELD = 'the cause is withheld, as this repository is public';
+
 /** The report goes out without what the store would have added, and says so. */
-function unavailable(impact: Impact, error: unknown): Impact {
-  const reason = messageOf(error);
+function unavailable(impact: Impact, reason: string): Impact {
   return { ...impact, jobs: undefined, outline: undefined, runHistory: { state: 'unavailable', reason } };
 }
 
 /** Adds what the store knows: consumers beyond dbt, coverage, and each changed job's runtime. It never throws. */
 export async function withWarehouse(store: Store, analysed: Impact, request: WarehouseRequest): Promise<Impact> {
   const { showWarehouse = true, repositoryKey = '' } = request;
+  // Consumers that were found stay in the report, and in its verdict, even if the runs cannot be read.
+  let known = analysed;
   try {
     const { jobs = [], ...impact } = await withOutside(store, analysed, { showWarehouse });
+    known = impact;
     if (!(await hasRuns(store))) return impact;
     if (!showWarehouse) return { ...impact, runHistory: { state: 'withheld' } };
     const runtime = await jobRuntimes(store, jobs, { ...request, history: openHistory(store, repositoryKey) });
     return { ...impact, runtime, runHistory: { state: 'connected' } };
   } catch (error) {
-    return unavailable(analysed, error);
+    return unavailable(known, showWarehouse ? messageOf(error) : REASON_WITHHELD);
   }
 }
 
@@ -44,7 +49,7 @@ export async function withStoredWarehouse(
     const repositoryKey = await repositoryKeyOf(store, request.project);
     return await withWarehouse(store, analysed, { ...request, repositoryKey });
   } catch (error) {
-    return unavailable(analysed, error);
+    return unavailable(analysed, messageOf(error));
   } finally {
     await store?.destroy();
   }
