@@ -1,9 +1,12 @@
 import { existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import type { Answer } from '../ask/index.js';
 import { LateFigures, observeReads, observeRuns, observeTables, Readers } from '../connectors/snowflake/index.js';
 import { Feeds, hasRuns, recordObservations } from '../store/index.js';
+import { ask } from './ask/index.js';
 import { exampleEvents } from './example/events.js';
+import { exampleLogs } from './example/logs.js';
 import { exampleQueryHistory } from './example/query-history.js';
 import { writeRepository } from './example/repository.js';
 import { EXAMPLE_NOW } from './example/schedule.js';
@@ -38,7 +41,9 @@ async function loadExample(workspace: Workspace, project: string): Promise<void>
   await new Feeds(store).succeeded('snowflake/query-history', EXAMPLE_NOW, EXAMPLE_NOW);
 }
 
-async function reviewExample(folder: string): Promise<Required<Demo>> {
+type Use<T> = (workspace: Workspace, project: string) => Promise<T>;
+
+async function useExample<T>(folder: string, use: Use<T>): Promise<T> {
   const workspace = await openWorkspace({ dataDir: folder });
   const { dataDir } = workspace;
   const project = path.join(dataDir, 'example');
@@ -51,22 +56,37 @@ async function reviewExample(folder: string): Promise<Required<Demo>> {
         throw error;
       });
     }
-    return { project, impact: await checkoutImpact(workspace, { project, dataDir, base: 'main', head: 'HEAD' }) };
+    return await use(workspace, project);
   } finally {
     await workspace.close();
   }
 }
 
-/** Reviews a change to the example estate. It is kept in `keepIn`; otherwise nothing is left behind. */
-export function runDemo(keepIn?: string): Promise<Demo> {
+/** The example is kept in `keepIn`; otherwise nothing is left behind. */
+function withExample<T>(keepIn: string | undefined, use: Use<T>): Promise<T> {
   return blamingInput(async () => {
-    if (keepIn) return reviewExample(keepIn);
+    if (keepIn) return useExample(keepIn, use);
     const folder = mkdtempSync(path.join(tmpdir(), 'callisto-demo-'));
     try {
-      // Its commits are gone as soon as it is printed.
-      return { impact: { ...(await reviewExample(folder)).impact, compared: undefined } };
+      return await useExample(folder, use);
     } finally {
       rmSync(folder, { recursive: true, force: true });
     }
   });
+}
+
+/** Reviews a change to the example estate. */
+export function runDemo(keepIn?: string): Promise<Demo> {
+  return withExample(keepIn, async (workspace, project) => {
+    const impact = await checkoutImpact(workspace, { project, dataDir: workspace.dataDir, base: 'main', head: 'HEAD' });
+    // Unless they are kept, its commits are gone as soon as it is printed.
+    return keepIn ? { project, impact } : { impact: { ...impact, compared: undefined } };
+  });
+}
+
+/** Answers a question about the example, on its last morning. It reads the example's logs, and asks no language model. */
+export function askDemo(question: string, keepIn?: string): Promise<Answer> {
+  return withExample(keepIn, (workspace, project) =>
+    ask(workspace, { kind: 'checkout', project }, question, { now: EXAMPLE_NOW, plugins: { logs: exampleLogs } }),
+  );
 }

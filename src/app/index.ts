@@ -1,5 +1,5 @@
 export { mirrorBranch, mirrorPullRequest } from '../git/index.js';
-export { runDemo } from './demo.js';
+export { askDemo, runDemo } from './demo.js';
 export { checkoutImpact, type CheckoutImpact, type ImpactRequest } from './impact.js';
 export { type Diff, filesAt, lineOnHead } from './hunks.js';
 export { InputError } from './input-error.js';

@@ -91,7 +91,9 @@ export class Sites {
     const prefix = `${this.graph.dialect}:`;
     const asset = key.startsWith(prefix) ? await this.graph.assetByRelation(key.slice(prefix.length)) : undefined;
     if (asset) return (await this.byId(asset.id)) ?? this.ofAsset(asset);
-    const { name = key, owners = [], mapped = false } = (await this.outside.get(key)) ?? {};
+    const { name: own = '', owners = [], mapped = false } = (await this.outside.get(key)) ?? {};
+    // A bare `orders` would be taken for the model.
+    const name = /[./]/.test(own) ? own : key;
     return { node: { asset: DATASET + key, name, kind: 'dataset', owners }, key, mapped };
   }
 

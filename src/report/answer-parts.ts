@@ -102,7 +102,9 @@ export const ownedBy = (owners: readonly string[]): Text =>
   owners.length > 0 ? ['owner ', names(owners)] : 'no known owner';
 
 export function described({ kind, type, name, url }: Node): Text {
-  const sort = type ?? (['model', 'source', 'seed', 'snapshot', 'table'].includes(kind) ? undefined : kind);
+  const sort =
+    (kind === 'test' ? kind : type) ??
+    (['model', 'source', 'seed', 'snapshot', 'table'].includes(kind) ? undefined : kind);
   return [sort === undefined ? '' : `${sort} `, url === undefined ? code(name) : linked(name, url)];
 }
 

@@ -75,7 +75,7 @@ const feeding = ({ runs, period }: Timeline): MatchedRun[] =>
 
 function clearLoad(inquiry: Inquiry, timeline: Timeline): void {
   const { slots, bad, stop, misses } = timeline;
-  const [job, table, tries] = [jobOf(timeline), nameOf(timeline), feeding(timeline)];
+  const [job, table, tries] = [jobOf(timeline, bad), nameOf(timeline), feeding(timeline)];
   const successes = tries.filter(succeeded);
   const last = successes.at(-1);
   if (last) {
@@ -110,7 +110,8 @@ function clearLoad(inquiry: Inquiry, timeline: Timeline): void {
 export async function checkMissedRuns(inquiry: Inquiry): Promise<void> {
   const feeds = await inquiry.world.feeds();
   const loads = mappedLoads(inquiry);
-  const unseen = loads.filter(({ runs }) => runs.length === 0);
+  // Where the trail ends outside dbt is reported as that.
+  const unseen = loads.filter(({ runs, stop }) => runs.length === 0 && (stop.site.asset ?? stop.inputs.size > 0));
   for (const timeline of unseen)
     inquiry.cannotCheck(
       'missed-load',

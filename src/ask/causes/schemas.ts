@@ -23,12 +23,13 @@ function changeTo({ name, type }: SchemaColumn, { columns = [] }: SightingRecord
 
 async function checkSchema(inquiry: Inquiry, timeline: Timeline, key: string): Promise<void> {
   const { stop, period } = timeline;
+  // What no recorded job writes is only seen by the run that reads it, which reports when it ends.
+  const readers = timeline.runs.length > 0 ? [] : period.witness;
+  const seenBy = (time: number) => readers.find(({ startedAt }) => startedAt === time)?.endedAt ?? time;
+  const [good, due] = [seenBy(period.good), seenBy(period.due)];
   const read = async (asOf: number) =>
     (await inquiry.world.outside(asOf).sightings(key, SIGHTINGS_READ)).filter(({ columns }) => columns?.length);
-  const [earlier, later] = [
-    await read(period.good),
-    (await read(period.due)).filter(({ at }) => at > period.good).reverse(),
-  ];
+  const [earlier, later] = [await read(good), (await read(due)).filter(({ at }) => at > good).reverse()];
   // Each origin spells types its own way.
   const before = earlier.find(({ origin }) => later.some((sighting) => sighting.origin === origin));
   const since = later.filter(({ origin }) => origin === before?.origin);

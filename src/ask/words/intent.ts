@@ -12,6 +12,7 @@ const IDIOMS: readonly (readonly [RegExp, string])[] = [
   ],
   [/\b(not (match|add up|tie|reconcile|look right|seem right|right|correct)\w*|haywire|crazy)\b/g, 'WRONG'],
   [/\bsouth\b/g, 'DOWN'],
+  [/\bsource( table)? NAME\b/g, ''],
   [/\b(get(ting)? rid of|go(es)? away|went away|stop\w* (build|select)\w+)\b/g, 'REMOVE'],
   [/\b(ends?|ended|shows?|showed) up\b/g, 'go'],
   [/\b(made|makes?) up( of)?\b/g, 'MAKE'],
@@ -45,7 +46,7 @@ export function outlineOf(words: readonly string[]): string {
 const MOVED = '(DROP|DOWN|LOW|UP|HIGH|STALE|WRONG|MOVE)';
 /** A name, and the words that may stand around it. */
 const IT =
-  '(?:(?:the|this|that|our|my|a|column|table|model|source|UPSTREAM) )*(?:NAME|it|this|that|them)(?: (?:column|table|model|dashboard|metric|report|field))?';
+  '(?:(?:the|this|that|our|my|a|column|field|table|model) )*(?:NAME|it|this|that|them)(?: (?:column|table|model|dashboard|metric|report|field))?';
 const GAP = '(?:\\w+ ){0,2}';
 
 const CUES: Record<Intent, readonly (readonly [pattern: string, weight: number])[]> = {
@@ -55,6 +56,8 @@ const CUES: Record<Intent, readonly (readonly [pattern: string, weight: number])
     ['CAUSE', 7],
     [MOVED, 3],
     [`(the|this|that|a|DATE) ${GAP}${MOVED}`, 4],
+    [`${MOVED} in ${IT}`, 4],
+    [`(what|which) VERSION CHANGE ${IT} on DATE`, 10],
     [`${IT} ${GAP}${MOVED}`, 2],
     ['HAPPEN', 3],
     ['BROKE', 9],
@@ -90,7 +93,7 @@ const CUES: Record<Intent, readonly (readonly [pattern: string, weight: number])
     [`if (i|we|you|someone) ${GAP}CHANGE`, 7],
   ],
   upstream: [
-    ['UPSTREAM(?! NAME| table NAME)', 5],
+    ['UPSTREAM', 5],
     ['FEED', 4],
     [`${IT} ${GAP}MAKE|MAKE ${IT}`, 5],
     [`(does|do|did) ${IT} (\\w+ly )?(READ|DEPEND)|${IT} (is )?DEPEND|${IT} READ from`, 9],

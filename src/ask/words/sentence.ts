@@ -84,6 +84,9 @@ export async function takeApart(world: World, question: string, hasSubject: bool
       words.every(({ kind }, at) => kind === 'ordinary' && isFree(first + at)),
     );
     const isCue = ({ first, last }: Mention) => tokens.slice(first, last + 1).some(({ word }) => notionOf(word));
+    // In "the cost of orders", the first word is something about the name.
+    const isAspect = ({ last }: Mention) => tokens[last + 1]?.word === 'of';
+    const doubt = (mention: Mention) => Number(isCue(mention)) + Number(isAspect(mention));
     return found
       .filter((mention) => {
         const left = intentOf(outlineWith([...beside, mention]));
@@ -91,10 +94,10 @@ export async function takeApart(world: World, question: string, hasSubject: bool
           !isCue(mention) ||
           (left !== undefined &&
             left.score > FAINT &&
-            (beside.length === 0 || left.intent === asked || left.intent === 'root-cause'))
+            (beside.length === 0 || left.intent === asked || (left.intent === 'root-cause' && !isAspect(mention))))
         );
       })
-      .sort((a, b) => b.last - b.first - (a.last - a.first) || Number(isCue(a)) - Number(isCue(b)));
+      .sort((a, b) => b.last - b.first - (a.last - a.first) || doubt(a) - doubt(b));
   };
 
   if (exact.length > 0) {

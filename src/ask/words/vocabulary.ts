@@ -69,7 +69,7 @@ const plain = new Set([...listed(FILLER), ...listed(CALENDAR)]);
 const PERIODIC = /^(hour|dai|night|week|month|quarter|year)ly$/;
 
 function stemsOf(word: string): string[] {
-  const stem = word.replace(/(?<=...)(ed|ing)$/, '');
+  const stem = word.replace(/(?<=..)(ed|ing)$/, '');
   const inflected = stem === word ? [] : [stem, `${stem}e`, stem.replace(/(.)\1$/, '$1')];
   return [
     word,
