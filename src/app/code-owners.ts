@@ -41,7 +41,9 @@ export function withCodeOwners(impact: Impact, codeOwners: CodeOwners): Impact {
     ...item,
     owners: [...new Set([...item.owners, ...codeOwners(item.location.file)])],
   });
-  return { ...impact, models: impact.models.map(owned), consumers: impact.consumers.map(owned) };
+  // An outside consumer's location is the changed model's file, whose owners are not its own.
+  const consumers = impact.consumers.map((each) => (each.kind === 'outside' ? each : owned(each)));
+  return { ...impact, models: impact.models.map(owned), consumers };
 }
 
 /** Whom to notify, consumers' owners first. A declared owner is text from the pull request, so it is only ever a key. */

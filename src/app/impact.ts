@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { findDefaultBranch, isIgnored, openRepository, pathFromRoot } from '../git/index.js';
 import type { Impact } from '../impact/index.js';
+import type { Artifacts } from './artifacts.js';
 import { type CheckoutRequest, checkoutSettings, locateFolder } from './checkout.js';
 import { readCodeOwners, withCodeOwners } from './code-owners.js';
 import { prepareDataDir } from './data-dir.js';
@@ -55,7 +56,13 @@ export function checkoutImpact(
     // Most checkouts have no store, and need not load the code that reads one.
     const warehouse = existsSync(path.join(stored, 'callisto.sqlite')) ? import('./runtime/index.js') : undefined;
     const options = { settings, onProgress: request.onProgress, forWarehouse: warehouse !== undefined };
-    const [analysed, reader] = await Promise.all([analyser.impact(trees, options), warehouse]);
+    const analyse = (artifacts: Artifacts) =>
+      analyser.impact(trees, { ...options, settings: { ...settings, ...artifacts } });
+    const isAided = warehouse !== undefined && !settings.catalog && !settings.manifest;
+    const analysis = isAided
+      ? import('./ingest/stored-artifacts.js').then(({ withArtifactsIn }) => withArtifactsIn(stored, analyse))
+      : analyse({});
+    const [analysed, reader] = await Promise.all([analysis, warehouse]);
     const joined = await reader?.withStoredWarehouse(stored, analysed, { ...compared, project: folder });
     const impact = withGaps(joined ?? analysed, gaps);
     return { ...withCodeOwners(impact, await readCodeOwners(repository, base)), compared };

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { openWorkspace, reviewChange } from '../../src/app/index.js';
+import { checkoutImpact, openWorkspace, reviewChange } from '../../src/app/index.js';
 import { ingestArtifact, withStoredArtifacts } from '../../src/app/ingest/index.js';
 import { openStore } from '../../src/store/index.js';
 import { commit, folder, git, repository } from '../support/repository.js';
@@ -33,7 +33,10 @@ async function verdicts(before, after, others = {}) {
   git(dir, 'checkout', '-q', '-b', 'feature');
   commit(dir, { 'models/sales.sql': `${after} from ${ORDERS}` });
   const review = (store) => reviewChange({ ...workspace, store }, { repository: dir, base: 'main', head: 'feature' });
-  return [(await review(undefined)).impact.verdict, (await review(workspace.store)).impact.verdict];
+  const aided = (await review(workspace.store)).impact.verdict;
+  const checkout = await checkoutImpact(workspace, { project: dir, base: 'main', dataDir: workspace.dataDir });
+  expect(checkout.verdict).toBe(aided);
+  return [(await review(undefined)).impact.verdict, aided];
 }
 
 test('a stored catalog settles what git leaves unknown', async () => {

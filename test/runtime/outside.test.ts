@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
+import { withCodeOwners } from '../../src/app/code-owners.js';
 import { withOutside } from '../../src/app/outside.js';
 import { withWarehouse } from '../../src/app/runtime/index.js';
 import { renderComment } from '../../src/report/index.js';
@@ -132,6 +133,11 @@ test('on a public repository the verdict counts a reader that is not named', asy
   expect(impact.verdict).toBe('breaking');
   expect(JSON.stringify(impact)).not.toContain('payroll');
   expect(renderComment(impact)).toContain('1 consumer outside dbt');
+});
+
+test("a reader is not given the changed model's code owners", async () => {
+  const impact = await review({ uses: [use('payroll', 'fine')] }, FINE_DOUBLED);
+  expect(withCodeOwners(impact, () => ['@acme/data']).consumers).toMatchObject([{ name: 'payroll', owners: [] }]);
 });
 
 test('a public repository is told that a connector is failing, and not why', async () => {

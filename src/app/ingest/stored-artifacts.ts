@@ -3,7 +3,7 @@ import type { Artifact } from '../../connectors/dbt/index.js';
 // Past dbt's index, which would load the whole compiler into the calling process.
 import { parseCatalog, parseManifest } from '../../dbt/artifacts.js';
 import type { Impact } from '../../impact/index.js';
-import { DbtArtifacts, type Store } from '../../store/index.js';
+import { DbtArtifacts, openStoreToRead, type Store } from '../../store/index.js';
 import type { Artifacts } from '../artifacts.js';
 import { InputError, messageOf } from '../input-error.js';
 
@@ -74,4 +74,17 @@ export async function withStoredArtifacts(
   const aided = await analyse(artifacts);
   const isNoWorse = breakage(aided) === breakage(fromGit) && unknownIn(aided).every((id) => doubted.has(id));
   return isNoWorse ? aided : fromGit;
+}
+
+/** The same for a checkout, whose store is not open. */
+export async function withArtifactsIn(
+  dataDir: string,
+  analyse: (artifacts: Artifacts) => Promise<Impact>,
+): Promise<Impact> {
+  const store = await openStoreToRead(dataDir).catch(() => undefined);
+  try {
+    return await (store ? withStoredArtifacts(store, analyse) : analyse({}));
+  } finally {
+    await store?.destroy();
+  }
 }
