@@ -37,7 +37,7 @@ module.exports = {
       name: `direction-${folder}`,
       severity: 'error',
       // These commands start other surfaces.
-      from: { path: `^src/${folder}/`, pathNot: '^src/cli/commands/(serve|mcp)\\.ts$' },
+      from: { path: `^src/${folder}/`, pathNot: '^src/cli/commands/(serve|mcp|ui)\\.ts$' },
       to: { path: '^src/', pathNot: `^src/(${[folder, ...allowed].join('|')})/` },
     })),
     {

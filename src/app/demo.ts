@@ -10,10 +10,11 @@ import { exampleLogs } from './example/logs.js';
 import { exampleQueryHistory } from './example/query-history.js';
 import { writeRepository } from './example/repository.js';
 import { EXAMPLE_NOW } from './example/schedule.js';
-import { indexCheckout } from './history/index.js';
+import { indexCheckout, repositoryKeyOf } from './history/index.js';
 import { checkoutImpact, type CheckoutImpact } from './impact.js';
 import { ingestEvents } from './ingest/index.js';
 import { blamingInput, InputError } from './input-error.js';
+import type { Catalogue } from './served/index.js';
 import { settingsOnDisk } from './settings/load.js';
 import { openWorkspace, type Workspace } from './workspace.js';
 
@@ -22,6 +23,9 @@ export interface Demo {
   /** The example repository, when it is kept. */
   readonly project?: string;
 }
+
+/** Its last morning, its own logs, and no language model. */
+const EXAMPLE_OPTIONS = { now: EXAMPLE_NOW, plugins: { logs: exampleLogs } };
 
 /** Writes the example's repository, then indexes it and ingests its raw events and query history as any others. */
 async function loadExample(workspace: Workspace, project: string): Promise<void> {
@@ -84,9 +88,26 @@ export function runDemo(keepIn?: string): Promise<Demo> {
   });
 }
 
-/** Answers a question about the example, on its last morning. It reads the example's logs, and asks no language model. */
 export function askDemo(question: string, keepIn?: string): Promise<Answer> {
   return withExample(keepIn, (workspace, project) =>
-    ask(workspace, { kind: 'checkout', project }, question, { now: EXAMPLE_NOW, plugins: { logs: exampleLogs } }),
+    ask(workspace, { kind: 'checkout', project }, question, EXAMPLE_OPTIONS),
   );
+}
+
+/** Keeps the example open for as long as `serve` runs. */
+export function serveDemo(
+  keepIn: string | undefined,
+  serve: (example: { workspace: Workspace; catalogue: Catalogue; now: number }) => Promise<void>,
+): Promise<void> {
+  return withExample(keepIn, async (workspace, project) => {
+    const listed = { id: 'example', name: 'Example estate' };
+    const key = await repositoryKeyOf(workspace.store, project);
+    const scope = { kind: 'checkout', project, dataDir: workspace.dataDir } as const;
+    const served = { ...listed, key, scope, options: EXAMPLE_OPTIONS };
+    const catalogue: Catalogue = {
+      list: () => Promise.resolve([listed]),
+      open: (id) => Promise.resolve(id === listed.id ? served : undefined),
+    };
+    await serve({ workspace, catalogue, now: EXAMPLE_NOW });
+  });
 }

@@ -1,5 +1,6 @@
 export { mirrorBranch, mirrorPullRequest } from '../git/index.js';
-export { askDemo, runDemo } from './demo.js';
+export { askDemo, runDemo, serveDemo } from './demo.js';
+export * from './served/index.js';
 export { checkoutImpact, type CheckoutImpact, type ImpactRequest } from './impact.js';
 export { type Diff, filesAt, lineOnHead } from './hunks.js';
 export { InputError } from './input-error.js';

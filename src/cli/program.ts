@@ -7,6 +7,7 @@ import { addIngest } from './commands/ingest.js';
 import { addIndex } from './commands/index.js';
 import { addLineage } from './commands/lineage.js';
 import { addMcp } from './commands/mcp.js';
+import { addUi } from './commands/ui.js';
 import { addVersions } from './commands/versions.js';
 import { addSetup } from './commands/setup.js';
 import { addSync } from './commands/sync.js';
@@ -66,6 +67,7 @@ Exit status: 0 done, 1 --fail-on was reached, 2 bad usage or input, 3 internal e
     addIngest,
     addSync,
     addSetup,
+    addUi,
     addDemo,
     addMcp,
     addServe,

@@ -1,1 +1,2 @@
 export { ingestRoutes } from './ingest.js';
+export { type LocalSite, startLocalServer } from './local-server.js';

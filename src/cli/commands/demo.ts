@@ -1,12 +1,24 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { printable } from '../failure.js';
 import { type CommonOptions, withCommonOptions } from '../options.js';
 import { print, printAnswer, printImpact, printJson } from '../output.js';
+import { browse, type BrowserOptions, withBrowserOptions } from './ui.js';
+
+interface DemoOptions extends CommonOptions, BrowserOptions {
+  readonly ask?: string;
+  readonly web?: boolean;
+}
 
 const LABEL = 'Example data: the project, its runs and its readers are made up, and read as real ones would be.';
 
-async function demo({ format, dataDir, ask }: CommonOptions & { readonly ask?: string }): Promise<void> {
-  const { askDemo, runDemo } = await import('../../app/index.js');
+async function demo(options: DemoOptions, command: Command): Promise<void> {
+  const { format, dataDir, ask, web } = options;
+  if (!web && options.port !== undefined) command.error('error: --port is for the web app. Add --web.');
+  const { askDemo, runDemo, serveDemo } = await import('../../app/index.js');
+  if (web) {
+    process.stderr.write(`${LABEL}\n`);
+    return serveDemo(dataDir, (example) => browse({ ...example, mode: 'example' }, options));
+  }
   if (ask !== undefined) {
     await printAnswer(await askDemo(ask, dataDir), format);
     return format === 'json' ? undefined : print(`\n${LABEL}`);
@@ -27,6 +39,7 @@ export function addDemo(program: Command): void {
     .description(
       'Review a change to the bundled example estate, with no account or network. Give --data-dir a new folder to keep the example and ask more of it.',
     )
-    .option('--ask <question>', 'answer a question instead, such as "why did net_revenue drop on Monday?"');
-  withCommonOptions(command, ['terminal', 'markdown', 'json']).action(demo);
+    .option('--ask <question>', 'answer a question instead, such as "why did net_revenue drop on Monday?"')
+    .addOption(new Option('--web', 'open the web app on the example instead').conflicts('ask'));
+  withCommonOptions(withBrowserOptions(command), ['terminal', 'markdown', 'json']).action(demo);
 }

@@ -1,0 +1,2 @@
+export { LocalProject } from './local.js';
+export type { Catalogue, Indexing, ListedRepository, ServedRepository } from './repository.js';

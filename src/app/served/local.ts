@@ -1,0 +1,75 @@
+import path from 'node:path';
+import { openRepository, originUrl, RepositoryError } from '../../git/index.js';
+import { type CheckoutRequest, locateFolder } from '../checkout.js';
+import { indexCheckout, type IndexProgress } from '../history/index.js';
+import { checkoutKey, originOf } from '../history/keys.js';
+import { InputError, messageOf } from '../input-error.js';
+import type { Workspace } from '../workspace.js';
+import type { Catalogue, Indexing, ListedRepository } from './repository.js';
+
+const ID = 'local';
+
+export interface LocalRequest extends Omit<CheckoutRequest, 'onProgress'> {
+  /** By default, the default branch. */
+  readonly branch?: string;
+}
+
+async function webAddress(folder: string): Promise<string | undefined> {
+  try {
+    const origin = originOf((await originUrl((await openRepository(folder)).root)) ?? '');
+    return origin && `https://${origin}`;
+  } catch (error) {
+    if (error instanceof RepositoryError) return undefined;
+    throw error;
+  }
+}
+
+/** A folder on this machine. It can be read at once, and gains its history as that is indexed. */
+export class LocalProject implements Catalogue {
+  private indexing: Indexing = { state: 'running', done: 0, total: 0 };
+
+  private constructor(
+    private readonly workspace: Workspace,
+    private readonly request: LocalRequest & { readonly project: string },
+    private readonly url: string | undefined,
+  ) {}
+
+  static async at(workspace: Workspace, request: LocalRequest): Promise<LocalProject> {
+    const project = locateFolder(request.project);
+    return new LocalProject(workspace, { ...request, project, dataDir: workspace.dataDir }, await webAddress(project));
+  }
+
+  /** Ends after the commit at which `signal` aborts. The next run goes on from there. */
+  async index(signal: AbortSignal, onProgress: (progress: IndexProgress) => void): Promise<Indexing> {
+    try {
+      await indexCheckout(this.workspace, {
+        ...this.request,
+        shouldPause: () => signal.aborted,
+        onProgress: (progress) => {
+          this.indexing = { state: 'running', done: progress.done, total: progress.total };
+          onProgress(progress);
+        },
+      });
+      this.indexing = { state: 'done' };
+    } catch (error) {
+      const reason = error instanceof InputError ? error.message : `Indexing failed: ${messageOf(error)}`;
+      this.indexing = { state: 'unavailable', reason };
+    }
+    return this.indexing;
+  }
+
+  list() {
+    return Promise.resolve([this.listed()]);
+  }
+
+  open(id: string) {
+    const scope = { ...this.request, kind: 'checkout' } as const;
+    return Promise.resolve(
+      id === ID ? { ...this.listed(), key: checkoutKey(scope.project), scope, options: {} } : undefined,
+    );
+  }
+
+  private listed(): ListedRepository {
+    return { id: ID, name: path.basename(this.request.project), url: this.url, indexing: this.indexing };
+  }
+}

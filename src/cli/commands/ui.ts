@@ -1,0 +1,86 @@
+import { once } from 'node:events';
+import { type Command, InvalidArgumentError } from 'commander';
+import type { LocalProject } from '../../app/index.js';
+import type { LocalSite } from '../../web/index.js';
+import { printable } from '../failure.js';
+import { type Format, type ProjectOptions, withProjectOptions } from '../options.js';
+import { print } from '../output.js';
+import { progressLine } from '../progress.js';
+
+export interface BrowserOptions {
+  readonly format: Format;
+  readonly port?: number;
+  readonly open: boolean;
+}
+
+const warn = (text: string) => process.stderr.write(`${printable(text)}\n`);
+
+function parsePort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError('Give a whole number from 0 to 65535.');
+}
+
+export function withBrowserOptions(command: Command): Command {
+  return command
+    .option('--port <port>', 'the port to serve the web app on (default: 4747, or else a free one)', parsePort)
+    .option('--no-open', 'print its address without opening a browser');
+}
+
+/** Serves the web app until SIGINT or SIGTERM, doing `meanwhile`, which is then told to stop. */
+export async function browse(
+  site: Omit<LocalSite, 'log'>,
+  options: BrowserOptions,
+  meanwhile?: (signal: AbortSignal) => Promise<void>,
+): Promise<void> {
+  const { startLocalServer } = await import('../../web/index.js');
+  const log: LocalSite['log'] = {
+    error: ({ err }, message) => warn(`${message}: ${err instanceof Error ? err.stack : String(err)}`),
+  };
+  const server = await startLocalServer({ ...site, log }, options.port);
+  const { url } = server;
+  const signalled = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
+  print(options.format === 'json' ? JSON.stringify({ url }) : `Callisto is at ${url} (Ctrl-C stops it)`);
+  const stopping = new AbortController();
+  const work = meanwhile?.(stopping.signal);
+  if (options.open) {
+    const { default: open } = await import('open');
+    const apologise = () => warn('Could not open a browser. Go to the address above.');
+    await open(url).then((browser) => browser.once('error', apologise), apologise);
+  }
+  await signalled;
+  stopping.abort();
+  server.stop();
+  await work;
+}
+
+async function indexAloud(project: LocalProject, signal: AbortSignal): Promise<void> {
+  const line = progressLine(process.stderr);
+  const indexing = await project.index(signal, ({ done, total }) =>
+    line.update({ side: 'head', stage: 'indexing the history: commit', done: done + 1, total }),
+  );
+  line.clear();
+  if (indexing.state === 'unavailable' && !signal.aborted)
+    warn(`There is no history, so no versions or dates are shown. ${indexing.reason}`);
+}
+
+async function ui(options: ProjectOptions & BrowserOptions & { readonly branch?: string }): Promise<void> {
+  const { LocalProject, openWorkspace } = await import('../../app/index.js');
+  const workspace = await openWorkspace(options);
+  try {
+    const catalogue = await LocalProject.at(workspace, options);
+    await browse({ workspace, catalogue, mode: 'local' }, options, (signal) => indexAloud(catalogue, signal));
+  } finally {
+    await workspace.close();
+  }
+}
+
+export function addUi(program: Command): void {
+  const command = program
+    .command('ui')
+    .summary('open the web app for a local project')
+    .description(
+      'Open the web app for a project on this machine, with no GitHub App and no sign-in. Its history is indexed in the background.',
+    )
+    .option('--branch <rev>', 'the branch that production runs (default: the default branch)');
+  withProjectOptions(withBrowserOptions(command), ['terminal', 'json']).action(ui);
+}

@@ -1,0 +1,3 @@
+import type { ApiRoute } from '../routes.js';
+
+export const apiRoutes: readonly ApiRoute[] = [];
