@@ -78,6 +78,10 @@ async function edgesUp(sites: Sites, visit: Visit, isFirst: boolean): Promise<Ed
   });
 }
 
+/** What directly feeds a column, or any part of a site. */
+export const edgesInto = (sites: Sites, target: Target): Promise<Edge[]> =>
+  edgesUp(sites, { ...target, whole: target.column === undefined, via: 'value', evidence: 'parsed', depth: 0 }, true);
+
 function endAt({ site: { node, asset, key, mapped }, inputs }: Stop): TrailEnd[] {
   const end = (kind: TrailEnd['kind'], reason: string) => [{ asset: node.asset, name: node.name, kind, reason }];
   if (asset && isBuilt(asset)) {

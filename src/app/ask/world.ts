@@ -1,6 +1,7 @@
 /** Gives the questions' engine its view of the store, the history and the estate. */
+import { setImmediate } from 'node:timers/promises';
 import { NOT_INDEXED, type Outside, type Past, type World } from '../../ask/index.js';
-import { type EstateGraph, graphOf } from '../../estate/index.js';
+import { type Estate, type EstateGraph, graphOf } from '../../estate/index.js';
 import { openRepository, RepositoryError } from '../../git/index.js';
 import { namespacesOf } from '../../impact/index.js';
 import { type Commit, type PlaceOf, placesOn } from '../../runtime/index.js';
@@ -44,6 +45,9 @@ async function repositoryOf(store: Store, scope: AskScope): Promise<Repository> 
   };
 }
 
+/** SQLite answers without yielding, so a step that was reported would not be sent until the whole answer is. */
+const inTurn = <T>(read: () => Promise<T>): Promise<T> => setImmediate().then(read);
+
 function pastOf(history: History, complete: boolean): Past {
   let line: Promise<Commit[]> | undefined;
   let places: Promise<PlaceOf> | undefined;
@@ -51,6 +55,8 @@ function pastOf(history: History, complete: boolean): Past {
   return {
     ...history,
     complete,
+    at: (time) => inTurn(() => history.at(time)),
+    atCommit: (sha) => inTurn(() => history.atCommit(sha)),
     commits,
     places: () => (places ??= commits().then((all) => placesOn(all.map(({ sha }) => sha)))),
   };
@@ -60,7 +66,7 @@ export async function openWorld(
   host: Host,
   scope: AskScope,
   options: AskOptions,
-): Promise<{ world: World; notes: string[]; interpreter?: Interpreter }> {
+): Promise<{ world: World; notes: string[]; interpreter?: Interpreter; workTree?: Estate }> {
   const { store } = host;
   const { now = Date.now(), onStep } = options;
   const { key, settings, codeOwners } = await repositoryOf(store, scope);
@@ -84,10 +90,12 @@ export async function openWorld(
     past: indexed && pastOf(history, complete),
     outside: (asOf): Outside => new Datasets(store, asOf),
     runs: (of, since, until) =>
-      assetRuns(
-        store,
-        { id: '', name: '', relation: '', ...of, dialect: graph.dialect },
-        { since, until, limit: RUNS_READ },
+      inTurn(() =>
+        assetRuns(
+          store,
+          { id: '', name: '', relation: '', ...of, dialect: graph.dialect },
+          { since, until, limit: RUNS_READ },
+        ),
       ),
     feeds: () => new Feeds(store).all(),
     async coverage() {
@@ -99,5 +107,5 @@ export async function openWorld(
     onStep,
   };
   const notes = indexed || scope.kind === 'repository' ? [] : [NOT_INDEXED];
-  return { world, notes, interpreter };
+  return { world, notes, interpreter, workTree: indexed ? undefined : head };
 }
