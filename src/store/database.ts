@@ -27,11 +27,16 @@ function refuseNewerRelease(sqlite: Sqlite.Database, migrations: Migrations): vo
 }
 
 /** Opens callisto.sqlite in an existing folder, and brings it up to date. */
-export async function openStore(dataDir: string, only?: Migrations): Promise<Store> {
+export const openStore = (dataDir: string, only?: Migrations): Promise<Store> =>
+  openDatabase(path.join(dataDir, 'callisto.sqlite'), only);
+
+/** A store that knows nothing, and lasts until it is closed. */
+export const openEmptyStore = (): Promise<Store> => openDatabase(':memory:');
+
+async function openDatabase(file: string, only?: Migrations): Promise<Store> {
   // Loaded late: the CLI and the analysis process import this folder, and seldom need more than the cache.
   const { Kysely, Migrator, SqliteDialect } = await import('kysely');
   const migrations = only ?? (await import('./migrations/index.js')).MIGRATIONS;
-  const file = path.join(dataDir, 'callisto.sqlite');
   const sqlite = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS });
   try {
     sqlite.pragma('journal_mode = WAL');
