@@ -56,7 +56,10 @@ const TABLES = new Map([
 ]);
 
 export function tableNamed(name: string): Table & { readonly name: string } {
-  const found = [...TABLES].find(([known]) => known === name || known.endsWith(`.${name}`));
+  // A bare name is a model's, though a raw table may have it too.
+  const found = [...TABLES].find(
+    ([known]) => known === name || (known.endsWith(`.${name}`) && !known.startsWith('raw.')),
+  );
   if (!found) throw new Error(`The example warehouse has no table ${name}.`);
   return { name: found[0], ...found[1] };
 }
