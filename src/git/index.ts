@@ -3,7 +3,7 @@ export { heldFile, listFolder, pathFromRoot } from './disk.js';
 export { GitError, RepositoryError } from './errors.js';
 export { resolveLinks } from './links.js';
 export { type Entry, listCommit, type Listing } from './listing.js';
-export { mirrorBranch, mirrorPullRequest } from './mirror.js';
+export { mirrorBranch, mirroredBranch, mirrorPullRequest } from './mirror.js';
 export {
   findDefaultBranch,
   findMergeBase,

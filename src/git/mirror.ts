@@ -34,6 +34,8 @@ export async function mirrorPullRequest(
   return { dir, base: await tipOf(dir, base), head: await tipOf(dir, head) };
 }
 
+const BRANCH_TIP = 'refs/history/tip';
+
 /** Fetches the default branch into the mirror. Undefined when there is no such branch, as in an empty repository. */
 export async function mirrorBranch(
   dataDir: string,
@@ -42,11 +44,21 @@ export async function mirrorBranch(
   signal?: AbortSignal,
 ): Promise<{ readonly dir: string; readonly tip: string } | undefined> {
   const dir = await mirrorOf(dataDir, repositoryId);
-  const [remote, local] = [`refs/heads/${branch}`, 'refs/history/tip'];
+  const [remote, local] = [`refs/heads/${branch}`, BRANCH_TIP];
   const options = remoteOptions(token, signal);
   if ((await runGit(dir, ['ls-remote', '--heads', '--', cloneUrl, remote], options)) === '') return undefined;
   await runGit(dir, [...FETCH, cloneUrl, `+${remote}:${local}`], options);
   return { dir, tip: await tipOf(dir, local) };
+}
+
+/** The default branch as it was last fetched. Undefined when it never was, or the mirror has been deleted. */
+export async function mirroredBranch(
+  dataDir: string,
+  repositoryId: number,
+): Promise<{ readonly dir: string; readonly tip: string } | undefined> {
+  const dir = mirrorPath(dataDir, repositoryId);
+  const tip = existsSync(dir) ? await runGit(dir, ['for-each-ref', '--format=%(objectname)', BRANCH_TIP]) : '';
+  return tip === '' ? undefined : { dir, tip: tip.trim() };
 }
 
 const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--'];
@@ -66,8 +78,10 @@ const remoteOptions = (token: string, signal: AbortSignal | undefined): GitOptio
 
 const tipOf = async (dir: string, ref: string) => (await runGit(dir, ['rev-parse', '--verify', ref])).trim();
 
+const mirrorPath = (dataDir: string, repositoryId: number) => path.resolve(dataDir, 'mirrors', `${repositoryId}.git`);
+
 async function mirrorOf(dataDir: string, repositoryId: number): Promise<string> {
-  const dir = path.resolve(dataDir, 'mirrors', `${repositoryId}.git`);
+  const dir = mirrorPath(dataDir, repositoryId);
   if (!existsSync(dir)) await create(dir);
   return dir;
 }

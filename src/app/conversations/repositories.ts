@@ -1,7 +1,6 @@
-import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Answer, Thread } from '../../ask/index.js';
-import { openRepository, RepositoryError, resolveCommit } from '../../git/index.js';
+import { mirroredBranch, openRepository } from '../../git/index.js';
 import type { Store } from '../../store/index.js';
 import { readCodeOwners } from '../code-owners.js';
 import type { Workspace } from '../workspace.js';
@@ -26,18 +25,12 @@ export async function indexedRepositories(store: Store): Promise<IndexedReposito
 }
 
 /** The settings and code owners that the App last fetched. There are none once the mirror is deleted. */
-async function mirroredFiles(dataDir: string, key: string) {
+export async function mirroredFiles(dataDir: string, key: string) {
   const id = /^github:(\d+)$/.exec(key)?.[1];
-  const dir = path.join(dataDir, 'mirrors', `${id}.git`);
-  if (id === undefined || !existsSync(dir)) return {};
-  try {
-    const repository = await openRepository(dir);
-    const tip = await resolveCommit(repository, 'refs/history/tip');
-    return { settings: await settingsAt(dir, tip), codeOwners: await readCodeOwners(repository, tip) };
-  } catch (error) {
-    if (error instanceof RepositoryError) return {};
-    throw error;
-  }
+  const mirror = id === undefined ? undefined : await mirroredBranch(dataDir, Number(id));
+  if (!mirror) return {};
+  const { dir, tip } = mirror;
+  return { settings: await settingsAt(dir, tip), codeOwners: await readCodeOwners(await openRepository(dir), tip) };
 }
 
 /** Answers about the default branch. */
