@@ -8,12 +8,13 @@ import { ask } from './ask/index.js';
 import { exampleEvents } from './example/events.js';
 import { exampleLogs } from './example/logs.js';
 import { exampleQueryHistory } from './example/query-history.js';
-import { writeRepository } from './example/repository.js';
+import { EXAMPLE_CHANGE, writeRepository } from './example/repository.js';
 import { EXAMPLE_NOW } from './example/schedule.js';
 import { indexCheckout, repositoryKeyOf } from './history/index.js';
 import { checkoutImpact, type CheckoutImpact } from './impact.js';
 import { ingestEvents } from './ingest/index.js';
 import { blamingInput, InputError } from './input-error.js';
+import { CheckoutPulls } from './pulls/index.js';
 import type { Catalogue } from './served/index.js';
 import { settingsOnDisk } from './settings/load.js';
 import { openWorkspace, type Workspace } from './workspace.js';
@@ -43,6 +44,8 @@ async function loadExample(workspace: Workspace, project: string): Promise<void>
   await recordObservations(store, observeReads(reads, readers));
   await recordObservations(store, observeTables(tables));
   await new Feeds(store).succeeded('snowflake/query-history', EXAMPLE_NOW, EXAMPLE_NOW);
+  // Ingesting noted the clock's time, which is in the example's future.
+  await new Feeds(store).succeeded('openlineage', 0, EXAMPLE_NOW);
 }
 
 type Use<T> = (workspace: Workspace, project: string) => Promise<T>;
@@ -94,6 +97,14 @@ export function askDemo(question: string, keepIn?: string): Promise<Answer> {
   );
 }
 
+function examplePulls(workspace: Workspace, project: string, key: string): CheckoutPulls {
+  const { number, subject: title, author, branch, time: updatedAt } = EXAMPLE_CHANGE;
+  const base = 'main';
+  const change = { id: String(number), number, title, author, state: 'open', base, branch, updatedAt } as const;
+  const request = { project, dataDir: workspace.dataDir, base };
+  return new CheckoutPulls(workspace, { request, key, change, now: EXAMPLE_NOW });
+}
+
 /** Keeps the example open for as long as `serve` runs. */
 export function serveDemo(
   keepIn: string | undefined,
@@ -103,11 +114,17 @@ export function serveDemo(
     const listed = { id: 'example', name: 'Example estate' };
     const key = await repositoryKeyOf(workspace.store, project);
     const scope = { kind: 'checkout', project, dataDir: workspace.dataDir } as const;
-    const served = { ...listed, key, scope, options: EXAMPLE_OPTIONS };
+    const pulls = examplePulls(workspace, project, key);
+    await pulls.prepare(1);
+    const served = { ...listed, key, scope, options: EXAMPLE_OPTIONS, pulls };
     const catalogue: Catalogue = {
       list: () => Promise.resolve([listed]),
       open: (id) => Promise.resolve(id === listed.id ? served : undefined),
     };
-    await serve({ workspace, catalogue, now: EXAMPLE_NOW });
+    const stopped = new AbortController();
+    const serving = serve({ workspace, catalogue, now: EXAMPLE_NOW }).finally(() => stopped.abort());
+    // One that fails is analysed again when it is opened, and its error is shown then.
+    const preparing = pulls.prepare(Infinity, stopped.signal).catch(() => undefined);
+    await serving.finally(() => preparing);
   });
 }

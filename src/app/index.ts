@@ -6,6 +6,7 @@ export { type Diff, filesAt, lineOnHead } from './hunks.js';
 export { InputError } from './input-error.js';
 export { checkoutLineage } from './lineage.js';
 export { Overlaps } from './overlaps.js';
+export { impactReport, noticeReport, type PullDetails, RecordedPulls, type WrittenReport } from './pulls/index.js';
 export { type Attempt, Queue, queuePolicy, type Worker } from './queue.js';
 export { type Review, reviewChange, type ReviewRequest } from './review.js';
 export { selectAssets } from './select.js';

@@ -1,5 +1,13 @@
 /** Adds production's figures to a merged pull request's report, beside those that it foresaw. */
-import { ACTUALS_EXPIRE_MS, actualsOf, Predictions, type Queue, type Review, type Workspace } from '../app/index.js';
+import {
+  ACTUALS_EXPIRE_MS,
+  actualsOf,
+  Predictions,
+  type Queue,
+  RecordedPulls,
+  type Review,
+  type Workspace,
+} from '../app/index.js';
 import { type Notice, withActuals } from '../report/index.js';
 import { ensureComment, findOwnComment } from './comment.js';
 import { pullRequestJob, REPOSITORY } from './jobs.js';
@@ -26,10 +34,12 @@ export async function addActuals(store: Store, target: Target, ownLogin: () => P
   const { data } = await octokit.rest.pulls.get({ owner, repo, pull_number: number });
   const mergedAt = Date.parse(data.merged_at ?? '');
   const waiting = Number.isNaN(mergedAt) ? undefined : await table.markMerged(target, mergedAt);
-  if (waiting && (waiting.onPublic || !isPublic(data))) {
+  if (waiting) {
     const actuals = await actualsOf(store, waiting.predictions, mergedAt);
     if (actuals.length === 0) return;
-    const comment = await findOwnComment(target, await ownLogin());
+    await new RecordedPulls(store, target.repositoryId).recordActuals(number, actuals);
+    const mayPost = waiting.onPublic || !isPublic(data);
+    const comment = mayPost ? await findOwnComment(target, await ownLogin()) : undefined;
     const body = withActuals(comment?.body ?? '', actuals);
     if (body !== undefined) await ensureComment(target, comment, body);
   }

@@ -20,6 +20,7 @@ export interface CheckRun {
 export interface CheckResult extends CheckOutput {
   readonly conclusion: 'success' | 'neutral' | 'failure' | 'cancelled';
   readonly annotations?: readonly CheckAnnotation[];
+  readonly detailsUrl?: string;
 }
 
 export async function startCheckRun(target: Target, attempt: Attempt, headSha: string): Promise<CheckRun> {
@@ -69,11 +70,11 @@ async function unsentAnnotations(
 
 export async function completeCheckRun(target: Target, { id }: CheckRun, result: CheckResult): Promise<void> {
   const { octokit, owner, repo } = target;
-  const { conclusion, title, summary } = result;
+  const { conclusion, title, summary, detailsUrl } = result;
   const unsent = await unsentAnnotations(target, id, result.annotations ?? []);
   do {
     const output = { title, summary, annotations: unsent.splice(0, ANNOTATIONS_PER_REQUEST) };
     const ending = unsent.length === 0 ? ({ status: 'completed', conclusion } as const) : {};
-    await octokit.rest.checks.update({ owner, repo, check_run_id: id, output, ...ending });
+    await octokit.rest.checks.update({ owner, repo, check_run_id: id, details_url: detailsUrl, output, ...ending });
   } while (unsent.length > 0);
 }

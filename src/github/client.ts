@@ -22,22 +22,27 @@ export function fetchOnlyFrom(apiUrl: string): (url: string, init?: RequestInit)
   };
 }
 
+const connectionTo = (apiUrl: string) => ({ baseUrl: apiUrl, request: { fetch: fetchOnlyFrom(apiUrl) } });
+
+export const octokitFor = (apiUrl: string, token: string): ProbotOctokit =>
+  new Octokit({ auth: { token }, ...connectionTo(apiUrl) });
+
 /** Speaks to GitHub as the App. */
 export class AppClient {
   readonly probot: Probot;
-  private readonly connection;
+  private readonly apiUrl;
   private login: string | undefined;
 
   constructor({ appId, privateKey, secret, apiUrl }: ServerConfig, log: Logger) {
-    this.connection = { baseUrl: apiUrl, request: { fetch: fetchOnlyFrom(apiUrl) } };
-    this.probot = new Probot({ appId, privateKey, secret, log, Octokit, ...this.connection });
+    this.apiUrl = apiUrl;
+    this.probot = new Probot({ appId, privateKey, secret, log, Octokit, ...connectionTo(apiUrl) });
   }
 
   /** With a new token, good for this repository alone. Probot's own way to read a token ignores GHE_HOST. */
   async connect<Job extends Pick<Repository, 'installationId' | 'repositoryId'>>(job: Job): Promise<Job & Connection> {
     const scope = { installation_id: job.installationId, repository_ids: [job.repositoryId] };
     const { token } = (await (await this.probot.auth()).rest.apps.createInstallationAccessToken(scope)).data;
-    return { ...job, token, octokit: new Octokit({ auth: { token }, ...this.connection }) };
+    return { ...job, token, octokit: octokitFor(this.apiUrl, token) };
   }
 
   /** The author of our comments. */

@@ -10,6 +10,8 @@ export interface ServerConfig {
   readonly host: string;
   readonly port: number;
   readonly apiUrl: string;
+  /** Where people sign in. */
+  readonly webUrl: string;
   readonly logLevel: string;
   readonly retryMs: number;
 }
@@ -60,6 +62,7 @@ export function readServerConfig(env: NodeJS.ProcessEnv): ServerConfig {
     host: data.HOST,
     port: data.PORT,
     apiUrl: data.GHE_HOST ? `${data.GHE_PROTOCOL}://${data.GHE_HOST}/api/v3` : 'https://api.github.com',
+    webUrl: data.GHE_HOST ? `${data.GHE_PROTOCOL}://${data.GHE_HOST}` : 'https://github.com',
     logLevel: data.LOG_LEVEL,
     retryMs: Math.ceil(data.CALLISTO_RETRY_SECONDS * 1000),
   };

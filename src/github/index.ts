@@ -1,3 +1,4 @@
 export { readServerConfig } from './config.js';
 export { createLog } from './log.js';
 export { startServer } from './server.js';
+export { UserAccess } from './user-access.js';

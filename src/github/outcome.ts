@@ -34,18 +34,31 @@ export function isAcknowledged({ impact, settings }: Findings, { labels }: Revis
   return impact.verdict === 'breaking' && labels.some((name) => name.toLowerCase() === label);
 }
 
-export async function reviewOutcome(
-  findings: Findings,
-  revision: Revision,
-  surroundings: Pick<ReportContext, 'repositoryUrl' | 'overlaps' | 'base'>,
-): Promise<Outcome> {
-  const { impact, settings, mergeBase, headSha, mentions } = findings;
+export type Surroundings = Pick<ReportContext, 'repositoryUrl' | 'pageUrl' | 'overlaps' | 'base'>;
+
+function judgement(findings: Findings, revision: Revision) {
+  const { impact, settings } = findings;
   const usual = settings.check.conclusions[impact.verdict];
   const acknowledged = isAcknowledged(findings, revision);
   const conclusion = acknowledged && usual === 'failure' ? 'neutral' : usual;
-  const blocks = impact.verdict === 'breaking' && conclusion === 'failure';
+  return { acknowledged, conclusion, blocks: impact.verdict === 'breaking' && conclusion === 'failure' };
+}
+
+export function reportContext(findings: Findings, revision: Revision, surroundings: Surroundings): ReportContext {
+  const { settings, mergeBase, headSha, mentions } = findings;
+  const { acknowledged, blocks } = judgement(findings, revision);
   const label = acknowledged || blocks ? { name: settings.check.label, applied: acknowledged } : undefined;
-  const context = { ...surroundings, mergeBase, headSha, mentions, label };
+  return { ...surroundings, mergeBase, headSha, mentions, label };
+}
+
+export async function reviewOutcome(
+  findings: Findings,
+  revision: Revision,
+  surroundings: Surroundings,
+): Promise<Outcome> {
+  const { impact } = findings;
+  const { conclusion, blocks } = judgement(findings, revision);
+  const context = reportContext(findings, revision, surroundings);
   return {
     check: {
       ...renderCheck(impact, context),

@@ -5,6 +5,7 @@ import {
   InputError,
   mirrorPullRequest,
   Overlaps,
+  RecordedPulls,
   reviewChange,
   type Trial,
   type Worker,
@@ -16,14 +17,31 @@ import { type CheckResult, completeCheckRun, resumeCheckRun, startCheckRun } fro
 import type { AppClient } from './client.js';
 import { ensureComment, findOwnComment } from './comment.js';
 import { JOB, pullRequestJob } from './jobs.js';
-import { type Findings, isAcknowledged, noticeOutcome, type Outcome, reviewOutcome } from './outcome.js';
-import { currentRevision, type Revision, type Target } from './pull-request.js';
+import {
+  type Findings,
+  isAcknowledged,
+  noticeOutcome,
+  type Outcome,
+  reviewOutcome,
+  type Surroundings,
+} from './outcome.js';
+import { ifOpen, readRevision, type Revision, type Target } from './pull-request.js';
 import { rateLimitWait } from './rate-limit.js';
+import { pageOf, recordReport } from './record.js';
 import { publicMessage } from './redact.js';
 import { requestReviews } from './rerun.js';
 import { ensureSuggestions } from './suggestions.js';
 
-type Analysis = Notice | (Findings & { readonly trial: Trial });
+interface Reviewed extends Findings {
+  readonly trial: Trial;
+  /** For the web app, where a public repository's comment withholds what the warehouse adds. */
+  readonly inPrivate?: Findings;
+}
+
+type Analysis = Notice | Reviewed;
+
+const withholds = ({ withheldConsumers = 0, runHistory }: Findings['impact']): boolean =>
+  withheldConsumers > 0 || runHistory?.state === 'withheld';
 
 const superseded = (headSha: string): CheckResult => noticeOutcome({ kind: 'superseded' }, headSha).check;
 
@@ -33,6 +51,7 @@ export class Reviewer implements Worker {
     private readonly client: AppClient,
     private readonly workspace: Workspace,
     private readonly log: Logger,
+    private readonly publicUrl?: string,
   ) {}
 
   waitAskedBy(error: unknown): number | undefined {
@@ -43,7 +62,9 @@ export class Reviewer implements Worker {
     const target = await this.client.connect(JOB.parse(attempt.payload));
     if ('rerun' in target) return requestReviews(target, attempt);
     const overlaps = new Overlaps(this.workspace.store, target.repositoryId);
-    const revision = await currentRevision(target);
+    const found = await readRevision(target);
+    await new RecordedPulls(this.workspace.store, target.repositoryId).update(found.pull);
+    const revision = ifOpen(found);
     if (revision === undefined) await overlaps.forget(target.number);
     if (revision === undefined) await addActuals(this.workspace.store, target, () => this.client.ownLogin());
     await this.review(target, revision, overlaps, attempt);
@@ -92,16 +113,18 @@ export class Reviewer implements Worker {
     const { dir, ...tips } = await mirrorPullRequest(this.workspace.dataDir, repositoryId, source, attempt.signal);
     const [base, fetched] = group ? [group.baseSha, tips.base] : [tips.base, tips.head];
     if (fetched !== headSha) throw new Error(`Fetched ${fetched}, but the commit to review is ${headSha}`);
-    const warehouse = { showWarehouse: !isPublic, repositoryKey: githubKey(repositoryId) };
-    const reviewAt = (head: string) =>
-      reviewChange(this.workspace, { repository: dir, base, head, cloneUrl, credentials: { token }, ...warehouse });
+    const request = { repository: dir, base, cloneUrl, credentials: { token }, repositoryKey: githubKey(repositoryId) };
+    const reviewAt = (head: string, showWarehouse = !isPublic) =>
+      reviewChange(this.workspace, { ...request, head, showWarehouse });
     const trial: Trial = async (head) => {
       const tried = await reviewAt(head);
       return tried.kind === 'reviewed' ? tried.impact : undefined;
     };
     try {
       const review = await reviewAt(headSha);
-      return review.kind === 'reviewed' ? { ...review, dir, trial } : review;
+      if (review.kind !== 'reviewed') return review;
+      const whole = this.publicUrl && !group && withholds(review.impact) ? await reviewAt(headSha, true) : undefined;
+      return { ...review, dir, trial, inPrivate: whole?.kind === 'reviewed' ? { ...whole, dir } : undefined };
     } catch (error) {
       // A stop can kill the analysis, so it gets a second chance. More would only repeat a slow failure.
       if (attempt.signal.aborted || (attempt.attempt === 1 && !(error instanceof InputError))) throw error;
@@ -120,19 +143,29 @@ export class Reviewer implements Worker {
     const { headSha, baseBranch } = revision;
     if (!group && analysis.kind === 'reviewed') await overlaps.record(number, baseBranch, analysis.impact);
     if (!group && analysis.kind === 'no-dbt-change') await overlaps.forget(number);
-    if (!group) await rememberPredictions(this.workspace.store, target, analysis);
-    const surroundings = group ? {} : { base: baseBranch, overlaps: await overlaps.take(number) };
+    const surroundings = { repositoryUrl, ...(!group && { base: baseBranch, overlaps: await overlaps.take(number) }) };
+    const pageUrl = group ? undefined : await this.keep(target, revision, analysis, surroundings);
     const outcome =
       analysis.kind === 'reviewed'
-        ? await reviewOutcome(analysis, revision, { ...surroundings, repositoryUrl })
+        ? await reviewOutcome(analysis, revision, { ...surroundings, pageUrl })
         : noticeOutcome(analysis, headSha);
-    return group ? outcome.check : this.comment(target, revision, outcome);
+    const check = group ? outcome.check : await this.comment(target, revision, outcome);
+    return { ...check, detailsUrl: pageUrl && `${pageUrl}?report=${headSha}` };
+  }
+
+  /** Returns the address of the pull request's page, if it has one. */
+  private async keep(target: Target, revision: Revision, analysis: Analysis, surroundings: Surroundings) {
+    const { store } = this.workspace;
+    const fullest = (analysis.kind === 'reviewed' && analysis.inPrivate) || analysis;
+    await rememberPredictions(store, target, fullest);
+    const hasPage = await recordReport(store, target, revision, fullest, surroundings);
+    return hasPage && this.publicUrl !== undefined ? pageOf(this.publicUrl, target) : undefined;
   }
 
   private async comment(target: Target, { headSha, baseBranch }: Revision, outcome: Outcome): Promise<CheckResult> {
     const existing = await findOwnComment(target, await this.client.ownLogin());
     // Asked last, to leave a push the least time to slip in. If one does, its own job follows this one.
-    const now = await currentRevision(target);
+    const now = ifOpen(await readRevision(target));
     if (now?.headSha !== headSha || now.baseBranch !== baseBranch) return superseded(headSha);
     if (existing !== undefined || outcome.startsComment) await ensureComment(target, existing, outcome.comment);
     return outcome.check;

@@ -9,6 +9,7 @@ import type { ServerConfig } from './config.js';
 import { Historian, subscribeToHistory } from './history.js';
 import { createLog } from './log.js';
 import { subscribeToMentions } from './mentions.js';
+import { subscribeToDetails } from './record.js';
 import { Reviewer } from './reviewer.js';
 import { subscribe } from './webhooks.js';
 
@@ -29,6 +30,16 @@ interface Guest {
   stop(): void;
 }
 
+interface Extras {
+  readonly turns: Turns;
+  readonly guest?: Guest;
+  /** Answers what nothing else does. */
+  readonly site: (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+  /** Where browsers reach the site. With it, reports link to their pages. */
+  readonly publicUrl?: string;
+}
+
+const WEBHOOK_PATH = '/api/github/webhooks';
 /** Under the ten seconds that Docker allows before it kills a container. */
 const GRACE_MS = 8000;
 
@@ -36,25 +47,27 @@ export async function startServer(
   config: ServerConfig,
   workspace: Workspace,
   otherRoutes: Routes | undefined,
-  { turns, guest }: { readonly turns: Turns; readonly guest?: Guest },
+  { turns, guest, site, publicUrl }: Extras,
 ): Promise<RunningServer> {
   const log = createLog(config.logLevel);
   const client = new AppClient(config, log);
   const probot = await client.probot.ready();
-  const worker = new Historian(new Reviewer(client, workspace, log), client, workspace, log);
+  const worker = new Historian(new Reviewer(client, workspace, log, publicUrl), client, workspace, log);
   const answerer = new Answerer(worker, client, workspace, turns, log);
   const queue = new Queue(workspace.store, guest?.before(answerer) ?? answerer, log, queuePolicy(config.retryMs));
   subscribe(probot, queue);
   subscribeToHistory(probot, queue);
+  subscribeToDetails(probot, workspace.store);
   subscribeToMentions(client, queue, turns, log);
   const webhooks = await probot.getNodeMiddleware();
 
   const route = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
     if (guest?.route(request, response) || (await otherRoutes?.(request, response))) return;
+    const path = request.url?.split('?')[0]?.replace(/\/$/, '');
+    if (path !== WEBHOOK_PATH && path !== '/ping') return site(request, response);
     const body = await readBody(request);
     if (body === undefined) response.writeHead(413).end();
-    else if (request.url?.split('?')[0] === '/ping')
-      response.writeHead(200, { 'content-type': 'text/plain' }).end('PONG');
+    else if (path === '/ping') response.writeHead(200, { 'content-type': 'text/plain' }).end('PONG');
     else if (!(await webhooks(Object.assign(request, { body }), response)) && !response.headersSent)
       response.writeHead(404).end();
   };

@@ -19,17 +19,22 @@ function predictedFor(title: Text, predicted: JobRuntime): string {
     : DIRECTIONS[predicted.direction];
 }
 
+export function actualView(actual: Actual, allSources = false) {
+  const { predicted } = actual;
+  return {
+    name: code(predicted.name),
+    runs: counted(runCounts(actual)[1], 'production run'),
+    foreseen: predicted.kind === 'measured' ? 'In CI' : 'Estimated',
+    rows: comparisonRows(actual, allSources).map((row) => ({ ...row, predicted: predictedFor(row.title, predicted) })),
+    lines: [...riseLine(actual), ...actual.notes],
+  };
+}
+
 /** The comment with production's figures beside those foreseen. Undefined if it has them already, or foresaw none. */
 export function withActuals(comment: string, actuals: readonly Actual[]): string | undefined {
   const lines = comment.split(/\r?\n/);
   const at = lines.indexOf(PLACEHOLDER);
   if (at < 0) return undefined;
-  const jobs = actuals.map((actual) => ({
-    name: code(actual.predicted.name),
-    runs: counted(runCounts(actual)[1], 'production run'),
-    foreseen: actual.predicted.kind === 'measured' ? 'In CI' : 'Estimated',
-    rows: comparisonRows(actual).map((row) => ({ ...row, predicted: predictedFor(row.title, actual.predicted) })),
-    lines: [...riseLine(actual), ...actual.notes],
-  }));
+  const jobs = actuals.map((actual) => actualView(actual));
   return lines.with(at, renderMarkdownTemplate('actuals', { jobs })).join('\n');
 }

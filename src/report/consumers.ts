@@ -6,6 +6,7 @@ import type { Subject } from './subject.js';
 import { code, firstFew, joined, sentence, type Text } from './text.js';
 
 export interface ConsumerRow {
+  readonly of: ConsumerEffect | ModelEffect;
   readonly type: string;
   readonly name: Text;
   readonly columns: Text;
@@ -67,6 +68,7 @@ export const ownerNames = (owners: readonly string[]): Text | undefined =>
 function consumerRow(consumer: ConsumerEffect, subject: Subject): ConsumerRow {
   const { effect, reads } = consumer;
   return {
+    of: consumer,
     type: consumerType(consumer),
     name: code(consumer.name),
     columns: columnsRead(reads, subject),
@@ -87,6 +89,7 @@ function effectWords(consumer: ConsumerEffect, subject: Subject): string {
 function modelRow(model: ModelEffect, subject: Subject): ConsumerRow {
   const evidence = model.via.map((edge) => edge.evidence);
   return {
+    of: model,
     type: model.kind,
     name: code(model.name),
     columns: columnsRead(model.via, subject),

@@ -16,7 +16,7 @@ function dataAges({ feeds = [] }: Impact): Text[] {
   return [...oldest].map(([system, dataUpTo]) => [code(system), ` to ${day(dataUpTo)}`]);
 }
 
-export function coverageView(impact: Impact): object | undefined {
+export function coverageView(impact: Impact) {
   if (impact.models.length === 0) return undefined;
   const called = (mapped: boolean): string[] =>
     impact.namespaces.filter((each) => each.mapped === mapped).map(({ name }) => name);

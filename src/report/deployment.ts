@@ -89,11 +89,12 @@ function warning(tables: readonly KeptTable[]): Text | undefined {
   return clauses.length > 0 ? sentence(['on an ordinary run, ', joined(clauses, '; '), '.']) : undefined;
 }
 
-export function deploymentView({ impact }: Subject): DeploymentView | undefined {
+export function deploymentView({ impact }: Subject, inFull = false): DeploymentView | undefined {
   const { commands, tables, leftBehind } = impact.deployment;
   if (commands.length + tables.length + leftBehind.length === 0) return undefined;
-  const showable =
-    Buffer.byteLength(commands.join('\n')) <= MAX_COMMAND_BYTES && commands.every((line) => visible(line) === line);
+  const room = inFull ? tables.length : MAX_TABLES;
+  const fits = inFull || Buffer.byteLength(commands.join('\n')) <= MAX_COMMAND_BYTES;
+  const showable = fits && commands.every((line) => visible(line) === line);
   const blocked = impact.models.some(({ fails }) => fails)
     ? 'There is no command while a model fails to build.'
     : undefined;
@@ -106,10 +107,9 @@ export function deploymentView({ impact }: Subject): DeploymentView | undefined 
       : ['The commands cannot be shown here; ', code('callisto impact --format json'), ' has them.'],
     notes: tables
       .toSorted((a, b) => weight(a) - weight(b))
-      .slice(0, MAX_TABLES)
+      .slice(0, room)
       .map((table) => ({ name: code(table.name), text: note(table) })),
-    omitted:
-      tables.length > MAX_TABLES ? `${counted(tables.length - MAX_TABLES, 'more table')} not listed.` : undefined,
+    omitted: tables.length > room ? `${counted(tables.length - room, 'more table')} not listed.` : undefined,
     leftBehind: leftBehind.length > 0 ? names(leftBehind, 10) : undefined,
   };
 }

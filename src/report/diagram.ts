@@ -46,7 +46,7 @@ export function diagram(subject: Subject): Diagram | undefined {
   };
 }
 
-function allNodes(subject: Subject): Node[] {
+export function allNodes(subject: Subject): Node[] {
   const consumers = rankedConsumers(subject)
     .filter(({ kind }) => kind !== 'test')
     .map(({ id, name, effect, evidence, reads }): Node => {

@@ -69,12 +69,13 @@ export function estimateRows({ bytesScanned, recordsRead }: Estimate) {
   return [...row('Bytes scanned', bytesScanned, bytes), ...row('Records read', recordsRead, records)];
 }
 
-export function estimateLines(estimate: Estimate): Text[] {
+export function estimateLines(estimate: Estimate, inFull = false): Text[] {
   const { causes, direction } = estimate;
+  const room = inFull ? causes.length : MAX_CAUSES;
   const ranged = estimateRows(estimate).length > 0 || causes[0]?.kind === 'becomes-view';
   return [
     ...(ranged ? [] : [`${DIRECTIONS[direction]} Too little is recorded to give a range.`]),
-    ...causes.slice(0, MAX_CAUSES).map(causeLine),
-    ...(causes.length > MAX_CAUSES ? [`Further causes not listed: ${causes.length - MAX_CAUSES}.`] : []),
+    ...causes.slice(0, room).map(causeLine),
+    ...(causes.length > room ? [`Further causes not listed: ${causes.length - room}.`] : []),
   ];
 }

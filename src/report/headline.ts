@@ -6,6 +6,7 @@ import type { Colour } from './templates.js';
 import { counted } from './text.js';
 
 export interface Headline {
+  readonly tone: Verdict;
   readonly icon: string;
   readonly colour: Colour;
   readonly verdict: string;
@@ -13,7 +14,7 @@ export interface Headline {
   readonly reach: string;
 }
 
-const LOOKS: Record<Verdict, Omit<Headline, 'reach'>> = {
+const LOOKS: Record<Verdict, Omit<Headline, 'tone' | 'reach'>> = {
   breaking: { icon: '🔴', colour: 'red', verdict: 'Breaking' },
   'changes-data': { icon: '🟠', colour: 'yellow', verdict: 'Changes data' },
   unknown: { icon: '🟣', colour: 'magenta', verdict: 'Impact unknown' },
@@ -25,14 +26,14 @@ export function headline(subject: Subject): Headline {
   const { impact } = subject;
   const unanalysed = unanalysedSentence(subject);
   // Whatever the verdict, a report with a hole in it never looks reassuring.
-  const look = LOOKS[unanalysed !== undefined && isHarmless(impact.verdict) ? 'unknown' : impact.verdict];
+  const tone = unanalysed !== undefined && isHarmless(impact.verdict) ? 'unknown' : impact.verdict;
   const sentences = [
     breakSentence(impact),
     reachSentence(impact),
     unanalysed ?? reassurance(impact.verdict),
     runtimeSentence(impact),
   ];
-  return { ...look, reach: sentences.filter((sentence) => sentence !== undefined).join(' ') };
+  return { ...LOOKS[tone], tone, reach: sentences.filter((sentence) => sentence !== undefined).join(' ') };
 }
 
 const isHarmless = (verdict: Verdict): boolean => verdict === 'additive' || verdict === 'no-change';

@@ -1,6 +1,8 @@
 export { type Annotation, annotations } from './annotations.js';
 export { renderLineage } from './lineage.js';
-export { renderNotice, type Notice } from './notice.js';
+export { fullActual, fullReport } from './full.js';
+export type { FullActual, FullHeadline, FullReport } from './full-report.js';
+export { noticeHeadline, renderNotice, type Notice } from './notice.js';
 export { COMMENT_MARKER, renderCheck, renderComment, renderTerminal, type CheckOutput } from './report.js';
 export type { Overlap, ReportContext } from './subject.js';
 export { renderSuggestion } from './suggestion.js';

@@ -1,3 +1,4 @@
+import type { FullHeadline } from './full-report.js';
 import { asComment, type CheckOutput } from './report.js';
 import { renderMarkdownTemplate } from './templates.js';
 import { clip } from './text.js';
@@ -19,6 +20,12 @@ const TITLES: Record<Notice['kind'], string> = {
 
 const MAX_LINES = 20;
 const MAX_WIDTH = 300;
+
+export const noticeHeadline = ({ kind }: Notice): FullHeadline => ({
+  tone: kind === 'no-dbt-change' ? 'no-change' : 'unknown',
+  verdict: TITLES[kind],
+  reach: '',
+});
 
 /** The check run's output, and the comment that replaces an earlier report. */
 export function renderNotice(notice: Notice, headSha: string): CheckOutput & { readonly comment: string } {

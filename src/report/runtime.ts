@@ -60,7 +60,7 @@ export function versionFigures({ metrics, inferred, mode }: VersionRuns): string
   return known.length === 0 ? 'no figures' : `${figures.join(', ')} (${runs}${inferred ? ', matched by time' : ''})`;
 }
 
-export function blockOf(runtime: JobRuntime): RuntimeBlock {
+export function blockOf(runtime: JobRuntime, inFull = false): RuntimeBlock {
   const { baseline, notes, history } = runtime;
   const name = code(runtime.name);
   const versions = baseline === undefined ? '' : `${baseline} → this change `;
@@ -69,11 +69,11 @@ export function blockOf(runtime: JobRuntime): RuntimeBlock {
       const [before, after] = runCounts(runtime);
       const trials = counted(after, runtime.ranIn === 'ci' ? 'CI run' : 'production run');
       const label = `${versions}(measured: ${counted(before, 'production run')}, ${trials})`;
-      return { name, label, rows: comparisonRows(runtime), lines: [...riseLine(runtime), ...notes] };
+      return { name, label, rows: comparisonRows(runtime, inFull), lines: [...riseLine(runtime), ...notes] };
     }
     case 'estimated': {
       const label = `${versions}(estimated from the code and recorded sizes)`;
-      return { name, label, rows: estimateRows(runtime), lines: [...estimateLines(runtime), ...notes] };
+      return { name, label, rows: estimateRows(runtime), lines: [...estimateLines(runtime, inFull), ...notes] };
     }
     case 'history': {
       const ran = history.map((version) => `${version.label}: ${versionFigures(version)}`);
@@ -82,7 +82,7 @@ export function blockOf(runtime: JobRuntime): RuntimeBlock {
   }
 }
 
-function statusOf({ runHistory, runtime, models }: Impact): Text | undefined {
+export function runtimeStatus({ runHistory, runtime, models }: Impact): Text | undefined {
   if (runHistory?.state === 'unavailable')
     return [
       'not known, and consumers outside dbt may be missing, as the store could not be read: ',
@@ -103,11 +103,11 @@ function statusOf({ runHistory, runtime, models }: Impact): Text | undefined {
 }
 
 export function runtimeView(impact: Impact, foldable: number) {
-  const blocks = impact.runtime.slice(0, OPEN_JOBS + Math.min(foldable, FOLDED_JOBS)).map(blockOf);
+  const blocks = impact.runtime.slice(0, OPEN_JOBS + Math.min(foldable, FOLDED_JOBS)).map((job) => blockOf(job));
   const rest = impact.runtime.length - OPEN_JOBS;
   const unlisted = impact.runtime.length - blocks.length;
   return {
-    status: statusOf(impact),
+    status: runtimeStatus(impact),
     shown: blocks.slice(0, OPEN_JOBS).map(aligned),
     folded: blocks.slice(OPEN_JOBS),
     rest:

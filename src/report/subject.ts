@@ -17,6 +17,8 @@ export interface Overlap {
 export interface ReportContext {
   /** Such as `https://github.com/acme/warehouse`. */
   readonly repositoryUrl?: string;
+  /** Its page in the web app. Written unescaped, so never text from the pull request. */
+  readonly pageUrl?: string;
   readonly mergeBase?: string;
   /** Absent for the work tree. */
   readonly headSha?: string;

@@ -1,5 +1,10 @@
 /** Text with no format yet. A string is prose, and is never trusted: each output format escapes it. */
-export type Text = string | Code | Link | readonly Text[];
+export type Text = string | Code | Link | Parts;
+
+export interface Parts extends ReadonlyArray<Text> {
+  /** What these parts abridge. */
+  readonly whole?: Text;
+}
 
 export interface Code {
   readonly kind: 'code';
@@ -23,6 +28,14 @@ export function spans(text: Text): Span[] {
   return typeof text === 'string' || 'kind' in text ? [text] : text.flatMap(spans);
 }
 
+/** For where there is room for every name. */
+export function unabridged(text: Text): Span[] {
+  if (typeof text === 'string' || 'kind' in text) return [text];
+  return text.whole === undefined ? text.flatMap(unabridged) : unabridged(text.whole);
+}
+
+const abridging = (whole: Text, parts: Text[]): Parts => Object.defineProperty(parts, 'whole', { value: whole });
+
 export function joined(parts: readonly Text[], separator: string): Text {
   return parts.flatMap((part, index) => (index === 0 ? [part] : [separator, part]));
 }
@@ -36,7 +49,8 @@ export function counted(count: number, one: string, many = `${one}s`): string {
 /** The first few parts, and how many more there are. */
 export function firstFew(parts: readonly Text[], limit: number, separator = ', '): Text {
   const shown = joined(parts.slice(0, limit), separator);
-  return parts.length > limit ? [shown, ` and ${figure(parts.length - limit)} more`] : shown;
+  if (parts.length <= limit) return shown;
+  return abridging(joined(parts, separator), [shown, ` and ${figure(parts.length - limit)} more`]);
 }
 
 export const names = (values: readonly string[], limit = 4): Text => firstFew(values.map(code), limit);
@@ -54,7 +68,8 @@ export function clip(value: string, limit: number): string {
 }
 
 /** Capitalises a first word that is plain prose. */
-export function sentence(text: Text): Text {
-  const [first = '', ...rest] = spans(text);
+export const sentence = (text: Text): Text => abridging(capitalised(unabridged(text)), capitalised(spans(text)));
+
+function capitalised([first = '', ...rest]: readonly Span[]): Text[] {
   return [typeof first === 'string' ? first.replace(/^[a-z](?=[a-z]*(?: |$))/, (c) => c.toUpperCase()) : first, rest];
 }

@@ -1,3 +1,4 @@
+import type { Impact } from '../impact/index.js';
 import { changeRows, editedModels } from './changes.js';
 import { coverageView } from './coverage.js';
 import { consumerRows, merelyReruns } from './consumers.js';
@@ -39,6 +40,12 @@ function section<Row>(rows: readonly Row[], open: number, foldable: number, one:
   return { shown, folded, rest: `${more} (${omitted})` };
 }
 
+export function rerunsLine({ consumers }: Impact): string | undefined {
+  const reruns = consumers.filter(merelyReruns).length;
+  if (reruns === 0) return undefined;
+  return `${counted(reruns, 'test covers', 'tests cover')} the affected data. Callisto does not run tests.`;
+}
+
 /** Works out the report once, and returns a function that lays it out in the room given. */
 export function reportView(subject: Subject): (room: Room) => { readonly deployment?: DeploymentView } {
   const { impact, context } = subject;
@@ -52,7 +59,6 @@ export function reportView(subject: Subject): (room: Room) => { readonly deploym
   };
   const edited = editedModels(subject).map(({ name }) => name);
 
-  const reruns = impact.consumers.filter(merelyReruns).length;
   const fixed = {
     title: edited.length > 0 ? names(edited, 2) : undefined,
     headline: headline(subject),
@@ -60,12 +66,10 @@ export function reportView(subject: Subject): (room: Room) => { readonly deploym
     label: context.label && { ...context.label, name: code(context.label.name) },
     skipped: skippedLine(subject),
     deployment: deploymentView(subject),
-    reruns:
-      reruns > 0
-        ? `${counted(reruns, 'test covers', 'tests cover')} the affected data. Callisto does not run tests.`
-        : undefined,
+    reruns: rerunsLine(impact),
     coverage: coverageView(impact),
     compared: compared(context, impact.modelCount),
+    pageUrl: context.pageUrl,
   };
   const overlaps = overlapLines(subject);
   return (room) => {
@@ -93,7 +97,7 @@ export function diagramView({ lines, omittedNodes, omittedEdges }: Diagram): obj
 
 export const shortHash = (commit: string): Text => code(commit.slice(0, 7));
 
-function compared({ headSha: head, mergeBase, base }: ReportContext, modelCount: number): Text {
+export function compared({ headSha: head, mergeBase, base }: ReportContext, modelCount: number): Text {
   const size = `${counted(modelCount, 'model')} in the project.`;
   if (mergeBase === undefined) return size;
   const subject = head === undefined ? 'the work tree' : shortHash(head);

@@ -113,6 +113,14 @@ export class Datasets {
     }));
   }
 
+  /** Those that count. The days are counted back from the last recorded use, as in `uses`. */
+  async readers(): Promise<Reader[]> {
+    const all = this.store.selectFrom('readers');
+    const start = all.select(sql<number>`max(last_seen) - ${USE_DAYS * DAY}`.as('start'));
+    const rows = await all.select('details').where('last_seen', '>', start).execute();
+    return rows.map(({ details }) => JSON.parse(details) as Reader);
+  }
+
   /** A reader, and what it read in the days up to its last use. */
   async reader(id: string): Promise<{ reader: Reader; reads: Pick<Use, 'dataset' | 'column'>[] } | undefined> {
     const row = await this.store.selectFrom('readers').select('details').where('id', '=', id).executeTakeFirst();

@@ -1,5 +1,5 @@
 export { AnalysisCache } from './cache.js';
-export { openStore, type Store, StoreError } from './database.js';
+export { openEmptyStore, openStore, type Store, StoreError } from './database.js';
 export { type Job, Jobs, type NewJob } from './jobs.js';
 export { OpenPulls } from './open-pulls.js';
 export type { Schema } from './schema.js';
@@ -13,5 +13,6 @@ export { forgetHistory, type IndexedCommit, recordCommit, recordLine } from './h
 export { MergedRuns } from './merged-runs.js';
 export { DbtArtifacts } from './dbt-artifacts.js';
 export { Predictions } from './predictions.js';
+export { PullRecords, reviewedRepositories } from './pull-records.js';
 export { openStoreToRead } from './reading.js';
 export { Conversations, type QuestionKeys } from './conversations.js';

@@ -3,6 +3,7 @@ import type { ConversationTables } from './conversation-tables.js';
 import type { HistoryTables } from './history-tables.js';
 import type { IngestTables } from './ingest-tables.js';
 import type { ObservationTables } from './observation-tables.js';
+import type { PullTables } from './pull-tables.js';
 
 interface JobsTable {
   id: Generated<number>;
@@ -35,7 +36,7 @@ interface PredictionsTable {
 }
 
 /** The tables of callisto.sqlite, as the migrations leave them. */
-export interface Schema extends ConversationTables, HistoryTables, IngestTables, ObservationTables {
+export interface Schema extends ConversationTables, HistoryTables, IngestTables, ObservationTables, PullTables {
   jobs: JobsTable;
   open_pulls: OpenPullsTable;
   predictions: PredictionsTable;

@@ -1,8 +1,8 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Workspace } from '../app/index.js';
 import { ingestArtifact, ingestEvents, MAX_EVENT_BYTES } from '../app/ingest/index.js';
 import { InputError } from '../app/input-error.js';
+import { bearerIn, isSameSecret } from './access/secrets.js';
 import { readJson, Refusal, type Reply, send } from './http.js';
 
 type Store = Workspace['store'];
@@ -45,11 +45,9 @@ const ROUTES = new Map([
   ['/api/v1/dbt', dbtArtifact],
 ]);
 
-const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
-
 function requireToken({ headers }: IncomingMessage, token: string): void {
-  const given = /^bearer +(\S.*)$/i.exec(headers.authorization ?? '')?.[1];
-  if (given !== undefined && timingSafeEqual(digest(given), digest(token))) return;
+  const given = bearerIn(headers.authorization);
+  if (given !== undefined && isSameSecret(given, token)) return;
   const message = token
     ? "Send the server's CALLISTO_INGEST_TOKEN as a bearer token."
     : 'Ingestion is off. Start the server with CALLISTO_INGEST_TOKEN set.';

@@ -1,5 +1,11 @@
+import type { Context } from 'hono';
 import { RateLimiterMemory, RateLimiterRes } from 'rate-limiter-flexible';
+import type { Env } from './access/gate.js';
 import { Refusal } from './http.js';
+
+/** Behind a proxy every request has its address, so the last one that it forwards tells them apart. */
+export const addressOf = ({ env, req }: Context<Env>): string =>
+  `${env.incoming.socket.remoteAddress} ${req.header('x-forwarded-for')?.split(',').at(-1)?.trim().slice(0, 64) ?? ''}`;
 
 /** So many uses for each key in a period. */
 export class Allowance {
@@ -14,17 +20,20 @@ export class Allowance {
   }
 
   async spend(key: string): Promise<void> {
-    try {
-      await this.limiter.consume(key);
-    } catch (refused) {
-      if (!(refused instanceof RateLimiterRes)) throw refused;
-      const seconds = Math.ceil(refused.msBeforeNext / 1000);
-      const message = `Too many ${this.subject}. Try again in ${seconds} seconds.`;
-      throw new Refusal(429, message, { 'retry-after': String(seconds) });
-    }
+    await this.limiter.consume(key).catch((refused: unknown) => {
+      throw refused instanceof RateLimiterRes ? this.refusal(refused) : refused;
+    });
   }
 
-  async refund(key: string): Promise<void> {
-    await this.limiter.reward(key);
+  /** Refuses as `spend` would, and spends nothing. */
+  async requireSome(key: string): Promise<void> {
+    const state = await this.limiter.get(key);
+    if (state?.remainingPoints === 0 && state.msBeforeNext > 0) throw this.refusal(state);
+  }
+
+  private refusal({ msBeforeNext }: RateLimiterRes): Refusal {
+    const seconds = Math.ceil(msBeforeNext / 1000);
+    const message = `Too many ${this.subject}. Try again in ${seconds} seconds.`;
+    return new Refusal(429, message, { 'retry-after': String(seconds) });
   }
 }

@@ -4,7 +4,15 @@ import { fileURLToPath } from 'node:url';
 import { runGit } from '../../git/index.js';
 
 const FIXTURES = fileURLToPath(new URL('../../../fixtures/demo', import.meta.url));
-const CHANGE_BRANCH = 'count-items';
+
+/** The pull request that is still open. */
+export const EXAMPLE_CHANGE = {
+  number: 57,
+  branch: 'count-items',
+  time: Date.parse('2026-03-10T07:00Z'),
+  author: 'analytics',
+  subject: 'Count the items in each order',
+};
 
 /** One entry of merges.json: a merged pull request that replaces `from` with `to` in one file. */
 interface Merge {
@@ -46,13 +54,7 @@ function drafts(): Draft[] {
     files = new Map(files).set(merge.file, (files.get(merge.file) ?? '').replace(merge.from, merge.to));
     return { ...merge, time: Date.parse(merge.at), files };
   });
-  const change = {
-    branch: CHANGE_BRANCH,
-    time: Date.parse('2026-03-10T07:00Z'),
-    author: 'analytics',
-    subject: 'Count the items in each order',
-    files: new Map([...files, ...filesIn('change')]),
-  };
+  const change = { ...EXAMPLE_CHANGE, files: new Map([...files, ...filesIn('change')]) };
   return [...[first, ...merges].map((draft) => ({ ...draft, branch: 'main' })), change];
 }
 
@@ -75,7 +77,7 @@ function importOf({ branch, time, author, subject, files }: Draft, place: number
 export async function writeRepository(folder: string): Promise<ExampleRepository> {
   const git = (args: string[], input?: string) => runGit(folder, args, { input, isolated: true });
   const planned = drafts();
-  await git(['init', '--quiet', '--template=', `--initial-branch=${CHANGE_BRANCH}`]);
+  await git(['init', '--quiet', '--template=', `--initial-branch=${EXAMPLE_CHANGE.branch}`]);
   const hashes = (await git(['fast-import', '--quiet'], `${planned.flatMap(importOf).join('\n')}\n`)).split('\n');
   await git(['reset', '--quiet', '--hard']);
   const main = planned.map(({ time, files }, place) => ({ sha: hashes[place] ?? '', time, files }));

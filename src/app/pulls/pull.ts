@@ -1,8 +1,6 @@
 /** What is kept of a pull request. Plain JSON; times are milliseconds since the epoch. */
 import type { Impact } from '../../impact/index.js';
-import type { FullHeadline } from '../../report/full-report.js';
-import type { Notice, ReportContext } from '../../report/index.js';
-import type { Actual } from '../../runtime/index.js';
+import type { FullActual, FullHeadline, FullReport } from '../../report/full-report.js';
 
 export interface Pull {
   /** What stands for it in a URL: its number, `work-tree` for a checkout's own change, or a commit's hash. */
@@ -16,13 +14,10 @@ export interface Pull {
   readonly url?: string;
   readonly base?: string;
   readonly branch?: string;
-  /** Of its last new report, or of its merge or closing. */
+  /** Of its last report, or of its merge or closing. */
   readonly updatedAt: number;
   readonly mergedAt?: number;
 }
-
-/** What one analysis found, or why there was none. */
-export type Finding = { readonly kind: 'reviewed'; readonly impact: Impact; readonly context: ReportContext } | Notice;
 
 /** What a list shows of a report. */
 export interface ReportSummary {
@@ -36,8 +31,43 @@ export interface ReportSummary {
   readonly editedCount: number;
 }
 
+export type ReportBody =
+  | {
+      readonly kind: 'reviewed';
+      readonly sections: FullReport;
+      /** The JSON of `callisto impact`. */
+      readonly impact: Impact;
+      /** The comment, for "Copy as Markdown". */
+      readonly markdown: string;
+    }
+  /** The headline says why, and `message` has the details, in lines. */
+  | { readonly kind: 'not-analysed'; readonly message?: string };
+
+export type Report = ReportSummary & ReportBody;
+
 /** Production's figures since the merge, or why there are none. */
-export type Actuals<Job = Actual> =
-  | { readonly state: 'measured'; readonly jobs: readonly Job[] }
+export type Actuals =
+  | { readonly state: 'measured'; readonly jobs: readonly FullActual[] }
   /** `not-merged` and `waiting` (for production to run) may yet have some. `none` never will. */
   | { readonly state: 'not-merged' | 'waiting' | 'none' };
+
+export interface PullRecord {
+  readonly pull: Pull;
+  /** One for each commit that was reviewed, newest first. */
+  readonly reports: readonly ReportSummary[];
+  /** The one asked for, or else the newest. */
+  readonly report: Report;
+  /** Estimate against actual, for the newest report. */
+  readonly actuals: Actuals;
+  /** Plain sentences to show above the report. */
+  readonly notes: readonly string[];
+}
+
+/** One repository's pull requests. */
+export interface Pulls {
+  /** The last updated first. */
+  all(): Promise<Pull[]>;
+  /** It analyses nothing. */
+  latest(pull: Pull): Promise<ReportSummary | undefined>;
+  open(id: string, reportId?: string): Promise<PullRecord | undefined>;
+}

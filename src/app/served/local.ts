@@ -4,10 +4,13 @@ import { type CheckoutRequest, locateFolder } from '../checkout.js';
 import { indexCheckout, type IndexProgress } from '../history/index.js';
 import { checkoutKey, originOf } from '../history/keys.js';
 import { InputError, messageOf } from '../input-error.js';
+import { CheckoutPulls } from '../pulls/index.js';
 import type { Workspace } from '../workspace.js';
 import type { Catalogue, Indexing, ListedRepository } from './repository.js';
 
 const ID = 'local';
+/** Older merges are analysed when they are opened. */
+const MERGES_PREPARED = 10;
 
 export interface LocalRequest extends Omit<CheckoutRequest, 'onProgress'> {
   /** By default, the default branch. */
@@ -27,12 +30,16 @@ async function webAddress(folder: string): Promise<string | undefined> {
 /** A folder on this machine. It can be read at once, and gains its history as that is indexed. */
 export class LocalProject implements Catalogue {
   private indexing: Indexing = { state: 'running', done: 0, total: 0 };
+  private readonly pulls;
 
   private constructor(
     private readonly workspace: Workspace,
     private readonly request: LocalRequest & { readonly project: string },
     private readonly url: string | undefined,
-  ) {}
+  ) {
+    const key = checkoutKey(request.project);
+    this.pulls = new CheckoutPulls(workspace, { request: { ...request, base: request.branch }, key, url });
+  }
 
   static async at(workspace: Workspace, request: LocalRequest): Promise<LocalProject> {
     const project = locateFolder(request.project);
@@ -58,6 +65,10 @@ export class LocalProject implements Catalogue {
     return this.indexing;
   }
 
+  prepareReports(signal: AbortSignal): Promise<void> {
+    return this.pulls.prepare(MERGES_PREPARED, signal);
+  }
+
   list() {
     return Promise.resolve([this.listed()]);
   }
@@ -65,7 +76,9 @@ export class LocalProject implements Catalogue {
   open(id: string) {
     const scope = { ...this.request, kind: 'checkout' } as const;
     return Promise.resolve(
-      id === ID ? { ...this.listed(), key: checkoutKey(scope.project), scope, options: {} } : undefined,
+      id === ID
+        ? { ...this.listed(), key: checkoutKey(scope.project), scope, options: {}, pulls: this.pulls }
+        : undefined,
     );
   }
 

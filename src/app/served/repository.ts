@@ -1,4 +1,5 @@
 import type { AskOptions, AskScope } from '../ask/index.js';
+import type { Pulls } from '../pulls/pull.js';
 
 /** How far the history is indexed, where this process is the one that indexes it. */
 export type Indexing =
@@ -18,11 +19,12 @@ export interface ListedRepository {
 
 /** A repository with all that a use case needs to read it. */
 export interface ServedRepository extends ListedRepository {
-  /** For `openHistory` and the pull requests' reports. */
+  /** For `openHistory`. */
   readonly key: string;
   readonly scope: AskScope;
   /** To pass on to `ask`. Only the example sets them: its present is fixed, and its logs are replayed. */
   readonly options: Pick<AskOptions, 'now' | 'plugins'>;
+  readonly pulls: Pulls;
 }
 
 /** The repositories that a process serves, before anyone's access to them is considered. */

@@ -61,6 +61,9 @@ async function indexAloud(project: LocalProject, signal: AbortSignal): Promise<v
   line.clear();
   if (indexing.state === 'unavailable' && !signal.aborted)
     warn(`There is no history, so no versions or dates are shown. ${indexing.reason}`);
+  await project.prepareReports(signal).catch((error: unknown) => {
+    if (!signal.aborted) warn(`Could not analyse the last merges: ${String(error)}`);
+  });
 }
 
 async function ui(options: ProjectOptions & BrowserOptions & { readonly branch?: string }): Promise<void> {

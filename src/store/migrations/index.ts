@@ -6,6 +6,7 @@ import { history } from './0004-history.js';
 import { ingest } from './0005-ingest.js';
 import { predictions } from './0006-predictions.js';
 import { conversations } from './0007-conversations.js';
+import { pulls } from './0008-pulls.js';
 
 /** Run in order of name. A released migration is never edited or removed: add another. */
 export const MIGRATIONS: Readonly<Record<string, Migration>> = {
@@ -16,4 +17,5 @@ export const MIGRATIONS: Readonly<Record<string, Migration>> = {
   '0005-ingest': ingest,
   '0006-predictions': predictions,
   '0007-conversations': conversations,
+  '0008-pulls': pulls,
 };

@@ -1,47 +1,42 @@
-import type { Actuals, Pull, ReportSummary } from '../../app/pulls/pull.js';
-import type { Impact } from '../../impact/index.js';
-import type { FullActual, FullReport } from '../../report/full-report.js';
+import { z } from 'zod';
+import { listPulls } from '../../app/pulls/index.js';
+import type { ListedPull, PullList } from '../../app/pulls/list.js';
+import type { Actuals, Pull, PullRecord, Report, ReportSummary } from '../../app/pulls/pull.js';
+import { type ApiRoute, Refusal } from '../routes.js';
 
 export type * from '../../report/full-report.js';
-export type { Actuals, Pull, ReportSummary };
+export type { Actuals, ListedPull, Pull, Report, ReportSummary };
 
-export interface ListedPull extends Pull {
-  /** Absent for a change in a checkout that has not been analysed yet. Opening it does that. */
-  readonly latest?: ReportSummary;
-}
+/** `GET /pulls?state=open|merged|closed&q=WORDS&page=1`, the last updated first. */
+export type PullsResponse = PullList;
 
-/** `GET /pulls?state=open|merged|closed&q=WORDS&page=1`, the last updated first. `open` includes drafts and `local`. */
-export interface PullsResponse {
-  readonly pulls: readonly ListedPull[];
-  /** How many match, on all pages. */
-  readonly total: number;
-  readonly page: number;
-  readonly pageSize: number;
-}
+/** `GET /pulls/:id?report=ID`. */
+export type PullResponse = PullRecord;
 
-export type Report = ReportSummary &
-  (
-    | {
-        readonly kind: 'reviewed';
-        readonly sections: FullReport;
-        /** The JSON of `callisto impact`. */
-        readonly impact: Impact;
-        /** The comment, for "Copy as Markdown". */
-        readonly markdown: string;
-      }
-    /** The headline says why, and `message` has the details, in lines. */
-    | { readonly kind: 'not-analysed'; readonly message?: string }
-  );
+const BAD_PAGE = 'must be a whole number from 1';
 
-/** `GET /pulls/:id?report=ID`. It is 404 for an unknown pull request or report. */
-export interface PullResponse {
-  readonly pull: Pull;
-  /** One for each commit that was reviewed, newest first. */
-  readonly reports: readonly ReportSummary[];
-  /** The one asked for, or else the newest. */
-  readonly report: Report;
-  /** Estimate against actual, for the report that was merged. */
-  readonly actuals: Actuals<FullActual>;
-  /** Plain sentences to show above the report. */
-  readonly notes: readonly string[];
-}
+const QUERY = z.object({
+  state: z.enum(['open', 'merged', 'closed'], 'must be open, merged or closed').optional(),
+  q: z.string().max(200).optional(),
+  page: z.coerce.number(BAD_PAGE).int(BAD_PAGE).min(1, BAD_PAGE).default(1),
+});
+
+export const pullRoutes: readonly ApiRoute[] = [
+  {
+    method: 'GET',
+    path: '/pulls',
+    handle({ repository, query }): Promise<PullsResponse> {
+      const given = Object.entries(query).filter(([, value]) => value !== '');
+      return listPulls(repository.pulls, QUERY.parse(Object.fromEntries(given)));
+    },
+  },
+  {
+    method: 'GET',
+    path: '/pulls/:id',
+    async handle({ repository, params, query }): Promise<PullResponse> {
+      const found = await repository.pulls.open(params.id ?? '', query.report || undefined);
+      if (found) return found;
+      throw new Refusal(404, `Callisto has no ${query.report ? 'such ' : ''}report for this pull request.`);
+    },
+  },
+];

@@ -9,6 +9,7 @@ import { ZodError } from 'zod';
 import { APP, Credentials } from './credentials.js';
 import { type Files, HostedRepository } from './repository.js';
 import { nextId, NOT_FOUND, type Reply, ROUTES } from './routes.js';
+import { SignIns } from './sign-in.js';
 import { serveGit } from './smart-http.js';
 
 /** Runs before a request is answered; a reply replaces the real one. `perform` carries the request out regardless. */
@@ -20,6 +21,7 @@ const WRITES_PER_MINUTE = 80;
 /** GitHub Enterprise Server on loopback: the REST API under /api/v3, and git at /acme/NAME.git. */
 export class GitHubDouble {
   readonly credentials = new Credentials();
+  readonly signIns = new SignIns();
   /** Each request so far, as `METHOD path`. */
   readonly requests: string[] = [];
   origin = '';
@@ -76,6 +78,11 @@ export class GitHubDouble {
 
   private answer({ method, headers }: IncomingMessage, url: URL, body: string): Reply {
     const route = `${method} ${url.pathname.replace(/^\/api\/v3/, '')}`;
+    if (route === 'GET /login/oauth/authorize') return this.signIns.authorise(url);
+    if (route === 'POST /login/oauth/access_token') return this.signIns.exchange(body);
+    if (route.startsWith('GET /user')) {
+      return this.signIns.answer(route, url, headers.authorization, [...this.repositories.values()]) ?? UNAUTHORISED;
+    }
     if (/^\w+ \/app\b/.test(route)) {
       return this.credentials.isApp(headers.authorization) ? this.answerApp(route) : UNAUTHORISED;
     }

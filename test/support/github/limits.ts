@@ -26,6 +26,7 @@ export const reviewComment = commentBody.extend({
 const checkRun = z.object({
   status: z.enum(['queued', 'in_progress', 'completed']).optional(),
   conclusion: z.enum(CONCLUSIONS).optional(),
+  details_url: z.url().optional(),
   external_id: z.string().optional(),
   actions: z.array(z.unknown()).max(3).optional(),
   output: z

@@ -8,6 +8,7 @@ export function repositoryJson(origin: string, { id, name, isPublic }: HostedRep
     name,
     private: !isPublic,
     full_name: `acme/${name}`,
+    default_branch: 'main',
     owner: { login: 'acme' },
     html_url: url,
     clone_url: `${url}.git`,
@@ -18,6 +19,9 @@ export function pullJson(origin: string, repository: HostedRepository, pull: Pul
   const repo = repositoryJson(origin, repository);
   return {
     number: pull.number,
+    title: pull.title ?? `Change ${pull.number}`,
+    user: { login: 'analytics' },
+    html_url: `${repo.html_url}/pull/${pull.number}`,
     state: pull.state,
     merged_at: pull.mergedAt ?? null,
     labels: pull.labels.map((name) => ({ name })),

@@ -9,6 +9,7 @@ export interface PullRequest {
   labels: string[];
   readonly fromFork: boolean;
   state: 'open' | 'closed';
+  title?: string;
   mergedAt?: string;
 }
 
@@ -35,6 +36,7 @@ export interface CheckRun {
   readonly annotations: object[];
   status: string;
   conclusion?: string;
+  details_url?: string;
   output?: { title: string; summary: string };
 }
 

@@ -23,7 +23,7 @@ export const NOT_FOUND = { status: 404, json: { message: 'Not Found' } };
 let lastId = 1000;
 export const nextId = () => ++lastId;
 
-function page(items: readonly unknown[], url: URL, wrap = (part: unknown[]): unknown => part): Reply {
+export function page(items: readonly unknown[], url: URL, wrap = (part: unknown[]): unknown => part): Reply {
   const size = Math.min(100, Number(url.searchParams.get('per_page') ?? 30));
   const number = Number(url.searchParams.get('page') ?? 1);
   const next = new URL(url);

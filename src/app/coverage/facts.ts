@@ -45,7 +45,7 @@ export interface UnanalysedAsset extends Pick<Asset, 'id' | 'name' | 'kind' | 'l
 }
 
 export interface Owned {
-  /** An asset's or a consumer's id; `dataset:KEY` or `reader:ID` for what a connector saw. */
+  /** An asset's or a consumer's id; `dataset.KEY` or `reader.ID` for what a connector saw. */
   readonly id: string;
   readonly name: string;
   readonly kind: Asset['kind'] | Exclude<Consumer['kind'], 'test'> | 'dataset' | 'reader';

@@ -1,0 +1,37 @@
+/** Keeps each pull request's reports for the web app. */
+import type { Probot } from 'probot';
+import { impactReport, noticeReport, RecordedPulls, type Workspace } from '../app/index.js';
+import type { Notice } from '../report/index.js';
+import { type Findings, reportContext, type Surroundings } from './outcome.js';
+import { detailsOf } from './pull-details.js';
+import type { Revision, Target } from './pull-request.js';
+
+type Store = Workspace['store'];
+
+/** Returns whether the pull request has a page. One that never touched a dbt project has none. */
+export async function recordReport(
+  store: Store,
+  target: Target,
+  revision: Revision,
+  analysis: Findings | Notice,
+  surroundings: Surroundings,
+): Promise<boolean> {
+  const pulls = new RecordedPulls(store, target.repositoryId);
+  if (analysis.kind === 'no-dbt-change' && !(await pulls.has(target.number))) return false;
+  const report =
+    analysis.kind === 'reviewed'
+      ? impactReport(analysis.impact, reportContext(analysis, revision, surroundings), Date.now())
+      : noticeReport(analysis, revision.headSha, Date.now());
+  await pulls.record({ name: `${target.owner}/${target.repo}`, url: target.repositoryUrl }, revision.pull, report);
+  return true;
+}
+
+export const pageOf = (publicUrl: string, { repositoryId, number }: Target): string =>
+  `${publicUrl}/r/${repositoryId}/pulls/${number}`;
+
+/** These change how a pull request is listed, and call for no review. */
+export function subscribeToDetails(probot: Probot, store: Store): void {
+  probot.on(['pull_request.edited', 'pull_request.converted_to_draft'], ({ payload }) =>
+    new RecordedPulls(store, payload.repository.id).update(detailsOf(payload.pull_request)),
+  );
+}

@@ -1,0 +1,52 @@
+import { type Context, Hono } from 'hono';
+import { z } from 'zod';
+import { Refusal } from '../http.js';
+import { addressOf, Allowance } from '../limits.js';
+import { jsonBody } from '../protections.js';
+import { isSecure } from './config.js';
+import type { Env, Viewer } from './gate.js';
+import { bearerIn, isSameSecret, newSecret } from './secrets.js';
+import type { Sessions } from './sessions.js';
+
+export const GUESSES_A_MINUTE = 10;
+
+const BODY = z.object({ token: z.string('must be the access token') });
+
+const holderOf = (id: string): Viewer => ({ id, name: 'token', method: 'token', mayRead: () => Promise.resolve(true) });
+
+/** One token that opens every repository: a program sends it with each request, and a browser once. */
+export class TokenSignIn {
+  private readonly guesses = new Allowance(GUESSES_A_MINUTE, 60, 'wrong tokens');
+
+  constructor(private readonly token: string) {}
+
+  routes(sessions: Sessions): Hono<Env> {
+    return new Hono<Env>().post('/auth/token', async (context) => {
+      const page = URL.parse(context.req.header('origin') ?? '');
+      if (page && !isSecure(page))
+        throw new Refusal(
+          400,
+          'Sign-in needs HTTPS, as its cookie is secure. Put the server behind a proxy that ends TLS.',
+        );
+      await this.check(context, BODY.parse(await jsonBody(context)).token);
+      const viewer = holderOf(`token ${newSecret()}`);
+      sessions.start(context, () => Promise.resolve(viewer));
+      return context.json({});
+    });
+  }
+
+  async viewerOf(context: Context<Env>): Promise<Viewer | undefined> {
+    const given = bearerIn(context.req.header('authorization'));
+    if (given === undefined) return undefined;
+    await this.check(context, given);
+    return holderOf('token');
+  }
+
+  private async check(context: Context<Env>, given: string): Promise<void> {
+    const address = addressOf(context);
+    await this.guesses.requireSome(address);
+    if (isSameSecret(given.trim(), this.token)) return;
+    await this.guesses.spend(address);
+    throw new Refusal(401, "That is not this server's access token.", { 'www-authenticate': 'Bearer' });
+  }
+}
