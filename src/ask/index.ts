@@ -8,3 +8,4 @@ export { NOT_INDEXED } from './outcome.js';
 export { type Site, Sites, type Target } from './sites.js';
 export { type Edge, edgesDown } from './walk-down.js';
 export { edgesInto } from './walk-up.js';
+export { executions } from './executions.js';

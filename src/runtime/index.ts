@@ -20,6 +20,6 @@ export { compareRuns } from './compare.js';
 export { compareVersions, describeEra, erasOf, type VersionComparison } from './eras.js';
 export { estimateCost, type TableSize } from './estimate.js';
 export { datasetsRead, jobRuntime, keysOf } from './job-runtime.js';
-export { METRICS, ORIGINS, summarise } from './statistics.js';
+export { figureOf, METRICS, ORIGINS, summarise, typical } from './statistics.js';
 export type * from './version-list.js';
 export type { NodeMeasure, NodeRelation } from './node-measure.js';

@@ -16,3 +16,4 @@ export { Predictions } from './predictions.js';
 export { PullRecords, reviewedRepositories } from './pull-records.js';
 export { openStoreToRead } from './reading.js';
 export { Conversations, type QuestionKeys } from './conversations.js';
+export { busiestJobs } from './busiest-jobs.js';

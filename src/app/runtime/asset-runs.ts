@@ -24,6 +24,7 @@ const JOBS_FOLLOWED = 8;
 /** The databases and schemas that dbt Cloud and the usual CI and personal targets build in. */
 const TRIAL_PLACE = /(?:^|[:._])(?:ci|dev|development|pr_?\d+|sandbox|scratch|test|tmp|qa|uat)[._\d]|[:.]dbt_/;
 const placeOf = (dataset: string): string => dataset.slice(0, dataset.lastIndexOf('.') + 1);
+export const isTrialDataset = (dataset: string): boolean => TRIAL_PLACE.test(placeOf(dataset));
 
 export const runId = ({ origin, externalId, dataset }: Run): string => JSON.stringify([origin, externalId, dataset]);
 
@@ -31,8 +32,7 @@ export const runId = ({ origin, externalId, dataset }: Run): string => JSON.stri
 function usualDataset(runs: readonly Run[]): string[] {
   const counts = new Map<string, number>();
   for (const { dataset } of runs)
-    if (dataset !== undefined && !TRIAL_PLACE.test(placeOf(dataset)))
-      counts.set(dataset, (counts.get(dataset) ?? 0) + 1);
+    if (dataset !== undefined && !isTrialDataset(dataset)) counts.set(dataset, (counts.get(dataset) ?? 0) + 1);
   return [...counts]
     .sort(([, a], [, b]) => b - a)
     .slice(0, 1)

@@ -1,0 +1,95 @@
+import { LRUCache } from 'lru-cache';
+import { type Site, Sites, type World } from '../../ask/index.js';
+import type { Estate } from '../../estate/index.js';
+import type { Commit } from '../../runtime/index.js';
+import type { Store } from '../../store/index.js';
+import { openWorld } from '../ask/world.js';
+import { type History, openHistory, snapshotAsOf } from '../history/index.js';
+import { timeOf } from '../history/time.js';
+import { blamingInput, InputError } from '../input-error.js';
+import type { ServedRepository } from '../served/index.js';
+import type { Workspace } from '../workspace.js';
+import { type Directory, directoryOf } from './directory.js';
+
+export interface ViewRequest {
+  readonly workspace: Workspace;
+  readonly repository: ServedRepository;
+  readonly now: number;
+}
+
+/** One repository's estate at one time, with what the connectors had seen by then. */
+export interface View {
+  readonly store: Store;
+  readonly world: World;
+  readonly history: History;
+  readonly sites: Sites;
+  readonly time: number;
+  /** Absent for a work tree. */
+  readonly commit?: Commit;
+  directory(): Promise<Directory>;
+}
+
+type Opened = Awaited<ReturnType<typeof openWorld>>;
+
+/** A page makes several requests at once, and opening a checkout may analyse its whole work tree. */
+const OPEN_MS = 15_000;
+
+const newCaches = () => ({
+  worlds: new LRUCache<string, Promise<Opened>>({ max: 8, ttl: OPEN_MS, ttlAutopurge: true }),
+  directories: new LRUCache<string, Promise<Directory>>({ max: 8 }),
+});
+
+const caches = new WeakMap<Workspace, ReturnType<typeof newCaches>>();
+
+function remembered<T>(cache: LRUCache<string, Promise<T>>, key: string, load: () => Promise<T>): Promise<T> {
+  const known = cache.get(key);
+  if (known) return known;
+  const loading = load();
+  cache.set(key, loading);
+  loading.catch(() => cache.delete(key));
+  return loading;
+}
+
+/** `asOf` is a day, a time or a commit. */
+export function openView({ workspace, repository, now }: ViewRequest, asOf?: string): Promise<View> {
+  const cache = caches.get(workspace) ?? newCaches();
+  caches.set(workspace, cache);
+  return blamingInput(async () => {
+    const history = openHistory(workspace.store, repository.key);
+    const { tip } = await history.status();
+    const opened = await remembered(cache.worlds, `${repository.key} ${tip?.sha}`, () =>
+      openWorld(workspace, repository.scope, { now, plugins: {} }),
+    );
+    const world = { ...opened.world, now };
+    if (asOf !== undefined && !tip) throw new InputError('This project has no history, so only its present is known.');
+    const snapshot =
+      asOf === undefined ? ((await history.at(now)) ?? (await history.at())) : await snapshotAsOf(history, asOf);
+    const time = asOf === undefined ? now : Math.min(now, timeOf(asOf) ?? snapshot?.commit.time ?? now);
+    const estate = async (): Promise<Estate> => {
+      const found = (await snapshot?.estate()) ?? opened.workTree;
+      if (!found) throw new InputError('This repository is not indexed yet. Try again in a few minutes.');
+      return found;
+    };
+    const load = async () => directoryOf(await estate());
+    return {
+      store: workspace.store,
+      world,
+      history,
+      sites: new Sites(world, snapshot ?? world.graph, time),
+      time,
+      commit: snapshot?.commit,
+      directory: () =>
+        snapshot ? remembered(cache.directories, `${repository.key} ${snapshot.commit.sha}`, load) : load(),
+    };
+  });
+}
+
+export class NotInEstate extends InputError {}
+
+export async function siteOf({ sites, time, world }: View, id: string): Promise<Site> {
+  const site = await sites.byId(id);
+  if (site) return site;
+  throw new NotInEstate(
+    time < world.now ? `\`${id}\` was not in the estate then.` : `Nothing in the estate has the id \`${id}\`.`,
+  );
+}

@@ -1,0 +1,51 @@
+import { z } from 'zod';
+import { ask } from '../../app/index.js';
+import { type Answer, type Step, Thread } from '../../ask/index.js';
+import { answerBlocks, type Block, renderAnswerMarkdown, renderPostmortem } from '../../report/index.js';
+import type { StreamRoute } from '../routes.js';
+
+export interface AnswerLine {
+  readonly type: 'answer';
+  /** The JSON of `callisto ask`. */
+  readonly answer: Answer;
+  /** The answer in words, and the findings that led up to it. */
+  readonly blocks: readonly Block[];
+  readonly earlier: readonly Block[];
+  /** For a root cause, a postmortem. */
+  readonly markdown: string;
+}
+
+export type AskLine =
+  { readonly type: 'step'; readonly step: Step } | AnswerLine | { readonly type: 'error'; readonly error: string };
+
+const LIST_LIMIT = 200;
+
+const Question = z.object({
+  question: z.string().trim().min(1).max(1000),
+  thread: Thread.optional(),
+  /** When it was first asked, so that "Monday" means the same to whoever opens a link later. */
+  at: z.iso.datetime({ offset: true }).optional(),
+});
+
+export const askRoute: StreamRoute = {
+  method: 'POST',
+  path: '/ask',
+  async stream({ workspace, repository, now, body }, send: (line: AskLine) => void) {
+    const { question, thread, at } = Question.parse(body);
+    const answer = await ask(workspace, repository.scope, question, {
+      ...repository.options,
+      now: at === undefined ? now : Math.min(now, Date.parse(at)),
+      thread,
+      onStep: (step) => send({ type: 'step', step }),
+    });
+    const context = { repositoryUrl: repository.url, listLimit: LIST_LIMIT };
+    send({
+      type: 'answer',
+      answer,
+      blocks: answerBlocks({ ...answer, earlier: [] }, context),
+      earlier: (answer.earlier ?? []).flatMap((findings) => answerBlocks(findings, context)),
+      markdown:
+        answer.intent === 'root-cause' ? renderPostmortem(answer, context) : renderAnswerMarkdown(answer, context),
+    });
+  },
+};
