@@ -47,7 +47,7 @@ export class PullRecords<Types extends Kept> {
   /** Does nothing for one that has no report. */
   async update(number: number, pull: Types['pull'], at = 0): Promise<void> {
     await this.updating(number)
-      .set(({ fn, val }) => ({ details: JSON.stringify(pull), updated_at: fn<number>('max', ['updated_at', val(at)]) }))
+      .set((row) => ({ details: JSON.stringify(pull), updated_at: row.fn<number>('max', ['updated_at', row.val(at)]) }))
       .execute();
   }
 

@@ -1,0 +1,89 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { noticeReport, openWorkspace, RecordedPulls, type Workspace } from '../../src/app/index.js';
+import { UserAccess } from '../../src/github/index.js';
+import { serverSite } from '../../src/web/index.js';
+import { GitHubDouble } from '../support/github/double.js';
+import { folder } from '../support/repository.js';
+import { Visitor } from '../support/visitor.js';
+
+const BRIEFLY_MS = 5;
+const servers: Server[] = [];
+let github: GitHubDouble;
+let workspace: Workspace;
+
+beforeAll(async () => {
+  github = await GitHubDouble.start();
+  workspace = await openWorkspace({ dataDir: folder() });
+});
+
+afterAll(async () => {
+  for (const server of servers) server.close().closeAllConnections();
+  await workspace.close();
+  await github.stop();
+});
+
+/** A new reader of a new repository, on a server that trusts GitHub's answer for `recheckMs`. */
+async function signIn(recheckMs?: number) {
+  const repository = github.createRepository({});
+  const login = (github.signIns.login = `reader-${repository.id}`);
+  repository.permissions.set(login, 'read');
+  const report = noticeReport({ kind: 'no-dbt-change' }, 'a'.repeat(40), 1);
+  const pull = { id: '1', number: 1, title: 'Change', state: 'open' } as const;
+  await new RecordedPulls(workspace.store, repository.id).record({ name: repository.name }, pull, report);
+
+  const server = createServer().listen(0, '127.0.0.1');
+  servers.push(server);
+  await once(server, 'listening');
+  const publicUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const { clientId: id, clientSecret: secret } = github.signIns;
+  const hosts = { webUrl: github.origin, apiUrl: `${github.origin}/api/v3` };
+  const authority = new UserAccess(hosts, { id, secret, callbackUrl: `${publicUrl}/auth/github/callback` });
+  const log = { error: () => undefined, warn: () => undefined };
+  server.on('request', serverSite({ publicUrl }, { workspace, authority, log, recheckMs }));
+
+  const visitor = new Visitor(publicUrl);
+  await visitor.signIn();
+  const status = async () => {
+    await sleep(BRIEFLY_MS * 4);
+    return (await visitor.get(`/api/v1/repositories/${repository.id}/pulls`)).status;
+  };
+  expect(await status()).toBe(200);
+  return { repository, login, status };
+}
+
+test('access that is taken away ends, and returns when it is given back', async () => {
+  const { repository, login, status } = await signIn(BRIEFLY_MS);
+  repository.permissions.delete(login);
+  expect(await status()).toBe(404);
+  repository.permissions.set(login, 'read');
+  expect(await status()).toBe(200);
+});
+
+test('a repository that is made public closes to its mere readers', async () => {
+  const { repository, status } = await signIn(BRIEFLY_MS);
+  repository.isPublic = true;
+  expect(await status()).toBe(404);
+});
+
+test("revoking the App's authorisation signs the person out", async () => {
+  const { status } = await signIn(BRIEFLY_MS);
+  github.signIns.tokens.clear();
+  expect(await status()).toBe(401);
+});
+
+test('while GitHub fails nobody is let in, and nobody is signed out', async () => {
+  const { status } = await signIn(BRIEFLY_MS);
+  github.intercept(/user\/installations$/, () => ({ status: 502 }));
+  expect([await status(), await status()]).toEqual([503, 200]);
+});
+
+test('GitHub is not asked again for each request', async () => {
+  const { status } = await signIn();
+  const asked = github.requests.length;
+  expect(await Promise.all([status(), status()])).toEqual([200, 200]);
+  expect(github.requests).toHaveLength(asked);
+});
