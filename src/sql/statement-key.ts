@@ -7,37 +7,65 @@ import type { Token } from './tokenise.js';
 const PER_RUN = /\d{4}-\d\d-\d\d[ T]\d\d:\d\d[\d:.+Z-]*|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi;
 const EPHEMERAL = '__dbt__cte__';
 
-function closing(tokens: readonly Token[], open: number): number {
-  let depth = 0;
-  return tokens.findIndex(({ key }, at) => at >= open && (depth += key === '(' ? 1 : key === ')' ? -1 : 0) === 0);
+/** Tokens from `start` up to `end`. Wrappers come off by moving these, so that any nesting costs linear time. */
+type Span = readonly [start: number, end: number];
+
+interface Statement {
+  readonly keys: readonly string[];
+  /** Where each opening bracket is closed. */
+  readonly closers: ReadonlyMap<number, number>;
 }
 
-/** The model's own query inside what dbt sends: `create … as (…)`, with any clustering or contract wrapper. */
-function unwrap(tokens: readonly Token[]): readonly Token[] {
+function statementOf(tokens: readonly Token[]): Statement {
   const keys = tokens.map(({ key }) => key);
-  if (keys.at(-1) === ';') return unwrap(tokens.slice(0, -1));
-  if (keys[0] === 'create') {
-    const start = keys.findIndex((key, at) => key === 'as' && ['(', 'select', 'with'].includes(keys[at + 1] ?? ''));
-    return start < 0 ? tokens : unwrap(tokens.slice(start + 1));
+  const closers = new Map<number, number>();
+  const opened: number[] = [];
+  for (const [at, key] of keys.entries()) {
+    if (key === '(') opened.push(at);
+    const open = key === ')' ? opened.pop() : undefined;
+    if (open !== undefined) closers.set(open, at);
   }
-  const open = keys.indexOf('(');
-  const close = open < 0 ? -1 : closing(tokens, open);
-  if (close < 0) return tokens;
-  const after = keys.slice(close + 1, close + 4).join(' ');
-  const clustered = keys.slice(0, open).join(' ') === 'select * from' && after === 'order by (';
-  const wrapped = (open === 0 && after === '') || clustered || (keys[open - 1] === 'from' && after === 'as model_subq');
-  return wrapped ? unwrap(tokens.slice(open + 1, close)) : tokens;
+  return { keys, closers };
 }
 
-/** dbt puts ephemeral parents at the top as CTEs, where we keep them apart. */
-function withoutEphemerals(tokens: readonly Token[]): readonly Token[] {
-  const [first, name] = tokens;
-  if (first?.key !== 'with' || !name?.text.toLowerCase().startsWith(EPHEMERAL)) return tokens;
-  const close = closing(tokens, 3);
-  if (close < 0) return tokens;
-  return tokens[close + 1]?.key === ','
-    ? withoutEphemerals([first, ...tokens.slice(close + 2)])
-    : tokens.slice(close + 1);
+/** What is inside one layer of what dbt sends: `create … as (…)`, or a clustering or contract wrapper. */
+function inside({ keys, closers }: Statement, [start, end]: Span): Span | undefined {
+  if (start >= end) return undefined;
+  if (keys[end - 1] === ';') return [start, end - 1];
+  const find = (matches: (at: number) => boolean): number => {
+    let at = start;
+    while (at < end && !matches(at)) at++;
+    return at;
+  };
+  if (keys[start] === 'create') {
+    const as = find((at) => keys[at] === 'as' && ['(', 'select', 'with'].includes(keys[at + 1] ?? ''));
+    return as < end ? [as + 1, end] : undefined;
+  }
+  const open = find((at) => keys[at] === '(');
+  const close = closers.get(open);
+  if (close === undefined || close >= end) return undefined;
+  const after = keys.slice(close + 1, Math.min(close + 4, end)).join(' ');
+  const clustered = keys.slice(start, open).join(' ') === 'select * from' && after === 'order by (';
+  const contracted = keys[open - 1] === 'from' && after === 'as model_subq';
+  return (open === start && after === '') || clustered || contracted ? [open + 1, close] : undefined;
+}
+
+/** The model's own query. dbt puts ephemeral parents at its top as CTEs, where we keep them apart. */
+function ownQuery(tokens: readonly Token[]): readonly Token[] {
+  const statement = statementOf(tokens);
+  let span: Span = [0, tokens.length];
+  for (let next = inside(statement, span); next; next = inside(statement, span)) span = next;
+  const [start, end] = span;
+  const { keys, closers } = statement;
+  if (keys[start] !== 'with') return tokens.slice(start, end);
+  let cte = start + 1;
+  while (tokens[cte]?.text.toLowerCase().startsWith(EPHEMERAL)) {
+    const close = closers.get(cte + 2);
+    if (close === undefined) break;
+    if (keys[close + 1] !== ',') return tokens.slice(close + 1, end);
+    cte = close + 2;
+  }
+  return [...tokens.slice(start, start + 1), ...tokens.slice(cte, end)];
 }
 
 function spell({ kind, key, text }: Token): string {
@@ -51,7 +79,7 @@ function spell({ kind, key, text }: Token): string {
 export function statementKey(sql: string, dialect: DialectName): string | undefined {
   const all = tokensOf(sql, dialect);
   if (!all?.length) return undefined;
-  const tokens = withoutEphemerals(unwrap(all));
+  const tokens = ownQuery(all);
   const spelled: string[] = [];
   for (let at = 0; at < tokens.length; at++) {
     const before = tokens[at - 1]?.key;

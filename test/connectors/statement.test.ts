@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { digestOf, OPEN, outline, readsOf } from '../../src/connectors/statement/index.js';
+import { OPEN, outline, readsOf } from '../../src/connectors/statement/index.js';
 
 function reads(sql, dialect = 'snowflake') {
   const { query } = outline(sql, dialect);
@@ -22,13 +22,4 @@ test.each([
 
 test("a column list after BigQuery's hyphenated name is not passed over", () => {
   expect(reads('create table my-project.d.t (k int64) as select a from s', 'bigquery')).toEqual(['s.a > *']);
-});
-
-test.each([
-  ['brackets', (times) => `${'('.repeat(times)}select 1${')'.repeat(times)}`],
-  ['semicolons', (times) => `select 1${';'.repeat(times)}`],
-  ['ephemeral models', (times) => `with ${Array(times).fill('__dbt__cte__a as (select 2)').join()} select 1`],
-])('a few %s leave the digest alone, and thousands get none', (_, wrapped) => {
-  expect(digestOf(wrapped(20), 'snowflake')).toBe(digestOf('select 1', 'snowflake'));
-  expect(digestOf(wrapped(3000), 'snowflake')).toBeUndefined();
 });

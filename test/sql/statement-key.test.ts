@@ -27,3 +27,11 @@ test.each([
 test('text that was cut inside a string has none', () => {
   expect(key("select 'abc")).toBeUndefined();
 });
+
+test.each([
+  ['brackets', (times) => `${'('.repeat(times)}select 1${')'.repeat(times)}`],
+  ['semicolons', (times) => `select 1${';'.repeat(times)}`],
+  ['ephemeral models', (times) => `with ${Array(times).fill('__dbt__cte__a as (select 2)').join()} select 1`],
+])('thousands of %s leave the key alone', (_, wrapped) => {
+  expect(statementKey(wrapped(30_000), 'snowflake')).toBe(statementKey('select 1', 'snowflake'));
+});

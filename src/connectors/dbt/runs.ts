@@ -1,5 +1,5 @@
 import type { NodeMeasure, Run } from '../../runtime/index.js';
-import { digestOf } from '../statement/index.js';
+import { statementKey } from '../../sql/index.js';
 import type { ArtifactOf } from './artifact.js';
 import { likelyDialect } from './observe.js';
 
@@ -47,7 +47,7 @@ export function measureRuns({ metadata, args, results }: Results, commit: string
       rows: rowsOf(response),
       bytesScanned: response?.bytes_processed ?? undefined,
       mode: args?.full_refresh === true ? 'full' : undefined,
-      statementKey: code ? digestOf(code, likelyDialect(relation ?? code)) : undefined,
+      statementKey: code ? statementKey(code, likelyDialect(relation ?? code)) : undefined,
       commit,
       inputs: [],
     };

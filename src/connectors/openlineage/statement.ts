@@ -1,7 +1,7 @@
 /** Reduces a job's SQL to a digest and the names that it reads, so that no literal is kept. */
 import { type Sighting, warehouseOf } from '../../runtime/index.js';
-import { columnKey, type DialectName } from '../../sql/index.js';
-import { digestOf, type InnerQuery, OPEN, outline, type ParsedRead, readsOf } from '../statement/index.js';
+import { columnKey, type DialectName, statementKey } from '../../sql/index.js';
+import { type InnerQuery, OPEN, outline, type ParsedRead, readsOf } from '../statement/index.js';
 
 /** In characters. The work is done in the server's process, so it must stay short. */
 const MAX_KEYED = 256 * 1024;
@@ -41,5 +41,5 @@ export function statementOf(
   const dialect = dialectOf(stated, datasets);
   const query = sql.length > MAX_PARSED ? undefined : outline(sql, dialect).query;
   const known = datasets.filter(({ columns }) => columns);
-  return { key: digestOf(sql, dialect), reads: query && readsWith(query, known) };
+  return { key: statementKey(sql, dialect), reads: query && readsWith(query, known) };
 }

@@ -1,5 +1,5 @@
 import type { Dataset, Metrics, Observations, Run } from '../../runtime/index.js';
-import { digestOf } from '../statement/index.js';
+import { statementKey } from '../../sql/index.js';
 import { type Build, buildsOf, succeeded } from './builds.js';
 import { Collector } from './collector.js';
 import { linksOf } from './lineage.js';
@@ -95,7 +95,7 @@ export function observeRuns(statements: readonly unknown[], late = new LateFigur
       state,
       mode: build.staging ? 'incremental' : 'full',
       warehouseSize: build.statements.findLast((each) => each.warehouse_size)?.warehouse_size,
-      statementKey: build.outline.query && digestOf(create.query_text, 'snowflake'),
+      statementKey: build.outline.query && statementKey(create.query_text, 'snowflake'),
       inputs: inputs.map(({ dataset, rows }) => ({ dataset: dataset.key, rows })),
       ...(state === 'success' && metricsOf(build, last, late)),
     };

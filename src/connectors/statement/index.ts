@@ -1,4 +1,3 @@
 /** Reads SQL that another system ran, for every connector. */
-export { digestOf } from './digest.js';
 export { type InnerQuery, type Outline, outline } from './outline.js';
 export { OPEN, type ParsedRead, readsOf } from './reads.js';
