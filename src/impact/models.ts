@@ -159,7 +159,7 @@ class Comparison {
       const { rows, values } = difference(head.symbols, head.estate.dialect, was, is);
       return rows || values.length > 0;
     };
-    const mirrored = differs(straight) ? head.work(after, true) : undefined;
+    const mirrored = differs(straight) ? head.work(after, 'mirrored') : undefined;
     if (!mirrored || differs(mirrored)) return straight;
     head.define(after.id, mirrored);
     return mirrored;
@@ -185,9 +185,25 @@ class Comparison {
     if (seed) head.define(id, seed);
     const is = this.nearestMeaning(before, after, was);
     if (indistinguishable(head.symbols, was, is)) return NO_DIFFERENCE;
+    const found = hasPlan(before)
+      ? difference(head.symbols, head.estate.dialect, was, is)
+      : { ...NO_DIFFERENCE, rows: true };
+    if (found.rows && this.isSameWhenNarrowed(before, after)) {
+      head.define(id, was);
+      return NO_DIFFERENCE;
+    }
     this.altered.add(id);
-    if (!hasPlan(before)) return { ...NO_DIFFERENCE, rows: true };
-    return difference(head.symbols, head.estate.dialect, was, is);
+    return found;
+  }
+
+  /** A filter may drop just the rows that a change of join type adds. */
+  private isSameWhenNarrowed(before: Asset, after: Asset): boolean {
+    const { base, head } = this;
+    return (
+      after.definition.kind === 'query' &&
+      hasPlan(before) &&
+      indistinguishable(head.symbols, base.work(before, 'narrowed'), head.work(after, 'narrowed'))
+    );
   }
 }
 

@@ -1,5 +1,5 @@
 import { type Asset, assetsById, type Estate, inputsOf } from '../estate/index.js';
-import { type Meaning, opaqueMeaning, Symbols } from '../sql/index.js';
+import { type Meaning, opaqueMeaning, type Reading, Symbols } from '../sql/index.js';
 import { storedMeaning } from './stored-meaning.js';
 
 /** One side of a comparison. Meanings are worked out only for the assets that are asked about, and their ancestors. */
@@ -39,12 +39,9 @@ export class Revision {
   }
 
   /** Works an asset's meaning out from those of its inputs, which must be known. */
-  work(asset: Asset, mirrored = false): Meaning {
+  work(asset: Asset, reading?: Reading): Meaning {
     const { symbols, estate } = this;
-    return storedMeaning(
-      { symbols, dialect: estate.dialect, meaningOf: (input) => this.known(input), mirrored },
-      asset,
-    );
+    return storedMeaning({ symbols, dialect: estate.dialect, meaningOf: (input) => this.known(input), reading }, asset);
   }
 
   private known(id: string): Meaning {

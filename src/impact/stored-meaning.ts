@@ -11,6 +11,7 @@ import {
   normaliseSql,
   opaqueMeaning,
   queryMeaning,
+  type Reading,
   single,
   type Symbols,
 } from '../sql/index.js';
@@ -19,8 +20,7 @@ export interface MeaningContext {
   readonly symbols: Symbols;
   readonly dialect: DialectName;
   readonly meaningOf: (id: string) => Meaning;
-  /** Takes the sides of self-joins and like unions in the other order. */
-  readonly mirrored?: boolean;
+  readonly reading?: Reading;
 }
 
 /** Equal for two assets exactly when the warehouse takes their names for one relation. */
@@ -82,7 +82,7 @@ function incrementalMeaning(
   const later =
     plan === undefined
       ? full
-      : queryMeaning(symbols, plan, (id) => (id === asset.id ? own : meaningOf(id)), context.mirrored);
+      : queryMeaning(symbols, plan, (id) => (id === asset.id ? own : meaningOf(id)), context.reading);
   // What one run writes to a column that the next run reads back can steer any row after it.
   const readBack = plan === undefined ? [] : columnsRead(plan, asset.id).sort();
   const steering = [full, later].flatMap((meaning) => valuesNamed(context, meaning, readBack));
@@ -117,7 +117,7 @@ export function storedMeaning(context: MeaningContext, asset: Asset): Meaning {
   if (definition.kind === 'external') return opaqueMeaning(symbols, relationOf(asset));
   if (definition.kind === 'opaque' || definition.full.plan === undefined) return opaqueMeaning(symbols, asset.id);
 
-  const full = queryMeaning(symbols, definition.full.plan, meaningOf, context.mirrored);
+  const full = queryMeaning(symbols, definition.full.plan, meaningOf, context.reading);
   if (!build) return full;
   if (build.snapshot) return snapshotMeaning(context, asset, build, full);
   if (build.materialized === 'incremental' || definition.incremental) {

@@ -26,6 +26,8 @@ const sorted = (values: readonly Value[]): Value[] => values.toSorted((a, b) => 
 const unique = (values: readonly Value[]): Value[] =>
   sorted([...new Map(values.map((value) => [value.id, value])).values()]);
 
+export const isQuantified = ({ call }: Value): boolean => ['any', 'some', 'all'].includes(call?.name ?? '');
+
 export class Canonical {
   private readonly truth: Value;
 
@@ -78,8 +80,7 @@ export class Canonical {
   private negate({ call }: Value): Value | undefined {
     const opposite = call && OPPOSITES.get(call.name);
     // `not x = any (…)` is not `x <> any (…)`.
-    const quantified = call?.args.some((arg) => ['any', 'some', 'all'].includes(arg.call?.name ?? ''));
-    return call && opposite && !quantified ? this.plain(opposite, call.args) : undefined;
+    return call && opposite && !call.args.some(isQuantified) ? this.plain(opposite, call.args) : undefined;
   }
 }
 

@@ -3,12 +3,17 @@ import { itemAt, type Output, type Term } from '../plan.js';
 import type { Canonical } from './canonical.js';
 import { idsOf, type Relation, type Rows, type Symbols, type Value } from './symbols.js';
 
+/**
+ * Each reading gives a true meaning, so one that matches is proof. `mirrored` takes inputs that cannot be told apart
+ * last first, and `narrowed` simplifies outer joins.
+ */
+export type Reading = 'plain' | 'mirrored' | 'narrowed';
+
 /** What a frame needs from the evaluation of its plan. */
 export interface Evaluation {
   readonly symbols: Symbols;
   readonly canonical: Canonical;
-  /** Whether inputs that cannot be told apart are taken last first. Either order gives a true meaning. */
-  readonly mirrored: boolean;
+  readonly reading: Reading;
   /** The selects being evaluated, by node. */
   readonly frames: Map<number, Frame>;
   /** Counts calls such as `random()`, no two of which are the same. */
@@ -54,6 +59,10 @@ export class Frame {
   setInput(index: number, values: readonly Value[]): void {
     this.inputs[index] = values;
     this.ungrouped.clear();
+  }
+
+  rewriteInputs(rewrite: (value: Value) => Value): void {
+    for (const [index, values] of this.inputs.entries()) if (values) this.setInput(index, values.map(rewrite));
   }
 
   /** `nullable`: under ROLLUP, a key is null on the total rows. */

@@ -6,12 +6,13 @@ import type { Shape } from '../analysis.js';
 import { itemAt, type Plan, type PlanNode } from '../plan.js';
 import { readPlan } from '../plan-text.js';
 import { Canonical } from './canonical.js';
-import { type Evaluation, Frame } from './frame.js';
+import { type Evaluation, Frame, type Reading } from './frame.js';
 import { generate } from './joins.js';
 import { evaluateSelect } from './select.js';
 import { evaluateSet } from './set-operation.js';
 import { idsOf, type Relation, single, type Symbols, type Value } from './symbols.js';
 
+export type { Reading } from './frame.js';
 export { idsOf, single, Symbols, type Value } from './symbols.js';
 
 /** A relation whose values have the names in `shape`. */
@@ -53,7 +54,7 @@ class PlanEvaluation implements Evaluation {
     readonly symbols: Symbols,
     private readonly plan: Plan,
     private readonly meaningOf: (table: string) => Meaning,
-    readonly mirrored: boolean,
+    readonly reading: Reading,
   ) {
     this.canonical = new Canonical(symbols, plan.dialect);
   }
@@ -118,8 +119,8 @@ export function queryMeaning(
   symbols: Symbols,
   plan: string,
   meaningOf: (table: string) => Meaning,
-  mirrored = false,
+  reading: Reading = 'plain',
 ): Meaning {
   const parsed = readPlan(plan);
-  return { ...new PlanEvaluation(symbols, parsed, meaningOf, mirrored).relation(parsed.root, 0), shape: parsed.shape };
+  return { ...new PlanEvaluation(symbols, parsed, meaningOf, reading).relation(parsed.root, 0), shape: parsed.shape };
 }

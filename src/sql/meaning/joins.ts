@@ -1,6 +1,7 @@
 import { itemAt, type JoinNode, type JoinTree, type PlanNode, type SelectNode } from '../plan.js';
 import type { Evaluation, Frame } from './frame.js';
-import { asSet, byId, idsOf, type Relation, type Rows, single, type Value } from './symbols.js';
+import { padded } from './narrowing.js';
+import { asSet, byId, idsOf, type Padding, type Relation, type Rows, single, type Value } from './symbols.js';
 
 /** Past this many atoms and filters an input is sealed, so that a deep DAG costs linear time. */
 const MAX_OPEN_PARTS = 128;
@@ -32,7 +33,8 @@ export class Joins {
 
   apply(): void {
     const { frame, select, evaluation } = this;
-    const { symbols, mirrored } = evaluation;
+    const { symbols } = evaluation;
+    const mirrored = evaluation.reading === 'mirrored';
     const inputs = select.inputs.flatMap(({ node, lateral }, index) => {
       const input = lateral ? undefined : evaluation.relation(node, frame.depth);
       return input ? [{ index, input, key: symbols.rows({ atoms: input.rows.atoms, filters: [] }) }] : [];
@@ -86,13 +88,12 @@ export class Joins {
     return this.place(index, this.seal(input));
   }
 
-  /** Makes `side`'s columns those of `atom`, which may be null. */
-  private hide(side: JoinTree, atom: string): void {
+  private pad(side: JoinTree, by: Padding): void {
     const { frame, evaluation } = this;
     for (const index of inputsOf(side))
       frame.setInput(
         index,
-        frame.input(index).map((value) => evaluation.symbols.through(atom, value, true)),
+        frame.input(index).map((value) => padded(evaluation.symbols, by, value)),
       );
   }
 
@@ -104,20 +105,28 @@ export class Joins {
 
   private combine(join: JoinNode, left: Rows, right: Rows, on: readonly Value[]): Rows {
     const { symbols } = this.evaluation;
-    const matches = (side: Rows): string => symbols.rows({ atoms: side.atoms, filters: [...side.filters, ...on] });
+    const matches = (side: Rows): Rows => ({ atoms: side.atoms, filters: [...side.filters, ...on] });
+    const optional = (side: Rows, name = (atom: string) => atom): Padding => {
+      const matched = matches(side);
+      const atom = name(symbols.atom('optional', [symbols.rows(matched)]));
+      return { atom, label: atom, matched };
+    };
     switch (join.type) {
       case 'inner':
         return { atoms: [...left.atoms, ...right.atoms], filters: [...left.filters, ...right.filters, ...on] };
       case 'semi':
       case 'anti':
-        return { atoms: left.atoms, filters: [...left.filters, { id: symbols.atom(join.type, [matches(right)]) }] };
+        return {
+          atoms: left.atoms,
+          filters: [...left.filters, { id: symbols.atom(join.type, [symbols.rows(matches(right))]) }],
+        };
       // Each kept row gets its matches or one null row, whatever else is joined or filtered before or after.
       case 'left':
       case 'right': {
-        const [kept, optional, side] = join.type === 'left' ? [left, right, join.right] : [right, left, join.left];
-        const atom = this.fresh(symbols.atom('optional', [matches(optional)]));
-        this.hide(side, atom);
-        return { atoms: [...kept.atoms, atom], filters: kept.filters };
+        const [kept, other, side] = join.type === 'left' ? [left, right, join.right] : [right, left, join.left];
+        const padding = optional(other, (atom) => this.fresh(atom));
+        this.pad(side, padding);
+        return { atoms: [...kept.atoms, padding.atom], filters: kept.filters };
       }
       case 'full':
       case 'asof':
@@ -126,8 +135,14 @@ export class Joins {
         const [ours, theirs] = [symbols.rows(left), symbols.rows(right)];
         const sides = join.type === 'asof' ? [ours, theirs] : [ours, theirs].sort();
         const atom = this.fresh(symbols.atom(join.type, [...sides, order, ...asSet(idsOf(on))]));
-        this.hide(join.left, symbols.atom(`side ${sides.indexOf(ours)}`, [atom]));
-        this.hide(join.right, symbols.atom(`side ${sides.lastIndexOf(theirs)}`, [atom]));
+        const sideOf = (position: number, own: Rows, other: Rows): Padding => {
+          const label = symbols.atom(`side ${position}`, [atom]);
+          if (join.type !== 'full') return { atom, label };
+          const opposite = optional(other);
+          return { atom, label, opposite, matched: { atoms: [...own.atoms, opposite.atom], filters: own.filters } };
+        };
+        this.pad(join.left, sideOf(sides.indexOf(ours), left, right));
+        this.pad(join.right, sideOf(sides.lastIndexOf(theirs), right, left));
         return single(atom);
       }
     }

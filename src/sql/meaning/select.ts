@@ -2,6 +2,7 @@ import { isGroupingSet } from '../functions.js';
 import type { Clause, PlanNode, SelectNode, Term } from '../plan.js';
 import { type Evaluation, Frame } from './frame.js';
 import { Joins } from './joins.js';
+import { narrow } from './narrowing.js';
 import { asSet, idsOf, type Relation } from './symbols.js';
 
 function filter({ canonical }: Evaluation, frame: Frame, clauses: readonly Clause[]): void {
@@ -38,6 +39,7 @@ export function evaluateSelect(
   frames.set(scope, frame);
   new Joins(evaluation, nodes, select, frame).apply();
   filter(evaluation, frame, select.where);
+  if (evaluation.reading === 'narrowed') narrow(evaluation, frame);
   if (select.groupBy) group(evaluation, frame, select.groupBy);
   filter(evaluation, frame, select.having);
 

@@ -15,14 +15,14 @@ function align(symbols: Symbols, node: SetNode, branch: Relation, position: numb
   return { ...branch, values };
 }
 
-export function evaluateSet({ symbols, mirrored }: Evaluation, node: SetNode, given: readonly Relation[]): Relation {
+export function evaluateSet({ symbols, reading }: Evaluation, node: SetNode, given: readonly Relation[]): Relation {
   const branches = given.map((branch, position) => align(symbols, node, branch, position));
   if (node.operator !== 'union') {
     const parts = branches.flatMap(({ rows, values }) => [symbols.rows(rows), ...idsOf(values)]);
     return symbols.seal(itemAt(branches, 0), symbols.atom(`${node.operator} ${node.all}`, parts));
   }
   const rowsOf = ({ rows }: Relation): string => symbols.rows(rows);
-  const ordered = (mirrored ? branches.reverse() : branches).sort((a, b) => byId(rowsOf(a), rowsOf(b)));
+  const ordered = (reading === 'mirrored' ? branches.reverse() : branches).sort((a, b) => byId(rowsOf(a), rowsOf(b)));
   const atom = symbols.atom('union', ordered.map(rowsOf));
   const values = node.shape.map((_, index) => ({
     id: symbols.id('union', [atom, ...ordered.map((branch) => itemAt(branch.values, index).id)]),

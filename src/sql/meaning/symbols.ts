@@ -9,6 +9,20 @@ export interface Value {
   readonly pure?: { readonly size: number; readonly maker: { call(name: string, args: readonly Value[]): Value } };
   /** For open columns: the one with this key. */
   readonly member?: (key: string) => Value;
+  /** For a column that an outer join may fill with null: the column itself. */
+  readonly padded?: { readonly by: Padding; readonly value: Value };
+}
+
+/** A side of an outer join, which is all nulls where it has no match. */
+export interface Padding {
+  /** The join's atom. */
+  readonly atom: string;
+  /** Tells the sides of a full join apart. */
+  readonly label: string;
+  /** What stands for the atom on the rows where this side is present. ASOF and positional joins have none. */
+  readonly matched?: Rows;
+  /** On those rows a full join is a left join, and this is its other side. */
+  readonly opposite?: Padding;
 }
 
 /** Every combination of a row from each atom that passes each filter. Order and nesting are not part of it. */
@@ -30,7 +44,7 @@ export const byId = (a: string, b: string): number => (a < b ? -1 : Number(a > b
 
 /** Larger expressions are not looked into, so that a deep DAG costs linear time. */
 const MAX_OPEN_CALLS = 32;
-const partsOf = ({ call, pure }: Value): readonly Value[] | undefined =>
+export const partsOf = ({ call, pure }: Value): readonly Value[] | undefined =>
   pure && pure.size <= MAX_OPEN_CALLS ? call?.args : undefined;
 
 export const single = (atom: string): Rows => ({ atoms: [atom], filters: [] });
@@ -42,15 +56,28 @@ export const single = (atom: string): Rows => ({ atoms: [atom], filters: [] });
  */
 export class Symbols {
   private readonly ids = new Map<string, string>();
+  private readonly keys: string[] = [];
   private readonly rowIds = new WeakMap<Rows, string>();
 
-  constructor(private readonly formulasOnly = false) {}
+  constructor(readonly formulasOnly = false) {}
 
   id(tag: string, parts: readonly string[] = []): string {
     const key = `${parts.join()}|${tag}`;
     let id = this.ids.get(key);
-    if (id === undefined) this.ids.set(key, (id = this.ids.size.toString(36)));
+    if (id === undefined) this.ids.set(key, (id = (this.keys.push(key) - 1).toString(36)));
     return id;
+  }
+
+  /** Whether `target` is among the parts of `id`, at any depth. */
+  mentions(id: string, target: string): boolean {
+    const reached = new Set([id]);
+    for (const each of reached) {
+      if (each === target) return true;
+      // A part is always older than its whole.
+      const key = parseInt(each, 36) > parseInt(target, 36) ? this.keys[parseInt(each, 36)] : undefined;
+      for (const part of key?.slice(0, key.indexOf('|')).split(',') ?? []) reached.add(part);
+    }
+    return false;
   }
 
   /** The id of something that decides rows. */

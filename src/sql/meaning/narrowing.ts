@@ -1,0 +1,68 @@
+/** `a left join b … where b.fee > 0` is an inner join, as the filter drops every row that was padded with nulls. */
+import { isQuantified } from './canonical.js';
+import type { Evaluation, Frame } from './frame.js';
+import { type Padding, partsOf, type Symbols, type Value } from './symbols.js';
+
+/** Null whenever any argument is. */
+const STRICT = new Set(['=', '<>', '<', '<=', '+', '-', '*', '/', 'not', 'cast', 'like', 'ilike']);
+
+/** `value` as a column of the side of an outer join that `by` describes. */
+export function padded(symbols: Symbols, by: Padding, value: Value): Value {
+  if (symbols.formulasOnly) return value;
+  const { id } = symbols.through(by.label, value, true);
+  return { id, padded: { by, value }, member: (key) => padded(symbols, by, symbols.member(value, key)) };
+}
+
+/** `value`, and the parts of it whose being null makes it null. */
+function strictIn(value: Value): Value[] {
+  const [name = '', args = []] = [value.call?.name, partsOf(value)];
+  const strict = name === 'in' && args.length > 1 ? args.slice(0, 1) : STRICT.has(name) ? args : [];
+  return [value, ...(args.some(isQuantified) ? [] : strict.flatMap(strictIn))];
+}
+
+/** The `x` of `x is not null`. */
+function testedForPresence({ call }: Value): Value | undefined {
+  const inner = call?.name === 'not' ? call.args[0]?.call : undefined;
+  return inner?.name === 'is null' ? inner.args[0] : undefined;
+}
+
+/** The values that are not null on any row that passes `filter`. */
+const presentUnder = (filter: Value): Value[] =>
+  strictIn(testedForPresence(filter) ?? (filter.call?.name === 'in set' ? filter.call.args[0] : undefined) ?? filter);
+
+/** Drops the rows that `padding` fills with nulls. False where the result could not be told from another. */
+function unpad({ symbols, canonical }: Evaluation, frame: Frame, padding: Padding): boolean {
+  const { atom, matched } = padding;
+  const others = frame.rows.atoms.filter((each) => each !== atom);
+  if (!matched || others.length === frame.rows.atoms.length) return false;
+  if (others.some((other) => matched.atoms.includes(other) || symbols.mentions(other, atom))) return false;
+
+  const earlier = symbols.atom('before narrowing', [atom]);
+  const rewrite = (value: Value): Value => {
+    if (value.padded?.by.label === padding.label) return value.padded.value;
+    if (value.padded?.by.atom === atom && padding.opposite)
+      return padded(symbols, padding.opposite, value.padded.value);
+    if (!symbols.mentions(value.id, atom)) return value;
+    const parts = partsOf(value);
+    // A window has already seen the padded rows.
+    return parts && value.call ? canonical.call(value.call.name, parts.map(rewrite)) : symbols.through(earlier, value);
+  };
+  const filters = [...canonical.conjuncts(frame.rows.filters.map(rewrite)), ...matched.filters];
+  frame.rows = { atoms: [...others, ...matched.atoms], filters };
+  frame.rewriteInputs(rewrite);
+  if (frame.order !== undefined && symbols.mentions(frame.order, atom))
+    frame.order = symbols.atom('in', [earlier, frame.order]);
+  return true;
+}
+
+/** Makes outer joins inner where the filters allow, and drops `x is not null` where another filter implies it. */
+export function narrow(evaluation: Evaluation, frame: Frame): void {
+  const narrowOne = (): boolean =>
+    frame.rows.filters.flatMap(presentUnder).some(({ padded }) => padded && unpad(evaluation, frame, padded.by));
+  while (narrowOne());
+
+  const { atoms, filters } = frame.rows;
+  const others = filters.filter((filter) => !testedForPresence(filter));
+  const present = new Set(others.flatMap(presentUnder).map(({ id }) => id));
+  frame.rows = { atoms, filters: filters.filter((filter) => !present.has(testedForPresence(filter)?.id ?? '')) };
+}
