@@ -15,7 +15,7 @@ import type { Prediction } from '../runtime/index.js';
 import type { Artifacts } from './artifacts.js';
 import { ownersToMention, readCodeOwners, withCodeOwners } from './code-owners.js';
 import { blamingInput, InputError } from './input-error.js';
-import { isInside, isProjectFile, withoutProject } from './projects.js';
+import { isCodeFile, isInside, isProjectFile, withoutProject } from './projects.js';
 import { openRevisions, type PackageOptions, type Revisions } from './revisions.js';
 import { isSettingsFile, settingsGaps, settingsInTree } from './settings/load.js';
 import { compileSettings, projectFolders, type Settings } from './settings/schema.js';
@@ -112,14 +112,16 @@ export function reviewChange(
     const changed = changedFiles(trees.base.files, trees.head.files);
     const gaps = [...packageGaps, ...(changed.some(isSettingsFile) ? await settingsGaps(trees.head) : [])];
     const folders = changed.length > 0 ? await analyser.scope(trees, options) : [];
-    const touchesDbt = changed.some((file) => folders.some((folder) => isInside(file, folder)));
-    if (!touchesDbt && gaps.length === 0) return { kind: 'no-dbt-change' };
+    const touched = changed.filter((file) => folders.some((folder) => isInside(file, folder)));
+    if (touched.length === 0 && gaps.length === 0) return { kind: 'no-dbt-change' };
     const codeOwners = await readCodeOwners(repository, request.base);
     const analyse = (artifacts: Artifacts) =>
       analyser.impact(trees, { settings: { ...options.settings, ...artifacts }, forWarehouse: store !== undefined });
     const showWarehouse = request.showWarehouse !== false || settings.report.warehouseOnPublic;
     const { withStoredArtifacts } = await import('./ingest/stored-artifacts.js');
     const analysed = await (store && showWarehouse ? withStoredArtifacts(store, analyse) : analyse({}));
+    const onlyProse = gaps.length === 0 && !touched.some(isCodeFile) && analysed.verdict === 'no-change';
+    if (onlyProse) return { kind: 'no-dbt-change' };
     const { predictionsOf, withWarehouse } = await import('./runtime/index.js');
     const asked = { mergeBase, headSha, showWarehouse, repositoryKey: request.repositoryKey };
     const impact = withGaps(store ? await withWarehouse(store, analysed, asked) : analysed, gaps);

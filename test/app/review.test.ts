@@ -31,6 +31,7 @@ test.each([
   ['no project on either side', { 'query.sql': 'select 1' }, { 'query.sql': 'select 2' }],
   ['a change outside the project', NESTED, { 'transformers/main.py': 'print(1)' }],
   ['a file that dbt does not read', SHOP, { 'logo.svg': '<svg/>' }],
+  ['a README', SHOP, { 'README.md': '# Shop' }],
   ['no change at all', SHOP, {}],
   ['valid settings alone', NESTED, { '.callisto.yml': 'dialect: duckdb' }],
   [
@@ -83,4 +84,12 @@ test.each([
 test('reviews that overlap each get their own answer', async () => {
   const reviews = await Promise.all([DROP_AMOUNT, DOUBLE_AMOUNT, ADD_TAX].map((change) => review(SHOP, change)));
   expect(reviews.map(({ impact }) => impact.verdict)).toEqual(['breaking', 'changes-data', 'additive']);
+});
+
+test('docs blocks are read from Markdown, and deleting one that is used stops dbt', async () => {
+  const block = { 'models/docs.md': '{% docs paid %}Paid orders.{% enddocs %}' };
+  const use = { 'models/orders.yml': `models:\n  - name: orders\n    description: "{{ doc('paid') }}"\n` };
+  expect((await review(SHOP, { ...block, ...use })).impact).toMatchObject({ verdict: 'no-change', problems: [] });
+  const { impact } = await review({ ...SHOP, ...block, ...use }, { 'models/docs.md': null });
+  expect(impact).toMatchObject({ verdict: 'breaking', problems: [{ code: 'missing-doc' }] });
 });

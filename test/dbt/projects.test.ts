@@ -20,15 +20,8 @@ describe('finding projects', () => {
   });
 
   test('relevant files', () => {
-    expect(['a.SQL', 'a.yaml', 'x/.dbtignore', 'a.csv', 'a.py', 'a.md', 'a.png'].map(isRelevantFile)).toEqual([
-      true,
-      true,
-      true,
-      true,
-      true,
-      false,
-      false,
-    ]);
+    const relevant = ['a.SQL', 'a.yaml', 'x/.dbtignore', 'a.csv', 'a.py', 'a.md', 'a.md.j2'];
+    expect([...relevant, 'a.png', 'a.mdx'].filter(isRelevantFile)).toEqual(relevant);
   });
 });
 

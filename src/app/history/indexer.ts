@@ -3,7 +3,7 @@ import { changedFiles, differIn, firstParentLine, listCommit, type Repository } 
 import type { OwnChange } from '../../impact/index.js';
 import type { Commit } from '../../runtime/index.js';
 import { HistoryReader, type IndexedCommit, recordCommit, recordLine } from '../../store/index.js';
-import { isInside, isRelevantFile } from '../projects.js';
+import { isCodeFile, isInside } from '../projects.js';
 import { openRevisions, type PackageOptions } from '../revisions.js';
 import type { Workspace } from '../workspace.js';
 import { type HistoryStatus, openHistory } from './history.js';
@@ -86,7 +86,7 @@ class Steps {
   private async touchesProject(index: number): Promise<boolean> {
     const [parent, commit] = [this.line.commits[index - 1], this.line.commits[index]];
     if (!parent || !commit) return true;
-    if (!(await differIn(this.request.repository, [parent.sha, commit.sha], isRelevantFile))) return false;
+    if (!(await differIn(this.request.repository, [parent.sha, commit.sha], isCodeFile))) return false;
     const trees = { head: await this.tree(index), base: await this.tree(index - 1) };
     const folders = await this.workspace.analyser.scope(trees, this.request);
     const changed = changedFiles(trees.base.files, trees.head.files);

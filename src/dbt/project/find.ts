@@ -33,7 +33,13 @@ export function findProjects(tree: Pick<FileTree, 'files'>, dirs: readonly strin
   return [...new Set(found)].sort();
 }
 
-/** Whether a file of this name could matter to a dbt project. */
-export function isRelevantFile(path: string): boolean {
+/** Where `{% docs %}` blocks are kept. They change no model, but dbt stops when one is missing. */
+export const MARKDOWN = /\.md(\.j\w+)?$/i;
+
+/** Whether a file of this name could change what a dbt project builds. */
+export function isCodeFile(path: string): boolean {
   return /(\.(sql|py|csv|ya?ml)|(^|\/)\.dbtignore)$/i.test(path);
 }
+
+/** Whether a file of this name could matter to a dbt project. */
+export const isRelevantFile = (path: string): boolean => isCodeFile(path) || MARKDOWN.test(path);

@@ -2,7 +2,7 @@ import ignore from 'ignore';
 import type { Problem } from '../../estate/index.js';
 import type { Workspace } from '../cache/workspace.js';
 import { textOf, textsOf, type Data } from './data.js';
-import { isInside, joinPath, pathIn, PROJECT_FILE } from './find.js';
+import { isInside, joinPath, MARKDOWN, pathIn, PROJECT_FILE } from './find.js';
 import { readYamlFile } from './yaml.js';
 
 /** A folder with a dbt_project.yml: a project itself, or one that it uses. */
@@ -70,7 +70,7 @@ export async function listContents(
     tests: search(tests, /\.sql$/i).filter(({ path }) => !/^(generic|fixtures)\//.test(path)),
     macros: search([...macros, ...tests.map((folder) => `${folder}/generic`)], /\.sql$/i),
     properties: search(everywhere, /\.ya?ml$/i),
-    docs: search(pkg.settings['docs-paths'] ? folders('docs', 'docs-paths') : everywhere, /\.md(\.j\w+)?$/i),
+    docs: search(pkg.settings['docs-paths'] ? folders('docs', 'docs-paths') : everywhere, MARKDOWN),
   };
 }
 
