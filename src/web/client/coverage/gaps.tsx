@@ -1,0 +1,107 @@
+import { CircleCheck } from 'lucide-react';
+import { counted } from '../../../report/text.js';
+import type { Coverage, NamespaceCoverage } from '../../api/coverage.js';
+import { AssetLink, KindIcon } from '../parts/asset.js';
+import { Badge } from '../parts/badge.js';
+import { Ago } from '../parts/git.js';
+import { FirstFew, Section } from '../parts/layout.js';
+import { ProblemText } from '../parts/problems.js';
+import { seen } from '../parts/words.js';
+
+const ITEMS_SHOWN = 10;
+
+function Namespace({
+  namespace: { name, mapped, lastSeen, assets, datasets, examples },
+}: {
+  namespace: NamespaceCoverage;
+}) {
+  const facts = [
+    assets > 0 && `${counted(assets, 'table')} in dbt`,
+    datasets > 0 && `${counted(datasets, 'dataset')} seen`,
+    examples.length > 0 && `such as ${seen(examples.join(', '))}`,
+  ].filter(Boolean);
+  return (
+    <li>
+      <span className="two-lines grow">
+        <span className="name">{seen(name)}</span>
+        <span className="small muted">
+          {facts.join(', ') || 'Jobs run in it'}
+          {lastSeen !== undefined && (
+            <>
+              {' '}
+              · <Ago time={lastSeen} />
+            </>
+          )}
+        </span>
+      </span>
+      <Badge tone={mapped ? 'good' : 'unknown'}>{mapped ? 'Mapped' : 'Not mapped'}</Badge>
+    </li>
+  );
+}
+
+export function Namespaces({ namespaces }: Pick<Coverage, 'namespaces'>) {
+  return (
+    <Section title="Namespaces" count={namespaces.length}>
+      {namespaces.length === 0 && <p className="padded muted">Nothing refers to a namespace yet.</p>}
+      <FirstFew items={namespaces} limit={ITEMS_SHOWN}>
+        {(shown) => (
+          <ul className="rows">
+            {shown.map((namespace) => (
+              <Namespace key={namespace.name} namespace={namespace} />
+            ))}
+          </ul>
+        )}
+      </FirstFew>
+    </Section>
+  );
+}
+
+export function Unanalysed({ unanalysed, problems }: Pick<Coverage, 'unanalysed' | 'problems'>) {
+  const count = unanalysed.length + problems.length;
+  return (
+    <Section
+      title="Could not be analysed"
+      count={count}
+      aside={count > 0 && 'A change that reaches these is reported as unknown, never as safe.'}
+    >
+      {count === 0 && (
+        <ul className="rows findings" data-tone="good">
+          <li>
+            <CircleCheck /> Every model was analysed, column by column.
+          </li>
+        </ul>
+      )}
+      <FirstFew items={problems} limit={ITEMS_SHOWN}>
+        {(shown) => (
+          <ul className="rows marked" data-tone="unknown">
+            {shown.map((problem, index) => (
+              <li key={index}>
+                <ProblemText problem={problem} />
+              </li>
+            ))}
+          </ul>
+        )}
+      </FirstFew>
+      <FirstFew items={unanalysed} limit={ITEMS_SHOWN}>
+        {(shown) => (
+          <ul className="rows from-top">
+            {shown.map(({ id, name, kind, status, problems: own }) => (
+              <li key={id}>
+                <KindIcon kind={kind} />
+                <div className="two-lines grow">
+                  <strong>
+                    <AssetLink to={{ asset: id, name }} />
+                  </strong>
+                  <FirstFew items={own} limit={1}>
+                    {(first) => first.map((problem, index) => <ProblemText key={index} problem={problem} />)}
+                  </FirstFew>
+                </div>
+                <Badge tone="unknown">{status === 'failed' ? 'No lineage' : 'In part'}</Badge>
+              </li>
+            ))}
+          </ul>
+        )}
+      </FirstFew>
+    </Section>
+  );
+}

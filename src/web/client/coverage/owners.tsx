@@ -1,0 +1,65 @@
+import { Search } from 'lucide-react';
+import { useRef } from 'react';
+import { figure } from '../../../report/text.js';
+import type { Coverage, Owned } from '../../api/coverage.js';
+import { useAddressState } from '../addresses.js';
+import { AssetLink } from '../parts/asset.js';
+import { useSlashToFocus } from '../parts/hooks.js';
+import { FirstFew, Section } from '../parts/layout.js';
+import { seen } from '../parts/words.js';
+
+const OWNED_SHOWN = 16;
+
+/** The Lineage page spells a dataset's or a reader's id with a dot. */
+const placeOf = ({ id, name }: Owned) => ({ asset: id.replace(/^(dataset|reader):/, '$1.'), name });
+
+export function OwnerList({ owners, unowned }: Pick<Coverage, 'owners' | 'unowned'>) {
+  const { get, set } = useAddressState();
+  const input = useRef<HTMLInputElement>(null);
+  useSlashToFocus(input);
+  const filter = get('q') ?? '';
+  const matches = ({ name }: { name: string }) => name.toLowerCase().includes(filter.trim().toLowerCase());
+  const groups = [
+    ...owners.map(({ name, sources, owns }) => ({ name, note: `named in ${sources.join(', ')}`, owns })),
+    { name: 'No owner', note: 'add meta.owner, or a line to CODEOWNERS', owns: unowned },
+  ]
+    .map((group) => (matches(group) ? group : { ...group, owns: group.owns.filter(matches) }))
+    .filter(({ owns }) => owns.length > 0);
+  const search = (
+    <div className="search">
+      <Search />
+      <input
+        ref={input}
+        type="search"
+        aria-label="Filter by owner or asset"
+        placeholder="Filter by owner or asset"
+        defaultValue={filter}
+        onChange={({ target }) => set({ q: target.value }, { replace: true })}
+      />
+    </div>
+  );
+  return (
+    <Section title="Who owns what" aside={search}>
+      {groups.length === 0 && <p className="padded muted">No owner or asset has a name like that.</p>}
+      <FirstFew items={groups} limit={25}>
+        {(shown) =>
+          shown.map(({ name, note, owns }) => (
+            <div key={`${name} ${note}`} className="padded owner">
+              <div className="two-lines">
+                <strong>{seen(name)}</strong>
+                <span className="small muted">
+                  {figure(owns.length)} · {note}
+                </span>
+              </div>
+              <div className="row owned">
+                <FirstFew items={owns} limit={OWNED_SHOWN}>
+                  {(some) => some.map((owned) => <AssetLink key={owned.id} to={placeOf(owned)} />)}
+                </FirstFew>
+              </div>
+            </div>
+          ))
+        }
+      </FirstFew>
+    </Section>
+  );
+}

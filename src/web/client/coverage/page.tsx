@@ -1,0 +1,83 @@
+import { counted, figure } from '../../../report/text.js';
+import type { Coverage, CoverageResponse } from '../../api/coverage.js';
+import { useData } from '../api/repository.js';
+import { Callout } from '../parts/callout.js';
+import { PageHead, Stat } from '../parts/layout.js';
+import { Loaded } from '../parts/states.js';
+import { Words } from '../parts/words.js';
+import { fullDay } from '../times.js';
+import { Connectors } from './connectors.js';
+import { Namespaces, Unanalysed } from './gaps.js';
+import { OwnerList } from './owners.js';
+
+function Share({ title, part, whole, children }: { title: string; part: number; whole: number; children: string }) {
+  return (
+    <Stat
+      title={title}
+      value={
+        <>
+          {figure(part)} <span className="muted">of {figure(whole)}</span>
+        </>
+      }
+    >
+      <progress
+        value={part}
+        max={Math.max(1, whole)}
+        aria-label={title}
+        data-tone={part === whole ? 'good' : 'accent'}
+      />
+      {children}
+    </Stat>
+  );
+}
+
+function Totals({ coverage: { models, namespaces, connectors, owners, unowned } }: { readonly coverage: Coverage }) {
+  const mapped = namespaces.filter((namespace) => namespace.mapped).length;
+  const inState = (...states: string[]) => connectors.filter(({ state }) => states.includes(state)).length;
+  const owned = new Set(owners.flatMap(({ owns }) => owns.map(({ id }) => id))).size;
+  return (
+    <dl className="stats">
+      <Share title="Models fully analysed" part={models.complete} whole={models.total}>
+        {`${figure(models.partial)} in part, ${figure(models.failed)} not at all`}
+      </Share>
+      <Share title="Namespaces mapped" part={mapped} whole={namespaces.length}>
+        {mapped < namespaces.length ? 'Reports are a lower bound' : 'All that anything refers to'}
+      </Share>
+      <Share title="Connectors healthy" part={inState('healthy')} whole={connectors.length}>
+        {`${inState('stale', 'failing')} stale or failing, ${inState('not-connected')} not connected`}
+      </Share>
+      <Share title="With an owner" part={owned} whole={owned + unowned.length}>
+        {counted(owners.length, 'owner')}
+      </Share>
+    </dl>
+  );
+}
+
+export function CoveragePage() {
+  const query = useData<CoverageResponse>('/coverage');
+  const commit = query.data?.commit;
+  const source = commit ? `, at commit ${commit.sha.slice(0, 7)} of ${fullDay(commit.time)}` : '';
+  return (
+    <div className="page">
+      <PageHead title="Coverage and owners" lead={`What Callisto can see and what it cannot${source}.`} />
+      <Loaded query={query} what="Reading the project">
+        {(coverage) => (
+          <>
+            {coverage.notes.map((note) => (
+              <Callout key={note}>
+                <Words text={note} />
+              </Callout>
+            ))}
+            <Totals coverage={coverage} />
+            <div className="side-by-side">
+              <Namespaces namespaces={coverage.namespaces} />
+              <Connectors connectors={coverage.connectors} />
+            </div>
+            <Unanalysed unanalysed={coverage.unanalysed} problems={coverage.problems} />
+            <OwnerList owners={coverage.owners} unowned={coverage.unowned} />
+          </>
+        )}
+      </Loaded>
+    </div>
+  );
+}

@@ -1,0 +1,71 @@
+import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from '@dagrejs/dagre';
+
+/** The stylesheet gives cards the same sizes. */
+export const CARD = { width: 208, head: 52, row: 24, padding: 8 };
+
+export interface Point {
+  readonly x: number;
+  readonly y: number;
+}
+
+export interface Box extends Point {
+  readonly width: number;
+  readonly height: number;
+}
+
+export interface Layout {
+  readonly boxes: ReadonlyMap<string, Box>;
+  /** An SVG path from a row of one card to a row of another, around the cards between. No row means its head. */
+  route(from: string, to: string, fromRow?: number, toRow?: number): string;
+}
+
+const heightOf = (rows: number): number => CARD.head + (rows > 0 ? rows * CARD.row + CARD.padding : 0);
+const levelOf = (row: number | undefined): number =>
+  row === undefined ? CARD.head / 2 : CARD.head + CARD.padding / 2 + (row + 0.5) * CARD.row;
+
+function curveThrough(points: readonly Point[]): string {
+  return points
+    .map(({ x, y }, index) => {
+      const last = points[index - 1];
+      if (!last) return `M${x},${y}`;
+      const reach = Math.abs(x - last.x) / 2;
+      return `C${last.x + reach},${last.y} ${x - reach},${y} ${x},${y}`;
+    })
+    .join('');
+}
+
+/** Places cards left to right, in the direction of the data. */
+export function layOut(
+  cards: readonly { readonly id: string; readonly rows: number }[],
+  links: readonly (readonly [from: string, to: string])[],
+): Layout {
+  const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
+  graph.setGraph({ rankdir: 'LR', nodesep: 18, edgesep: 12, ranksep: 72 });
+  for (const { id, rows } of cards) graph.setNode(id, { width: CARD.width, height: heightOf(rows) });
+  for (const [from, to] of links) if (graph.hasNode(from) && graph.hasNode(to)) graph.setEdge(from, to, {});
+  layout(graph);
+  const boxes = new Map(
+    cards.map(({ id }) => {
+      const { x = 0, y = 0, width, height } = graph.node(id);
+      return [id, { x: x - width / 2, y: y - height / 2, width, height }];
+    }),
+  );
+  return {
+    boxes,
+    route(from, to, fromRow, toRow) {
+      const [source, target] = [boxes.get(from), boxes.get(to)];
+      if (!source || !target) return '';
+      // Of dagre's inner points, every second is in a column of cards, which the line must cross level.
+      const inner =
+        graph.hasEdge(from, to) && source.x < target.x ? (graph.edge(from, to).points ?? []).slice(1, -1) : [];
+      const crossings = inner.flatMap(({ x, y }, index) =>
+        index % 2 === 1 ? [-1, 1].map((side) => ({ x: x + (side * CARD.width) / 2, y })) : [],
+      );
+      return curveThrough([
+        { x: source.x + source.width, y: source.y + levelOf(fromRow) },
+        ...crossings,
+        { x: target.x, y: target.y + levelOf(toRow) },
+      ]);
+    },
+  };
+}

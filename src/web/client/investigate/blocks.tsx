@@ -1,0 +1,55 @@
+import type { Block } from '../../../report/index.js';
+import { Diff } from '../parts/code.js';
+import { FirstFew } from '../parts/layout.js';
+import { Words } from '../parts/words.js';
+
+const ITEMS_SHOWN = 12;
+
+function BlockView({ block }: { readonly block: Block }) {
+  switch (block.kind) {
+    case 'lead':
+      return (
+        <h2>
+          <Words text={block.text} />
+        </h2>
+      );
+    case 'heading':
+      return (
+        <h3 className="eyebrow">
+          <Words text={block.text} />
+        </h3>
+      );
+    case 'paragraph':
+      return (
+        <p>
+          <Words text={block.text} />
+        </p>
+      );
+    case 'note':
+      return (
+        <p className="small muted">
+          <Words text={block.text} />
+        </p>
+      );
+    case 'diff':
+      return <Diff lines={block.lines.map(({ line }) => line.replace(/^(.) /, '$1'))} />;
+    case 'list':
+      return (
+        <FirstFew items={block.items} limit={ITEMS_SHOWN}>
+          {(items) => (
+            <ul className="ruled">
+              {items.map((item, index) => (
+                <li key={index}>
+                  <Words text={item} />
+                </li>
+              ))}
+            </ul>
+          )}
+        </FirstFew>
+      );
+  }
+}
+
+export function Blocks({ blocks }: { readonly blocks: readonly Block[] }) {
+  return blocks.map((block, index) => <BlockView key={index} block={block} />);
+}

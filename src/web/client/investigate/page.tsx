@@ -1,0 +1,99 @@
+import { ArrowUp, ArrowUpRight, Plus } from 'lucide-react';
+import { useRef, useState } from 'react';
+import { Link } from 'react-router';
+import type { EstateSummary } from '../../api/explore.js';
+import { useAddressState, usePageAddress } from '../addresses.js';
+import { useData, useRepository } from '../api/repository.js';
+import { useSlashToFocus } from '../parts/hooks.js';
+import { Loaded } from '../parts/states.js';
+import { Turn } from './turn.js';
+
+type Ask = (question: string) => void;
+
+function Composer({ placeholder, onAsk }: { readonly placeholder: string; readonly onAsk: Ask }) {
+  const [text, setText] = useState('');
+  const input = useRef<HTMLInputElement>(null);
+  useSlashToFocus(input);
+  return (
+    <form
+      className="composer"
+      onSubmit={(event) => {
+        event.preventDefault();
+        onAsk(text.trim());
+        setText('');
+      }}
+    >
+      <input
+        ref={input}
+        aria-label="Your question"
+        placeholder={placeholder}
+        autoComplete="off"
+        maxLength={1000}
+        value={text}
+        onChange={({ target }) => setText(target.value)}
+      />
+      <button className="button primary icon" aria-label="Ask" disabled={text.trim() === ''}>
+        <ArrowUp />
+      </button>
+    </form>
+  );
+}
+
+function Suggestions({ onAsk }: { readonly onAsk: Ask }) {
+  return (
+    <Loaded query={useData<EstateSummary>('/estate')} what="Reading the project">
+      {({ questions }) => (
+        <ul className="suggestions" aria-label="Suggested questions">
+          {questions.map((question) => (
+            <li key={question}>
+              <button className="card" onClick={() => onAsk(question)}>
+                <span>{question}</span> <ArrowUpRight />
+              </button>
+            </li>
+          ))}
+        </ul>
+      )}
+    </Loaded>
+  );
+}
+
+export function InvestigatePage() {
+  const { session } = useRepository();
+  const address = useAddressState();
+  const page = usePageAddress();
+  const [texts, times] = [address.all('q'), address.all('at')];
+  const [first, ...later] = texts.map((question, index) => ({ question, at: times[index] }));
+  const ask: Ask = (question) => {
+    // The example's present never moves.
+    const now = session.mode === 'example' ? undefined : new Date(session.clock()).toISOString();
+    address.set({ q: [...texts, question], at: now && [...texts.map((_, index) => times[index] ?? now), now] });
+  };
+  return (
+    <div className={first ? 'chat' : 'chat welcome'}>
+      <title>{`${first?.question ?? 'Investigate'} · Callisto`}</title>
+      {first ? (
+        <div className="turns">
+          <h1 className="unseen">Investigate</h1>
+          <Turn key={first.question} asked={first} later={later} onAsk={ask} />
+        </div>
+      ) : (
+        <header>
+          <h1>What do you want to find out?</h1>
+          <p className="muted">
+            Ask why a number moved, who reads a column or why a job got slower. Each answer comes from your lineage,
+            versions and runs, with its evidence.
+          </p>
+        </header>
+      )}
+      <div className="composer-bar">
+        <Composer placeholder={first ? 'Ask a follow-up' : 'Ask about a model, column or dashboard'} onAsk={ask} />
+        {first && (
+          <Link className="button" to={page('investigate')} aria-label="New question">
+            <Plus /> <span className="wide-only">New question</span>
+          </Link>
+        )}
+      </div>
+      {!first && <Suggestions onAsk={ask} />}
+    </div>
+  );
+}

@@ -1,0 +1,110 @@
+import { useMemo } from 'react';
+import type { Direction, GraphNode, Neighbourhood } from '../../api/explore.js';
+import { Canvas } from '../graph/canvas.js';
+import { KindIcon, kindTitle, labelOf } from '../parts/asset.js';
+import { seen } from '../parts/words.js';
+import { useLineageAddress } from './address.js';
+import { type Card, drawingOf } from './drawing.js';
+
+const STATUS: Record<GraphNode['status'], string | undefined> = {
+  complete: undefined,
+  partial: 'Partly analysed',
+  failed: 'Not analysed',
+  unmapped: 'Not mapped',
+};
+
+const DIRECTIONS: readonly Direction[] = ['up', 'down'];
+
+function NodeCard({ card: { node, columns, more, isFocus, isDim } }: { readonly card: Card }) {
+  const { shown, isPanelOpen, column, show, focusOn, expand, set } = useLineageAddress();
+  const { asset, name, status, hidden } = node;
+  const isFollowed = (other: string) => isFocus && other.toLowerCase() === column?.toLowerCase();
+  return (
+    <div
+      className="graph-card"
+      data-status={status}
+      data-focus={isFocus}
+      data-shown={isPanelOpen && shown === asset}
+      data-dim={isDim}
+    >
+      <button className="graph-head" title={name} onClick={() => show(asset)} onDoubleClick={() => focusOn({ asset })}>
+        <KindIcon kind={node.kind} />
+        <span className="two-lines">
+          <strong className="clipped from-start">
+            <bdi>{labelOf({ name })}</bdi>
+          </strong>
+          <span className="graph-note clipped">{STATUS[status] ?? kindTitle(node)}</span>
+        </span>
+      </button>
+      {columns.length > 0 && (
+        <div className="graph-columns">
+          {columns.map(({ name: own, isLit }) => (
+            <button
+              key={own}
+              className="name clipped"
+              title={own}
+              aria-label={`${name}.${own}`}
+              aria-pressed={isFollowed(own)}
+              data-lit={isLit}
+              onClick={() => focusOn({ asset, column: isFollowed(own) ? undefined : own })}
+            >
+              {seen(own)}
+            </button>
+          ))}
+          {more > 0 && (
+            <button
+              className="muted"
+              onClick={() => set({ show: asset, tab: undefined, panel: undefined }, { replace: true })}
+            >
+              and {more} more
+            </button>
+          )}
+        </div>
+      )}
+      {DIRECTIONS.filter((direction) => hidden[direction] > 0).map((direction) => {
+        const label = `Expand ${direction}stream of ${name}: ${hidden[direction]} more`;
+        return (
+          <button
+            key={direction}
+            className={`graph-expand ${direction}`}
+            aria-label={label}
+            title={label}
+            onClick={() => expand(asset, direction)}
+          >
+            +{hidden[direction]}
+          </button>
+        );
+      })}
+    </div>
+  );
+}
+
+export function LineageGraph({ neighbourhood }: { readonly neighbourhood: Neighbourhood }) {
+  const { cards, layout, lines } = useMemo(() => drawingOf(neighbourhood), [neighbourhood]);
+  const { expanded } = useLineageAddress();
+  const { focus, path, pathCut } = neighbourhood;
+  const isExpanded = expanded.up.length + expanded.down.length > 0;
+  const name = cards.find(({ isFocus }) => isFocus)?.node.name ?? focus.asset;
+  return (
+    <>
+      <h1 className="unseen">Lineage of {labelOf({ name, column: focus.column })}</h1>
+      <Canvas
+        label="Lineage graph"
+        layout={layout}
+        lines={lines}
+        cards={cards.map((card) => ({ id: card.node.asset, content: <NodeCard card={card} /> }))}
+        framed={cards.filter(({ isDim }) => isExpanded || !isDim).map(({ node }) => node.asset)}
+        anchor={focus.asset}
+      />
+      <ul className="legend" aria-label="Legend">
+        {pathCut && <li className="legend-note">The path goes on. Click a column at its end to follow it.</li>}
+        {focus.column !== undefined && path.length === 0 && (
+          <li className="legend-note">No column is known to feed or read it.</li>
+        )}
+        <li data-evidence="parsed">Parsed or declared</li>
+        <li data-evidence="observed">Observed</li>
+        <li data-evidence="inferred">Inferred</li>
+      </ul>
+    </>
+  );
+}

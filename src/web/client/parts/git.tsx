@@ -1,0 +1,44 @@
+import { Link } from 'react-router';
+import type { Location } from '../../../estate/index.js';
+import type { Commit } from '../../../runtime/index.js';
+import { usePageAddress } from '../addresses.js';
+import { useRepository } from '../api/repository.js';
+import { ago, moment } from '../times.js';
+import { OutsideLink, seen } from './words.js';
+
+type Merged = Pick<Commit, 'sha' | 'pullRequest'>;
+
+export const titleOf = (subject: string): string => seen(subject.replace(/ \(#\d+\)$/, ''));
+export const commitLabel = ({ sha, pullRequest }: Merged): string =>
+  pullRequest === undefined ? sha.slice(0, 7) : `#${pullRequest}`;
+
+/** The page of the pull request that made a commit, or else of the commit. */
+export function usePullAddress(): (commit: Merged) => string {
+  const page = usePageAddress();
+  return ({ sha, pullRequest }) => page(`pulls/${pullRequest ?? sha}`);
+}
+
+export function PullLink({ commit }: { readonly commit: Merged }) {
+  return <Link to={usePullAddress()(commit)}>{commitLabel(commit)}</Link>;
+}
+
+export function FileLink({ at, revision = 'HEAD' }: { readonly at: Location; readonly revision?: string }) {
+  const { url } = useRepository().repository;
+  const path = at.file.split('/').map(encodeURIComponent).join('/');
+  return (
+    <span className="name">
+      <OutsideLink to={url && `${url}/blob/${revision}/${path}#L${at.line}`}>
+        {seen(at.line > 1 ? `${at.file}:${at.line}` : at.file)}
+      </OutsideLink>
+    </span>
+  );
+}
+
+export function Ago({ time }: { readonly time: number }) {
+  const { session } = useRepository();
+  return (
+    <time dateTime={new Date(time).toISOString()} title={moment(time)}>
+      {ago(time, session.now)}
+    </time>
+  );
+}

@@ -1,0 +1,244 @@
+import { ExternalLink } from 'lucide-react';
+import type { FullConsumer, FullFinding, FullReport, PullResponse, Words as Wording } from '../../api/pulls.js';
+import { AssetLink } from '../parts/asset.js';
+import { Badge, EvidenceBadge, Owners, type Tone } from '../parts/badge.js';
+import { Callout } from '../parts/callout.js';
+import { EditDiff } from '../parts/code.js';
+import { CopyButton } from '../parts/copy-button.js';
+import { FirstFew, Section, Table } from '../parts/layout.js';
+import { OutsideLink, seen, Words } from '../parts/words.js';
+import { Diagram } from './diagram.js';
+import { ActualsSection, RuntimeSection } from './runtime.js';
+
+const ITEMS_SHOWN = 15;
+
+function Findings({
+  title,
+  tone,
+  findings,
+  after,
+}: {
+  title: string;
+  tone: Tone;
+  findings: readonly FullFinding[];
+  after?: Wording;
+}) {
+  if (findings.length === 0) return null;
+  return (
+    <Section title={title} count={findings.length}>
+      <FirstFew items={findings} limit={ITEMS_SHOWN}>
+        {(shown) => (
+          <ul className="rows marked" data-tone={tone}>
+            {shown.map(({ what, where, why, fix, owners }, index) => (
+              <li key={index}>
+                <div className="two-lines">
+                  <strong>
+                    <Words text={what} />
+                  </strong>
+                  <span>
+                    <Words text={why} /> <Words text={fix} />
+                  </span>
+                  <span className="small muted">
+                    <Words text={where} /> <Words text={owners} />
+                  </span>
+                </div>
+              </li>
+            ))}
+          </ul>
+        )}
+      </FirstFew>
+      {after && (
+        <footer>
+          Skipped by dbt as a result: <Words text={after} />
+        </footer>
+      )}
+    </Section>
+  );
+}
+
+function Changes({ changes }: Pick<FullReport, 'changes'>) {
+  if (changes.length === 0) return null;
+  return (
+    <Section title="What changed" count={changes.length}>
+      <FirstFew items={changes} limit={ITEMS_SHOWN}>
+        {(shown) =>
+          shown.map((change) => (
+            <div key={change.asset} className="padded stack">
+              <div className="row">
+                <strong>
+                  <AssetLink to={change} />
+                </strong>
+                <span className="grow">
+                  <Words text={change.effect} />
+                </span>
+                <span className="small muted">
+                  <Words text={change.where} />
+                </span>
+              </div>
+              <FirstFew items={change.edits} limit={4}>
+                {(edits) =>
+                  edits.map((edit, index) => (
+                    <div key={index} className="edit">
+                      <p className="small muted">
+                        <Words text={edit.text} />
+                      </p>
+                      <EditDiff edit={edit} />
+                    </div>
+                  ))
+                }
+              </FirstFew>
+            </div>
+          ))
+        }
+      </FirstFew>
+    </Section>
+  );
+}
+
+function ConsumerRow({ consumer }: { readonly consumer: FullConsumer }) {
+  const { id, name, type, url, reads, effect, broken, evidence, usage, owners } = consumer;
+  return (
+    <tr>
+      <th scope="row">
+        <span className="two-lines">
+          <span>
+            <AssetLink to={{ asset: id, name }} />{' '}
+            {url && (
+              <OutsideLink to={url}>
+                <ExternalLink role="img" aria-label={`Open ${name}`} />
+              </OutsideLink>
+            )}
+          </span>
+          <span className="small muted">{[type, usage].filter(Boolean).join(' · ')}</span>
+        </span>
+      </th>
+      <td className="roomy">
+        <Words text={reads} />
+      </td>
+      <td className={broken ? 'broken' : undefined}>
+        <Words text={effect} />
+      </td>
+      <td>
+        <EvidenceBadge evidence={evidence} />
+      </td>
+      <td>
+        <Owners owners={owners} />
+      </td>
+    </tr>
+  );
+}
+
+function Consumers({ consumers, reruns }: Pick<FullReport, 'consumers' | 'reruns'>) {
+  if (consumers.length === 0) return reruns && <p className="muted">{reruns}</p>;
+  return (
+    <Section title="Who it reaches" count={consumers.length}>
+      <FirstFew items={consumers} limit={ITEMS_SHOWN}>
+        {(shown) => (
+          <Table columns={['Consumer', 'Reads', 'Effect', 'Evidence', 'Owner']}>
+            {shown.map((consumer) => (
+              <ConsumerRow key={consumer.id} consumer={consumer} />
+            ))}
+          </Table>
+        )}
+      </FirstFew>
+      {reruns && <footer>{reruns}</footer>}
+    </Section>
+  );
+}
+
+function Limits({ coverage }: Pick<FullReport, 'coverage'>) {
+  const { unmapped, failing, withheld } = coverage ?? {};
+  return (
+    <>
+      {unmapped && (
+        <Callout tone="unknown">
+          <strong>Not yet mapped:</strong> <Words text={unmapped} />, so this report is a lower bound.
+        </Callout>
+      )}
+      {failing && (
+        <Callout tone="warn">
+          <strong>Failing, so consumers and runs may be missing:</strong> <Words text={failing} />
+        </Callout>
+      )}
+      {withheld && <Callout>Not named, as the repository is public: {withheld} outside dbt.</Callout>}
+    </>
+  );
+}
+
+function Deployment({ deployment }: Pick<FullReport, 'deployment'>) {
+  if (!deployment) return null;
+  const { warning, commands, instead, notes, leftBehind } = deployment;
+  return (
+    <Section
+      title="Deploying this change"
+      aside={commands.length > 0 && <CopyButton text={commands.join('\n')} label="Copy" quiet />}
+    >
+      <div className="padded stack">
+        {warning && (
+          <Callout tone="warn">
+            <strong>Deploy with care:</strong> <Words text={warning} />
+          </Callout>
+        )}
+        {commands.length > 0 && <pre className="code plain">{seen(commands.join('\n'))}</pre>}
+        {instead && (
+          <p>
+            <Words text={instead} />
+          </p>
+        )}
+        {notes.map(({ name, text }, index) => (
+          <p key={index}>
+            <Words text={name} /> <Words text={text} />
+          </p>
+        ))}
+        {leftBehind && (
+          <p>
+            dbt will neither update nor drop <Words text={leftBehind} />.
+          </p>
+        )}
+      </div>
+    </Section>
+  );
+}
+
+export function ReportSections({ report, actuals }: { report: FullReport; actuals: PullResponse['actuals'] }) {
+  const { label, coverage } = report;
+  return (
+    <>
+      {label && (
+        <Callout>
+          {label.applied ? 'Acknowledged as intended, with the label ' : 'If this is intended, add the label '}
+          <Badge>{label.name}</Badge>
+        </Callout>
+      )}
+      <Findings title="What breaks" tone="bad" findings={report.breaks} after={report.skipped} />
+      {report.overlaps.map((overlap, index) => (
+        <Callout key={index} tone="warn">
+          <Words text={overlap} />
+        </Callout>
+      ))}
+      <Changes changes={report.changes} />
+      <Consumers consumers={report.consumers} reruns={report.reruns} />
+      <Limits coverage={coverage} />
+      <ActualsSection actuals={actuals} />
+      <RuntimeSection runtime={report.runtime} />
+      <Findings title="Could not be analysed, so not known to be safe" tone="unknown" findings={report.gaps} />
+      <Diagram nodes={report.nodes} />
+      <Deployment deployment={report.deployment} />
+      <div className="small muted">
+        {coverage?.mapped && (
+          <p>
+            Mapped: <Words text={coverage.mapped} />.
+          </p>
+        )}
+        {coverage?.ages && (
+          <p>
+            Data from <Words text={coverage.ages} />.
+          </p>
+        )}
+        <p>
+          <Words text={report.compared} />
+        </p>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,64 @@
+import { ChevronLeft, Waypoints } from 'lucide-react';
+import { Link, useNavigate } from 'react-router';
+import type { JobHistory } from '../../api/explore.js';
+import { useAddressState, usePageAddress } from '../addresses.js';
+import { useData } from '../api/repository.js';
+import { kindTitle, labelOf } from '../parts/asset.js';
+import { Choice, PageHead } from '../parts/layout.js';
+import { SearchBox } from '../parts/search-box.js';
+import { Loaded } from '../parts/states.js';
+import { JobView } from './job.js';
+import { JobList } from './job-list.js';
+
+const PERIODS = [
+  ['7', '7 days'],
+  ['30', '30 days'],
+  ['90', '90 days'],
+  ['365', '1 year'],
+] as const;
+const USUAL_DAYS = '30';
+
+function JobSearch() {
+  const [navigate, page] = [useNavigate(), usePageAddress()];
+  return (
+    <SearchBox label="Find a job" only="jobs" onChoose={({ asset }) => void navigate(page('runtime', { asset }))} />
+  );
+}
+
+function JobPage({ asset }: { readonly asset: string }) {
+  const { get, set } = useAddressState();
+  const page = usePageAddress();
+  const days = get('days') ?? USUAL_DAYS;
+  const query = useData<JobHistory>('/runtime', { asset, days, from: get('from'), to: get('to') }, { keep: true });
+  const job = query.data?.job;
+  return (
+    <div className="page" aria-busy={query.isPlaceholderData}>
+      <Link className="back" to={page('runtime')}>
+        <ChevronLeft /> All jobs
+      </Link>
+      <PageHead title={job ? labelOf(job) : 'Runtime'} lead={job && [kindTitle(job), ...job.owners].join(' · ')}>
+        <JobSearch />
+        <Choice<string> label="Period" value={days} options={PERIODS} onChange={(value) => set({ days: value })} />
+        <Link className="button" to={page('lineage', { asset })}>
+          <Waypoints /> Lineage
+        </Link>
+      </PageHead>
+      <Loaded query={query} what="Reading its runs">
+        {(history) => <JobView history={history} onCompare={(from, to) => set({ from, to }, { replace: true })} />}
+      </Loaded>
+    </div>
+  );
+}
+
+export function RuntimePage() {
+  const asset = useAddressState().get('asset');
+  if (asset !== undefined) return <JobPage key={asset} asset={asset} />;
+  return (
+    <div className="page">
+      <PageHead title="Runtime" lead="What each job takes to run, and which version changed that.">
+        <JobSearch />
+      </PageHead>
+      <JobList />
+    </div>
+  );
+}

@@ -1,0 +1,46 @@
+type Time = number | string;
+
+function partsOf(time: Time, timeZone: string): Partial<Record<Intl.DateTimeFormatPartTypes, string>> {
+  const format = new Intl.DateTimeFormat('en-US', {
+    timeZone,
+    weekday: 'short',
+    day: 'numeric',
+    month: 'short',
+    year: 'numeric',
+    hour: '2-digit',
+    minute: '2-digit',
+    hourCycle: 'h23',
+  });
+  return Object.fromEntries(format.formatToParts(new Date(time)).map(({ type, value }) => [type, value]));
+}
+
+export const DAY = 86_400_000;
+
+export const isoDay = (time: number): string => new Date(time).toISOString().slice(0, 10);
+
+export function shortDay(time: Time): string {
+  const { day, month } = partsOf(time, 'UTC');
+  return `${day} ${month}`;
+}
+
+export function fullDay(time: Time): string {
+  const { day, month, year } = partsOf(time, 'UTC');
+  return `${day} ${month} ${year}`;
+}
+
+/** Without a time zone it is in UTC, and says so. */
+export function moment(time: Time, timeZone?: string): string {
+  const { weekday, day, month, year, hour, minute } = partsOf(time, timeZone ?? 'UTC');
+  return `${weekday} ${day} ${month} ${year}, ${hour}:${minute}${timeZone === undefined ? ' UTC' : ''}`;
+}
+
+const RELATIVE = new Intl.RelativeTimeFormat('en');
+
+export function ago(time: number, now: number): string {
+  const minutes = Math.round((now - time) / 60_000);
+  if (minutes < -1 || minutes > 60 * 24 * 45) return fullDay(time);
+  if (minutes < 2) return 'just now';
+  if (minutes < 90) return RELATIVE.format(-minutes, 'minute');
+  const hours = Math.round(minutes / 60);
+  return hours < 36 ? RELATIVE.format(-hours, 'hour') : RELATIVE.format(-Math.round(hours / 24), 'day');
+}
