@@ -113,8 +113,9 @@ class Step {
   redefined(before: Asset, after: Asset): OwnChange {
     const found = hasPlan(before) && hasPlan(after) ? this.difference(before, after) : undefined;
     const hooks = hookChange(before, after);
+    const repointed = repointedSources(after, this.base.assets, this.head.assets);
     const edits: Edit[] = [
-      ...repointedSources(after, this.base.assets, this.head.assets),
+      ...repointed,
       ...(found ? sqlEdits(before, after, found, this.head.estate.dialect) : []),
       ...configEdits(before, after),
       ...(hooks.edits.length > 0 ? hooks.edits : hooks.gaps.map(() => ({ summary: 'a macro that builds it changed' }))),
@@ -123,7 +124,7 @@ class Step {
     const job = {
       statementKeys: this.keysOf(after),
       edits,
-      changesRows: found?.rows ?? true,
+      changesRows: repointed.length > 0 || (found?.rows ?? true),
       changesJoins: edits.some(({ column, summary }) => !column && /^(new join|join changed)/.test(summary)),
       unknown: [before, after].flatMap(blindSpots).length + hooks.gaps.length > 0,
     };
