@@ -1,4 +1,4 @@
-// Plants incidents in generated estates, and grades the root cause that `ask` gives. See docs/accuracy.md.
+// Plants incidents in generated estates, and grades the root cause that `ask` gives. See docs/questions.md.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';

@@ -97,6 +97,8 @@ export interface Check {
   readonly asset?: string;
   readonly commit?: string;
   readonly summary: string;
+  /** A change on the path that only its timing rules out. */
+  readonly nearMiss?: boolean;
 }
 
 export interface RootCause {

@@ -1,6 +1,6 @@
 /** Turns a name as people write it into one thing, or into candidates. It never picks among them. */
 import { isBuilt, nearest } from '../estate/index.js';
-import type { Clarification } from './outcome.js';
+import type { Clarification, Outcome } from './outcome.js';
 import { exactName, labelOf, nodeOf, sameName, type Site, type Sites, type Target } from './sites.js';
 
 const MOST_CANDIDATES = 8;
@@ -102,8 +102,19 @@ async function findEach(sites: Sites, names: readonly string[]): Promise<Target[
   return [...targets.values()];
 }
 
-const hasWords = (name: string, words: readonly string[]): boolean =>
-  words.length > 0 && words.every((word) => wordsOf(name).includes(word));
+const shortestFirst = (a: string, b: string): number => wordsOf(a).length - wordsOf(b).length;
+const singular = (word: string): string => word.replace(/(?<=...)s$/, '');
+
+function hasWords(name: string, words: readonly string[]): boolean {
+  const own = wordsOf(name).map(singular);
+  return words.length > 0 && words.every((word) => own.includes(singular(word)));
+}
+
+/** `weekly net revenue`: a column's whole name, and words from its table's. */
+async function columnsDescribed(sites: Sites, words: readonly string[]): Promise<Target[]> {
+  const columns = (await sites.graph.names('column')).filter((name) => hasWords(words.join(' '), wordsOf(name)));
+  return (await findEach(sites, columns)).filter((target) => hasWords(labelOf(nodeOf(target)), words));
+}
 
 async function findPartly(sites: Sites, name: string): Promise<Found> {
   const [words, known] = [wordsOf(name), await allNames(sites)];
@@ -119,8 +130,9 @@ async function findPartly(sites: Sites, name: string): Promise<Found> {
     tables.map((each) => `${each}.${column}`),
   );
   const partly = (other: string) => hasWords(other, words);
-  const parts = qualified.length > 0 ? qualified : await findEach(sites, known.filter(partly));
-  return { targets: parts.length > 0 ? parts : await findOutside(sites, partly), partial: true };
+  const parts = qualified.length > 0 ? qualified : await findEach(sites, known.filter(partly).sort(shortestFirst));
+  const described = parts.length > 0 ? parts : await columnsDescribed(sites, words);
+  return { targets: described.length > 0 ? described : await findOutside(sites, partly), partial: true };
 }
 
 export async function findName(sites: Sites, typed: string): Promise<Found> {
@@ -143,8 +155,11 @@ async function candidateNames(sites: Sites, targets: readonly Target[]): Promise
   return names;
 }
 
-export async function ambiguous(sites: Sites, name: string, targets: readonly Target[]): Promise<Clarification> {
-  return { intent: 'clarify', problem: 'ambiguous', name, candidates: await candidateNames(sites, targets) };
+export async function ambiguous(sites: Sites, name: string, targets: readonly Target[]): Promise<Outcome> {
+  return {
+    facts: { intent: 'clarify', problem: 'ambiguous', name, candidates: await candidateNames(sites, targets) },
+    notes: targets.length > MOST_CANDIDATES ? ['There are more. Give a fuller name, such as `model.column`.'] : [],
+  };
 }
 
 /** Slips of the keyboard first, then the names that share a word with it. */

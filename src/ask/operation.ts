@@ -21,7 +21,9 @@ const point = (meaning: string) =>
     .min(1)
     .max(64)
     .optional()
-    .describe(`${meaning} A version label (V0046 for a model, v13 for a column), an ISO day or time, or a commit.`);
+    .describe(
+      `${meaning} A version label (V0046 for a model, v13 for a column), an ISO day or time, a commit, or a merged pull request (#12).`,
+    );
 
 const operation = <const Intent extends string, Shape extends z.ZodRawShape>(
   intent: Intent,
@@ -48,7 +50,7 @@ export const OPERATIONS = {
   runtime: operation('runtime', "Why a job is slower or scans more: two versions' runs compared, source by source.", {
     name,
     from: point('The older side. Default: the version that ran before the newer one.'),
-    to: point('The newer side. Default: the version that ran last.'),
+    to: point('The newer side. Default: the latest version that moved the cost, or else the last to run.'),
   }),
   coverage: operation('coverage', 'Which namespaces are mapped and which are not, and how fresh each feed is.', {}),
   owners: operation('owners', 'Who owns something, from dbt, CODEOWNERS and run events.', { name }),

@@ -19,6 +19,8 @@ export interface Reading {
   readonly lacks?: 'name' | 'intent';
   /** Its day cannot be read. */
   readonly badDate?: string;
+  /** Names in the question that the operation is not about. */
+  readonly others?: readonly string[];
 }
 
 type Named = Exclude<Operation, OperationOf<'coverage' | 'help'>>;
@@ -52,9 +54,9 @@ async function choose(
   const tables = targets.filter(({ column }) => column === undefined);
   const rivals = intent === 'runtime' && tables.length > 0 ? tables : targets;
   if (rivals.length === 0) return { facts: await unknown(sites, name) };
-  const target =
-    rivals.length === 1 ? rivals[0] : intent === 'root-cause' ? await lastInLine(sites, rivals) : undefined;
-  if (!target) return { facts: await ambiguous(sites, name, rivals) };
+  const mayFollowLine = intent === 'root-cause' && !partial;
+  const target = rivals.length === 1 ? rivals[0] : mayFollowLine ? await lastInLine(sites, rivals) : undefined;
+  if (!target) return ambiguous(sites, name, rivals);
   const taken = `\`${name}\` was taken to mean \`${labelOf(nodeOf(target))}\``;
   if (rivals.length > 1) return { target, notes: [`${taken}, which the others of that name feed.`] };
   return { target, notes: partial ? [`${taken}.`] : [] };
@@ -144,5 +146,15 @@ export async function performOperation(world: World, reading: Reading, thread: T
   const { operation } = reading;
   onStep({ kind: 'read', summary: `Answering a question of the kind ${operation.intent}` });
   const { facts, notes = [] } = await outcomeOf({ ...world, onStep }, reading);
-  return { ...facts, operation, timezone: world.timezone, notes, steps, thread: nextThread(facts, operation, thread) };
+  const aside = ('subject' in facts ? (reading.others ?? []) : []).map(
+    (name) => `This is not about \`${name}\`, which takes a question of its own.`,
+  );
+  return {
+    ...facts,
+    operation,
+    timezone: world.timezone,
+    notes: [...notes, ...aside],
+    steps,
+    thread: nextThread(facts, operation, thread),
+  };
 }

@@ -16,6 +16,7 @@ import { noSuchPoint, placeOfPoint } from './versions.js';
 import type { World } from './world.js';
 
 const VERSIONS_LISTED = 5;
+const COSTS = ['bytesScanned', 'duration', 'credits'] as const;
 /** With no day given, a version older than this does not explain what has happened lately. */
 const RECENT = 30 * DAY;
 
@@ -42,6 +43,21 @@ function compareAround(
 const hasMoved = (comparison: VersionComparison | undefined): boolean =>
   Object.values(comparison?.metrics ?? {}).some(({ change }) => change !== 'unchanged');
 
+/** The latest step between versions that moved the cost, which harmless versions may since have followed. */
+function lastCostlyStep(
+  asset: string,
+  runs: readonly MatchedRun[],
+  ran: readonly number[],
+): VersionComparison | undefined {
+  const steps = ran
+    .slice(1, VERSIONS_LISTED)
+    .map((older, index) => compareVersions(asset, runs, [older, ran[index] ?? older]));
+  const isCostly = (step?: VersionComparison) =>
+    COSTS.some((metric) => (step?.metrics[metric]?.change ?? 'unchanged') !== 'unchanged');
+  const latest = compareVersions(asset, runs);
+  return [latest, ...steps].find(isCostly) ?? latest;
+}
+
 export async function runtime(world: World, site: Site, { from, to }: OperationOf<'runtime'>): Promise<Outcome> {
   const { past, now, timezone } = world;
   const { asset, key, node } = site;
@@ -52,7 +68,7 @@ export async function runtime(world: World, site: Site, { from, to }: OperationO
   const eras = erasOf(runs);
 
   const numbers: number[] = [];
-  for (const point of [from, to]) {
+  for (const point of new Set([from, to])) {
     if (point === undefined || timeOf(point, timezone, 'end') !== undefined) continue;
     const place = past && (await placeOfPoint(world, past, { site }, point, 'end'));
     const placeOf = await past?.places();
@@ -62,8 +78,10 @@ export async function runtime(world: World, site: Site, { from, to }: OperationO
   }
   const [one, given] = numbers;
   const ran = eras.flatMap(({ version }) => version ?? []);
-  const other = given ?? (from !== undefined && one !== ran[0] ? ran[0] : ran.find((number) => number < (one ?? 0)));
-  const byVersion = compareVersions(node.asset, runs, one === undefined ? undefined : [one, other ?? 0]);
+  const other =
+    given ?? (from !== undefined && from !== to && one !== ran[0] ? ran[0] : ran.find((number) => number < (one ?? 0)));
+  const byVersion =
+    one === undefined ? lastCostlyStep(node.asset, runs, ran) : compareVersions(node.asset, runs, [one, other ?? 0]);
 
   // Data grows and warehouses are resized, so a job can slow down with no new version.
   const split = timeOf(from ?? '', timezone, 'start');

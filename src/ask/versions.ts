@@ -1,7 +1,7 @@
 import { type Asset, isBuilt } from '../estate/index.js';
 import type { ColumnVersion, Commit, JobVersion } from '../runtime/index.js';
 import type { Change } from './answer.js';
-import { timeOf } from './calendar.js';
+import { DAY, timeOf } from './calendar.js';
 import { changeOf, firstRunOf } from './changes.js';
 import { executions, withVersions } from './executions.js';
 import type { OperationOf } from './operation.js';
@@ -15,7 +15,7 @@ const LABEL = /^v?(\d{1,6})$/i;
 /** A column's v2 and its model's V0002 are different things. */
 const JOB_LABEL = /^v0\d{3}$/i;
 
-/** The place on the default branch's line of a label, time or commit; -1 is before it. */
+/** The place on the default branch's line of a label, time, commit or pull request; -1 is before it. */
 export async function placeOfPoint(
   world: World,
   past: Past,
@@ -26,6 +26,10 @@ export async function placeOfPoint(
   const time = timeOf(point, world.timezone, ofDay);
   if (time !== undefined) return (await past.commits()).findLastIndex((commit) => commit.time <= time);
   const placeOf = await past.places();
+  if (point.startsWith('#')) {
+    const merge = (await past.commits()).findLast(({ pullRequest }) => `#${pullRequest}` === point);
+    return merge && placeOf(merge.sha);
+  }
   const number = LABEL.exec(point)?.[1];
   if (number === undefined) return placeOf(point);
   if (!target) return undefined;
@@ -38,7 +42,9 @@ export async function placeOfPoint(
 }
 
 export const noSuchPoint = (point: string): Outcome =>
-  badTime(`\`${point}\` is not a recorded version, day or commit. Asking what changed lists them.`);
+  badTime(
+    `\`${point}\` is not a recorded version, day, commit or merged pull request. Asking what changed lists them.`,
+  );
 
 /** The versions of a model, or those that redefine some of its columns or change its rows. */
 export async function changesOf(
@@ -60,8 +66,9 @@ export async function changesOf(
     .map((version) => {
       const number = 'column' in version ? version.jobVersion : version.number;
       const first = firstRunOf(runs, number);
-      // Where the recorded runs begin with a later version, this one's first run is older than they are.
-      const isKnown = first?.version === number || runs.some((run) => (run.version ?? number) < number);
+      // The first run on record need not be the first that there was, unless it follows the merge or an older version.
+      const followsMerge = first !== undefined && first.startedAt - version.commit.time < DAY;
+      const isKnown = followsMerge || runs.some((run) => (run.version ?? number) < number);
       return changeOf(asset, version, isKnown ? first : undefined);
     })
     .sort(byMerge);
@@ -89,9 +96,11 @@ export async function versions(
   const end = to === undefined ? Infinity : await placeOfPoint(world, past, target, to, 'end');
   if (start === undefined || end === undefined) return noSuchPoint((start === undefined ? from : to) ?? '');
   const placeOf = await past.places();
+  // From a commit to itself is that commit alone.
+  const isOne = from !== undefined && from === to && timeOf(from, world.timezone, 'start') === undefined;
   const wanted = ({ sha, time }: Commit): boolean => {
     const place = placeOf(sha) ?? -1;
-    return time <= world.now && place > Math.min(start, end) && place <= Math.max(start, end);
+    return time <= world.now && place > Math.min(start, end) - Number(isOne) && place <= Math.max(start, end);
   };
   const isOpen = from === undefined;
   const latest = <Item>(items: readonly Item[]) => (isOpen ? items.slice(-LATEST) : items);

@@ -5,11 +5,13 @@ import { exactName, nodeOf, sameName, type Site, type Sites, type Target } from 
 /** A direct reader, with the column of its own that the read feeds. */
 export interface Edge extends Target, Pick<Reached, 'via' | 'evidence' | 'job'> {}
 
-/** Past this many, a list says that it is cut short. */
+/** Past this many, however many columns each has, a list says that it is cut short. */
 export const MOST_READERS = 5000;
 
-export const cutShort = (readers: readonly unknown[]): string[] =>
-  readers.length < MOST_READERS ? [] : [`Only the nearest ${MOST_READERS} readers are listed.`];
+export const cutShort = (readers: readonly Pick<Reached, 'asset'>[]): string[] =>
+  new Set(readers.map(({ asset }) => asset)).size < MOST_READERS
+    ? []
+    : ['There are more readers than these, which are the nearest.'];
 
 function parsedEdges(site: Site, { reader, values, rows, open }: Reading, read: Asset, column?: string): Edge[] {
   const edges: Edge[] = [
@@ -59,13 +61,14 @@ type Visit = Target & Pick<Reached, 'via' | 'depth'>;
 /** Every reader, transitively, by its most direct way. dbt's tests are left out. */
 export async function walkDown(sites: Sites, start: Target): Promise<Reached[]> {
   const reached = new Map<string, Reached>();
+  const assets = new Set<string>();
   const placeOf = ({ site, column }: Target) => exactName({ asset: site.node.asset, column }).toLowerCase();
   const followed = new Set([placeOf(start)]);
   const byValue: Visit[] = [{ ...start, via: 'value', depth: 0 }];
   const otherwise: Visit[] = [];
   for (const queue of [byValue, otherwise]) {
     for (const visit of queue) {
-      if (reached.size >= MOST_READERS) break;
+      if (assets.size >= MOST_READERS) break;
       for (const edge of await edgesDown(sites, visit)) {
         const { site, evidence, job } = edge;
         if (site.node.kind === 'test' || site.node.asset === start.site.node.asset) continue;
@@ -73,6 +76,7 @@ export async function walkDown(sites: Sites, start: Target): Promise<Reached[]> 
         const [column, via] = isDirect ? [edge.column, edge.via] : [undefined, visit.via];
         const [place, depth] = [placeOf({ site, column }), visit.depth + 1];
         const through = { asset: visit.site.node.asset, column: visit.column };
+        assets.add(site.node.asset);
         if (!reached.has(place))
           reached.set(place, { ...nodeOf({ site, column }), via, evidence, job, depth, through });
 
@@ -84,5 +88,5 @@ export async function walkDown(sites: Sites, start: Target): Promise<Reached[]> 
       }
     }
   }
-  return [...reached.values()].slice(0, MOST_READERS);
+  return [...reached.values()];
 }

@@ -21,6 +21,7 @@ const CAUSES: Record<CauseKind, string> = {
   'definition-change': 'a definition change to',
 };
 
+const NEAR_MISSES = 3;
 const LOG_LINES = 3;
 const LOG_WIDTH = 120;
 
@@ -48,13 +49,14 @@ function lead(facts: RootCause, wording: Wording): Text {
     ];
   const open = notChecked.filter(({ kind }) => kind !== 'logs').length;
   if (ruledOut.length === 0) return ['Too little is recorded to say what happened to ', label(subject), ` ${when}.`];
-  return open > 0
-    ? ['No cause was found for ', label(subject), ` ${when}, but ${counted(open, 'check')} could not be made.`]
-    : [
-        'Nothing changed on the path to ',
-        label(subject),
-        ` ${when}, as far as it is recorded. The move may be in the data itself.`,
-      ];
+  const none = ['No cause was found for ', label(subject), ` ${when}, but `];
+  if (open > 0) return [none, `${counted(open, 'check')} could not be made.`];
+  if (facts.logs.some(({ state }) => state === 'errors')) return [none, 'the logs hold errors.'];
+  return [
+    'Nothing changed on the path to ',
+    label(subject),
+    ` ${when}, as far as it is recorded. The move may be in the data itself.`,
+  ];
 }
 
 function errorLines({ logs }: RootCause, wording: Wording): Text[] {
@@ -79,12 +81,15 @@ export function causeBlocks(facts: RootCause, wording: Wording): Block[] {
   const { cause, suspects, path, ruledOut, notChecked, readers, trailEnds } = facts;
   const paragraph = (...text: Text[]): Block => ({ kind: 'paragraph', text });
   const change = cause?.change;
+  // With no cause, the likeliest explanation is that the day is a little off.
+  const nearMisses = cause ? [] : ruledOut.filter(({ nearMiss }) => nearMiss).slice(0, NEAR_MISSES);
   const place = change?.edits.find(({ after }) => after)?.after;
   return [
     { kind: 'lead', text: lead(facts, wording) },
     ...(cause
       ? [paragraph(marked(cause.summary), change?.inferred ? ' That run was matched to it by time alone.' : '')]
       : []),
+    ...nearMisses.map(({ summary }) => paragraph(marked(summary))),
     ...(change ? diffOf(change) : []),
     ...(cause
       ? [
@@ -101,7 +106,7 @@ export function causeBlocks(facts: RootCause, wording: Wording): Block[] {
     ...(path.length > 1 ? [paragraph('Path: ', joined(path.map(label), ' → '))] : []),
     ...wording.section('Errors in the logs', errorLines(facts, wording)),
     ...wording.section('Other suspects', suspects.slice(1).map(suspectLine)),
-    ...wording.section('Ruled out', ruledOut.map(checkLine)),
+    ...wording.section('Ruled out', ruledOut.filter((check) => !nearMisses.includes(check)).map(checkLine)),
     ...wording.section('Could not be checked', notChecked.map(checkLine)),
     ...wording.section('Also affected', reachedLines(readers, 'its rows', true)),
     ...wording.section(

@@ -62,7 +62,7 @@ function upstream({ subject, asOf, upstream: all, trailEnds }: Of<'upstream'>, w
 function versions({ subject, from, to, changes, upstreamChanges, commits }: Of<'versions'>, wording: Wording): Block[] {
   const period =
     from === to && from !== undefined
-      ? [' on ', code(from)]
+      ? [/^\d{4}-/.test(from) ? ' on ' : ' in ', code(from)]
       : [from === undefined ? [] : [' since ', code(from)], to === undefined ? [] : [' up to ', code(to)]];
   if (!subject) {
     const lines = commits

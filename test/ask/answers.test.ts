@@ -79,6 +79,21 @@ describe('loads', () => {
       { kind: 'schema-change', column: 'sold_at' },
     ],
     [
+      'dropped a column, on which the build then failed',
+      { load: { [`${SUNDAY}+`]: { columns: { amount: null } } }, stg_sales: { [`${QUIET}+`]: { state: 'failed' } } },
+      { kind: 'schema-change', column: 'amount', confidence: 'likely' },
+    ],
+    [
+      'retyped a column for one day',
+      { load: { [SATURDAY]: { columns: { amount: 'VARCHAR' } } } },
+      { kind: 'schema-change', confidence: 'possible', summary: expect.stringContaining('changed back') },
+    ],
+    [
+      'stopped over three weeks before',
+      { load: { '2026-01-02+': { skip: true } } },
+      { kind: 'missed-load', asset: SOURCE, summary: expect.stringContaining('Thu 1 Jan') },
+    ],
+    [
       'is fed by an export that failed',
       { export: { [SUNDAY]: { state: 'failed' } }, load: { [SUNDAY]: { rows: 0 } } },
       { kind: 'missed-load', asset: 'dataset.s3://exports/sales.avro' },
@@ -107,6 +122,16 @@ describe('loads', () => {
     ['is of a table off the path', { rates: { [FRIDAY]: { state: 'failed' } } }],
   ])('a load that %s is no cause', async (_, twists) => {
     expect((await why(QUIET, twists)).suspects).toEqual([]);
+  });
+
+  test.each<[string, Twists, string]>([
+    ['a load of twice the usual size', { load: { [SUNDAY]: { rows: 1000 } } }, 'whether some came twice'],
+    ['a table that lost rows', { stg_sales: { [`${QUIET}+`]: { rows: 45_000 } } }, 'fell from 90,000 to 45,000'],
+  ])('%s is no cause, but does not read as clean', async (_, twists, words) => {
+    const { cause, text } = await why(QUIET, twists);
+    expect(cause).toBeNull();
+    expect(text).toContain(words);
+    expect(text).not.toContain('Nothing changed');
   });
 
   test('a load that never runs at weekends is not missed', async () => {
@@ -160,6 +185,7 @@ describe('changes', () => {
     ['when it is off the path', '2026-02-16', {}],
     ['when it was reverted before it ran', '2026-03-16', {}],
     ['when its left join added no rows', '2026-03-02', {}],
+    ['when it only renames a model', '2026-04-13', {}],
     ['for a count, when it changes a value', '2026-02-09', { about: 'sale_count drop' }],
   ])('a change is no cause %s', async (_, day, situation) => {
     expect((await why(day, {}, situation)).suspects).toEqual([]);
@@ -179,6 +205,24 @@ describe('changes', () => {
       'net_takings triple',
       'fan-out',
       '#4',
+    ],
+    [
+      'a join with a few more rows',
+      '2026-03-02',
+      { stg_sales: { '2026-03-02+': { rows: 95_000 } } },
+      'net_takings rise',
+      'fan-out',
+      '#4',
+    ],
+    ['a join under a grouping', '2026-04-06', {}, 'net_takings rise', 'fan-out', '#10'],
+    ['a source that names another table', '2026-04-20', {}, 'taxed drop', 'definition-change', '#12'],
+    [
+      'a version that fails to build',
+      '2026-02-09',
+      { stg_sales: { '2026-02-09+': { state: 'failed' } } },
+      'net_takings freeze',
+      'missed-load',
+      '#1',
     ],
     ['a filter', '2026-03-09', {}, 'sale_count drop', 'definition-change', '#5'],
     ['a change behind a dashboard', '2026-02-09', {}, 'the exec overview dashboard drop', 'definition-change', '#1'],
@@ -210,6 +254,18 @@ describe('changes', () => {
   ])('%s comes first', async (_, day, twists, about, kind, pull) => {
     const { cause } = await why(day, twists, { about });
     expect([cause?.kind, cause?.commit]).toEqual([kind, pull && commits[pull]]);
+  });
+
+  test('a build in the evening is first seen the next day', async () => {
+    // Monday 01:00 in UTC is Sunday 17:00 there.
+    const found = await why('2026-02-09', {}, { timezone: 'America/Los_Angeles' });
+    expect(found.cause).toMatchObject({ commit: commits['#1'] });
+    expect(found.text).toContain('the evening before');
+  });
+
+  test('with no cause, a change that misses by a day comes first', async () => {
+    const [, next] = (await why('2026-02-10', {})).text.split('\n').filter(Boolean);
+    expect(next).toContain('#1 (stg_sales V0002) first ran on Mon 9 Feb');
   });
 
   test('a version that could not be analysed is not ruled out', async () => {
@@ -289,6 +345,26 @@ describe('other questions', () => {
     expect(await answer('what changed in net_takings since 14 February', NOW)).toMatchObject({
       changes: [],
       upstreamChanges: pulls(3, 4, 5),
+    });
+  });
+
+  test('the first run on record is not taken for the first that there was', async () => {
+    const found = await answer('what changed in stg_sales up to 10 February', NOW, { twists: {} });
+    const firstRuns = found.intent === 'versions' && found.changes.map(({ wentLive }) => wentLive);
+    expect(firstRuns).toEqual([undefined, '2026-02-09T01:00:00.000Z']);
+  });
+
+  test('a pull request stands for its own change', async () => {
+    expect(await answer('what did #2 change in stg_sales', NOW)).toMatchObject({ changes: [{ pullRequest: 2 }] });
+    expect(await answer('what changed in PR 3?', NOW)).toMatchObject({ commits: [{ pullRequest: 3 }] });
+    expect(await answer('what changed in #99', NOW)).toMatchObject({ intent: 'clarify', problem: 'time' });
+  });
+
+  test('runtime finds the version that cost more, behind a later one that did not', async () => {
+    const twists = { stg_sales: { '2026-03-02+': { duration: 180_000 } } };
+    expect(await answer('why is stg_sales slow', NOW, { twists })).toMatchObject({
+      comparison: { ratios: { duration: 3 } },
+      changes: [{ pullRequest: 4 }],
     });
   });
 

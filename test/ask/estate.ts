@@ -49,7 +49,9 @@ exposures:
 `,
 };
 
-const HISTORY: [at: string, subject: string, files: Record<string, string>][] = [
+const dailyByLine = FILES['models/takings_daily.sql'].replace(' group by', ` o ${lines} group by`);
+
+const HISTORY: [at: string, subject: string, files: Record<string, string | null>][] = [
   ['2025-11-03T12:00Z', 'Start', FILES],
   ['2026-02-06T15:00Z', 'Net of refunds (#1)', staging(net)],
   ['2026-02-13T15:00Z', 'Upper-case regions (#2)', staging(upper)],
@@ -74,6 +76,21 @@ const HISTORY: [at: string, subject: string, files: Record<string, string>][] = 
     },
   ],
   ['2026-03-27T15:00Z', 'Stop asking (#9)', { 'models/takings_daily.sql': FILES['models/takings_daily.sql'] }],
+  ['2026-04-03T15:00Z', 'Count by line (#10)', { 'models/takings_daily.sql': dailyByLine }],
+  [
+    '2026-04-10T15:00Z',
+    'Rename a model (#11)',
+    {
+      'models/takings_daily.sql': null,
+      'models/takings_by_day.sql': dailyByLine,
+      'models/board_pack.sql': FILES['models/board_pack.sql'].replace('takings_daily', 'takings_by_day'),
+    },
+  ],
+  [
+    '2026-04-17T15:00Z',
+    'Read the new rates (#12)',
+    { 'models/schema.yml': FILES['models/schema.yml'].replace('name: rates,', 'name: rates, identifier: rates_v2,') },
+  ],
 ];
 
 const table = (name: string) => datasetOf('snowflake://acme', name);

@@ -68,6 +68,16 @@ const WORDINGS: [intent: string, subject: string | undefined, questions: string[
       'what explains the fall of net_takings?',
       'which commit changed net_takings on Monday?',
       'why did net_takings break on Monday',
+      'explain the change in net_takings on Monday',
+      'which deploy tanked net_takings on Monday',
+      'what killed net_takings on Monday',
+      'why did net_takings take a hit',
+      'why is net_takings no longer updating',
+      'why did net_takings drop so fast',
+      'why is there a gap in net_takings on Monday',
+      'if net_takings dropped on Monday, what caused it?',
+      'we clocked net takings falling',
+      'why did board net takings drop',
     ],
   ],
   [
@@ -106,12 +116,23 @@ const WORDINGS: [intent: string, subject: string | undefined, questions: string[
       'which dashboards query stg sales amount',
       'stg_sales.amount is used by what?',
       'what is fed by stg_sales.amount',
+      'what is stg_sales.amount upstream of',
+      'what would be affected by a change to stg_sales.amount',
+      'is stg_sales.amount unused?',
+      'who ingests stg_sales.amount',
+      'where does stg_sales.amount propagate',
     ],
   ],
   [
     'readers',
     'buyer_ltv',
-    ['who reads ltv?', 'who uses model.shop.buyer_ltv', 'readers of mart.buyer_ltv', 'who reads BuyerLtv'],
+    [
+      'who reads ltv?',
+      'who uses model.shop.buyer_ltv',
+      'readers of mart.buyer_ltv',
+      'who reads BuyerLtv',
+      'who reads models/buyer_ltv.sql',
+    ],
   ],
   ['readers', 'takings_daily.day', ['who reads day in takings_daily?', 'who uses takings_daily.day']],
   ['readers', 'takings_daily', ['who reads daily takings?']],
@@ -138,6 +159,10 @@ const WORDINGS: [intent: string, subject: string | undefined, questions: string[
       'which tables are used to compute net_takings',
       "what's net_takings based on?",
       'which columns feed into net_takings',
+      'what is net_takings?',
+      'where does net_takings get its data',
+      'what is net_takings downstream of',
+      'what does net_takings consist of',
     ],
   ],
   ['upstream', 'buyer_ltv.value', ['what feeds value?', 'what feeds value in buyer_ltv']],
@@ -172,6 +197,10 @@ const WORDINGS: [intent: string, subject: string | undefined, questions: string[
       'why does stg_sales cost more now',
       'why did the runtime of stg_sales double',
       'why is stg_sales reading more data?',
+      'why does stg_sales read more than before',
+      'why is the build time of stg_sales up',
+      'why is stg_sales timing out',
+      'compare the runs of stg_sales',
       'compare stg_sales performance between V0001 and V0002',
     ],
   ],
@@ -201,6 +230,8 @@ const WORDINGS: [intent: string, subject: string | undefined, questions: string[
       'who is responsible for board_pack?',
       'who do I ask about board_pack',
       'whose model is board_pack',
+      'who is on call for board_pack',
+      'who manages board_pack',
       'which team looks after board_pack',
     ],
   ],
@@ -215,6 +246,8 @@ const WORDINGS: [intent: string, subject: string | undefined, questions: string[
       'which systems are unmapped',
       "what can't you see?",
       'how much of the estate is covered',
+      'how complete is the lineage?',
+      'which systems do you know about',
     ],
   ],
   ['help', undefined, ['help', 'what can you do?', '', 'sing me a song', '???']],
@@ -240,6 +273,11 @@ test.each([
   ['today', TODAY, undefined],
   ['on 9 March', MONDAY, undefined],
   ['on March 9th, 2026', MONDAY, undefined],
+  ['on February 17', '2026-02-17', undefined],
+  ['on Feb 26', '2026-02-26', undefined],
+  ['on 2/3', '2026-03-02', undefined],
+  ['overnight on Monday', MONDAY, undefined],
+  ['today vs last week', MONDAY, TODAY],
   ['on Monday 9 March', MONDAY, undefined],
   ['on the 9th of March', MONDAY, undefined],
   ['on the 9th', MONDAY, undefined],
@@ -275,6 +313,9 @@ test.each([
   ['who reads stg_sales.amont', 'unknown', 'stg_sales.amount'],
   ['who reads stg_slaes.amount', 'unknown', 'stg_sales.amount'],
   ['who reads amont in stg_sales', 'unknown', 'stg_sales.amount'],
+  ['who reads discount in stg_sales', 'unknown', 'stg_sales.amount'],
+  ['why did the profit column of board_pack drop', 'unknown', 'board_pack.net_takings'],
+  ['why did sale drop?', 'ambiguous', 'stg_sales'],
   ['who reads buyer_id?', 'ambiguous', 'raw.sales.buyer_id'],
   ['why did region change on Monday?', 'ambiguous', 'raw.rates.region'],
 ])('%s gets candidates', async (question, problem, candidate) => {
@@ -312,6 +353,11 @@ test('a thread keeps its subject, its question and its cause', async () => {
     from: '2026-02-09',
   });
   expect(await next('who else reads the cause?')).toMatchObject({ intent: 'readers', subject: 'stg_sales.amount' });
+  expect(await next('who else is affected?')).toMatchObject({ intent: 'readers', subject: 'stg_sales.amount' });
+});
+
+test('a second name is said to be left out', async () => {
+  expect((await read('who reads net_takings and buyer_ltv.cost?')).text).toContain('not about buyer_ltv.cost');
 });
 
 test('a reply picks among the candidates', async () => {
@@ -319,6 +365,7 @@ test('a reply picks among the candidates', async () => {
   const second = first.intent === 'clarify' ? first.candidates[1] : '';
   for (const reply of ['the second one', '2', second])
     expect(await read(reply, { thread: first.thread })).toMatchObject({ intent: 'readers', subject: second });
+  expect(await read('the one in buyer_ltv', { thread: first.thread })).toMatchObject({ subject: 'buyer_ltv.buyer_id' });
 });
 
 test('a given subject serves a question that names none', async () => {

@@ -1,12 +1,13 @@
 /** Versions that went live on the path between the good build and the symptom's. */
 import type { Asset } from '../../estate/index.js';
-import { type ColumnVersion, jobLabel } from '../../runtime/index.js';
+import { type ColumnVersion, jobLabel, type MatchedRun } from '../../runtime/index.js';
 import type { Change } from '../answer.js';
 import { changeOf, citing } from '../changes.js';
 import { NOT_INDEXED } from '../outcome.js';
-import { growthText, growthWith, mayMultiply, NOTABLE, onlyAddsRows } from './fan-out.js';
+import { growthText, growthWith, mayHideFanOut, mayMultiply, NOTABLE, onlyAddsRows } from './fan-out.js';
 import { type Inquiry, nameOf, namesOf, WEIGHTS } from './inquiry.js';
 import { type Candidate, candidatesOf } from './live-versions.js';
+import { outgrowsNoise } from './volume.js';
 
 /** What is taken off a change's weight when no run shows that it was live. */
 const UNPROVEN = 20;
@@ -49,6 +50,15 @@ function followsRename({ edit, commit }: ColumnVersion, all: readonly Candidate[
   );
 }
 
+/** A new model whose readers mean what they did before it is a renamed or extracted one. */
+function onlyRestructures({ job, timeline }: Candidate, all: readonly Candidate[]): boolean {
+  const readers = all.filter(
+    (other) => other.job.commit.sha === job.commit.sha && other.timeline.stop.inputs.has(timeline.stop.site.node.asset),
+  );
+  const isSame = (reader: Candidate) => !reader.job.unknown && !changesRows(reader) && reader.columns.length === 0;
+  return job.number === 1 && readers.length > 0 && readers.every(isSame);
+}
+
 function liveText(inquiry: Inquiry, { job, run, timing, undone }: Candidate, { from, to }: Change): string {
   const merged = `${citing(job.commit)} (${from === undefined ? to : `${from} → ${to}`}), merged on ${inquiry.when(job.commit.time)}`;
   if (!run || timing === 'unproven') return `${merged}. No run shows when it went live.`;
@@ -67,9 +77,14 @@ function examineRows(inquiry: Inquiry, candidate: Candidate, asset: Asset, doubt
   const found = { summary, change, run, at: run?.startedAt ?? job.commit.time };
   if (hasGrown && mayMultiply(job)) {
     inquiry.suspect(timeline, { ...found, kind: 'fan-out', weight: WEIGHTS.fanOut - doubt });
+  } else if (mayMultiply(job) && run && outgrowsNoise(timeline.builds, run)) {
+    inquiry.suspect(timeline, { ...found, kind: 'fan-out', weight: WEIGHTS.earlierRun - doubt });
   } else if (growth && !hasGrown && !hasShrunk && timeline.runs.length > 0 && onlyAddsRows(job, asset)) {
     const evidence = `${citing(job.commit)} added a left join to ${nameOf(timeline)}, but its rows only went ${growthText(growth)}.`;
     inquiry.ruleOut('fan-out', timeline, evidence, job.commit.sha);
+  } else if (growth && !hasGrown && !hasShrunk && mayHideFanOut(job, asset, inquiry.symptom)) {
+    const hidden = `${summary} It groups them, so its count would not show rows that the join repeats.`;
+    inquiry.suspect(timeline, { ...found, summary: hidden, kind: 'fan-out', weight: WEIGHTS.earlierRun - doubt });
   } else {
     if (!growth && job.changesJoins)
       inquiry.cannotCheck(
@@ -94,13 +109,16 @@ function examine(inquiry: Inquiry, candidate: Candidate, all: readonly Candidate
 
   if (timing === 'before' || timing === 'after') {
     if (!isOnPath && !job.unknown) return;
+    const hasFailed = ({ version = 0, state }: MatchedRun) => state === 'failed' && version >= job.number;
+    if (timing === 'after' && timeline.misses.some((miss) => miss.run && hasFailed(miss.run))) return;
     if (!run) return setAside(timeline.builds.length > 0 ? 'had not run by then.' : 'was merged after the period.');
     const hint =
       timing === 'before'
         ? 'before the period. If the number was already wrong then, ask about that day.'
-        : 'after the symptom.';
-    return setAside(`first ran on ${inquiry.when(run.startedAt)}, ${hint}`);
+        : 'after the period. If the number only moved then, ask about that day.';
+    return inquiry.nearMiss(timeline, `${what} first ran on ${inquiry.when(run.startedAt)}, ${hint}`, sha);
   }
+  if (onlyRestructures(candidate, all)) return setAside('is new, but its readers compute what they did before.');
   if (isCancelled(candidate))
     return setAside('left the SQL that ran as it was: a change was taken back before it ever ran.');
   if (job.unknown)

@@ -1,7 +1,7 @@
 /** A fan-out takes both a reason, in a join or in what it joins, and rows that were measured to multiply. */
 import { type Asset, queriesOf } from '../../estate/index.js';
 import type { JobVersion, MatchedRun } from '../../runtime/index.js';
-import { count, type Inquiry, nameOf, namesOf, WEIGHTS } from './inquiry.js';
+import { count, type Inquiry, nameOf, namesOf, type Symptom, WEIGHTS } from './inquiry.js';
 import type { Timeline } from './timeline.js';
 import { type Growth, growthAt } from './volume.js';
 
@@ -20,15 +20,21 @@ const sqlOf = (asset: Asset | undefined): string =>
         .join(' ')
     : '';
 
-/** A left join in a query that neither groups nor filters on it can only add rows. */
-export function onlyAddsRows({ edits }: JobVersion, asset: Asset | undefined): boolean {
+function onlyAddsLeftJoins({ edits }: JobVersion): boolean {
   const ofRows = edits.filter(({ column }) => column === undefined);
   return (
     ofRows.length > 0 &&
-    ofRows.every(({ summary, after }) => summary === 'new join' && /^left\b/i.test(after?.sql.trim() ?? '')) &&
-    !/\b(group\s+by|distinct|over|qualify|limit)\b/i.test(sqlOf(asset))
+    ofRows.every(({ summary, after }) => summary === 'new join' && /^left\b/i.test(after?.sql.trim() ?? ''))
   );
 }
+
+/** A left join in a query that neither groups nor filters on it can only add rows. */
+export const onlyAddsRows = (job: JobVersion, asset: Asset): boolean =>
+  onlyAddsLeftJoins(job) && !/\b(group\s+by|distinct|over|qualify|limit)\b/i.test(sqlOf(asset));
+
+/** Under a GROUP BY, a join that repeats rows raises the sums and leaves the row count as it was. */
+export const mayHideFanOut = (job: JobVersion, asset: Asset, symptom: Symptom | undefined): boolean =>
+  job.changesJoins && /\bgroup\s+by\b/i.test(sqlOf(asset)) && (symptom === 'up' || onlyAddsLeftJoins(job));
 
 /** The growth at a model's run, or where it counts no rows, at the run of the reader that stands witness for it. */
 export function growthWith({ builds }: Timeline, run: MatchedRun | undefined): Growth | undefined {
@@ -40,6 +46,12 @@ const runsInPeriod = ({ runs, good, bad }: Timeline): MatchedRun[] =>
     ({ state, startedAt }) =>
       state === 'success' && good && bad && startedAt > good.startedAt && startedAt <= bad.startedAt,
   );
+
+const growthsInPeriod = (timeline: Timeline): { run: MatchedRun; growth: Growth }[] =>
+  runsInPeriod(timeline).flatMap((run) => {
+    const growth = growthWith(timeline, run);
+    return growth ? [{ run, growth }] : [];
+  });
 
 function inputGrowth(inquiry: Inquiry, reader: Timeline, run: MatchedRun, id: string): Growth | undefined {
   const input = inquiry.timelines.get(id);
@@ -64,11 +76,7 @@ export function checkFanOuts(inquiry: Inquiry): void {
   const [steady, unmeasured]: [Timeline[], Timeline[]] = [[], []];
   for (const timeline of inquiry.each('build').reverse()) {
     const { asset, node } = timeline.stop.site;
-    const runs = runsInPeriod(timeline);
-    const measured = runs.flatMap((run) => {
-      const growth = growthWith(timeline, run);
-      return growth ? [{ run, growth }] : [];
-    });
+    const measured = growthsInPeriod(timeline);
     const grown = measured.find(({ growth }) => growth.ratio >= NOTABLE);
     const joined = /\bjoin\b/i.test(sqlOf(asset)) ? [...new Set(asset?.rowSources.map((edge) => edge.asset))] : [];
     if (!grown) {
@@ -104,4 +112,21 @@ export function checkFanOuts(inquiry: Inquiry): void {
       undefined,
       `The rows of ${namesOf(steady)} grew by less than ${Math.round((NOTABLE - 1) * 100)}% from one build to the next.`,
     );
+}
+
+/** With no suspect, the first table that lost rows is still the place to look. */
+export function checkLostRows(inquiry: Inquiry): void {
+  if (inquiry.leads.length > 0) return;
+  for (const timeline of inquiry.each('build').reverse()) {
+    const fall = growthsInPeriod(timeline).find(
+      ({ growth: { ratio, before, after } }) => Math.max(ratio, after / before) <= 1 / NOTABLE,
+    );
+    if (!fall) continue;
+    const fell = `The rows of ${nameOf(timeline)} fell ${growthText(fall.growth)} on ${inquiry.when(fall.run.startedAt)}`;
+    return inquiry.cannotCheck(
+      'partial-load',
+      timeline,
+      `${fell}. Nothing recorded explains it; its inputs' data may.`,
+    );
+  }
 }

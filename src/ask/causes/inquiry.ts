@@ -2,6 +2,7 @@ import type { MatchedRun } from '../../runtime/index.js';
 import type { Check, Suspect } from '../answer.js';
 import { iso, momentIn } from '../calendar.js';
 import { refOf } from '../executions.js';
+import type { OperationOf } from '../operation.js';
 import type { World } from '../world.js';
 import type { Timeline } from './timeline.js';
 
@@ -17,6 +18,8 @@ export const WEIGHTS = {
   rowsUnmeasured: 55,
   incidental: 40,
 };
+
+export type Symptom = NonNullable<OperationOf<'root-cause'>['symptom']>;
 
 export interface Lead extends Omit<Suspect, 'confidence'> {
   readonly weight: number;
@@ -41,6 +44,7 @@ export class Inquiry {
   constructor(
     readonly world: World,
     readonly timelines: ReadonlyMap<string, Timeline>,
+    readonly symptom?: Symptom,
   ) {}
 
   each(role?: Timeline['role']): Timeline[] {
@@ -67,6 +71,10 @@ export class Inquiry {
 
   ruleOut(kind: Check['kind'], where: Timeline | undefined, summary: string, commit?: string): void {
     this.ruledOut.push({ kind, asset: where?.stop.site.node.asset, commit, summary });
+  }
+
+  nearMiss({ stop }: Timeline, summary: string, commit: string): void {
+    this.ruledOut.push({ kind: 'definition-change', asset: stop.site.node.asset, commit, summary, nearMiss: true });
   }
 
   cannotCheck(kind: Check['kind'], where: Timeline | undefined, summary: string, commit?: string): void {

@@ -1,6 +1,8 @@
 /** Loads and builds that failed, came late or did not run, and loads that brought too little. */
 import type { FeedState, MatchedRun } from '../../runtime/index.js';
+import type { Change } from '../answer.js';
 import { weekdayIn } from '../calendar.js';
+import { changeOf, citing } from '../changes.js';
 import { endOf, succeeded } from '../executions.js';
 import { count, type Inquiry, nameOf, namesOf, WEIGHTS } from './inquiry.js';
 import type { Miss, Timeline } from './timeline.js';
@@ -9,6 +11,8 @@ import { batchOf, isMadeUp } from './volume.js';
 /** A load is partial when it is this far below the usual, and well outside its usual spread. */
 const SHORTFALL = 0.2;
 const SPREADS = 3;
+/** And worth a word when it is this far above. */
+const EXCESS = 0.5;
 
 const jobOf = ({ runs }: Timeline, run?: MatchedRun): string => `\`${(run ?? runs.at(-1))?.job.name ?? ''}\``;
 
@@ -41,9 +45,17 @@ function missText(inquiry: Inquiry, timeline: Timeline, { at, run }: Miss): stri
   return `${who} ${what}.${last ? ` Its last success before that was on ${inquiry.when(last.startedAt)}.` : ''}`;
 }
 
+/** The version that a build failed on, when it had never succeeded with it. */
+function failingVersion({ stop, versions, builds }: Timeline, { run }: Miss): { change?: Change; text: string } {
+  const lastBuilt = builds.findLast(({ startedAt }) => startedAt < (run?.startedAt ?? 0))?.version ?? Infinity;
+  const job = run?.state === 'failed' ? versions.find(({ number }) => number === run.version) : undefined;
+  if (!job || !stop.site.asset || job.number <= lastBuilt) return { text: '' };
+  return { change: changeOf(stop.site.asset, job, undefined), text: ` It was the first try of ${citing(job.commit)}.` };
+}
+
 /** Reports the misses, and says whether there was nothing to report. */
 function reportMisses(inquiry: Inquiry, feeds: readonly FeedState[], timeline: Timeline): boolean {
-  const { role, slots, stop } = timeline;
+  const { role, slots, stop, stoppedEarlier } = timeline;
   const misses = timeline.misses.filter(({ slot }) => !(role === 'load' && slot && isMadeUp(timeline, slot)));
   const [first] = misses;
   if (!first) return true;
@@ -57,11 +69,14 @@ function reportMisses(inquiry: Inquiry, feeds: readonly FeedState[], timeline: T
   const isKnockOn =
     first.run?.state !== 'failed' && [...stop.inputs].some((id) => inquiry.timelines.get(id)?.misses.length);
   const others = misses.length > 1 ? ` In all, ${misses.length} runs were missed.` : '';
+  const { change, text } = failingVersion(timeline, first);
   inquiry.suspect(timeline, {
     kind: 'missed-load',
-    weight: isKnockOn ? WEIGHTS.incidental : isLast ? WEIGHTS.lastRunMissed : WEIGHTS.earlierRun,
+    weight: isKnockOn ? WEIGHTS.incidental : isLast && !stoppedEarlier ? WEIGHTS.lastRunMissed : WEIGHTS.earlierRun,
+    change,
     summary:
       missText(inquiry, timeline, first) +
+      text +
       others +
       (isLast ? '' : ' Later loads ran, and were not seen to make up for it.'),
     at: first.run?.startedAt ?? first.at,
@@ -142,11 +157,15 @@ export function checkPartialLoads(inquiry: Inquiry): void {
       const run = runs.at(-1);
       if (!run || rows === undefined || !usual) return [];
       const isShort = usual.median - rows > Math.max(SHORTFALL * usual.median, SPREADS * (usual.high - usual.low));
+      const isSwollen = rows - usual.median > Math.max(EXCESS * usual.median, SPREADS * (usual.high - usual.low));
       const weekday = weekdayIn(run.startedAt, inquiry.world.timezone);
       const text = `${jobOf(timeline, run)} wrote ${count(rows)} rows to ${nameOf(timeline)} on ${inquiry.when(run.startedAt)}, against a median of ${count(usual.median)} on ${usual.runs} earlier ${weekday}s.`;
-      return [{ span, run, text, isShort: isShort && !isMadeUp(timeline, span) }];
+      return [{ span, run, text, isSwollen, isShort: isShort && !isMadeUp(timeline, span) }];
     });
     const [short, last] = [measured.findLast(({ isShort }) => isShort), measured.at(-1)];
+    const swollen = measured.findLast(({ isSwollen }) => isSwollen);
+    if (swollen && timeline.misses.length === 0)
+      inquiry.cannotCheck('fan-out', timeline, `${swollen.text} Only its data can show whether some came twice.`);
     if (short) {
       const weight = short === last ? WEIGHTS.partial : WEIGHTS.earlierRun;
       inquiry.suspect(timeline, {

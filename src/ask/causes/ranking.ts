@@ -1,8 +1,5 @@
 import type { CauseKind, Suspect } from '../answer.js';
-import type { OperationOf } from '../operation.js';
-import type { Inquiry, Lead } from './inquiry.js';
-
-type Symptom = NonNullable<OperationOf<'root-cause'>['symptom']>;
+import { type Inquiry, type Lead, type Symptom, WEIGHTS } from './inquiry.js';
 
 /** Missing rows seldom raise a number, repeated rows seldom lower it, and only a missed run stops it. */
 const FIT: Record<Symptom, Partial<Record<CauseKind, number>>> = {
@@ -15,7 +12,7 @@ const ROWS_ONLY = 18;
 const LIKELY = 70;
 
 /** The weightiest first; of equals, the earlier, and then the one further upstream. */
-export function ranked({ leads, timelines }: Inquiry, symptom: Symptom | undefined): Suspect[] {
+export function ranked({ leads, timelines, symptom }: Inquiry): Suspect[] {
   const order = [...timelines.keys()];
   const feedsValue = (id: string): boolean => {
     const stop = timelines.get(id)?.stop;
@@ -23,8 +20,18 @@ export function ranked({ leads, timelines }: Inquiry, symptom: Symptom | undefin
   };
   // A count has no source of value, and then rows are all that there is.
   const hasValuePath = order.some((id) => timelines.get(id)?.role === 'load' && feedsValue(id));
-  const scoreOf = ({ weight, kind, asset }: Lead): number =>
+  // A build that fails after a column that it reads has changed only shows that change.
+  const breaks = (change: Lead, failure: Lead): boolean =>
+    change.kind === 'schema-change' &&
+    failure.run?.state === 'failed' &&
+    change.at <= failure.at &&
+    timelines.get(failure.asset)?.stop.inputs.has(change.asset) === true;
+  const ownScore = ({ weight, kind, asset }: Lead): number =>
     weight + ((symptom && FIT[symptom][kind]) ?? 0) - (hasValuePath && !feedsValue(asset) ? ROWS_ONLY : 0);
+  const scoreOf = (lead: Lead): number =>
+    leads.some((change) => breaks(change, lead))
+      ? WEIGHTS.incidental
+      : Math.max(...[lead, ...leads.filter((failure) => breaks(lead, failure))].map(ownScore));
   return leads
     .map((lead) => ({ ...lead, weight: scoreOf(lead) }))
     .sort((a, b) => b.weight - a.weight || a.at.localeCompare(b.at) || order.indexOf(b.asset) - order.indexOf(a.asset))

@@ -1,6 +1,6 @@
 import type { Asset } from '../../estate/index.js';
 import type { Reached, Step, Suspect } from '../answer.js';
-import { DAY, dayIn, iso, timeOf, WEEK, zoned } from '../calendar.js';
+import { DAY, dayIn, HOUR, iso, timeOf, WEEK, zoned } from '../calendar.js';
 import { refOf } from '../executions.js';
 import type { OperationOf } from '../operation.js';
 import { badTime, type Outcome } from '../outcome.js';
@@ -9,7 +9,7 @@ import { cutShort, walkDown } from '../walk-down.js';
 import { type Trail, walkUp } from '../walk-up.js';
 import type { PastGraph, World } from '../world.js';
 import { checkDefinitions } from './definitions.js';
-import { checkFanOuts } from './fan-out.js';
+import { checkFanOuts, checkLostRows } from './fan-out.js';
 import { Inquiry } from './inquiry.js';
 import { checkMissedRuns, checkPartialLoads } from './loads.js';
 import { ranked } from './ranking.js';
@@ -19,6 +19,9 @@ import { type Period, type Timeline, timelinesOf } from './timeline.js';
 
 /** How long after the period a merge is still worth ruling out by name. */
 const AFTERMATH = 3 * DAY;
+/** What is built from this hour on is first seen the next day. */
+const EVENING = 17;
+const BUILDS_SAMPLED = 5;
 
 function windowOf({ now, timezone }: World, { from, to }: OperationOf<'root-cause'>) {
   const start = timeOf(from ?? '', timezone, 'start');
@@ -61,6 +64,12 @@ async function pathAtSymptom(world: World, target: Target, period: Period) {
   return replacements.size > 0 ? walk(replacements) : first;
 }
 
+function isBuiltInTheEvening({ timezone }: World, timelines: Iterable<Timeline>, before: number): boolean {
+  const nearest = [...timelines].find(({ role, runs }) => role === 'build' && runs.length > 0);
+  const latest = nearest?.builds.filter(({ startedAt }) => startedAt < before).slice(-BUILDS_SAMPLED) ?? [];
+  return latest.length > 1 && latest.every(({ startedAt }) => zoned(startedAt, timezone).hour >= EVENING);
+}
+
 /** From the cause down to the subject; with no cause, from the furthest source of its value. */
 function pathFrom({ reached }: Trail, cause: Suspect | undefined, subject: Reached): Reached[] {
   const isAt = (place: Pick<Reached, 'asset' | 'column'>) => (node: Reached) =>
@@ -93,10 +102,14 @@ export async function rootCause(world: World, target: Target, operation: Operati
   if (from > to) return badTime(from > world.now ? `${day} is in the future.` : 'The period ends before it starts.');
 
   step('walk', `Walking upstream of \`${labelOf(subject)}\``);
-  const found = await pathAtSymptom(world, target, { good: from - 1, bad: to, due: to, witness: [] });
+  const pathSince = (start: number) => pathAtSymptom(world, target, { good: start - 1, bad: to, due: to, witness: [] });
+  const asAsked = await pathSince(from);
+  const isDay = !assumed && !operation.from?.includes('T');
+  const takesInEvening = isDay && isBuiltInTheEvening(world, asAsked?.timelines.values() ?? [], from);
+  const found = takesInEvening ? await pathSince(from - (24 - EVENING) * HOUR) : asAsked;
   if (!found) return badTime(`\`${subject.name}\` was not on the default branch on ${day}.`);
   const { trail, timelines } = found;
-  const inquiry = new Inquiry(world, timelines);
+  const inquiry = new Inquiry(world, timelines, operation.symptom);
   step('missed-load', 'Checking that every load and build ran');
   await checkMissedRuns(inquiry);
   step('partial-load', 'Comparing each load with the same weekday');
@@ -107,10 +120,11 @@ export async function rootCause(world: World, target: Target, operation: Operati
   await checkDefinitions(inquiry, Math.min(world.now, to + AFTERMATH));
   step('fan-out', 'Comparing row counts');
   checkFanOuts(inquiry);
+  checkLostRows(inquiry);
   if (world.logs) step('logs', 'Searching the logs');
   const logs = await checkLogs(inquiry);
 
-  const suspects = ranked(inquiry, operation.symptom);
+  const suspects = ranked(inquiry);
   const [cause] = suspects;
   const path = pathFrom(trail, cause, { ...subject, via: 'value', evidence: 'parsed', depth: 0 });
   if (cause) step('readers', 'Finding what else it reaches');
@@ -134,6 +148,7 @@ export async function rootCause(world: World, target: Target, operation: Operati
     },
     notes: [
       ...(assumed ? [`No day was given, so the seven days from ${day} were examined.`] : []),
+      ...(takesInEvening ? ['It is built in the evening, so the evening before was examined too.'] : []),
       ...(steppedBack && bad
         ? [`Nothing was built in that period, so the build of ${inquiry.when(bad.startedAt)} was examined.`]
         : []),

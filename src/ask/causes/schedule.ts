@@ -54,3 +54,11 @@ export function slotsBetween(allTimes: readonly number[], after: number, upTo: n
     .map((due, index) => ({ due, from: due - early, until: (dues[index + 1] ?? Infinity) - early }))
     .filter(({ due }) => due > after && due <= upTo);
 }
+
+/** The slots that a job would have had in a period, when it has not run since over a week before. */
+export function lapsedSlots(times: readonly number[], after: number, upTo: number): Slot[] | undefined {
+  const last = times.findLast((time) => time <= upTo);
+  if (last === undefined || last > after - WEEK) return undefined;
+  const slots = slotsBetween(times, last, upTo)?.filter(({ due }) => due > after);
+  return slots?.length ? slots : undefined;
+}

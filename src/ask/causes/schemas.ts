@@ -42,15 +42,21 @@ async function checkSchema(inquiry: Inquiry, timeline: Timeline, key: string): P
     );
 
   const onPath = ({ name }: SchemaColumn) => stop.anyColumn || stop.columns.has(name);
-  const changed = (before.columns ?? []).filter((column) => changeTo(column, after) !== undefined);
-  for (const column of changed.filter(onPath)) {
-    const { at } = since.find((sighting) => changeTo(column, sighting) !== undefined) ?? after;
-    const { name } = column;
+  const changed = (before.columns ?? []).flatMap((column) => {
+    const first = since.find((sighting) => changeTo(column, sighting) !== undefined);
+    return first ? [{ ...column, at: first.at, how: changeTo(column, first), isBack: !changeTo(column, after) }] : [];
+  });
+  for (const { name, at, how, isBack } of changed.filter(onPath)) {
+    const lasting = stop.values.has(name)
+      ? WEIGHTS.schema
+      : stop.columns.has(name)
+        ? WEIGHTS.value
+        : WEIGHTS.earlierRun;
     inquiry.suspect(timeline, {
       kind: 'schema-change',
       column: name,
-      weight: stop.values.has(name) ? WEIGHTS.schema : stop.columns.has(name) ? WEIGHTS.value : WEIGHTS.earlierRun,
-      summary: `\`${stop.site.node.name}.${name}\` ${changeTo(column, after)}, first seen on ${inquiry.when(at)}.`,
+      weight: isBack ? WEIGHTS.earlierRun : lasting,
+      summary: `\`${stop.site.node.name}.${name}\` ${how}, first seen on ${inquiry.when(at)}.${isBack ? ' It has since changed back.' : ''}`,
       at,
       run: timeline.builds.findLast(({ startedAt }) => startedAt <= at),
     });
@@ -63,7 +69,7 @@ async function checkSchema(inquiry: Inquiry, timeline: Timeline, key: string): P
       timeline,
       `The recorded columns of ${nameOf(timeline)} do not include \`${unlisted[0]}\`.`,
     );
-  const aside = changed[0] ? ` \`${changed[0].name}\` ${changeTo(changed[0], after)}, but it is not on the path.` : '';
+  const aside = changed[0] ? ` \`${changed[0].name}\` ${changed[0].how}, but it is not on the path.` : '';
   inquiry.ruleOut(
     'schema-change',
     timeline,

@@ -6,7 +6,7 @@ import { endOf, executions, succeeded, versionsOf, withVersions } from '../execu
 import type { Site } from '../sites.js';
 import type { Stop, Trail } from '../walk-up.js';
 import type { World } from '../world.js';
-import { type Slot, slotsBetween, WEEKS_COMPARED } from './schedule.js';
+import { lapsedSlots, type Slot, slotsBetween, WEEKS_COMPARED } from './schedule.js';
 
 export interface Period {
   /** The data as it was at `good` gave a good number, and as it was at `bad` gave the symptom. */
@@ -42,6 +42,8 @@ export interface Timeline {
   readonly bad?: MatchedRun;
   /** Undefined when it has no steady schedule. */
   readonly slots?: readonly Slot[];
+  /** It stopped weeks before the period, and `slots` are those of the schedule that it had. */
+  readonly stoppedEarlier: boolean;
   readonly misses: readonly Miss[];
   /** None was built in the period and none was due, so its last build before stands in. */
   readonly steppedBack?: boolean;
@@ -99,14 +101,10 @@ async function timelineOf(world: World, stop: Stop, period: Period): Promise<Tim
   const borrowed = period.witness.map((run) => ({ ...run, statementKey: undefined, version: undefined }));
   const builds = own.length > 0 || role === 'load' ? own : await withVersions(world, versions, borrowed);
   const lastBy = (time: number) => builds.findLast((run) => arrival(role, run) <= time);
-  const slots =
-    role === 'query'
-      ? undefined
-      : slotsBetween(
-          own.map((run) => arrival(role, run)),
-          period.good,
-          period.due,
-        );
+  const times = own.map((run) => arrival(role, run));
+  const steady = role === 'query' ? undefined : slotsBetween(times, period.good, period.due);
+  const lapsed = role === 'query' || steady?.length ? undefined : lapsedSlots(times, period.good, period.due);
+  const slots = lapsed ?? steady;
   const misses = role === 'query' ? [] : missesOf(world, { role, runs, period, slots });
   const [good, bad] = [lastBy(period.good), lastBy(period.bad)];
   const steppedBack =
@@ -119,6 +117,7 @@ async function timelineOf(world: World, stop: Stop, period: Period): Promise<Tim
     versions,
     builds,
     slots,
+    stoppedEarlier: lapsed !== undefined,
     misses,
     bad,
     steppedBack,

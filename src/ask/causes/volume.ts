@@ -10,6 +10,10 @@ const WEEKS_BACK = Array.from({ length: WEEKS_COMPARED }, (_, index) => (index +
 /** The share of a shortfall that later loads must bring on top of their own to have made up for it. */
 const CAUGHT_UP = 0.75;
 
+const STEPS_COMPARED = 14;
+/** How many times the largest recent step a rise must be, and the least that counts. */
+const [NOISE_MARGIN, LEAST_RISE] = [1.5, 0.02];
+
 export interface Batch {
   readonly runs: readonly MatchedRun[];
   /** Undefined when a run did not count its rows. */
@@ -72,4 +76,14 @@ export function growthAt(
     );
   const [usualBefore, usualAfter] = [usual(previous), usual(run)];
   return { before, after, ratio: after / before / (usualBefore && usualAfter ? usualAfter / usualBefore : 1) };
+}
+
+/** Whether a run's rows rose by clearly more than they have lately moved from one run to the next. */
+export function outgrowsNoise(runs: readonly MatchedRun[], run: MatchedRun): boolean {
+  const growth = growthAt(runs, run);
+  const earlier = runs.flatMap(({ startedAt, rows }) => (startedAt < run.startedAt && rows ? [rows] : []));
+  const steps = earlier.slice(1).map((rows, index) => Math.abs(rows / (earlier[index] ?? rows) - 1));
+  if (!growth || steps.length < STEPS_COMPARED / 2) return false;
+  const noise = Math.max(LEAST_RISE, NOISE_MARGIN * Math.max(...steps.slice(-STEPS_COMPARED)));
+  return Math.min(growth.ratio, growth.after / growth.before) > 1 + noise;
 }

@@ -52,7 +52,7 @@ const STRETCHES: readonly (readonly [RegExp, (today: DateTime, match: readonly s
       return [saturday, saturday.plus({ days: 2 })];
     },
   ],
-  [/\b(?:last night|overnight)\b/g, (today) => [today.minus({ days: 1 }), today]],
+  [/(?<!day )\b(?:last night|overnight)\b(?! on )/g, (today) => [today.minus({ days: 1 }), today]],
   [/\bday before yesterday\b/g, (today) => [today.minus({ days: 2 }), today.minus({ days: 2 })]],
   [
     new RegExp(
@@ -110,7 +110,9 @@ export function timesIn(words: readonly string[], now: number, zone: string): Na
     }
   }
   const reference = { instant: new Date(now), timezone: zoned(now, zone).offset };
-  const chrono = /^(America|US)\//.test(zone) ? casual : GB;
+  // The British reader is only for 9/3, as it takes the 17 of "June 17" for a year.
+  const isDayFirst = /\d\/\d|\d[.-]\d\d?[.-]\d/.test(text) && !/^(America|US)\//.test(zone);
+  const chrono = isDayFirst ? GB : casual;
   for (const { index, text: written, start, end } of chrono.parse(text, reference)) {
     if (/^((right )?now|may|(an?|the) (second|day|week|month|year))$|^(in|for|within|after) /.test(written)) continue;
     const [one, other] = [daysOf(start, written, today), end ? daysOf(end, written, today) : undefined];

@@ -20,6 +20,12 @@ const CONSUMER_WORDS = /^(dashboard|report|workbook|notebook|extract|exposure|me
 export const covers = ({ first, last }: Pick<Mention, 'first' | 'last'>, index: number): boolean =>
   first <= index && index <= last;
 
+export const wordsBetween = (tokens: readonly Token[], after: number, before: number): string =>
+  tokens
+    .slice(after + 1, before)
+    .map(({ word }) => word)
+    .join(' ');
+
 async function mentionAt(sites: Sites, tokens: readonly Token[], first: number, last: number): Promise<Mention> {
   const words = tokens.slice(first, last + 1);
   const spaced = words.map(({ text }) => text).join(' ');
@@ -76,8 +82,11 @@ export function strangePhrases(tokens: readonly Token[], taken: (index: number) 
 /** `gross margin` is not the column `gross`: the strange words that touch a plain name are part of it. */
 export function withNeighbours(mention: Mention, neighbours: readonly Mention[], tokens: readonly Token[]): Mention {
   const touches = (left: Mention, right: Mention) => left.last + 1 === right.first && !tokens[left.last]?.closes;
-  const before = neighbours.find((other) => touches(other, mention));
-  const after = neighbours.find((other) => touches(mention, other) && !/(ed|ing)$/i.test(other.name));
+  const isVerb = ({ first, last }: Mention) =>
+    /^(i|we|they|who)$/.test(tokens[first - 1]?.word ?? '') ||
+    (/^(up|down|out)$/.test(tokens[last + 1]?.word ?? '') && tokens.some(({ word }) => word === 'did'));
+  const before = neighbours.find((other) => touches(other, mention) && !isVerb(other));
+  const after = neighbours.find((other) => touches(mention, other) && !/(ed|ing)$/i.test(other.name) && !isVerb(other));
   if (mention.isCode || (!before && !after)) return mention;
   const [first, last] = [(before ?? mention).first, (after ?? mention).last];
   return {
@@ -109,6 +118,13 @@ export function qualified(table: Mention, column: Mention, isSure: boolean): str
     return isSure && (isSlip || (isColumn && column.last < table.first && table.first - column.last <= 4));
   });
   return fits ? `${table.name}.${wanted}` : undefined;
+}
+
+/** `discount in orders` and `the discount column of orders` name a column, though there is none. `the blip in orders` does not. */
+export function isCalledColumn(table: Mention, { first, last }: Mention, tokens: readonly Token[]): boolean {
+  const between = wordsBetween(tokens, last, table.first);
+  const hasArticle = /^(the|an?|this|that|any|extra)$/.test(tokens[first - 1]?.word ?? '');
+  return tablesOf(table).length > 0 && (/^(column|field) /.test(between) || (between === 'in' && !hasArticle));
 }
 
 /** The first phrase that is part of some name, or a whole name outside dbt. */

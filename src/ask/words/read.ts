@@ -15,16 +15,27 @@ export interface Context {
 
 const ORDINALS = ['first', 'second', 'third', 'fourth', 'fifth', 'sixth', 'seventh', 'eighth'];
 
-/** "2", "the second one", or "yes" to the only candidate. */
+/** "2", "the second one", "the one in orders", or "yes" to the only candidate. */
 function chosen(question: string, candidates: readonly string[]): string | undefined {
-  const word = question.toLowerCase().replace(/\b(the|one|number|option|i|meant?|please)\b|[^a-z\d]/g, '');
+  const word = question.toLowerCase().replace(/\b(the|one|in|from|number|option|i|meant?|please)\b|[^a-z\d]/g, '');
   if (/^(y|yes|yeah|yep|that|ok)$/.test(word)) return candidates.length === 1 ? candidates[0] : undefined;
   if (word === 'last') return candidates.at(-1);
-  return candidates[/^\d(st|nd|rd|th)?$/.test(word) ? Number.parseInt(word) - 1 : ORDINALS.indexOf(word)];
+  const numbered = candidates[/^\d(st|nd|rd|th)?$/.test(word) ? Number.parseInt(word) - 1 : ORDINALS.indexOf(word)];
+  const [inTable, ...rivals] = candidates.filter((name) => {
+    const parts = name.toLowerCase().split('.').slice(0, -1);
+    return parts.some(
+      (_, first) =>
+        parts
+          .slice(first)
+          .join('')
+          .replace(/[^a-z\d]/g, '') === word,
+    );
+  });
+  return numbered ?? (rivals.length === 0 ? inTable : undefined);
 }
 
 const says = ({ outline }: Sentence, words: string, what = 'DATE'): boolean =>
-  new RegExp(`\\b(${words}) (the |last |this )?${what}`).test(outline);
+  new RegExp(`\\b(${words}) (the |last |this |VERSION )?${what}`).test(outline);
 
 function daysOf({ times }: Sentence): { from: string; to: string; several: boolean } | undefined {
   const [from] = times.map((time) => time.from).sort();
@@ -39,7 +50,8 @@ function symptomPeriod(sentence: Sentence, today: string): { from?: string; to?:
   const days = daysOf(sentence);
   if (!days) return {};
   // Of two days, the earlier is the one on which all was well.
-  if (days.several) return { from: dayPlus(days.from, 1), to: days.to };
+  const [wellUntil = days.from] = sentence.times.map(({ to }) => to).sort();
+  if (days.several) return { from: dayPlus(wellUntil < days.to ? wellUntil : days.from, 1), to: days.to };
   if (says(sentence, 'than|CHANGE to|CHANGE with|vs|versus|after')) return { from: dayPlus(days.from, 1), to: today };
   if (says(sentence, 'before|until|by')) return { to: days.to };
   if (says(sentence, 'since') && !isState(sentence.outline)) return { from: days.from, to: today };
@@ -51,7 +63,9 @@ function versionPeriod(sentence: Sentence): { from?: string; to?: string } {
   const days = daysOf(sentence);
   if (one !== undefined) {
     if (other !== undefined || says(sentence, 'since|after|from', 'POINT')) return { from: one, to: other };
-    const digits = /^v(\d+)$/i.exec(one)?.[1] ?? '';
+    const digits = /^v(\d+)$/i.exec(one)?.[1];
+    if (digits === undefined)
+      return says(sentence, 'before|until|as of', 'POINT') ? { to: one } : { from: one, to: one };
     return Number(digits) > 1
       ? {
           from: one.charAt(0) + String(Number(digits) - 1).padStart(digits.startsWith('0') ? digits.length : 0, '0'),
@@ -70,7 +84,11 @@ function operationOf(intent: Intent, name: string, sentence: Sentence, today: st
     case 'readers':
     case 'upstream': {
       const days = daysOf(sentence);
-      return { intent, name, asOf: days && (says(sentence, 'before') ? dayPlus(days.from, -1) : days.to) };
+      return {
+        intent,
+        name,
+        asOf: days && (/\bbefore (\w+ ){0,3}DATE/.test(sentence.outline) ? dayPlus(days.from, -1) : days.to),
+      };
     }
     case 'root-cause':
       return { intent, name, ...symptomPeriod(sentence, today), symptom: symptomOf(sentence.outline) };
@@ -126,7 +144,9 @@ export async function readWords(
 
   const isOfAll = intent === 'versions' && /\b(project|repo|repository|estate|anywhere|everything)\b/.test(outline);
   const waiting = isRepeat && 'name' in earlier && earlier.name !== UNNAMED ? earlier.name : undefined;
-  const name = sentence.name ?? (isOfAll ? undefined : isOfCause ? thread.cause : (waiting ?? subject));
+  // After a root cause, "who else is affected?" and "show the diff" are about the cause.
+  const cause = isOfCause || /\b(else (\w+ ){0,3}AFFECT|the VERSION$)/.test(outline) ? thread.cause : undefined;
+  const name = sentence.name ?? (isOfAll ? undefined : (cause ?? waiting ?? subject));
   if (isRepeat && !hasTime && name !== undefined) return { operation: renamed(earlier, name) };
   const today = zoned(world.now, world.timezone).toISODate() ?? '';
   const missing = times.find(({ exists }) => !exists);
@@ -146,6 +166,7 @@ export async function readWords(
   return {
     operation,
     badDate: missing?.from,
+    others: sentence.others,
     lacks: 'name' in operation && operation.name === UNNAMED ? 'name' : undefined,
   };
 }

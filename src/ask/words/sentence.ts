@@ -8,10 +8,12 @@ import {
   covers,
   exactMentions,
   firstKnown,
+  isCalledColumn,
   type Mention,
   qualified,
   strangePhrases,
   withNeighbours,
+  wordsBetween,
 } from './mentions.js';
 import { type Token, tokensOf } from './tokens.js';
 import { CUE_WORDS, DAY_WORDS, notionOf } from './vocabulary.js';
@@ -20,6 +22,8 @@ export interface Sentence {
   readonly name?: string;
   /** The name is only words that are in neither the vocabulary nor the estate. */
   readonly isStrange: boolean;
+  /** Further names, which the answer will not be about. */
+  readonly others?: readonly string[];
   readonly outline: string;
   readonly times: readonly NamedTime[];
   readonly points: readonly string[];
@@ -104,12 +108,7 @@ export async function takeApart(world: World, question: string, hasSubject: bool
     const hasTable = exact.some(({ targets }) => targets.some(({ column }) => column === undefined));
     const isBeside = (table: Mention, { first, last }: Mention) =>
       first === table.last + 1 ||
-      /^(column |field )?(in|of|from|on)( the)?$/.test(
-        tokens
-          .slice(last + 1, table.first)
-          .map(({ word }) => word)
-          .join(' '),
-      );
+      /^(column |field )?(in|of|from|on)( the)?$/.test(wordsBetween(tokens, last, table.first));
     const plain = hasTable ? await ordinary(exact) : [];
     for (const column of [...exact, ...plain, ...strange]) {
       for (const table of exact) {
@@ -119,6 +118,11 @@ export async function takeApart(world: World, question: string, hasSubject: bool
             : undefined;
         if (name !== undefined) return sentence(name, [...exact, column]);
       }
+    }
+    for (const column of strange) {
+      const table = exact.find((each) => isBeside(each, column) && isCalledColumn(each, column, tokens));
+      if (table && intentOf(outlineWith(exact))?.intent !== 'runtime')
+        return sentence(`${table.name}.${column.name.replace(/[\s-]+/g, '_')}`, [...exact, column]);
     }
     // In "why did revenue zigzag", the strange word is the verb.
     const lacksVerb = /^why did/.test(outlineWith(exact)) && !symptomOf(outlineWith(exact)) && isFaint;
@@ -130,7 +134,9 @@ export async function takeApart(world: World, question: string, hasSubject: bool
       ),
     );
     const [best] = whole.toSorted((a, b) => specificity(b) - specificity(a));
-    return sentence(best?.name, whole);
+    const others = whole.filter((each) => each !== best && each.isCode && each.name !== best?.name);
+    const joined = whole.filter((each) => best && /^(and|or)$/.test(wordsBetween(tokens, best.last, each.first)));
+    return { ...sentence(best?.name, whole), others: [...new Set([...others, ...joined].map(({ name }) => name))] };
   }
 
   const known = await firstKnown(sites, strange);

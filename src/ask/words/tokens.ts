@@ -4,7 +4,7 @@ export interface Token {
   readonly text: string;
   /** In lower case. */
   readonly word: string;
-  /** `code` is quoted or spelt like an identifier. `point` is a version label or a commit. `other` may be a name. */
+  /** `code` is quoted or spelt like an identifier. `point` is a version label, commit or pull request. `other` may be a name. */
   readonly kind: 'code' | 'point' | 'ordinary' | 'other';
   /** Punctuation follows it, so no name runs on past it. */
   readonly closes: boolean;
@@ -12,7 +12,7 @@ export interface Token {
 
 const MOST_TOKENS = 120;
 const TOKEN =
-  /`+([^`]+)`+(?!\.)|["“]([^"”]+)["”](?!\.\S)|(?<![\p{L}\p{N}])['‘]([^'’]+)['’](?![\p{L}\p{N}])|(["`]?[\p{L}\p{N}_$]+(?:["`]?[.:/+-]+["`]?[\p{L}\p{N}_$]+)*)/gu;
+  /`+([^`]+)`+(?!\.)|["“]([^"”]+)["”](?!\.\S)|(?<![\p{L}\p{N}])['‘]([^'’]+)['’](?![\p{L}\p{N}])|(#\d+\b|["`]?[\p{L}\p{N}_$]+(?:["`]?[.:/+-]+["`]?[\p{L}\p{N}_$]+)*)/gu;
 
 const CONTRACTIONS: readonly (readonly [RegExp, string])[] = [
   [/(?<![\w.])@[\w-]+(\[bot\])?|<@\w+>|\*+/g, ' '],
@@ -23,10 +23,17 @@ const CONTRACTIONS: readonly (readonly [RegExp, string])[] = [
   [/\b(root|post|out|up|as|blind)-(cause|mortem|of-date|to-date|of|spot)\b/gi, '$1 $2'],
   [/\b(up|down)[ -](stream)\b|\b(post) (mortem)\b|\b(run) (time)\b|\b(blind) (spot)/gi, '$1$2$3$4$5$6$7$8'],
   [/\b(of|to)-(date)\b/gi, '$1 $2'],
+  [/\b(?:pr|pull request) ?#?(\d+)\b(?![-/.]\d)/gi, 'pr #$1'],
+  [/\b(row|record) counts? (?=of|in|for)/gi, 'rows '],
+  [/(?<![\w/.-])(?:[\w.-]+\/)*(\w+)\.sql\b/g, '$1'],
+  [/\bon[ -]call\b/gi, 'oncall'],
+  [/\bno longer\b/gi, 'not'],
+  [/\b(yday|yest)\b/gi, 'yesterday'],
+  [/\b(weds|wen+e?sday)\b/gi, 'wednesday'],
 ];
 
 function kindOf(word: string, isQuoted: boolean): Token['kind'] {
-  if (/^(v\d{1,6}|(?=.*\d)(?=.*[a-f])[\da-f]{7,40})$/.test(word)) return 'point';
+  if (/^(v\d{1,6}|#\d+|(?=.*\d)(?=.*[a-f])[\da-f]{7,40})$/.test(word)) return 'point';
   if (/^\d{4}-\d\d-\d\d/.test(word)) return 'ordinary';
   if (isQuoted || /_|\p{L}[\p{L}\p{N}]+[.:/]+\p{L}/u.test(word)) return 'code';
   return word.split('-').every(isOrdinary) ? 'ordinary' : 'other';

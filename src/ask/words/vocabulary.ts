@@ -1,34 +1,35 @@
 /** Sorts words into the notions that questions are made of. A word in a list stands for its inflections too. */
 const NOTIONS = {
   DROP: 'drop',
-  DOWN: 'fall fell fallen dip decline decrease sink sank sunk plunge plummet tank crash crater collapse shrink shrank shrunk slump slide slid slip dive dove nosedive tumble halve down lower less fewer smaller reduce reduction sag downturn shortfall lose lost vanish disappear',
+  DOWN: 'fall fell fallen dip decline decrease sink sank sunk plunge plummet tank crash crater collapse shrink shrank shrunk slump slide slid slip dive dove nosedive tumble halve down lower less fewer smaller reduce reduction sag downturn shortfall lose lost vanish disappear cliff dwindle deteriorate worsen',
   LOW: 'low short small understated undercount underreport zero empty null blank missing incomplete negative',
-  UP: 'spike jump rise rose risen increase surge soar climb grow grew grown growth double triple treble quadruple balloon explode skyrocket leap up higher bigger larger uptick multiply',
+  UP: 'spike jump rise rose risen increase surge soar climb grow grew grown growth double triple treble quadruple balloon explode skyrocket leap up higher bigger larger uptick multiply shoot shot blow blew blown swell',
   HIGH: 'high big large huge inflate overstated overcount duplicate twice',
   STALE: 'stale stuck frozen freeze froze flat flatline outdated late lag delay',
   WRONG:
-    'wrong off weird odd strange funny funky fishy incorrect inaccurate bad broken unexpected unusual suspicious anomaly anomalous discrepancy mismatch issue problem incident bug regression regress wonky garbage mess error',
+    'wrong off weird odd strange funny funky fishy incorrect inaccurate bad broken unexpected unusual suspicious anomaly anomalous discrepancy mismatch issue problem incident bug regression regress wonky garbage mess error sideways abnormal implausible',
   MOVE: 'move shift swing swung drift deviate diverge fluctuate',
-  BROKE: 'broke ruin corrupt',
+  BROKE: 'broke ruin corrupt wreck skew distort',
   BREAK: 'break fail',
-  CAUSE: 'cause culprit blame reason rca postmortem investigate diagnose debug troubleshoot trigger',
+  CAUSE: 'cause culprit blame reason rca postmortem investigate diagnose debug troubleshoot trigger drove',
   HAPPEN: 'happen',
   CHANGE:
     'change modify modification edit alter touch update differ different difference redefine evolve compare comparison',
   VERSION: 'version history changelog diff revision commit merge pr prs deploy release ship',
-  READ: 'read use usage consume query queries queried reference select access need pull',
+  READ: 'read use usage consume query queries queried reference select access need pull unused care',
   DEPEND: 'depend rely relies relied dependent dependant',
-  FEED: 'feed fed populate power supply supplies drive contribute flow',
+  FEED: 'feed fed populate power supply supplies drive contribute flow determine',
   MAKE: 'come came derive build built compute calculate calculation make made originate produce create generate define base sourced compose write written',
   DOWNSTREAM: 'downstream reader consumer dependents dependants children descendant subscriber',
   UPSTREAM:
-    'upstream source origin input parent ancestor provenance lineage dependency dependencies ingredient trace formula',
+    'upstream source origin input parent ancestor provenance lineage dependency dependencies ingredient trace formula definition logic',
   AFFECT: 'affect impact reach hit influence blast consequence effect',
   REMOVE: 'remove removal delete deletion deprecate retire kill rename decommission sunset axe',
-  SLOW: 'slow slower slowdown sluggish longer faster fast quick quicker speed runtime duration performance perf latency forever',
+  SLOW: 'slow slower slowdown sluggish longer faster fast quick quicker speed runtime duration performance perf latency forever slowness timeout heavy heavier',
   COST: 'scan cost costly costlier expensive pricier pricey cheaper credit byte spend bill',
-  OWNER: 'own owner ownership maintain maintainer steward accountable contact codeowner',
-  COVER: 'map unmapped coverage cover uncovered namespace gap blindspot connected connector untracked track',
+  OWNER: 'own owner ownership maintain maintainer steward accountable contact codeowner oncall manage wrote',
+  COVER:
+    'map unmapped coverage cover uncovered namespace gap blindspot connected connector untracked track instrumented uninstrumented',
   HELP: 'help hello hi hey command example capabilities',
 } as const;
 
@@ -50,10 +51,11 @@ const FILLER = `column field table model view dashboard report chart workbook no
   hour morning afternoon evening night overnight weekend today tonight yesterday ago last past previous prior next latest recent
   current earlier early first second third half percent pct x bit lot run ran take took taken taking start begin began stop
   keep kept become became turn end safe fine good normal usual right correct expected sudden extra new old same whole entire full
-  direct team person people ask talk ping idea clue wonder notice appear root summary detail definition logic sql code
+  direct team person people ask talk ping idea clue wonder notice appear root summary detail sql code
   project repo repository estate warehouse system prod production dbt snowflake tableau looker airflow plan try able possible
   radius long far back behind responsible charge rid need quite rather pretty almost near roughly sure mean matter deal
-  understand work help folks guys morning load refresh exact actual overall sharp massive slight big south haywire crazy hell earth heck`;
+  understand work help folks guys morning load refresh exact actual overall sharp massive slight big south haywire crazy hell earth heck
+  saw seen heard told dig curious git log part additional unknown complete`;
 
 export const DAY_WORDS = 'monday tuesday wednesday thursday friday saturday sunday yesterday today'.split(' ');
 const CALENDAR = `${DAY_WORDS.join(' ')} mon tue tues wed thu thur thurs fri sat sun january february march april june july august

@@ -2,8 +2,8 @@
 import type { Findings, Operation } from '../../ask/index.js';
 import type { Conversation } from './conversation.js';
 
-/** A version label, a commit, or an ISO day or time. */
-const POINT = /^(v\d{1,6}|[\da-f]{7,40}|\d{4}-\d\d-\d\d(T[\d:.]{5,12}(Z|[+-]\d\d:\d\d)?)?)$/i;
+/** A version label, a commit, a pull request, or an ISO day or time. */
+const POINT = /^(v\d{1,6}|#\d{1,7}|[\da-f]{7,40}|\d{4}-\d\d-\d\d(T[\d:.]{5,12}(Z|[+-]\d\d:\d\d)?)?)$/i;
 
 const pointsOf = (operation: Operation): string[] =>
   operation.intent === 'versions' || operation.intent === 'runtime'
