@@ -1,16 +1,11 @@
 /** Answers where anyone can read them, and so may say nothing of the warehouse. */
-import { mkdir } from 'node:fs/promises';
-import path from 'node:path';
 import type { Answer, Operation } from '../../ask/index.js';
-import { openStore } from '../../store/index.js';
+import { openEmptyStore } from '../../store/index.js';
 import type { AskOptions, AskScope } from '../ask/index.js';
 import type { Workspace } from '../workspace.js';
 
 const LOWER_BOUND =
   'This repository is public, so this is answered as if no warehouse were connected. Any readers, sources and owners outside dbt are withheld.';
-
-/** Opening a store takes its write lock, which would block this whole process if another opening held it. */
-let opening: Promise<unknown> = Promise.resolve();
 
 function needsOnlyFiles(operation: Operation): boolean {
   switch (operation.intent) {
@@ -34,17 +29,13 @@ function needsOnlyFiles(operation: Operation): boolean {
  * than filtering its answer: even the candidates for a mistyped name could give away a dashboard.
  */
 export async function askInPublic(
-  { analyser, dataDir }: Workspace,
+  { analyser }: Workspace,
   scope: AskScope,
   text: string,
   options: AskOptions,
 ): Promise<Answer | undefined> {
   const { ask } = await import('../ask/index.js');
-  const folder = path.join(dataDir, 'empty');
-  await mkdir(folder, { recursive: true });
-  const opened = opening.then(() => openStore(folder));
-  opening = opened.catch(() => undefined);
-  const store = await opened;
+  const store = await openEmptyStore();
   try {
     const answer = await ask({ analyser, store }, scope, text, { ...options, plugins: {} });
     return needsOnlyFiles(answer.operation) ? { ...answer, notes: [LOWER_BOUND, ...answer.notes] } : undefined;
