@@ -1,4 +1,4 @@
-import { type Asset, type Estate, inputsOf, isBuilt } from '../../estate/index.js';
+import { type Asset, type Estate, inputsOf } from '../../estate/index.js';
 import { type Namespace, namespacesOf } from '../../impact/index.js';
 import type { Match } from './shapes.js';
 
@@ -8,7 +8,7 @@ export interface Entry extends Match {
   readonly readers: number;
   /** The longest chain of models above it. */
   readonly depth: number;
-  /** One of the repository's own projects builds it, and not an installed package. */
+  /** It is written in the repository, and not in a package that was installed. */
   readonly isOwn: boolean;
 }
 
@@ -26,7 +26,6 @@ export function directoryOf(estate: Estate): Directory {
     for (const id of inputs) readers.set(id, (readers.get(id) ?? 0) + 1);
     depths.set(asset.id, Math.max(0, ...inputs.map((id) => (depths.get(id) ?? 0) + 1)));
   }
-  const projects = new Set(estate.projects.map(({ name }) => name));
   const ofAsset = (asset: Asset): Entry => ({
     asset: asset.id,
     name: asset.name,
@@ -36,7 +35,7 @@ export function directoryOf(estate: Estate): Directory {
     inputs: inputsOf(asset).length,
     readers: readers.get(asset.id) ?? 0,
     depth: depths.get(asset.id) ?? 0,
-    isOwn: isBuilt(asset) && projects.has(asset.package ?? ''),
+    isOwn: !asset.location.file.split('/').includes('dbt_packages'),
   });
   const consumers = estate.consumers
     .filter(({ kind }) => kind !== 'test')

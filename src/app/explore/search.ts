@@ -37,7 +37,7 @@ function columnHits(entry: Entry, wanted: string): Hit[] {
   const ofTable = dot < 0 ? 0 : tableFit(entry, wanted.slice(0, dot));
   if (ofTable === Infinity) return [];
   // Of namesakes, the column that most depends on comes first.
-  const penalty = 0.5 + ofTable + 1 / (1000 * (2 + entry.readers));
+  const penalty = 1.5 + ofTable + 1 / (1000 * (2 + entry.readers));
   return entry.columns.flatMap((column) => {
     const score = fit(column, wanted.slice(dot + 1)) + penalty;
     return score < Infinity ? [{ score, match: { ...matchOf(entry), column } }] : [];

@@ -22,8 +22,7 @@ function Fact({ title, children }: { readonly title: string; readonly children: 
 }
 
 function ChangeFacts({ change, timezone }: { readonly change: Change; readonly timezone: string }) {
-  const { asset, column, from, to, commit, pullRequest, title, author, mergedAt, wentLive, inferred, edits } = change;
-  const place = edits.find(({ after }) => after)?.after;
+  const { asset, column, from, to, commit, pullRequest, title, author, mergedAt, wentLive, inferred } = change;
   const page = usePageAddress();
   return (
     <>
@@ -39,12 +38,6 @@ function ChangeFacts({ change, timezone }: { readonly change: Change; readonly t
         <Link to={page('lineage', { asset, column, tab: 'versions', from, to })}>
           {from === undefined ? to : `${from} → ${to}`}
         </Link>
-        {place && (
-          <span className="muted">
-            {' '}
-            at <FileLink at={place} revision={commit} />
-          </span>
-        )}
       </Fact>
     </>
   );
@@ -76,7 +69,14 @@ export function CauseCard({ cause, lead, timezone, actions }: CauseCardProps) {
             <Words text={cause.summary} />
           </p>
           {cause.change?.edits.slice(0, EDITS_SHOWN).map((edit, index) => (
-            <EditDiff key={index} edit={edit} />
+            <div key={index} className="edit">
+              {edit.after && (
+                <span className="small muted">
+                  <FileLink at={edit.after} revision={cause.commit} />
+                </span>
+              )}
+              <EditDiff edit={edit} />
+            </div>
           ))}
           <dl className="facts">
             {cause.change ? (

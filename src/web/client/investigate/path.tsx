@@ -4,7 +4,7 @@ import { usePageAddress } from '../addresses.js';
 import { KindIcon, kindTitle } from '../parts/asset.js';
 import { seen } from '../parts/words.js';
 
-const VIA: Record<Reached['via'], string> = { value: 'value', rows: 'rows', unknown: 'any column' };
+const VIA: Record<Reached['via'], string> = { value: 'comes from', rows: 'rows depend on', unknown: 'may come from' };
 
 /** `path` runs from the cause down to the symptom, and is drawn the way that it was walked. */
 export function Path({ path, hasCause }: { readonly path: readonly Reached[]; readonly hasCause: boolean }) {

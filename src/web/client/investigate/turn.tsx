@@ -11,6 +11,18 @@ import { type Question, useAnswer } from './use-answer.js';
 
 const HOUR = 3_600_000;
 
+const STEP_TITLES: Record<Exclude<Step['kind'], 'read'>, string> = {
+  walk: 'Lineage',
+  'missed-load': 'Runs',
+  'missed-build': 'Builds',
+  'partial-load': 'Volumes',
+  'schema-change': 'Schemas',
+  'definition-change': 'Versions',
+  'fan-out': 'Row counts',
+  logs: 'Logs',
+  readers: 'Readers',
+};
+
 const summaryOf = ({ kind, summary }: Step): string => (kind === 'read' ? 'Reading the question' : summary);
 
 function Steps({ steps, isRunning }: { readonly steps: readonly Step[]; readonly isRunning: boolean }) {
@@ -36,7 +48,15 @@ function Steps({ steps, isRunning }: { readonly steps: readonly Step[]; readonly
     steps.length > 1 && (
       <details className="steps">
         <summary>
-          <ChevronRight /> Worked through {counted(steps.length, 'step')}
+          <ChevronRight /> {counted(steps.length, 'step')}
+          {steps.map(
+            ({ kind }, index) =>
+              kind !== 'read' && (
+                <span key={index} className="step wide-only">
+                  <Check /> {STEP_TITLES[kind]}
+                </span>
+              ),
+          )}
         </summary>
         {list}
       </details>

@@ -109,7 +109,7 @@ function ConsumerRow({ consumer }: { readonly consumer: FullConsumer }) {
               </OutsideLink>
             )}
           </span>
-          <span className="small muted">{[type, usage].filter(Boolean).join(' · ')}</span>
+          <span className="small muted">{type}</span>
         </span>
       </th>
       <td className="roomy">
@@ -120,6 +120,7 @@ function ConsumerRow({ consumer }: { readonly consumer: FullConsumer }) {
       </td>
       <td>
         <EvidenceBadge evidence={evidence} />
+        {usage && <div className="small muted unbroken">{usage}</div>}
       </td>
       <td>
         <Owners owners={owners} />

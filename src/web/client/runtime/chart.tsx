@@ -124,6 +124,7 @@ export function RunChart({ title, history, lines, format }: ChartProps) {
           />
           <YAxis
             width={64}
+            padding={{ top: 14 }}
             tickFormatter={(value: number) => (value === 0 ? '0' : format(value))}
             tick={TICK}
             tickLine={false}

@@ -12,7 +12,8 @@ import { LINE_COLOURS, RunChart } from './chart.js';
 import { type Compare, Comparison, VersionTable } from './comparison.js';
 import { NoRuns } from './job-list.js';
 
-const CHARTED: readonly Metric[] = ['duration', 'bytesScanned', 'rows', 'resultBytes', 'credits'];
+const MAIN: readonly Metric[] = ['duration', 'bytesScanned', 'rows'];
+const FURTHER: readonly Metric[] = ['resultBytes', 'credits'];
 const ORIGINS: Record<Series['origin'], string> = {
   snowflake: 'Snowflake',
   openlineage: 'OpenLineage',
@@ -46,7 +47,7 @@ function Sources({ history }: { readonly history: JobHistory }) {
 function Charts({ history }: { readonly history: JobHistory }) {
   const { series, versions } = history;
   const lastRun = versions[0]?.lastRun;
-  if (CHARTED.every((metric) => !series[metric]))
+  if ([...MAIN, ...FURTHER].every((metric) => !series[metric]))
     return (
       <div className="card">
         <Empty icon={CalendarOff} title="No measured run in this period">
@@ -54,19 +55,21 @@ function Charts({ history }: { readonly history: JobHistory }) {
         </Empty>
       </div>
     );
+  const chartOf = (metric: Metric) => {
+    const [{ title, format }, own] = [MEASURES[metric], series[metric]];
+    return (
+      own && (
+        <Section key={metric} title={title} aside={measuredBy(own)}>
+          <RunChart title={title} history={history} lines={[{ name: title, points: own.points }]} format={format} />
+        </Section>
+      )
+    );
+  };
   return (
     <div className="charts">
-      {CHARTED.map((metric) => {
-        const [{ title, format }, own] = [MEASURES[metric], series[metric]];
-        return (
-          own && (
-            <Section key={metric} title={title} aside={measuredBy(own)}>
-              <RunChart title={title} history={history} lines={[{ name: title, points: own.points }]} format={format} />
-            </Section>
-          )
-        );
-      })}
+      {MAIN.map(chartOf)}
       <Sources history={history} />
+      {FURTHER.map(chartOf)}
     </div>
   );
 }
