@@ -3,8 +3,10 @@ name: Callisto
 description: Says what a dbt pull request will break and whom it reaches, by column.
 public: false
 
-# Replace the host in both with your server's.
+# Replace the host in all three with your server's.
 url: https://callisto.example.com
+callback_urls:
+  - https://callisto.example.com/auth/github/callback
 hook_attributes:
   url: https://callisto.example.com/api/github/webhooks
 
