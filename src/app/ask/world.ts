@@ -1,8 +1,15 @@
 /** Gives the questions' engine its view of the store, the history and the estate. */
 import { setImmediate } from 'node:timers/promises';
-import { NOT_INDEXED, type Outside, type Past, type World } from '../../ask/index.js';
+import { INDEX_IS_BEHIND, NOT_INDEXED, type Outside, type Past, type World } from '../../ask/index.js';
 import { type Estate, type EstateGraph, graphOf } from '../../estate/index.js';
-import { openRepository, RepositoryError } from '../../git/index.js';
+import {
+  findDefaultBranch,
+  findMergeBase,
+  openRepository,
+  type Repository as Git,
+  RepositoryError,
+  resolveCommit,
+} from '../../git/index.js';
 import { namespacesOf } from '../../impact/index.js';
 import { type Commit, type PlaceOf, placesOn } from '../../runtime/index.js';
 import { Datasets, Feeds, type Store } from '../../store/index.js';
@@ -28,17 +35,25 @@ interface Repository {
   readonly key: string;
   readonly settings: Settings;
   readonly codeOwners?: CodeOwners;
+  readonly git?: Git;
+}
+
+/** A project that is not in git, or has no commit yet, still has lineage. */
+function withoutGit(error: unknown): undefined {
+  if (!(error instanceof RepositoryError || error instanceof InputError)) throw error;
+}
+
+async function hasGoneOn(git: Git, { sha }: Commit): Promise<boolean> {
+  const tip = await resolveCommit(git, await findDefaultBranch(git));
+  return tip !== sha && (await findMergeBase(git, await resolveCommit(git, sha), tip)) === sha;
 }
 
 async function repositoryOf(store: Store, scope: AskScope): Promise<Repository> {
   if (scope.kind === 'repository') return { ...scope, settings: scope.settings ?? DEFAULT_SETTINGS };
   const folder = locateFolder(scope.project);
-  // A project that is not in git, or has no commit yet, still has lineage.
-  const withoutGit = (error: unknown): undefined => {
-    if (!(error instanceof RepositoryError || error instanceof InputError)) throw error;
-  };
   const git = await openRepository(folder).catch(withoutGit);
   return {
+    git,
     key: git ? await repositoryKeyOf(store, scope.project) : '',
     settings: settingsOnDisk(scope.config, [folder, git?.root ?? folder]),
     codeOwners: git && (await readCodeOwners(git, 'HEAD').catch(withoutGit)),
@@ -48,13 +63,14 @@ async function repositoryOf(store: Store, scope: AskScope): Promise<Repository> 
 /** SQLite answers without yielding, so a step that was reported would not be sent until the whole answer is. */
 const inTurn = <T>(read: () => Promise<T>): Promise<T> => setImmediate().then(read);
 
-function pastOf(history: History, complete: boolean): Past {
+function pastOf(history: History, complete: boolean, isBehind?: boolean): Past {
   let line: Promise<Commit[]> | undefined;
   let places: Promise<PlaceOf> | undefined;
   const commits = () => (line ??= history.commits());
   return {
     ...history,
     complete,
+    isBehind,
     at: (time) => inTurn(() => history.at(time)),
     atCommit: (sha) => inTurn(() => history.atCommit(sha)),
     commits,
@@ -66,13 +82,14 @@ export async function openWorld(
   host: Host,
   scope: AskScope,
   options: AskOptions,
-): Promise<{ world: World; notes: string[]; interpreter?: Interpreter; workTree?: Estate }> {
+): Promise<{ world: World; notes: string[]; interpreter?: Interpreter; history: History; workTree?: Estate }> {
   const { store } = host;
   const { now = Date.now(), onStep } = options;
-  const { key, settings, codeOwners } = await repositoryOf(store, scope);
+  const { key, settings, codeOwners, git } = await repositoryOf(store, scope);
   const history = openHistory(store, key);
   const { tip, complete } = await history.status();
   const indexed = tip && ((await history.at(now)) ?? (await history.at()));
+  const isBehind = git && tip && (await hasGoneOn(git, tip).catch(withoutGit));
 
   const head =
     scope.kind === 'repository'
@@ -87,7 +104,7 @@ export async function openWorld(
     now,
     timezone: settings.timezone,
     graph,
-    past: indexed && pastOf(history, complete),
+    past: indexed && pastOf(history, complete, isBehind),
     outside: (asOf): Outside => new Datasets(store, asOf),
     runs: (of, since, until) =>
       inTurn(() =>
@@ -106,6 +123,6 @@ export async function openWorld(
     logs,
     onStep,
   };
-  const notes = indexed || scope.kind === 'repository' ? [] : [NOT_INDEXED];
-  return { world, notes, interpreter, workTree: indexed ? undefined : head };
+  const notes = isBehind ? [INDEX_IS_BEHIND] : indexed || scope.kind === 'repository' ? [] : [NOT_INDEXED];
+  return { world, notes, interpreter, history, workTree: indexed ? undefined : head };
 }

@@ -55,13 +55,15 @@ export function openView({ workspace, repository, now }: ViewRequest, asOf?: str
   const cache = caches.get(workspace) ?? newCaches();
   caches.set(workspace, cache);
   return blamingInput(async () => {
-    const history = openHistory(workspace.store, repository.key);
-    const { tip } = await history.status();
+    const { tip } = await openHistory(workspace.store, repository.key).status();
     const opened = await remembered(cache.worlds, `${repository.key} ${tip?.sha}`, () =>
       openWorld(workspace, repository.scope, { now, plugins: {} }),
     );
     const world = { ...opened.world, now };
-    if (asOf !== undefined && !tip) throw new InputError('This project has no history, so only its present is known.');
+    // Until it has its own, a folder may be read from the history of the repository around it.
+    const { history } = opened;
+    if (asOf !== undefined && !world.past)
+      throw new InputError('This project has no history, so only its present is known.');
     const snapshot =
       asOf === undefined ? ((await history.at(now)) ?? (await history.at())) : await snapshotAsOf(history, asOf);
     const time = asOf === undefined ? now : Math.min(now, timeOf(asOf) ?? snapshot?.commit.time ?? now);

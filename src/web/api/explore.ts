@@ -1,7 +1,7 @@
 /** The routes behind the Lineage and Runtime pages. An id may hold slashes, so it goes in the query. */
 import { z } from 'zod';
 import * as explore from '../../app/explore/index.js';
-import { compareVersions, listVersions, openHistory } from '../../app/index.js';
+import { compareVersions, listVersions } from '../../app/index.js';
 import { sqlDiffs } from '../../report/index.js';
 import type { VersionDiff, VersionList } from '../../runtime/index.js';
 import { type ApiRequest, type JsonRoute, Refusal } from '../routes.js';
@@ -61,18 +61,15 @@ export const exploreRoutes: readonly JsonRoute[] = [
   get('/asset', Asset, async (request, { asset, asOf }) =>
     explore.describeAsset(await explore.openView(request, asOf), asset),
   ),
-  get('/versions', Versions, ({ workspace: { store }, repository }, place): Promise<VersionList> =>
-    listVersions(store, openHistory(store, repository.key), nameOf(place)),
-  ),
-  get(
-    '/versions/diff',
-    Diff,
-    async ({ workspace: { store }, repository }, { from, to, ...place }): Promise<DiffResponse> => {
-      const history = openHistory(store, repository.key);
-      const { sql, ...rest } = await compareVersions(store, history, nameOf(place), [from, to]);
-      return { ...rest, diffs: sqlDiffs({ ...rest, sql }) };
-    },
-  ),
+  get('/versions', Versions, async (request, place): Promise<VersionList> => {
+    const { store, history } = await explore.openView(request);
+    return listVersions(store, history, nameOf(place));
+  }),
+  get('/versions/diff', Diff, async (request, { from, to, ...place }): Promise<DiffResponse> => {
+    const { store, history } = await explore.openView(request);
+    const { sql, ...rest } = await compareVersions(store, history, nameOf(place), [from, to]);
+    return { ...rest, diffs: sqlDiffs({ ...rest, sql }) };
+  }),
   get('/jobs', z.object({}), async (request) => explore.listJobs(await explore.openView(request))),
   get('/runtime', Runtime, async (request, { asset, days, from, to }) => {
     const compare = from === undefined || to === undefined ? undefined : ([from, to] as const);
