@@ -2,11 +2,12 @@ import { type Directory, type Entry, modelsOf } from './directory.js';
 
 /** Names of the columns that people watch, likeliest first. */
 const MEASURES = [/revenue|sales|profit/i, /amount|total|cost|spend|paid/i, /count|_rate|value|number_of/i];
+const LABEL = /(^|_)(id|key|code|name|description|type|flag|date|at)$/i;
 
 function measureOf(entries: readonly Entry[]): { entry: Entry; column: string } | undefined {
   for (const pattern of [...MEASURES, /./])
     for (const entry of entries) {
-      const column = entry.columns.findLast((name) => pattern.test(name));
+      const column = entry.columns.findLast((name) => pattern.test(name) && !LABEL.test(name));
       if (column !== undefined) return { entry, column };
     }
   return undefined;
