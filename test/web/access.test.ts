@@ -90,6 +90,18 @@ describe('sign-in with GitHub', () => {
     expect((await reader.get(at(site.repository, `/pulls/1?report=${theirs}`))).status).toBe(404);
   });
 
+  test("a model's id does not reach its SQL from another repository of the same project name", async () => {
+    const clerk = await signedIn('payroll');
+    for (const route of ['/asset?asset=', '/lineage?asset=', '/versions?column=base_pay&asset=']) {
+      const rest = `${route}model.shop.salaries`;
+      expect(await clerk.get(at(payroll, rest))).toMatchObject({
+        status: 200,
+        text: expect.stringContaining('base_pay'),
+      });
+      expect(Object.keys((await reader.get(at(site.repository, rest))).json)).toEqual(['error']);
+    }
+  });
+
   test('a public repository opens only to those who can write to it', async () => {
     const statuses = [];
     for (const login of ['passer-by', 'reader', 'maintainer'])
