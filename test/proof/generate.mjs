@@ -8,7 +8,8 @@ export const JOINS = ['inner', 'left', 'right', 'full'];
 export const SET_OPERATORS = ['union', 'intersect', 'except'];
 export const GROUP_STYLES = ['positions', 'expressions', 'all'];
 const SHAPES = ['plain', 'plain', 'plain', 'join', 'join', 'join', 'group', 'group', 'distinct', 'stack', 'set'];
-const SIZES = [24, 8, 16, 4, 32, 12];
+/** In the smallest tables a key often has no match, and one row can decide a group. */
+const SIZES = [24, 8, 16, 4, 32, 12, 2, 6, 3, 48, 5];
 
 export const newName = (project) => `c${project.names++}`;
 

@@ -10,7 +10,7 @@ import { Warehouse } from './warehouse.mjs';
 const target = { name: 'prod', database: 'db', schema: 'main' };
 const SETTINGS = { dirs: ['.'], dialect: 'duckdb', target, vars: {}, env: {} };
 /** Every mutation runs on the first few data sets, and on more while a reported difference has not shown. */
-const [FEWEST_DATA_SETS, MOST_DATA_SETS] = [2, 24];
+const [FEWEST_DATA_SETS, MOST_DATA_SETS] = [2, 33];
 const ROW_LIMIT = 150;
 
 const treeOf = (files) => ({
