@@ -18,6 +18,7 @@ test.each(['', '# nothing yet\n', '---\n', '{}', 'vars:\ntarget:\ncheck:\n  conc
         vars: {},
         env: {},
         projects: [],
+        timezone: 'UTC',
         owners: { mention: false, handles: {} },
         report: { warehouseOnPublic: false },
         mentions: { allow: 'write' },
