@@ -138,7 +138,16 @@ describe('lineage', () => {
       const { nodes, edges } = await get('/lineage', { asset: HUB, down: Array(times).fill(HUB).join('\n') });
       expect([nodes.length - 1, edges.length, nodes[0].hidden.down]).toEqual([drawn, drawn, 35 - drawn]);
     }
-    expect((await get('/lineage', { asset: HUB, column: 'n' })).pathCut).toBe(true);
+  });
+
+  test('says when a path is not drawn whole, and lights what expanding adds', async () => {
+    for (const [times, lit, pathCut] of [
+      [0, 8, true],
+      [4, 35, false],
+    ] as const) {
+      const drawn = await get('/lineage', { asset: HUB, column: 'n', down: Array(times).fill(HUB).join('\n') });
+      expect([drawn.path.length, drawn.pathCut]).toEqual([lit, pathCut]);
+    }
   });
 
   test('says what was not analysed or is not mapped', async () => {

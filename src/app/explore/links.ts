@@ -15,19 +15,15 @@ export class Links {
   constructor(private readonly sites: Sites) {}
 
   async edges(target: Target, direction: Direction): Promise<Edge[]> {
-    const edges = await (direction === 'up' ? edgesInto : edgesDown)(this.sites, target);
-    return edges.filter(({ site: { node } }) => node.kind !== 'test' && node.asset !== target.site.node.asset);
+    const { asset } = target.site.node;
+    const key = JSON.stringify([direction, asset, target.column]);
+    const found = this.known.get(key) ?? (direction === 'up' ? edgesInto : edgesDown)(this.sites, target);
+    this.known.set(key, found);
+    return (await found).filter(({ site: { node } }) => node.kind !== 'test' && node.asset !== asset);
   }
 
   /** One edge for each neighbour, by name. */
-  neighbours(site: Site, direction: Direction): Promise<Edge[]> {
-    const key = `${direction} ${site.node.asset}`;
-    const found = this.known.get(key) ?? this.findNeighbours(site, direction);
-    this.known.set(key, found);
-    return found;
-  }
-
-  private async findNeighbours(site: Site, direction: Direction): Promise<Edge[]> {
+  async neighbours(site: Site, direction: Direction): Promise<Edge[]> {
     const weakestFirst = (await this.edges({ site }, direction)).sort((a, b) => strength(b) - strength(a));
     const strongest = new Map(weakestFirst.map((edge) => [edge.site.node.asset, edge]));
     return [...strongest.values()].sort((a, b) => a.site.node.name.localeCompare(b.site.node.name));

@@ -12,7 +12,7 @@ export interface NeighbourhoodRequest extends Place {
 
 const DIRECTIONS: readonly Direction[] = ['up', 'down'];
 /** How many neighbours of one node are added at a time. */
-export const STEP = 8;
+const STEP = 8;
 /** Unasked, a side gains a further level only while it stays this small. */
 const SIDE_NODES = 12;
 const SIDE_LEVELS = 2;
@@ -33,7 +33,12 @@ async function side(links: Links, focus: Site, direction: Direction): Promise<Si
   return [...found.values()];
 }
 
-async function expand(links: Links, drawn: Map<string, Site>, wanted: NeighbourhoodRequest['expand']): Promise<void> {
+async function expand(
+  links: Links,
+  drawn: Map<string, Site>,
+  wanted: NeighbourhoodRequest['expand'],
+  preferred?: ReadonlySet<string>,
+): Promise<void> {
   let waiting = DIRECTIONS.flatMap((direction) => wanted[direction].map((id) => ({ id, direction })));
   // One expansion may draw the node that another names.
   for (let before = Infinity; waiting.length < before;) {
@@ -43,8 +48,9 @@ async function expand(links: Links, drawn: Map<string, Site>, wanted: Neighbourh
       const site = drawn.get(expansion.id);
       if (!site) later.push(expansion);
       const neighbours = site ? await links.neighbours(site, expansion.direction) : [];
-      for (const edge of neighbours.filter((each) => !drawn.has(idOf(each.site))).slice(0, STEP))
-        drawn.set(idOf(edge.site), edge.site);
+      const rank = (other: Site) => (preferred?.has(idOf(other)) ? 0 : 1);
+      const hidden = neighbours.map((edge) => edge.site).filter((other) => !drawn.has(idOf(other)));
+      for (const other of hidden.sort((a, b) => rank(a) - rank(b)).slice(0, STEP)) drawn.set(idOf(other), other);
     }
     waiting = later;
   }
@@ -56,10 +62,14 @@ export async function neighbourhood(view: View, request: NeighbourhoodRequest): 
   const own = (await columnsOf(view, focus)).map(({ name }) => name);
   const column = own.find((name) => name.toLowerCase() === request.column?.toLowerCase()) ?? request.column;
   const links = new Links(view.sites);
-  const path = column === undefined ? undefined : await columnPath(links, { site: focus, column });
-  const near = [focus, ...(await side(links, focus, 'up')), ...(await side(links, focus, 'down'))];
-  const drawn = new Map([...near, ...(path?.sites ?? [])].map((site) => [idOf(site), site]));
-  await expand(links, drawn, request.expand);
+  const outline = column === undefined ? undefined : await columnPath(links, { site: focus, column });
+  const along = outline?.sites ?? [];
+  // Beside a long path, the neighbours that are not on it would only be in the way.
+  const near =
+    along.length > SIDE_NODES ? [] : [...(await side(links, focus, 'up')), ...(await side(links, focus, 'down'))];
+  const drawn = new Map([focus, ...near, ...along].map((site) => [idOf(site), site]));
+  await expand(links, drawn, request.expand, outline?.omitted);
+  const path = outline && (await columnPath(links, { site: focus, column }, new Set(drawn.keys())));
 
   const onPath = (path?.links ?? []).flatMap(({ from, to }) => [from, to]);
   const edges = new Map<string, Link>();
@@ -89,6 +99,6 @@ export async function neighbourhood(view: View, request: NeighbourhoodRequest): 
     nodes,
     edges: [...edges.values()],
     path: path?.links ?? [],
-    pathCut: path?.cut ?? false,
+    pathCut: path !== undefined && path.omitted.size > 0,
   };
 }

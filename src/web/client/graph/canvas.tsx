@@ -4,6 +4,7 @@ import {
   type Edge,
   type EdgeProps,
   Handle,
+  MiniMap,
   type Node,
   type NodeProps,
   Position,
@@ -60,6 +61,8 @@ function LineEdge({ data }: EdgeProps<Edge<{ line: Line }>>) {
   );
 }
 
+/** More cards than this seldom fit on a screen. */
+const MAP_FROM = 20;
 const NODE_TYPES = { card: CardNode };
 const EDGE_TYPES = { line: LineEdge };
 
@@ -122,6 +125,9 @@ function Flow({ label, layout, cards, lines, framed, anchor, isInline = false }:
       >
         <Background gap={20} />
         <Controls showInteractive={false} />
+        {nodes.length > MAP_FROM && (
+          <MiniMap className="wide-only" width={150} height={100} nodeColor="var(--border-strong)" pannable />
+        )}
       </ReactFlow>
     </div>
   );

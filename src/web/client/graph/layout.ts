@@ -1,7 +1,10 @@
 import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from '@dagrejs/dagre';
 
-/** The stylesheet gives cards the same sizes. */
-export const CARD = { width: 208, head: 52, row: 24, padding: 8 };
+/** The stylesheet gives a card's parts the same sizes. `frame` is the width that its name does not have. */
+const CARD = { narrow: 208, wide: 280, frame: 62, head: 52, nameLine: 17, row: 24, padding: 8 };
+/** A little over the average, as names are not measured. */
+const LETTER_WIDTH = 7.5;
+const MOST_NAME_LINES = 4;
 
 export interface Point {
   readonly x: number;
@@ -19,9 +22,8 @@ export interface Layout {
   route(from: string, to: string, fromRow?: number, toRow?: number): string;
 }
 
-const heightOf = (rows: number): number => CARD.head + (rows > 0 ? rows * CARD.row + CARD.padding : 0);
-const levelOf = (row: number | undefined): number =>
-  row === undefined ? CARD.head / 2 : CARD.head + CARD.padding / 2 + (row + 0.5) * CARD.row;
+const linesOf = (name: string, width: number): number =>
+  Math.min(MOST_NAME_LINES, Math.ceil((name.length * LETTER_WIDTH) / (width - CARD.frame)));
 
 function curveThrough(points: readonly Point[]): string {
   return points
@@ -36,17 +38,23 @@ function curveThrough(points: readonly Point[]): string {
 
 /** Places cards left to right, in the direction of the data. */
 export function layOut(
-  cards: readonly { readonly id: string; readonly rows: number }[],
+  cards: readonly { readonly id: string; readonly name: string; readonly rows: number }[],
   links: readonly (readonly [from: string, to: string])[],
 ): Layout {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
   graph.setGraph({ rankdir: 'LR', nodesep: 18, edgesep: 12, ranksep: 72 });
-  for (const { id, rows } of cards) graph.setNode(id, { width: CARD.width, height: heightOf(rows) });
+  const width = cards.some(({ name }) => linesOf(name, CARD.narrow) > 2) ? CARD.wide : CARD.narrow;
+  const heads = new Map(cards.map(({ id, name }) => [id, CARD.head + (linesOf(name, width) - 1) * CARD.nameLine]));
+  const headOf = (id: string): number => heads.get(id) ?? CARD.head;
+  const levelOf = (id: string, row: number | undefined): number =>
+    row === undefined ? headOf(id) / 2 : headOf(id) + CARD.padding / 2 + (row + 0.5) * CARD.row;
+  for (const { id, rows } of cards)
+    graph.setNode(id, { width, height: headOf(id) + (rows > 0 ? rows * CARD.row + CARD.padding : 0) });
   for (const [from, to] of links) if (graph.hasNode(from) && graph.hasNode(to)) graph.setEdge(from, to, {});
   layout(graph);
   const boxes = new Map(
     cards.map(({ id }) => {
-      const { x = 0, y = 0, width, height } = graph.node(id);
+      const { x = 0, y = 0, height } = graph.node(id);
       return [id, { x: x - width / 2, y: y - height / 2, width, height }];
     }),
   );
@@ -59,12 +67,12 @@ export function layOut(
       const inner =
         graph.hasEdge(from, to) && source.x < target.x ? (graph.edge(from, to).points ?? []).slice(1, -1) : [];
       const crossings = inner.flatMap(({ x, y }, index) =>
-        index % 2 === 1 ? [-1, 1].map((side) => ({ x: x + (side * CARD.width) / 2, y })) : [],
+        index % 2 === 1 ? [-1, 1].map((side) => ({ x: x + (side * width) / 2, y })) : [],
       );
       return curveThrough([
-        { x: source.x + source.width, y: source.y + levelOf(fromRow) },
+        { x: source.x + source.width, y: source.y + levelOf(from, fromRow) },
         ...crossings,
-        { x: target.x, y: target.y + levelOf(toRow) },
+        { x: target.x, y: target.y + levelOf(to, toRow) },
       ]);
     },
   };

@@ -4,6 +4,8 @@ import { usePageAddress } from '../addresses.js';
 import { KindIcon, kindTitle } from '../parts/asset.js';
 import { seen } from '../parts/words.js';
 
+const MOST_ABREAST = 3;
+
 const VIA: Record<Reached['via'], string> = { value: 'comes from', rows: 'rows depend on', unknown: 'may come from' };
 
 /** `path` runs from the cause down to the symptom, and is drawn the way that it was walked. */
@@ -12,7 +14,7 @@ export function Path({ path, hasCause }: { readonly path: readonly Reached[]; re
   const roleAt = (index: number) =>
     index === 0 ? 'Symptom' : index === path.length - 1 && hasCause ? 'Cause' : undefined;
   return (
-    <ol className="path">
+    <ol className={path.length <= MOST_ABREAST ? 'path short' : 'path'}>
       {path.toReversed().map((node, index) => (
         <li key={`${node.asset} ${node.column}`}>
           {index > 0 && (

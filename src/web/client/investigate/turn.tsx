@@ -49,14 +49,9 @@ function Steps({ steps, isRunning }: { readonly steps: readonly Step[]; readonly
       <details className="steps">
         <summary>
           <ChevronRight /> {counted(steps.length, 'step')}
-          {steps.map(
-            ({ kind }, index) =>
-              kind !== 'read' && (
-                <span key={index} className="step wide-only">
-                  <Check /> {STEP_TITLES[kind]}
-                </span>
-              ),
-          )}
+          <span className="faint wide-only">
+            {steps.flatMap(({ kind }) => (kind === 'read' ? [] : STEP_TITLES[kind])).join(' → ')}
+          </span>
         </summary>
         {list}
       </details>

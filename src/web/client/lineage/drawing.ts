@@ -39,7 +39,11 @@ export function drawingOf(neighbourhood: Neighbourhood) {
   const { nodes, edges, path, focus } = neighbourhood;
   const cards = new Map(nodes.map((node) => [node.asset, cardOf(node, neighbourhood)]));
   const layout = layOut(
-    [...cards].map(([id, { columns, more }]) => ({ id, rows: columns.length + Math.sign(more) })),
+    [...cards].map(([id, { node, columns, more }]) => ({
+      id,
+      name: node.name,
+      rows: columns.length + Math.sign(more),
+    })),
     [...edges, ...path].map(({ from, to }) => [from.asset, to.asset]),
   );
   const rowOf = ({ asset, column }: Place): number | undefined => {

@@ -30,9 +30,7 @@ function NodeCard({ card: { node, columns, more, isFocus, isDim } }: { readonly 
       <button className="graph-head" title={name} onClick={() => show(asset)} onDoubleClick={() => focusOn({ asset })}>
         <KindIcon kind={node.kind} />
         <span className="two-lines">
-          <strong className="clipped from-start">
-            <bdi>{labelOf({ name })}</bdi>
-          </strong>
+          <strong>{labelOf({ name })}</strong>
           <span className="graph-note clipped">{STATUS[status] ?? kindTitle(node)}</span>
         </span>
       </button>
@@ -97,7 +95,9 @@ export function LineageGraph({ neighbourhood }: { readonly neighbourhood: Neighb
         anchor={focus.asset}
       />
       <ul className="legend" aria-label="Legend">
-        {pathCut && <li className="legend-note">The path goes on. Click a column at its end to follow it.</li>}
+        {pathCut && (
+          <li className="legend-note">Part of the path is not drawn. Expand a card, or click a column, to see more.</li>
+        )}
         {focus.column !== undefined && path.length === 0 && (
           <li className="legend-note">No column is known to feed or read it.</li>
         )}

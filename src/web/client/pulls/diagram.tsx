@@ -18,9 +18,7 @@ function NodeCard({ node: { id, name, isConsumer, style } }: { readonly node: Fu
       <Link className="graph-head" title={name} to={page('lineage', { asset: id })}>
         <KindIcon kind={isConsumer ? 'reader' : 'model'} />
         <span className="two-lines">
-          <strong className="clipped from-start">
-            <bdi>{labelOf({ name })}</bdi>
-          </strong>
+          <strong>{labelOf({ name })}</strong>
           <span className="graph-note">{style ? NOTES[style] : 'Reached'}</span>
         </span>
       </Link>
@@ -35,7 +33,7 @@ function drawingOf(all: readonly FullNode[]) {
     parents.filter(({ asset }) => names.has(asset)).map(({ asset, evidence }) => ({ from: asset, to: id, evidence })),
   );
   const layout = layOut(
-    nodes.map(({ id }) => ({ id, rows: 0 })),
+    nodes.map(({ id, name }) => ({ id, name, rows: 0 })),
     links.map(({ from, to }) => [from, to]),
   );
   const lines = links.map((link) => ({
