@@ -4,7 +4,7 @@ export { type Intent, Operation, type OperationOf, OPERATIONS, Thread } from './
 export type * from './world.js';
 export { performOperation, type Reading } from './perform.js';
 export { readWords } from './words/read.js';
-export { NOT_INDEXED } from './outcome.js';
+export { INDEX_IS_BEHIND, NOT_INDEXED } from './outcome.js';
 export { type Site, Sites, type Target } from './sites.js';
 export { type Edge, edgesDown } from './walk-down.js';
 export { edgesInto } from './walk-up.js';

@@ -16,3 +16,6 @@ export const badTime = (reason: string): Outcome => ({
 
 export const NOT_INDEXED =
   'No history is indexed. `callisto index` adds versions, past lineage and definition changes.';
+
+export const INDEX_IS_BEHIND =
+  'The default branch has commits that are not indexed, and were not read. Run `callisto index`.';

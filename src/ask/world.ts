@@ -22,6 +22,8 @@ export type PastGraph = EstateGraph & { readonly commit: Commit };
 export interface Past {
   /** False while older commits are not indexed. */
   readonly complete: boolean;
+  /** The default branch is known to have gone on since it was indexed. */
+  readonly isBehind?: boolean;
   at(time: number): Promise<PastGraph | undefined>;
   atCommit(sha: string): Promise<PastGraph | undefined>;
   jobVersions(asset: string): Promise<JobVersion[]>;

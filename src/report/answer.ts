@@ -13,10 +13,15 @@ export function answerBlocks(answer: Findings, context: AnswerContext = {}): Blo
   const { earlier = [], notes, timezone, intent } = answer;
   // There the note is the answer.
   const kind = answer.intent === 'clarify' && answer.problem === 'time' ? 'paragraph' : 'note';
+  const isSaid = (note: string) =>
+    answer.intent === 'root-cause' && answer.notChecked.some(({ summary }) => summary === note);
   return [
     ...earlier.flatMap((findings) => answerBlocks(findings, context)),
     ...factBlocks(answer, new Wording(timezone, context)),
-    ...[...notes, ...(SHOW_TIMES.includes(intent) ? [`Times are in ${timezone}.`] : [])].map((note): Block => ({
+    ...[
+      ...notes.filter((note) => !isSaid(note)),
+      ...(SHOW_TIMES.includes(intent) ? [`Times are in ${timezone}.`] : []),
+    ].map((note): Block => ({
       kind,
       text: marked(note),
     })),

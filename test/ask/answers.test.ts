@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from '@jest/globals';
 import { ask, perform } from '../../src/app/ask/index.js';
 import { checkoutKey } from '../../src/app/history/keys.js';
@@ -276,6 +277,12 @@ describe('changes', () => {
     expect(found.text).not.toContain('Nothing changed');
   });
 
+  test('a run from a commit that is not indexed is not ruled out', async () => {
+    const found = await why(QUIET, { stg_sales: { [QUIET]: { commit: 'f'.repeat(40) } } });
+    expect(kinds(found.ruledOut)).not.toContain('definition-change');
+    expect(found.text).toContain('stg_sales ran from a commit that is not in the indexed history');
+  });
+
   test('with no runs, a recent merge is only possible', async () => {
     expect((await why('2026-02-09', undefined)).cause).toMatchObject({ commit: commits['#1'], confidence: 'possible' });
   });
@@ -400,4 +407,18 @@ describe('other questions', () => {
       await ask(workspace(), { kind: 'repository', key: checkoutKey(project), head }, 'who reads rate?'),
     ).toMatchObject({ readers });
   }, 60_000);
+});
+
+test('an index that the default branch has left behind rules no change out', async () => {
+  const git = (...args: string[]) =>
+    execFileSync('git', ['-C', project, '-c', 'user.name=dev', '-c', 'user.email=dev@example.com', ...args]);
+  const asked = (question: string) => ask(workspace(), { kind: 'checkout', project }, question, { plugins: {} });
+  expect((await asked('who reads net_takings')).text).not.toContain('not indexed');
+  git('commit', '-q', '--allow-empty', '--no-gpg-sign', '-m', 'Later');
+  expect((await asked('who reads net_takings')).text).toContain('commits that are not indexed');
+  expect(await asked('why did net_takings drop')).toMatchObject({
+    notChecked: expect.arrayContaining([
+      { kind: 'definition-change', summary: expect.stringContaining('commits that are not indexed') },
+    ]),
+  });
 });

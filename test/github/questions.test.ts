@@ -97,6 +97,12 @@ test('a deleted line is answered about as it was, and the answer says so', async
   expect(await answers(repository.reviewComments)).toEqual([expect.stringMatching(/revenue[^]*has no `orders.total`/)]);
 });
 
+test('a question about the pull request as a whole is pointed to its report', async () => {
+  const { say, answers } = open();
+  await say('@callisto what would break?');
+  expect(await answers()).toEqual(containing('impact report covers'));
+});
+
 test('the reaction does not wait for the answer', async () => {
   const { repository, say, answers } = open();
   let release;

@@ -41,6 +41,16 @@ export interface PullRequestQuestion extends Pick<PackageOptions, 'cloneUrl' | '
   readonly commented?: CommentedLine;
 }
 
+const NOT_MERGED =
+  "Versions and runs are the default branch's. The impact report covers this pull request's own changes.";
+
+/** For the questions that could be taken to be about the pull request itself. */
+const withScope = (answer: Answer): Answer =>
+  ['versions', 'runtime', 'root-cause'].includes(answer.operation.intent) ||
+  (answer.intent === 'clarify' && answer.problem === 'missing')
+    ? { ...answer, notes: [...answer.notes, NOT_MERGED] }
+    : answer;
+
 export function settingsAt(dir: string, commit: string): Promise<Settings> {
   return blamingInput(async () => {
     const repository = await openRepository(dir);
@@ -82,7 +92,8 @@ export function askInPullRequest(workspace: Workspace, question: PullRequestQues
     const scope = { kind: 'repository', key: githubKey(question.repositoryId), settings, codeOwners } as const;
     const options = { thread, subject: place?.subject?.name };
     const answer = await ask(workspace, { ...scope, head: atHead }, text, options);
-    if (answer?.intent !== 'clarify' || !place?.subject || holds(atHead, place.subject)) return answer;
+    if (answer?.intent !== 'clarify' || !place?.subject || holds(atHead, place.subject))
+      return answer && withScope(answer);
 
     // "Who reads this?" is asked most of all about a line that the pull request deletes.
     const earlier = await ask(workspace, { ...scope, head: place.estate }, text, options);

@@ -3,7 +3,7 @@ import type { Asset } from '../../estate/index.js';
 import { type ColumnVersion, jobLabel, type MatchedRun } from '../../runtime/index.js';
 import type { Change } from '../answer.js';
 import { changeOf, citing } from '../changes.js';
-import { NOT_INDEXED } from '../outcome.js';
+import { INDEX_IS_BEHIND, NOT_INDEXED } from '../outcome.js';
 import { growthText, growthWith, mayHideFanOut, mayMultiply, NOTABLE, onlyAddsRows } from './fan-out.js';
 import { type Inquiry, nameOf, namesOf, WEIGHTS } from './inquiry.js';
 import { type Candidate, candidatesOf } from './live-versions.js';
@@ -164,6 +164,14 @@ export async function checkDefinitions(inquiry: Inquiry, latest: number): Promis
     if (asset) examine(inquiry, candidate, candidates, asset);
   }
 
+  if (past.isBehind) inquiry.cannotCheck('definition-change', undefined, INDEX_IS_BEHIND);
+  const offTheLine = models.filter(({ bad }) => bad?.commit !== undefined && bad.matchedBy === 'inferred');
+  if (offTheLine.length > 0)
+    inquiry.cannotCheck(
+      'definition-change',
+      undefined,
+      `${namesOf(offTheLine)} ran from a commit that is not in the indexed history, so what it changed is not known.`,
+    );
   const unindexed = models.filter(
     ({ versions, period }) =>
       versions.length === 0 || (!past.complete && (versions[0]?.commit.time ?? 0) > period.good),

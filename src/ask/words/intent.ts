@@ -27,6 +27,7 @@ const IDIOMS: readonly (readonly [RegExp, string])[] = [
   [/\b(get(ting)? rid of|go(es)? away|went away|stop\w* (build|select)\w+)\b/g, 'REMOVE'],
   [/\b(ends?|ended|shows?|showed) up\b/g, 'go'],
   [/\b(made|makes?) up( of)?\b/g, 'MAKE'],
+  [/\b(up (to|until)|till|through)(?= (DATE|POINT))/g, 'until'],
   [/\b(built|based|builds?|hangs?) off( of)?\b/g, 'MAKE on'],
   [
     /\b(set|look|pull|bring|hooked) up\b|\bbreak down\b|\bup (to|until)\b|\bhelp me\b|\bneed to\b|\b(real )?quick question\b/g,
