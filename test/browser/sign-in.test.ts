@@ -1,0 +1,92 @@
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { apiRoutes } from '../../src/web/api/index.js';
+import { ADDITIVE, PROJECT } from '../github/project.js';
+import { ClosedSite } from '../support/closed-site.js';
+import { textOf, visit } from './browser.js';
+
+let site: ClosedSite;
+let other;
+
+beforeAll(async () => {
+  site = await ClosedSite.start();
+  other = await site.addRepository(PROJECT, ADDITIVE);
+});
+afterAll(() => site?.stop());
+
+const at = (path: string, { id } = site.repository) => `${site.url}/r/${id}/${path}`;
+const signInScreen = (page) => page.getByRole('heading', { name: 'Sign in to Callisto' }).waitFor();
+const verdictOf = (page) => textOf(page.getByRole('region', { name: 'Verdict' }).getByRole('heading'));
+
+/** The status of every data route, called as the page's own script would. */
+const statuses = (page): Promise<number[]> =>
+  page.evaluate(
+    (calls) => Promise.all(calls.map(async ([address, init]) => (await fetch(address, init)).status)),
+    apiRoutes.map(({ method, path }) => [
+      `/api/v1/repositories/${site.repository.id}${path.replace(/:\w+/g, '1')}`,
+      method === 'GET' ? {} : { method, body: '{}', headers: { 'content-type': 'application/json' } },
+    ]),
+  );
+const REFUSED = apiRoutes.map(() => 401);
+
+async function enterToken(page, token: string) {
+  await page.getByLabel('Access token').fill(token);
+  await page.keyboard.press('Enter');
+}
+
+test('without sign-in, every page asks for it and no data route answers', async () => {
+  const page = await visit(site.url);
+  for (const path of [
+    'investigate?q=who+reads+orders',
+    'lineage?asset=model.shop.orders',
+    'runtime',
+    'pulls/1',
+    'coverage',
+  ]) {
+    await page.goto(at(path));
+    await signInScreen(page);
+    expect(await textOf(page.locator('body'))).not.toContain('orders');
+  }
+  expect(await statuses(page)).toEqual(REFUSED);
+});
+
+test('GitHub returns a reader to the page, with only their repositories, until they sign out', async () => {
+  site.github.signIns.login = 'reader';
+  const page = await visit(at('pulls/1'));
+  await page.getByRole('link', { name: 'Sign in with GitHub' }).click();
+  expect(await verdictOf(page)).toBe('Breaking');
+  expect(await textOf(page.getByRole('region', { name: 'What breaks' }))).toMatch(/revenue.*total/);
+  expect(await statuses(page)).not.toContain(401);
+
+  await page.goto(at('pulls/1', other));
+  await page.getByRole('heading', { name: 'There is no such repository' }).waitFor();
+  await page.getByRole('link', { name: 'Go to the start' }).click();
+  await page.getByRole('button', { name: 'Sign out reader' }).click();
+  await signInScreen(page);
+  expect(await statuses(page)).toEqual(REFUSED);
+});
+
+test('a wrong token is refused, and the right one opens each repository', async () => {
+  const page = await visit(at('pulls'));
+  await enterToken(page, 'not the token');
+  expect(await textOf(page.getByRole('alert'))).toMatch(/token/);
+  await enterToken(page, site.token);
+  await page.getByRole('link', { name: /Breaking/ }).waitFor();
+  await page.getByLabel('Repository', { exact: true }).selectOption(String(other.id));
+  await page.getByRole('link', { name: /Additive/ }).waitFor();
+  expect(page.url()).toBe(at('pulls', other));
+});
+
+test('a session that ends leads to sign-in, and back to the same view', async () => {
+  const page = await visit(at('investigate'));
+  await enterToken(page, site.token);
+  await page.getByRole('list', { name: 'Suggested questions' }).waitFor();
+  await page.context().clearCookies();
+  await page.getByRole('link', { name: 'Runtime' }).click();
+  await enterToken(page, site.token);
+  await page.getByRole('heading', { name: 'No runs in the last 30 days' }).waitFor();
+  expect(page.url()).toBe(at('runtime'));
+});
+
+test('a cancelled sign-in says so', async () => {
+  expect(await textOf((await visit(`${site.url}/?signInError=denied`)).getByRole('alert'))).toContain('cancelled');
+});
