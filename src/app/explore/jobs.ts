@@ -87,7 +87,7 @@ async function summariseJob(view: View, site: Site): Promise<JobSummary[]> {
   return [
     {
       job: site.node,
-      lastRun: { startedAt: last.startedAt, state: last.state },
+      lastRun: { startedAt: last.startedAt, state: last.state, job: last.job },
       typical: Object.fromEntries(METRICS.map((metric) => [metric, typical(successes, metric)?.median])),
       durations: metricSeries(successes).duration?.points.map(({ value }) => value) ?? [],
     },

@@ -109,7 +109,7 @@ export interface JobHistory {
 
 export interface JobSummary {
   readonly job: Omit<Node, 'column'>;
-  readonly lastRun: Pick<Run, 'startedAt' | 'state'>;
+  readonly lastRun: Pick<Run, 'startedAt' | 'state' | 'job'>;
   /** Medians of its latest runs. */
   readonly typical: Readonly<Partial<Record<Metric, number>>>;
   /** Their durations, oldest first. */

@@ -1,10 +1,8 @@
 import { Search } from 'lucide-react';
-import { useRef } from 'react';
 import { figure } from '../../../report/text.js';
 import type { Coverage, Owned } from '../../api/coverage.js';
 import { useAddressState } from '../addresses.js';
 import { AssetLink } from '../parts/asset.js';
-import { useSlashToFocus } from '../parts/hooks.js';
 import { FirstFew, Section } from '../parts/layout.js';
 import { seen } from '../parts/words.js';
 
@@ -15,8 +13,6 @@ const placeOf = ({ id, name }: Owned) => ({ asset: id.replace(/^(dataset|reader)
 
 export function OwnerList({ owners, unowned }: Pick<Coverage, 'owners' | 'unowned'>) {
   const { get, set } = useAddressState();
-  const input = useRef<HTMLInputElement>(null);
-  useSlashToFocus(input);
   const filter = get('q') ?? '';
   const matches = ({ name }: { name: string }) => name.toLowerCase().includes(filter.trim().toLowerCase());
   const groups = [
@@ -29,7 +25,7 @@ export function OwnerList({ owners, unowned }: Pick<Coverage, 'owners' | 'unowne
     <div className="search">
       <Search />
       <input
-        ref={input}
+        aria-keyshortcuts="/"
         type="search"
         aria-label="Filter by owner or asset"
         placeholder="Filter by owner or asset"

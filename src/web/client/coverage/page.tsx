@@ -37,7 +37,7 @@ function Totals({ coverage: { models, namespaces, connectors, owners, unowned } 
   const owned = new Set(owners.flatMap(({ owns }) => owns.map(({ id }) => id))).size;
   return (
     <dl className="stats">
-      <Share title="Models fully analysed" part={models.complete} whole={models.total}>
+      <Share title="Models and seeds analysed" part={models.complete} whole={models.total}>
         {`${figure(models.partial)} in part, ${figure(models.failed)} not at all`}
       </Share>
       <Share title="Namespaces mapped" part={mapped} whole={namespaces.length}>

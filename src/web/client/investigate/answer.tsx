@@ -1,10 +1,12 @@
 import { Activity, CornerDownRight, Waypoints } from 'lucide-react';
+import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Answer } from '../../../ask/index.js';
 import type { AnswerLine } from '../../api/ask.js';
 import { usePageAddress } from '../addresses.js';
 import { CopyButton } from '../parts/copy-button.js';
 import { Blocks } from './blocks.js';
+import { ReachedList } from './reached.js';
 import { RootCauseView } from './root-cause.js';
 
 function followUps(answer: Answer): readonly string[] {
@@ -50,6 +52,16 @@ function Actions({ answer, markdown }: AnswerLine) {
   );
 }
 
+/** What takes the place of an answer's first list, where the page has something better. */
+function listFor(answer: Answer, isLatest: boolean): ReactNode {
+  if (answer.intent === 'readers' && answer.readers.length > 0)
+    return <ReachedList reached={answer.readers} direction="down" />;
+  if (answer.intent === 'upstream' && answer.upstream.length > 0)
+    return <ReachedList reached={answer.upstream} direction="up" />;
+  // The candidates are offered as buttons.
+  return answer.intent === 'clarify' && isLatest ? null : undefined;
+}
+
 interface AnswerProps {
   readonly line: AnswerLine;
   /** Absent once a later question has been asked. */
@@ -59,7 +71,6 @@ interface AnswerProps {
 export function AnswerView({ line, onAsk }: AnswerProps) {
   const { answer, blocks, earlier } = line;
   const next = onAsk ? followUps(answer) : [];
-  const hasButtonsForList = answer.intent === 'clarify' && onAsk !== undefined;
   return (
     <>
       {earlier.length > 0 && (
@@ -71,7 +82,7 @@ export function AnswerView({ line, onAsk }: AnswerProps) {
         <RootCauseView answer={answer} blocks={blocks} actions={<Actions {...line} />} />
       ) : (
         <div className="card answer">
-          <Blocks blocks={blocks.filter(({ kind }) => !hasButtonsForList || kind !== 'list')} />
+          <Blocks blocks={blocks} firstList={listFor(answer, onAsk !== undefined)} />
           <Actions {...line} />
         </div>
       )}

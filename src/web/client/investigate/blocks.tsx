@@ -1,3 +1,4 @@
+import { Fragment, type ReactNode } from 'react';
 import type { Block } from '../../../report/index.js';
 import { Diff } from '../parts/code.js';
 import { FirstFew } from '../parts/layout.js';
@@ -50,6 +51,9 @@ function BlockView({ block }: { readonly block: Block }) {
   }
 }
 
-export function Blocks({ blocks }: { readonly blocks: readonly Block[] }) {
-  return blocks.map((block, index) => <BlockView key={index} block={block} />);
+export function Blocks({ blocks, firstList }: { readonly blocks: readonly Block[]; readonly firstList?: ReactNode }) {
+  const replaced = firstList === undefined ? -1 : blocks.findIndex(({ kind }) => kind === 'list');
+  return blocks.map((block, index) => (
+    <Fragment key={index}>{index === replaced ? firstList : <BlockView block={block} />}</Fragment>
+  ));
 }

@@ -1,10 +1,9 @@
 import { ArrowUp, ArrowUpRight, Plus } from 'lucide-react';
-import { useRef, useState } from 'react';
+import { useState } from 'react';
 import { Link } from 'react-router';
 import type { EstateSummary } from '../../api/explore.js';
 import { useAddressState, usePageAddress } from '../addresses.js';
 import { useData, useRepository } from '../api/repository.js';
-import { useSlashToFocus } from '../parts/hooks.js';
 import { Loaded } from '../parts/states.js';
 import { Turn } from './turn.js';
 
@@ -12,8 +11,6 @@ type Ask = (question: string) => void;
 
 function Composer({ placeholder, onAsk }: { readonly placeholder: string; readonly onAsk: Ask }) {
   const [text, setText] = useState('');
-  const input = useRef<HTMLInputElement>(null);
-  useSlashToFocus(input);
   return (
     <form
       className="composer"
@@ -24,7 +21,7 @@ function Composer({ placeholder, onAsk }: { readonly placeholder: string; readon
       }}
     >
       <input
-        ref={input}
+        aria-keyshortcuts="/"
         aria-label="Your question"
         placeholder={placeholder}
         autoComplete="off"

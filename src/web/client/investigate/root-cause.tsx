@@ -1,9 +1,8 @@
 import { CircleCheck, CircleHelp, CircleSlash, type LucideIcon, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Answer, Reached, RootCause } from '../../../ask/index.js';
+import type { Answer, RootCause } from '../../../ask/index.js';
 import type { Block } from '../../../report/index.js';
-import { AssetLink, KindIcon, kindTitle } from '../parts/asset.js';
-import { EvidenceBadge, type Tone } from '../parts/badge.js';
+import type { Tone } from '../parts/badge.js';
 import { FirstFew, Section } from '../parts/layout.js';
 import { OutsideLink, seen, Words } from '../parts/words.js';
 import { moment } from '../times.js';
@@ -11,6 +10,7 @@ import { Blocks } from './blocks.js';
 import { CauseCard } from './cause-card.js';
 import { CHECK_TITLES } from './checks.js';
 import { Path } from './path.js';
+import { ReachedList } from './reached.js';
 
 const ITEMS_SHOWN = 8;
 
@@ -44,30 +44,11 @@ function Findings({ title, icon: Icon, tone, items }: FindingsProps) {
   );
 }
 
-const VIA: Record<Reached['via'], string> = { value: '', rows: 'its rows depend on it', unknown: 'columns not known' };
-
 function Readers({ readers }: Pick<RootCause, 'readers'>) {
   return (
-    <Section title="Also affected" count={readers.length}>
+    <Section title="Also affected" count={new Set(readers.map(({ asset }) => asset)).size}>
       {readers.length === 0 && <p className="padded muted">Nothing else is known to read it.</p>}
-      <FirstFew items={readers} limit={ITEMS_SHOWN}>
-        {(shown) => (
-          <ul className="rows">
-            {shown.map((reader) => (
-              <li key={`${reader.asset} ${reader.column}`}>
-                <KindIcon kind={reader.kind} />
-                <span className="two-lines grow">
-                  <AssetLink to={reader} />
-                  <span className="small muted">
-                    {[kindTitle(reader), VIA[reader.via], reader.owners.join(', ')].filter(Boolean).join(' · ')}
-                  </span>
-                </span>
-                <EvidenceBadge evidence={reader.evidence} />
-              </li>
-            ))}
-          </ul>
-        )}
-      </FirstFew>
+      <ReachedList reached={readers} direction="down" />
     </Section>
   );
 }

@@ -1,4 +1,4 @@
-import { useMemo } from 'react';
+import { useMemo, useState } from 'react';
 import type { Direction, GraphNode, Neighbourhood } from '../../api/explore.js';
 import { Canvas } from '../graph/canvas.js';
 import { KindIcon, kindTitle, labelOf } from '../parts/asset.js';
@@ -15,8 +15,13 @@ const STATUS: Record<GraphNode['status'], string | undefined> = {
 
 const DIRECTIONS: readonly Direction[] = ['up', 'down'];
 
-function NodeCard({ card: { node, columns, more, isFocus, isDim } }: { readonly card: Card }) {
-  const { shown, isPanelOpen, column, show, focusOn, expand, set } = useLineageAddress();
+interface CardProps {
+  readonly card: Card;
+  readonly onExpand: (id: string, direction: Direction) => void;
+}
+
+function NodeCard({ card: { node, columns, more, isFocus, isDim }, onExpand }: CardProps) {
+  const { shown, isPanelOpen, column, show, focusOn, set } = useLineageAddress();
   const { asset, name, status, hidden } = node;
   const isFollowed = (other: string) => isFocus && other.toLowerCase() === column?.toLowerCase();
   return (
@@ -67,7 +72,7 @@ function NodeCard({ card: { node, columns, more, isFocus, isDim } }: { readonly 
             className={`graph-expand ${direction}`}
             aria-label={label}
             title={label}
-            onClick={() => expand(asset, direction)}
+            onClick={() => onExpand(asset, direction)}
           >
             +{hidden[direction]}
           </button>
@@ -79,7 +84,12 @@ function NodeCard({ card: { node, columns, more, isFocus, isDim } }: { readonly 
 
 export function LineageGraph({ neighbourhood }: { readonly neighbourhood: Neighbourhood }) {
   const { cards, layout, lines } = useMemo(() => drawingOf(neighbourhood), [neighbourhood]);
-  const { expanded } = useLineageAddress();
+  const { expanded, expand } = useLineageAddress();
+  const [lastExpanded, setLastExpanded] = useState('');
+  const onExpand: CardProps['onExpand'] = (id, direction) => {
+    setLastExpanded(id);
+    expand(id, direction);
+  };
   const { focus, path, pathCut } = neighbourhood;
   const isExpanded = expanded.up.length + expanded.down.length > 0;
   const name = cards.find(({ isFocus }) => isFocus)?.node.name ?? focus.asset;
@@ -90,9 +100,9 @@ export function LineageGraph({ neighbourhood }: { readonly neighbourhood: Neighb
         label="Lineage graph"
         layout={layout}
         lines={lines}
-        cards={cards.map((card) => ({ id: card.node.asset, content: <NodeCard card={card} /> }))}
+        cards={cards.map((card) => ({ id: card.node.asset, content: <NodeCard card={card} onExpand={onExpand} /> }))}
         framed={cards.filter(({ isDim }) => isExpanded || !isDim).map(({ node }) => node.asset)}
-        anchor={focus.asset}
+        anchor={isExpanded && layout.boxes.has(lastExpanded) ? lastExpanded : focus.asset}
       />
       <ul className="legend" aria-label="Legend">
         {pathCut && (

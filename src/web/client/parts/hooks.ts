@@ -1,4 +1,4 @@
-import { type RefObject, useEffect, useState } from 'react';
+import { useEffect, useState } from 'react';
 
 const PAUSE_MS = 150;
 
@@ -12,16 +12,17 @@ export function useSettled<Value>(value: Value): Value {
   return settled;
 }
 
-export function useSlashToFocus(input: RefObject<HTMLElement | null>): void {
+/** `/` goes to the page's search or question field. */
+export function useSlashToFocus(): void {
   useEffect(() => {
     const focus = (event: KeyboardEvent) => {
       const isTyping =
         event.target instanceof Element && event.target.matches('input:not([type=radio]), textarea, select');
       if (event.key !== '/' || isTyping || event.ctrlKey || event.metaKey) return;
       event.preventDefault();
-      input.current?.focus();
+      document.querySelector<HTMLElement>('[aria-keyshortcuts="/"]')?.focus();
     };
     addEventListener('keydown', focus);
     return () => removeEventListener('keydown', focus);
-  }, [input]);
+  }, []);
 }

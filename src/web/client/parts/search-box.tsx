@@ -4,7 +4,7 @@ import { useEffect, useRef, useState } from 'react';
 import type { Match } from '../../api/explore.js';
 import { useData } from '../api/repository.js';
 import { KindIcon, kindTitle, labelOf } from './asset.js';
-import { useSlashToFocus, useSettled } from './hooks.js';
+import { useSettled } from './hooks.js';
 import { Spinner } from './states.js';
 
 interface SearchBoxProps {
@@ -20,8 +20,6 @@ export function SearchBox({ label, only, asOf, onChoose }: SearchBoxProps) {
   const search = useData<{ matches: Match[] }>('/search', { q, only, asOf }, { enabled: q !== '', keep: true });
   const isBehind = q !== text.trim() || search.isPlaceholderData || search.isLoading;
   const items = text.trim() === '' ? [] : (search.data?.matches ?? []);
-  const input = useRef<HTMLInputElement>(null);
-  useSlashToFocus(input);
 
   // Enter may come before the matches for what was typed, and must not choose among the older ones.
   const isAwaited = useRef(false);
@@ -59,15 +57,13 @@ export function SearchBox({ label, only, asOf, onChoose }: SearchBoxProps) {
         spellCheck={false}
         autoCapitalize="off"
         maxLength={200}
-        {...getInputProps({
-          ref: input,
-          onChange: ({ currentTarget }) => setText(currentTarget.value),
-          onKeyDown: (event) => {
-            isAwaited.current = event.key === 'Enter' && isBehind && text.trim() !== '';
-            if (isAwaited.current) Object.assign(event, { preventDownshiftDefault: true });
-            if (event.key === 'Escape') setText('');
-          },
-        })}
+        aria-keyshortcuts="/"
+        onKeyDownCapture={(event) => {
+          isAwaited.current = event.key === 'Enter' && isBehind && text.trim() !== '';
+          if (isAwaited.current) event.stopPropagation();
+          if (event.key === 'Escape') setText('');
+        }}
+        {...getInputProps({ onChange: ({ currentTarget }) => setText(currentTarget.value) })}
       />
       <kbd className="wide-only">/</kbd>
       <div className="matches" hidden={!isShown}>

@@ -1,5 +1,4 @@
 import { GitPullRequest, Search } from 'lucide-react';
-import { useRef } from 'react';
 import { Link } from 'react-router';
 import { counted, figure } from '../../../report/text.js';
 import type { ListedPull, PullsResponse } from '../../api/pulls.js';
@@ -7,7 +6,7 @@ import { useAddressState, usePageAddress } from '../addresses.js';
 import { useData } from '../api/repository.js';
 import { Badge } from '../parts/badge.js';
 import { Ago, titleOf } from '../parts/git.js';
-import { useSettled, useSlashToFocus } from '../parts/hooks.js';
+import { useSettled } from '../parts/hooks.js';
 import { Choice, PageHead } from '../parts/layout.js';
 import { Empty, Loaded } from '../parts/states.js';
 import { StateIcon, VERDICT_TONES } from './looks.js';
@@ -81,8 +80,6 @@ export function PullsPage() {
   const [state, text] = [get('state'), get('q') ?? ''];
   const q = useSettled(text.trim());
   const query = useData<PullsResponse>('/pulls', { state, q, page: get('page') }, { keep: true });
-  const input = useRef<HTMLInputElement>(null);
-  useSlashToFocus(input);
   const isFiltered = state !== undefined || q !== '' || get('page') !== undefined;
   return (
     <div className="page">
@@ -90,7 +87,7 @@ export function PullsPage() {
         <div className="search">
           <Search />
           <input
-            ref={input}
+            aria-keyshortcuts="/"
             type="search"
             aria-label="Filter pull requests"
             placeholder="Filter pull requests"

@@ -68,7 +68,7 @@ function Changes({ changes }: Pick<FullReport, 'changes'>) {
                 <strong>
                   <AssetLink to={change} />
                 </strong>
-                <span className="grow">
+                <span className="effect">
                   <Words text={change.effect} />
                 </span>
                 <span className="small muted">

@@ -60,7 +60,8 @@ export function Comparison({ history, onCompare }: { readonly history: JobHistor
                 <dt>{title}</dt>
                 <dd className="stat-value">{format(shift.after.median)}</dd>
                 <dd className="stat-note">
-                  <Movement text={movement(shift)} isCost={metric !== 'rows'} /> (was {format(shift.before.median)})
+                  <Movement text={movement(shift)} isCost={metric !== 'rows'} />{' '}
+                  <span className="unbroken">(was {format(shift.before.median)})</span>
                 </dd>
               </div>
             )

@@ -10,7 +10,10 @@ import { Badge } from '../parts/badge.js';
 import { Ago } from '../parts/git.js';
 import { Section, Table } from '../parts/layout.js';
 import { Empty, Loaded } from '../parts/states.js';
+import { seen } from '../parts/words.js';
 
+/** Something other than dbt writes these, under a name of its own. */
+const LOADED = ['source', 'table', 'dataset'];
 const LISTED = ['duration', 'bytesScanned', 'rows'] as const;
 
 export function NoRuns({ title }: { readonly title: string }) {
@@ -53,6 +56,7 @@ function JobRow({ summary: { job, lastRun, typical, durations } }: { readonly su
       <th scope="row">
         <Link className="row tight" to={page('runtime', { asset: job.asset })}>
           <KindIcon kind={job.kind} /> {labelOf(job)}
+          {LOADED.includes(job.kind) && <span className="small muted wide-only">by {seen(lastRun.job.name)}</span>}
         </Link>
       </th>
       {LISTED.map((metric) => (

@@ -6,6 +6,7 @@ import { repositoryPath } from '../addresses.js';
 import { RepositoryContext, useRepository } from '../api/repository.js';
 import type { Session } from '../api/session.js';
 import { Badge } from '../parts/badge.js';
+import { useSlashToFocus } from '../parts/hooks.js';
 import { Spinner } from '../parts/states.js';
 import { Words } from '../parts/words.js';
 import { NoSuchPage } from './dead-ends.js';
@@ -79,6 +80,7 @@ function IndexingBanner() {
 export function RepositoryFrame() {
   const session = useOutletContext<Session>();
   const { repository: id } = useParams();
+  useSlashToFocus();
   const repository = session.repositories.find((each) => each.id === id);
   if (!repository) return <NoSuchPage title="There is no such repository">Or you have no access to it.</NoSuchPage>;
   const root = repositoryPath(repository.id);
