@@ -112,7 +112,7 @@ describe('the change that looked clean', () => {
       .locator('text')
       .click();
     await page.getByRole('heading', { name: 'Leave test orders out of core' }).waitFor();
-    expect(await row(region(page, 'Estimate against actual'), 'Bytes scanned')).toMatch(/GB.*GB.*unchanged/);
+    expect(await textOf(region(page, 'What changed'))).toContain("status <> 'test'");
   });
 });
 

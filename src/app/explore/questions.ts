@@ -1,7 +1,7 @@
 import { type Directory, type Entry, modelsOf } from './directory.js';
 
 /** Names of the columns that people watch, likeliest first. */
-const MEASURES = [/revenue|sales|profit/i, /amount|total|cost|spend|paid/i, /count|_rate|value|number_of/i];
+const MEASURES = [/(revenue|sales|profit)$/i, /(amount|total|cost|spend|paid)$/i, /(_count|_rate|value)$/i];
 const LABEL = /(^|_)(id|key|code|name|description|type|flag|date|at)$/i;
 
 function measureOf(entries: readonly Entry[]): { entry: Entry; column: string } | undefined {

@@ -126,7 +126,14 @@ function Flow({ label, layout, cards, lines, framed, anchor, isInline = false }:
         <Background gap={20} />
         <Controls showInteractive={false} />
         {nodes.length > MAP_FROM && (
-          <MiniMap className="wide-only" width={150} height={100} nodeColor="var(--border-strong)" pannable />
+          <MiniMap
+            className="wide-only"
+            width={150}
+            height={100}
+            nodeColor="var(--faint)"
+            maskColor="color-mix(in srgb, var(--page) 70%, transparent)"
+            pannable
+          />
         )}
       </ReactFlow>
     </div>

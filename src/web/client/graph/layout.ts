@@ -3,7 +3,7 @@ import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from '
 /** The stylesheet gives a card's parts the same sizes. `frame` is the width that its name does not have. */
 const CARD = { narrow: 208, wide: 280, frame: 62, head: 52, nameLine: 17, row: 24, padding: 8 };
 /** A little over the average, as names are not measured. */
-const LETTER_WIDTH = 7.5;
+const LETTER_WIDTH = 7.2;
 const MOST_NAME_LINES = 4;
 
 export interface Point {
@@ -22,8 +22,18 @@ export interface Layout {
   route(from: string, to: string, fromRow?: number, toRow?: number): string;
 }
 
-const linesOf = (name: string, width: number): number =>
-  Math.min(MOST_NAME_LINES, Math.ceil((name.length * LETTER_WIDTH) / (width - CARD.frame)));
+/** The parts of a name between which a line may break. */
+export const partsOf = (name: string): string[] => name.split(/(?<=[_./])(?![_./])/);
+
+function linesOf(name: string, width: number): number {
+  const room = Math.floor((width - CARD.frame) / LETTER_WIDTH);
+  let letters = 0;
+  for (const { length } of partsOf(name)) {
+    const lineEnd = Math.ceil(letters / room) * room;
+    letters = (letters + length > lineEnd ? lineEnd : letters) + length;
+  }
+  return Math.min(MOST_NAME_LINES, Math.ceil(letters / room));
+}
 
 function curveThrough(points: readonly Point[]): string {
   return points

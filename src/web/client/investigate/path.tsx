@@ -20,7 +20,7 @@ export function Path({ path, hasCause }: { readonly path: readonly Reached[]; re
           {index > 0 && (
             <span className="path-link" data-evidence={node.evidence}>
               <span>{VIA[node.via]}</span>
-              <span>{node.evidence}</span>
+              <span>({node.evidence})</span>
             </span>
           )}
           <Link

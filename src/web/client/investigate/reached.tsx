@@ -15,7 +15,8 @@ function AssetRow({ all, direction }: { readonly all: readonly Reached[]; readon
   const columns = all.flatMap(({ column, via }) => (column === undefined || via === 'rows' ? [] : [column]));
   const notes = [
     kindTitle(first),
-    all.some(({ via }) => via === 'rows') && BY_ROWS[direction],
+    all.some(({ via }) => via === 'rows') &&
+      (columns.length > 0 ? `by value, and ${BY_ROWS[direction]}` : BY_ROWS[direction]),
     all.some(({ via }) => via === 'unknown') && 'columns not known',
     first.job && `job ${first.job}`,
     first.owners.join(', '),

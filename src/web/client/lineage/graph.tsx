@@ -1,6 +1,7 @@
 import { useMemo, useState } from 'react';
 import type { Direction, GraphNode, Neighbourhood } from '../../api/explore.js';
 import { Canvas } from '../graph/canvas.js';
+import { CardName } from '../graph/card-name.js';
 import { KindIcon, kindTitle, labelOf } from '../parts/asset.js';
 import { seen } from '../parts/words.js';
 import { useLineageAddress } from './address.js';
@@ -35,7 +36,7 @@ function NodeCard({ card: { node, columns, more, isFocus, isDim }, onExpand }: C
       <button className="graph-head" title={name} onClick={() => show(asset)} onDoubleClick={() => focusOn({ asset })}>
         <KindIcon kind={node.kind} />
         <span className="two-lines">
-          <strong>{labelOf({ name })}</strong>
+          <CardName name={name} />
           <span className="graph-note clipped">{STATUS[status] ?? kindTitle(node)}</span>
         </span>
       </button>

@@ -1,4 +1,4 @@
-import { Fragment, type ReactNode } from 'react';
+import { Fragment, type ReactNode, useState } from 'react';
 import { type Span, spans, type Text, visible } from '../../../report/text.js';
 import { webAddress } from '../addresses.js';
 
@@ -25,7 +25,27 @@ function drawn(span: Span): ReactNode {
   return <OutsideLink to={span.url}>{seen(span.label)}</OutsideLink>;
 }
 
+/** A list of more than twice this many names is folded. */
+const NAMES_SHOWN = 8;
+/** Over a letter for each span: `n` for a name and `,` for the comma between two. */
+const LONG_LIST = new RegExp(`(n,){${2 * NAMES_SHOWN},}n`);
+
 /** The server's wording, in which backticks mark names. */
 export function Words({ text }: { readonly text: Text | undefined }) {
-  return spans(text ?? []).map((span, index) => <Fragment key={index}>{drawn(span)}</Fragment>);
+  const [isUnfolded, setUnfolded] = useState(false);
+  const all = spans(text ?? []);
+  const draw = (some: readonly Span[]) => some.map((span, index) => <Fragment key={index}>{drawn(span)}</Fragment>);
+  const shape = all.map((span) => (span === ', ' ? ',' : typeof span === 'string' ? '.' : 'n')).join('');
+  const list = isUnfolded ? null : LONG_LIST.exec(shape);
+  if (!list) return draw(all);
+  const [from, to] = [list.index + 2 * NAMES_SHOWN, list.index + list[0].length];
+  return (
+    <>
+      {draw(all.slice(0, from))}
+      <button className="more inline" onClick={() => setUnfolded(true)}>
+        and {(to - from + 1) / 2} more
+      </button>
+      {draw(all.slice(to))}
+    </>
+  );
 }

@@ -1,6 +1,10 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { datasetOf } from '../../src/runtime/index.js';
+import { statementKey } from '../../src/sql/index.js';
+import { openStore, recordObservations } from '../../src/store/index.js';
 import { apiRoutes } from '../../src/web/api/index.js';
-import { ADDITIVE, PROJECT } from '../github/project.js';
+import { ADDITIVE, BREAKING, PROJECT } from '../github/project.js';
+import { DAY, runs } from '../runtime/runs.js';
 import { ClosedSite } from '../support/closed-site.js';
 import { textOf, visit } from './browser.js';
 
@@ -89,4 +93,47 @@ test('a session that ends leads to sign-in, and back to the same view', async ()
 
 test('a cancelled sign-in says so', async () => {
   expect(await textOf((await visit(`${site.url}/?signInError=denied`)).getByRole('alert'))).toContain('cancelled');
+});
+
+test('a merged pull request has its estimate beside what production then did', async () => {
+  const today = Math.floor(Date.now() / DAY);
+  const whole = 'select id from analytics.raw.sales';
+  const filtered = `${whole} where id > 900`;
+  const ran = (daysAgo: number[], sql: string, bytesScanned: number) =>
+    runs(
+      daysAgo.map((ago) => today - ago),
+      { statementKey: statementKey(sql, 'snowflake'), bytesScanned, dataset: 'snowflake:analytics.dbt.sales' },
+    );
+  const store = await openStore(site.server.dataDir);
+  const sightings = [
+    { dataset: datasetOf('snowflake', 'analytics.raw.sales'), origin: 'snowflake', at: 1, bytes: 8e9 },
+  ];
+  await recordObservations(store, { runs: ran([9, 8, 7], filtered, 1e9), sightings });
+  const project = { 'dbt_project.yml': 'name: shop\nmodels: { +materialized: table }\n', 'models/sales.sql': filtered };
+  const repository = await site.addRepository(project, { 'models/sales.sql': whole });
+  await recordObservations(store, { runs: ran([1], whole, 7e9) });
+  await store.destroy();
+  const pull = repository.pulls.get(1);
+  Object.assign(pull, { state: 'closed', mergedAt: new Date((today - 3) * DAY).toISOString() });
+  await site.server.notify(repository, pull, 'closed');
+  await site.server.idle();
+
+  const page = await visit(at('pulls/1', repository));
+  await enterToken(page, site.token);
+  expect(await textOf(page.getByRole('region', { name: 'Estimate against actual' }))).toMatch(
+    /Before Estimated Actual Change Bytes scanned 1\.00 GB [\d.]+ .B to [\d.]+ GB 7\.00 GB ↑ 7\.0×/,
+  );
+});
+
+test('a report folds a long list of names, and has them all', async () => {
+  const readers = Array.from({ length: 20 }, (_, index) => [
+    `models/report_${index}.sql`,
+    "select revenue from {{ ref('revenue') }}",
+  ]);
+  const repository = await site.addRepository({ ...PROJECT, ...Object.fromEntries(readers) }, BREAKING);
+  const page = await visit(at('pulls/1', repository));
+  await enterToken(page, site.token);
+  const breaks = page.getByRole('region', { name: 'What breaks' });
+  await breaks.getByRole('button', { name: 'and 12 more' }).click();
+  expect((await textOf(breaks)).match(/report_\d+/g)).toHaveLength(20);
 });
