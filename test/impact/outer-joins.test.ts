@@ -10,6 +10,7 @@ test.each([
   ['left', 'inner', 'where m.branch is not null'],
   ['left', 'inner', 'where m.member_id + l.days > 3'],
   ['left', 'inner', "where m.branch in ('north', 'south')"],
+  ['left', 'inner', 'where m.member_id in (select days from db.main.stg_loans)'],
   ['right', 'inner', 'where l.days > 3'],
   ['full', 'left', 'where l.days > 3'],
 ])('a %s join becoming %s changes nothing %s', async (from, to, rest) => {
@@ -24,6 +25,7 @@ test.each([
   ['left', 'inner', "where m.branch = 'north' or l.days > 3"],
   ['left', 'inner', "where m.branch is distinct from 'north'"],
   ['left', 'inner', 'where m.member_id <> all (select days from db.main.stg_loans)'],
+  ['left', 'inner', 'where m.member_id not in (select days from db.main.stg_loans)'],
   ['full', 'inner', 'where l.days > 3'],
 ])('a %s join becoming %s changes rows %s', async (from, to, rest) => {
   expect(summary(await impactOf(report(to, rest), report(from, rest)))).toEqual({ report: 'rows' });

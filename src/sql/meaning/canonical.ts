@@ -39,7 +39,8 @@ export class Canonical {
   }
 
   literal(text: string): Value {
-    return { id: this.symbols.id(`literal ${text}`), constant: true };
+    const integer = /^\d{1,9}$/.test(text) ? Number(text) : undefined;
+    return { id: this.symbols.id(`literal ${text}`), constant: true, integer };
   }
 
   /** The conditions that must all hold. */

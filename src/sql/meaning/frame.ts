@@ -5,7 +5,7 @@ import { idsOf, type Relation, type Rows, type Symbols, type Value } from './sym
 
 /**
  * Each reading gives a true meaning, so one that matches is proof. `mirrored` takes inputs that cannot be told apart
- * last first, and `narrowed` simplifies outer joins.
+ * last first, and `narrowed` simplifies outer joins and filters.
  */
 export type Reading = 'plain' | 'mirrored' | 'narrowed';
 

@@ -1,4 +1,5 @@
 /** `a left join b … where b.fee > 0` is an inner join, as the filter drops every row that was padded with nulls. */
+import { withoutLooseBounds } from './bounds.js';
 import { isQuantified } from './canonical.js';
 import type { Evaluation, Frame } from './frame.js';
 import { type Padding, partsOf, type Symbols, type Value } from './symbols.js';
@@ -43,7 +44,7 @@ function unpad({ symbols, canonical }: Evaluation, frame: Frame, padding: Paddin
     if (value.padded?.by.atom === atom && padding.opposite)
       return padded(symbols, padding.opposite, value.padded.value);
     if (!symbols.mentions(value.id, atom)) return value;
-    const parts = partsOf(value);
+    const parts = value.call?.name === 'in set' ? value.call.args : partsOf(value);
     // A window has already seen the padded rows.
     return parts && value.call ? canonical.call(value.call.name, parts.map(rewrite)) : symbols.through(earlier, value);
   };
@@ -55,13 +56,14 @@ function unpad({ symbols, canonical }: Evaluation, frame: Frame, padding: Paddin
   return true;
 }
 
-/** Makes outer joins inner where the filters allow, and drops `x is not null` where another filter implies it. */
+/** Makes outer joins inner where the filters allow, and drops a bound or an `is not null` that another implies. */
 export function narrow(evaluation: Evaluation, frame: Frame): void {
   const narrowOne = (): boolean =>
     frame.rows.filters.flatMap(presentUnder).some(({ padded }) => padded && unpad(evaluation, frame, padded.by));
   while (narrowOne());
 
-  const { atoms, filters } = frame.rows;
+  const { atoms } = frame.rows;
+  const filters = withoutLooseBounds(frame.rows.filters);
   const others = filters.filter((filter) => !testedForPresence(filter));
   const present = new Set(others.flatMap(presentUnder).map(({ id }) => id));
   frame.rows = { atoms, filters: filters.filter((filter) => !present.has(testedForPresence(filter)?.id ?? '')) };

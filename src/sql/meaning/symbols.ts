@@ -3,6 +3,8 @@ export interface Value {
   readonly id: string;
   /** The same on every row. */
   readonly constant?: boolean;
+  /** For a whole number small enough that every warehouse gives it one type. */
+  readonly integer?: number;
   /** Its outermost call, kept so that `a and b` can be taken apart after passing through a CTE. */
   readonly call?: { readonly name: string; readonly args: readonly Value[] };
   /** For a call that depends on its arguments alone: how many calls it holds, and how to make another like it. */
