@@ -1,17 +1,8 @@
-import type { CauseKind, Check, CheckKind, RootCause, Suspect } from '../ask/index.js';
+import type { CauseKind, Check, RootCause, Suspect } from '../ask/index.js';
 import type { Block } from './answer-blocks.js';
 import { diffOf, label, linked, marked, ownedBy, reachedLines, type Wording } from './answer-parts.js';
+import { CHECK_TITLES } from './check-titles.js';
 import { clip, code, counted, joined, type Text } from './text.js';
-
-const CHECKS: Record<CheckKind, string> = {
-  'missed-load': 'Missed load',
-  'missed-build': 'Missed build',
-  'partial-load': 'Partial load',
-  'schema-change': 'Schema change',
-  'fan-out': 'Fan-out',
-  'definition-change': 'Definition change',
-  logs: 'Logs',
-};
 
 const CAUSES: Record<CauseKind, string> = {
   'missed-load': 'a missed or failed run of',
@@ -25,7 +16,7 @@ const NEAR_MISSES = 3;
 const LOG_LINES = 3;
 const LOG_WIDTH = 120;
 
-const checkLine = ({ kind, summary }: Check): Text => [`${CHECKS[kind]}: `, marked(summary)];
+const checkLine = ({ kind, summary }: Check): Text => [`${CHECK_TITLES[kind]}: `, marked(summary)];
 const suspectLine = ({ confidence, summary }: Suspect): Text => [
   confidence === 'likely' ? 'Likely: ' : 'Possible: ',
   marked(summary),

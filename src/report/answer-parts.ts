@@ -1,6 +1,7 @@
 /** The pieces that several kinds of answer share. */
 import type { Change, Node, Reached } from '../ask/index.js';
 import type { AnswerContext, Block } from './answer-blocks.js';
+import { dateParts } from './date-parts.js';
 import { diffLines } from './diff.js';
 import { code, figure, firstFew, joined, type Link, names, type Text } from './text.js';
 
@@ -31,12 +32,12 @@ export class Wording {
   ) {}
 
   day(time: string | number): string {
-    const { weekday, day, month, year } = this.parts(time);
+    const { weekday, day, month, year } = dateParts(time, this.timezone);
     return `${weekday} ${day} ${month} ${year}`;
   }
 
   moment(time: string | number): string {
-    const { hour, minute } = this.parts(time);
+    const { hour, minute } = dateParts(time, this.timezone);
     return `${this.day(time)} at ${hour}:${minute}`;
   }
 
@@ -76,20 +77,6 @@ export class Wording {
       this.commit(change),
       `. Merged ${this.moment(mergedAt)}, ${live}.`,
     ];
-  }
-
-  private parts(time: string | number): Partial<Record<Intl.DateTimeFormatPartTypes, string>> {
-    const format = new Intl.DateTimeFormat('en-US', {
-      timeZone: this.timezone,
-      weekday: 'short',
-      day: 'numeric',
-      month: 'short',
-      year: 'numeric',
-      hour: '2-digit',
-      minute: '2-digit',
-      hourCycle: 'h23',
-    });
-    return Object.fromEntries(format.formatToParts(new Date(time)).map(({ type, value }) => [type, value]));
   }
 }
 

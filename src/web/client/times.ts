@@ -1,36 +1,24 @@
-type Time = number | string;
+import { dateParts } from '../../report/date-parts.js';
 
-function partsOf(time: Time, timeZone: string): Partial<Record<Intl.DateTimeFormatPartTypes, string>> {
-  const format = new Intl.DateTimeFormat('en-US', {
-    timeZone,
-    weekday: 'short',
-    day: 'numeric',
-    month: 'short',
-    year: 'numeric',
-    hour: '2-digit',
-    minute: '2-digit',
-    hourCycle: 'h23',
-  });
-  return Object.fromEntries(format.formatToParts(new Date(time)).map(({ type, value }) => [type, value]));
-}
+type Time = number | string;
 
 export const DAY = 86_400_000;
 
 export const isoDay = (time: number): string => new Date(time).toISOString().slice(0, 10);
 
 export function shortDay(time: Time): string {
-  const { day, month } = partsOf(time, 'UTC');
+  const { day, month } = dateParts(time, 'UTC');
   return `${day} ${month}`;
 }
 
 export function fullDay(time: Time): string {
-  const { day, month, year } = partsOf(time, 'UTC');
+  const { day, month, year } = dateParts(time, 'UTC');
   return `${day} ${month} ${year}`;
 }
 
 /** Without a time zone it is in UTC, and says so. */
 export function moment(time: Time, timeZone?: string): string {
-  const { weekday, day, month, year, hour, minute } = partsOf(time, timeZone ?? 'UTC');
+  const { weekday, day, month, year, hour, minute } = dateParts(time, timeZone ?? 'UTC');
   return `${weekday} ${day} ${month} ${year}, ${hour}:${minute}${timeZone === undefined ? ' UTC' : ''}`;
 }
 

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Change, Suspect } from '../../../ask/index.js';
+import { CHECK_TITLES } from '../../../report/check-titles.js';
 import type { Text } from '../../../report/text.js';
 import { usePageAddress } from '../addresses.js';
 import { Badge, Owners } from '../parts/badge.js';
@@ -8,7 +9,6 @@ import { EditDiff } from '../parts/code.js';
 import { FileLink, PullLink, titleOf } from '../parts/git.js';
 import { Words } from '../parts/words.js';
 import { moment } from '../times.js';
-import { CHECK_TITLES } from './checks.js';
 
 const EDITS_SHOWN = 3;
 

@@ -1,6 +1,7 @@
 import { CircleCheck, CircleHelp, CircleSlash, type LucideIcon, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Answer, RootCause } from '../../../ask/index.js';
+import { CHECK_TITLES } from '../../../report/check-titles.js';
 import type { Block } from '../../../report/index.js';
 import type { Tone } from '../parts/badge.js';
 import { FirstFew, Section } from '../parts/layout.js';
@@ -8,7 +9,6 @@ import { OutsideLink, seen, Words } from '../parts/words.js';
 import { moment } from '../times.js';
 import { Blocks } from './blocks.js';
 import { CauseCard } from './cause-card.js';
-import { CHECK_TITLES } from './checks.js';
 import { Path } from './path.js';
 import { ReachedList } from './reached.js';
 

@@ -1,4 +1,4 @@
-import type { CheckKind } from '../../../ask/index.js';
+import type { CheckKind } from '../ask/index.js';
 
 export const CHECK_TITLES: Record<CheckKind, string> = {
   'missed-load': 'Missed load',
