@@ -196,7 +196,7 @@ class Comparison {
     return found;
   }
 
-  /** A filter may drop just the rows that a change of join type adds. */
+  /** A filter may drop just the rows that a change of join type, or a looser bound, adds. */
   private isSameWhenNarrowed(before: Asset, after: Asset): boolean {
     const { base, head } = this;
     return (

@@ -3,7 +3,7 @@ import type { Change, Node, Reached } from '../ask/index.js';
 import type { AnswerContext, Block } from './answer-blocks.js';
 import { dateParts } from './date-parts.js';
 import { diffLines } from './diff.js';
-import { code, figure, firstFew, joined, type Link, names, type Text } from './text.js';
+import { code, figure, firstFew, joined, type Link, names, type Text, webAddress, withoutPullNumber } from './text.js';
 
 const LIST_LIMIT = 25;
 const EDITS_SHOWN = 3;
@@ -17,11 +17,10 @@ export const marked = (sentence: string): Text =>
 
 /** Only a web address is linked, and nothing in it can end the link. */
 export function linked(value: string, address: string | undefined): Link {
-  const parsed = address !== undefined && URL.canParse(address) ? new URL(address) : undefined;
-  const url =
-    parsed && /^https?:$/.test(parsed.protocol)
-      ? parsed.href.replace(/[()<>|\s\\`]/g, (char) => `%${char.charCodeAt(0).toString(16).padStart(2, '0')}`)
-      : undefined;
+  const url = webAddress(address)?.replace(
+    /[()<>|\s\\`]/g,
+    (char) => `%${char.charCodeAt(0).toString(16).padStart(2, '0')}`,
+  );
   return { kind: 'link', value, label: value, url };
 }
 
@@ -53,11 +52,7 @@ export class Wording {
     const { repositoryUrl } = this.context;
     const at = (path: string) => repositoryUrl && `${repositoryUrl}/${path}`;
     const pull = pullRequest === undefined ? [] : [linked(`#${pullRequest}`, at(`pull/${pullRequest}`)), ', '];
-    return [
-      pull,
-      linked(commit.slice(0, 7), at(`commit/${commit}`)),
-      ` by ${author}: ${title.replace(/ \(#\d+\)$/, '')}`,
-    ];
+    return [pull, linked(commit.slice(0, 7), at(`commit/${commit}`)), ` by ${author}: ${withoutPullNumber(title)}`];
   }
 
   change(change: Change): Text {

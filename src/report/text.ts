@@ -24,6 +24,14 @@ export type Span = string | Code | Link;
 
 export const code = (value: string): Code => ({ kind: 'code', value });
 
+/** Undefined for anything but an http or https address. */
+export function webAddress(address: string | undefined): string | undefined {
+  const parsed = address !== undefined && URL.canParse(address) ? new URL(address) : undefined;
+  return parsed && /^https?:$/.test(parsed.protocol) ? parsed.href : undefined;
+}
+
+export const withoutPullNumber = (subject: string): string => subject.replace(/ \(#\d+\)$/, '');
+
 export function spans(text: Text): Span[] {
   return typeof text === 'string' || 'kind' in text ? [text] : text.flatMap(spans);
 }

@@ -3,6 +3,7 @@ import type { Answer, Thread } from '../../ask/index.js';
 import { mirroredBranch, openRepository } from '../../git/index.js';
 import type { Store } from '../../store/index.js';
 import { readCodeOwners } from '../code-owners.js';
+import { githubIdIn } from '../history/keys.js';
 import type { Workspace } from '../workspace.js';
 import { settingsAt } from './pull-request.js';
 
@@ -26,7 +27,7 @@ export async function indexedRepositories(store: Store): Promise<IndexedReposito
 
 /** The settings and code owners that the App last fetched. There are none once the mirror is deleted. */
 export async function mirroredFiles(dataDir: string, key: string) {
-  const id = /^github:(\d+)$/.exec(key)?.[1];
+  const id = githubIdIn(key);
   const mirror = id === undefined ? undefined : await mirroredBranch(dataDir, Number(id));
   if (!mirror) return {};
   const { dir, tip } = mirror;

@@ -1,7 +1,7 @@
 import { type Asset, type Estate, isBuilt } from '../../estate/index.js';
 import { Datasets, Feeds, jobNamespaces } from '../../store/index.js';
 import { openWorld } from '../ask/world.js';
-import { openHistory, repositoryKeyOf } from '../history/index.js';
+import { openHistory } from '../history/index.js';
 import { blamingInput } from '../input-error.js';
 import type { ServedRepository } from '../served/index.js';
 import type { Workspace } from '../workspace.js';
@@ -24,13 +24,11 @@ const EMPTY: Estate = {
   problems: [],
 };
 
-async function readEstate(workspace: Workspace, { scope }: ServedRepository, now: number) {
-  const { store } = workspace;
+async function readEstate(workspace: Workspace, { scope, key }: ServedRepository, now: number) {
   const opened = scope.kind === 'checkout' ? await openWorld(workspace, scope, { now, plugins: {} }) : undefined;
   const codeOwners = scope.kind === 'checkout' ? opened?.world.codeOwners : scope.codeOwners;
   if (opened?.workTree) return { estate: opened.workTree, codeOwners, notes: [WORK_TREE] };
-  const key = scope.kind === 'checkout' ? await repositoryKeyOf(store, scope.project) : scope.key;
-  const snapshot = await openHistory(store, key).at();
+  const snapshot = await (opened?.history ?? openHistory(workspace.store, key)).at();
   if (!snapshot) return { estate: EMPTY, notes: [NOT_INDEXED] };
   return { estate: await snapshot.estate(), commit: snapshot.commit, codeOwners, notes: [] };
 }

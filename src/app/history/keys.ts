@@ -6,6 +6,8 @@ import { blamingInput } from '../input-error.js';
 /** The id outlasts a repository's renaming or transfer. */
 export const githubKey = (repositoryId: number): string => `github:${repositoryId}`;
 
+export const githubIdIn = (key: string): string | undefined => /^github:(\d+)$/.exec(key)?.[1];
+
 /** By folder, not by remote: two clones may be at different commits, with different settings and packages. */
 export const checkoutKey = (folder: string): string => `checkout:${folder}`;
 

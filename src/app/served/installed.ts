@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { reviewedRepositories } from '../../store/index.js';
 import { indexedRepositories, mirroredFiles } from '../conversations/repositories.js';
-import { githubKey, openHistory } from '../history/index.js';
+import { githubIdIn, githubKey, openHistory } from '../history/index.js';
 import { InputError } from '../input-error.js';
 import { RecordedPulls } from '../pulls/index.js';
 import type { Workspace } from '../workspace.js';
@@ -30,7 +30,7 @@ export class InstalledRepositories implements Catalogue {
     const { store } = this.workspace;
     const found = new Map<string, ListedRepository>();
     for (const { key, name, url } of await indexedRepositories(store)) {
-      const id = /^github:(\d+)$/.exec(key)?.[1];
+      const id = githubIdIn(key);
       if (id === undefined) continue;
       const { commits, pending } = await openHistory(store, key).status();
       const running = { state: 'running', done: commits - pending, total: commits } as const;

@@ -24,14 +24,14 @@ export async function serve(options: { dataDir?: string; format?: string }): Pro
   const workspace = await openWorkspace({ dataDir: options.dataDir });
   try {
     const turns = new Turns(workspace.store, questionLimit);
-    const guest =
-      slack && (await openSlack(slack, { workspace, turns, log: createLog(config.logLevel), retryMs: config.retryMs }));
+    const log = createLog(config.logLevel);
+    const guest = slack && (await openSlack(slack, { workspace, turns, log, retryMs: config.retryMs }));
     const authority = web.client && new UserAccess(config, web.client);
-    const site = serverSite(web, { workspace, authority, log: createLog(config.logLevel) });
+    const site = serverSite(web, { workspace, authority, log });
     const extras = { turns, guest, site, publicUrl: web.publicUrl };
     const server = await startServer(config, workspace, ingestRoutes(workspace.store, ingestToken), extras);
     const signalled = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
-    const schedule = plan && scheduleSync(workspace.store, plan, createLog(config.logLevel));
+    const schedule = plan && scheduleSync(workspace.store, plan, log);
     const { url } = server;
     process.stdout.write(
       `${options.format === 'json' ? JSON.stringify({ url }) : `Callisto is listening on ${url}`}\n`,

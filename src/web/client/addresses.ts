@@ -25,8 +25,3 @@ export function useAddressState() {
     },
   };
 }
-
-export function webAddress(address: string | undefined): string | undefined {
-  const parsed = address !== undefined && URL.canParse(address) ? new URL(address) : undefined;
-  return parsed && /^https?:$/.test(parsed.protocol) ? parsed.href : undefined;
-}

@@ -1,15 +1,12 @@
-import { Search } from 'lucide-react';
 import { figure } from '../../../report/text.js';
-import type { Coverage, Owned } from '../../api/coverage.js';
+import type { Coverage } from '../../api/coverage.js';
 import { useAddressState } from '../addresses.js';
 import { AssetLink } from '../parts/asset.js';
+import { FilterField } from '../parts/filter-field.js';
 import { FirstFew, Section } from '../parts/layout.js';
 import { seen } from '../parts/words.js';
 
 const OWNED_SHOWN = 16;
-
-/** The Lineage page spells a dataset's or a reader's id with a dot. */
-const placeOf = ({ id, name }: Owned) => ({ asset: id.replace(/^(dataset|reader):/, '$1.'), name });
 
 export function OwnerList({ owners, unowned }: Pick<Coverage, 'owners' | 'unowned'>) {
   const { get, set } = useAddressState();
@@ -22,17 +19,7 @@ export function OwnerList({ owners, unowned }: Pick<Coverage, 'owners' | 'unowne
     .map((group) => (matches(group) ? group : { ...group, owns: group.owns.filter(matches) }))
     .filter(({ owns }) => owns.length > 0);
   const search = (
-    <div className="search">
-      <Search />
-      <input
-        aria-keyshortcuts="/"
-        type="search"
-        aria-label="Filter by owner or asset"
-        placeholder="Filter by owner or asset"
-        defaultValue={filter}
-        onChange={({ target }) => set({ q: target.value }, { replace: true })}
-      />
-    </div>
+    <FilterField label="Filter by owner or asset" initial={filter} onChange={(q) => set({ q }, { replace: true })} />
   );
   return (
     <Section title="Who owns what" aside={search}>
@@ -49,7 +36,9 @@ export function OwnerList({ owners, unowned }: Pick<Coverage, 'owners' | 'unowne
               </div>
               <div className="row owned">
                 <FirstFew items={owns} limit={OWNED_SHOWN}>
-                  {(some) => some.map((owned) => <AssetLink key={owned.id} to={placeOf(owned)} />)}
+                  {(some) =>
+                    some.map((owned) => <AssetLink key={owned.id} to={{ asset: owned.id, name: owned.name }} />)
+                  }
                 </FirstFew>
               </div>
             </div>

@@ -1,9 +1,9 @@
 import { Activity, Crosshair, X } from 'lucide-react';
 import { useState } from 'react';
 import { Link } from 'react-router';
-import { counted } from '../../../report/text.js';
+import { counted, webAddress } from '../../../report/text.js';
 import type { AssetDetail } from '../../api/explore.js';
-import { usePageAddress, webAddress } from '../addresses.js';
+import { usePageAddress } from '../addresses.js';
 import { useData } from '../api/repository.js';
 import { KindIcon, kindTitle, labelOf } from '../parts/asset.js';
 import { Owners } from '../parts/badge.js';

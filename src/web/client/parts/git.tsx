@@ -1,5 +1,6 @@
 import { Link } from 'react-router';
 import type { Location } from '../../../estate/index.js';
+import { withoutPullNumber } from '../../../report/text.js';
 import type { Commit } from '../../../runtime/index.js';
 import { usePageAddress } from '../addresses.js';
 import { useRepository } from '../api/repository.js';
@@ -8,7 +9,7 @@ import { OutsideLink, seen } from './words.js';
 
 type Merged = Pick<Commit, 'sha' | 'pullRequest'>;
 
-export const titleOf = (subject: string): string => seen(subject.replace(/ \(#\d+\)$/, ''));
+export const titleOf = (subject: string): string => seen(withoutPullNumber(subject));
 export const commitLabel = ({ sha, pullRequest }: Merged): string =>
   pullRequest === undefined ? sha.slice(0, 7) : `#${pullRequest}`;
 

@@ -1,6 +1,5 @@
 import { Fragment, type ReactNode, useState } from 'react';
-import { type Span, spans, type Text, visible } from '../../../report/text.js';
-import { webAddress } from '../addresses.js';
+import { type Span, spans, type Text, visible, webAddress } from '../../../report/text.js';
 
 /** Spells out the characters that would act unseen, and keeps the layout. */
 export const seen = (text: string): string => text.replace(/[^\n\r\t]+/g, visible);

@@ -1,10 +1,11 @@
-import { GitPullRequest, Search } from 'lucide-react';
+import { GitPullRequest } from 'lucide-react';
 import { Link } from 'react-router';
 import { counted, figure } from '../../../report/text.js';
 import type { ListedPull, PullsResponse } from '../../api/pulls.js';
 import { useAddressState, usePageAddress } from '../addresses.js';
 import { useData } from '../api/repository.js';
 import { Badge } from '../parts/badge.js';
+import { FilterField } from '../parts/filter-field.js';
 import { Ago, titleOf } from '../parts/git.js';
 import { useSettled } from '../parts/hooks.js';
 import { Choice, PageHead } from '../parts/layout.js';
@@ -84,18 +85,12 @@ export function PullsPage() {
   return (
     <div className="page">
       <PageHead title="Pull requests" lead="Every report in full, and what production did after the merge.">
-        <div className="search">
-          <Search />
-          <input
-            aria-keyshortcuts="/"
-            type="search"
-            aria-label="Filter pull requests"
-            placeholder="Filter pull requests"
-            maxLength={200}
-            defaultValue={text}
-            onChange={({ target }) => set({ q: target.value, page: undefined }, { replace: true })}
-          />
-        </div>
+        <FilterField
+          label="Filter pull requests"
+          maxLength={200}
+          initial={text}
+          onChange={(typed) => set({ q: typed, page: undefined }, { replace: true })}
+        />
         <Choice<string>
           label="State"
           value={state ?? ''}

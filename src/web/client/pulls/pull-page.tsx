@@ -1,7 +1,8 @@
 import { ChevronLeft, ExternalLink } from 'lucide-react';
 import { Link, useParams } from 'react-router';
+import { webAddress } from '../../../report/text.js';
 import type { PullResponse } from '../../api/pulls.js';
-import { useAddressState, usePageAddress, webAddress } from '../addresses.js';
+import { useAddressState, usePageAddress } from '../addresses.js';
 import { useData, useRepository } from '../api/repository.js';
 import { ApiError } from '../api/http.js';
 import { Callout } from '../parts/callout.js';
