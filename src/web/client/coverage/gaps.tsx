@@ -56,7 +56,7 @@ export function Namespaces({ namespaces }: Pick<Coverage, 'namespaces'>) {
   );
 }
 
-export function Unanalysed({ unanalysed, problems }: Pick<Coverage, 'unanalysed' | 'problems'>) {
+export function Unanalysed({ models, unanalysed, problems }: Pick<Coverage, 'models' | 'unanalysed' | 'problems'>) {
   const count = unanalysed.length + problems.length;
   return (
     <Section
@@ -64,7 +64,8 @@ export function Unanalysed({ unanalysed, problems }: Pick<Coverage, 'unanalysed'
       count={count}
       aside={count > 0 && 'A change that reaches these is reported as unknown, never as safe.'}
     >
-      {count === 0 && (
+      {models.total === 0 && <p className="padded muted">No model has been read.</p>}
+      {models.total > 0 && count === 0 && (
         <ul className="rows findings" data-tone="good">
           <li>
             <CircleCheck /> Every model was analysed, column by column.

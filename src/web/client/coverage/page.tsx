@@ -73,7 +73,7 @@ export function CoveragePage() {
               <Namespaces namespaces={coverage.namespaces} />
               <Connectors connectors={coverage.connectors} />
             </div>
-            <Unanalysed unanalysed={coverage.unanalysed} problems={coverage.problems} />
+            <Unanalysed models={coverage.models} unanalysed={coverage.unanalysed} problems={coverage.problems} />
             <OwnerList owners={coverage.owners} unowned={coverage.unowned} />
           </>
         )}
