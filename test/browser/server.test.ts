@@ -137,3 +137,27 @@ test('a report folds a long list of names, and has them all', async () => {
   await breaks.getByRole('button', { name: 'and 12 more' }).click();
   expect((await textOf(breaks)).match(/report_\d+/g)).toHaveLength(20);
 });
+
+test('a repository that is not indexed does not claim that its models were analysed', async () => {
+  const repository = site.github.createRepository(PROJECT);
+  await site.server.notify(repository, repository.openPull(ADDITIVE));
+  await site.server.idle();
+  const page = await visit(at('coverage', repository));
+  await enterToken(page, site.token);
+  expect(await textOf(page.getByRole('region', { name: 'Could not be analysed' }))).toBe(
+    'Could not be analysed 0 No model has been read.',
+  );
+});
+
+test('the report of an earlier commit says so once', async () => {
+  const repository = await site.addRepository(PROJECT, BREAKING);
+  const pull = repository.pulls.get(1);
+  const first = repository.headOf(pull);
+  repository.push(pull, ADDITIVE);
+  await site.server.notify(repository, pull, 'synchronize');
+  await site.server.idle();
+  const page = await visit(at(`pulls/1?report=${first}`, repository));
+  await enterToken(page, site.token);
+  expect(await verdictOf(page)).toBe('Breaking');
+  expect(await page.getByText('This report is of an earlier commit').count()).toBe(1);
+});

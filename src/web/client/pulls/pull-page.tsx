@@ -54,9 +54,6 @@ function PullView({ response: { pull, reports, report, actuals, notes } }: { rea
         {report.kind === 'reviewed' && <CopyButton text={report.markdown} label="Copy as Markdown" />}
         <GitHubButton to={pull.url} />
       </PageHead>
-      {report.id !== reports[0]?.id && (
-        <Callout tone="warn">This report is of an earlier commit. There is a newer one.</Callout>
-      )}
       {notes.map((note) => (
         <Callout key={note}>
           <Words text={note} />
