@@ -36,8 +36,8 @@ module.exports = {
     ...Object.entries(MAY_IMPORT).map(([folder, allowed]) => ({
       name: `direction-${folder}`,
       severity: 'error',
-      // These commands start other surfaces.
-      from: { path: `^src/${folder}/`, pathNot: '^src/cli/commands/(serve|mcp|ui)\\.ts$' },
+      // These commands start other surfaces, or speak through them.
+      from: { path: `^src/${folder}/`, pathNot: '^src/cli/commands/(serve|mcp|ui|impact|setup|doctor)\\.ts$' },
       to: { path: '^src/', pathNot: `^src/(${[folder, ...allowed].join('|')})/` },
     })),
     {

@@ -1,6 +1,7 @@
 export { AnalysisCache } from './cache.js';
 export { openEmptyStore, openStore, type Store, StoreError } from './database.js';
 export { type Job, Jobs, type NewJob } from './jobs.js';
+export { Marks } from './marks.js';
 export { OpenPulls } from './open-pulls.js';
 export type { Schema } from './schema.js';
 export { Datasets, USE_DAYS } from './datasets.js';

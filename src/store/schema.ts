@@ -38,6 +38,7 @@ interface PredictionsTable {
 /** The tables of callisto.sqlite, as the migrations leave them. */
 export interface Schema extends ConversationTables, HistoryTables, IngestTables, ObservationTables, PullTables {
   jobs: JobsTable;
+  marks: { name: string; at: number };
   open_pulls: OpenPullsTable;
   predictions: PredictionsTable;
 }

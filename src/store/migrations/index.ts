@@ -7,6 +7,7 @@ import { ingest } from './0005-ingest.js';
 import { predictions } from './0006-predictions.js';
 import { conversations } from './0007-conversations.js';
 import { pulls } from './0008-pulls.js';
+import { marks } from './0009-marks.js';
 
 /** Run in order of name. A released migration is never edited or removed: add another. */
 export const MIGRATIONS: Readonly<Record<string, Migration>> = {
@@ -18,4 +19,5 @@ export const MIGRATIONS: Readonly<Record<string, Migration>> = {
   '0006-predictions': predictions,
   '0007-conversations': conversations,
   '0008-pulls': pulls,
+  '0009-marks': marks,
 };
