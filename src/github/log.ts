@@ -1,12 +1,15 @@
-import { destination, type Logger, pino } from 'pino';
-import { withoutTokens } from './redact.js';
+import { type Logger, pino } from 'pino';
+import { withoutSecrets } from '../secrets/index.js';
 
-/** JSON lines on standard error. */
+const dropLine = (): void => undefined;
+
+/**
+ * JSON lines on standard error. A line that cannot be written, as on a full disk, is lost, and the next is tried.
+ * pino's own destination would throw, or keep every such line in memory.
+ */
 export function createLog(level: string): Logger {
-  return pino(
-    { level, serializers: { err: describe }, hooks: { streamWrite: withoutTokens } },
-    destination({ dest: 2, sync: true }),
-  );
+  const stream = process.stderr.off('error', dropLine).on('error', dropLine);
+  return pino({ level, serializers: { err: describe }, hooks: { streamWrite: withoutSecrets } }, stream);
 }
 
 /** Octokit's errors carry the whole request or webhook, which has no place in a log. */

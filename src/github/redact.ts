@@ -1,13 +1,12 @@
-const TOKENS = /\bgh[opsur]_[\w.-]+|\beyJ[\w-]+\.[\w-]+\.[\w-]+|(?<=authorization: \w+ )\S+/gi;
+import { withoutSecrets } from '../secrets/index.js';
+
 const ADDRESSES = /\b[a-z][a-z\d+]*:\/\/[^\s'"]+/gi;
 /** A quoted path may hold spaces. */
 const ABSOLUTE_PATHS = /(?<=['"])\/[^\n'"]+(?=['"])|(?<![\w.*>/-])(?:[A-Z]:\\|\/)[\w.][^\s'")]*/g;
 
-export const withoutTokens = (text: string): string => text.replace(TOKENS, '<token>');
-
 /** What a repository's readers may see of an error: nothing about the machine that Callisto runs on. */
 export function publicMessage(error: unknown, dataDir: string): string {
-  return withoutTokens(error instanceof Error ? error.message : String(error))
+  return withoutSecrets(error instanceof Error ? error.message : String(error))
     .replace(ADDRESSES, '<address>')
     .replaceAll(dataDir, '/data')
     .replace(ABSOLUTE_PATHS, '<path>');

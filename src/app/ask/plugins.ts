@@ -2,6 +2,7 @@
 import type { LogSearch } from '../../ask/index.js';
 import { datadogLogs } from '../../connectors/datadog/index.js';
 import { type Conversation, type Interpreter, modelInterpreter } from '../../connectors/model/index.js';
+import { operatorEnvironment } from '../../secrets/index.js';
 import type { Settings } from '../settings/schema.js';
 
 export type { Conversation, Interpreter };
@@ -11,14 +12,15 @@ export interface Plugins {
   readonly interpreter?: Interpreter;
 }
 
-/** Each gives what the operator's environment turns on. */
-const PROVIDERS: readonly ((env: NodeJS.ProcessEnv, settings: Settings) => Plugins | Promise<Plugins>)[] = [
-  (env) => ({ logs: datadogLogs(env) }),
-  (env) => ({ interpreter: modelInterpreter(env, (message) => process.stderr.write(`warning: ${message}\n`)) }),
-];
+type Warn = (message: string) => void;
 
-export async function configuredPlugins(settings: Settings, env = process.env): Promise<Plugins> {
-  let plugins: Plugins = {};
-  for (const provide of PROVIDERS) plugins = { ...plugins, ...(await provide(env, settings)) };
-  return plugins;
+const onStandardError: Warn = (message) => process.stderr.write(`warning: ${message}\n`);
+
+/** Those that the operator's environment turns on. No repository's settings have a say. */
+export function configuredPlugins(
+  _settings: Settings,
+  env = operatorEnvironment(),
+  warn = onStandardError,
+): Promise<Plugins> {
+  return Promise.resolve({ logs: datadogLogs(env), interpreter: modelInterpreter(env, warn) });
 }

@@ -26,7 +26,10 @@ import type { Workspace } from '../workspace.js';
 import { configuredPlugins, type Interpreter } from './plugins.js';
 import type { AskOptions, AskScope } from './scope.js';
 
-export type Host = Pick<Workspace, 'store' | 'analyser'>;
+export interface Host extends Pick<Workspace, 'store' | 'analyser'> {
+  /** A server's. Without it, warnings go to standard error as plain text. */
+  readonly log?: { warn(message: string): void };
+}
 
 /** Enough for six weeks of a job that runs every ten minutes. */
 const RUNS_READ = 8000;
@@ -83,7 +86,7 @@ export async function openWorld(
   scope: AskScope,
   options: AskOptions,
 ): Promise<{ world: World; notes: string[]; interpreter?: Interpreter; history: History; workTree?: Estate }> {
-  const { store } = host;
+  const { store, log } = host;
   const { now = Date.now(), onStep } = options;
   const { key, settings, codeOwners, git } = await repositoryOf(store, scope);
   const history = openHistory(store, key);
@@ -99,7 +102,8 @@ export async function openWorld(
         : await checkoutLineage(host, { ...scope, sql: true });
   const graph: EstateGraph | undefined = head ? graphOf(head) : indexed;
   if (!graph) throw new InputError('This repository is not indexed yet. Ask again in a few minutes.');
-  const { logs, interpreter } = options.plugins ?? (await configuredPlugins(settings));
+  const warn = log && ((message: string) => log.warn(message));
+  const { logs, interpreter } = options.plugins ?? (await configuredPlugins(settings, undefined, warn));
   const world: World = {
     now,
     timezone: settings.timezone,

@@ -3,6 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
 import type { LogLine, LogResult, LogSearch } from '../../ask/index.js';
 import type { Run } from '../../runtime/index.js';
+import { withoutSecrets } from '../../secrets/index.js';
 import { ConnectorError } from '../connector.js';
 import type { FetchPage, PageRequest } from './client.js';
 import type { DatadogConfig } from './config.js';
@@ -95,7 +96,7 @@ function quote(log: Log, searchUrl: string, { apiKey, appKey }: DatadogConfig): 
       .date()
       .safeParse(log.attributes.timestamp || undefined)
       .data?.toISOString(),
-    message: clipped(messageOf(log).replaceAll(appKey, '[key]').replaceAll(apiKey, '[key]')),
+    message: clipped(withoutSecrets(messageOf(log).replaceAll(appKey, '[key]').replaceAll(apiKey, '[key]'))),
     url: log.id ? `${searchUrl}&${new URLSearchParams({ event: log.id }).toString()}` : undefined,
   };
 }
