@@ -3,6 +3,7 @@ const OUTSIDE = ['git', 'store', 'packages', 'connectors'];
 
 /** Each folder of `src/` and the folders it may import. docs/architecture.md draws the same order. */
 const MAY_IMPORT = {
+  secrets: [],
   jinja: [],
   sql: [],
   estate: ['sql'],
@@ -11,16 +12,16 @@ const MAY_IMPORT = {
   runtime: ['sql', 'estate', 'impact'],
   ask: ['estate', 'impact', 'runtime'],
   report: ['estate', 'impact', 'runtime', 'ask'],
-  connectors: ['sql', 'estate', 'runtime', 'ask'],
-  git: [],
+  connectors: ['sql', 'estate', 'runtime', 'ask', 'secrets'],
+  git: ['secrets'],
   store: ['estate', 'impact', 'runtime'],
   packages: ['git'],
-  app: [...PURE, ...OUTSIDE],
-  github: ['app', 'report', 'ask', 'impact', 'runtime', 'estate'],
-  slack: ['app', 'report', 'ask'],
-  mcp: ['app', 'report', 'ask'],
-  web: ['app', 'report', 'ask', 'impact', 'runtime', 'estate'],
-  cli: ['app', 'report', 'ask', 'impact', 'runtime', 'estate'],
+  app: [...PURE, ...OUTSIDE, 'secrets'],
+  github: ['app', 'report', 'ask', 'impact', 'runtime', 'estate', 'secrets'],
+  slack: ['app', 'report', 'ask', 'secrets'],
+  mcp: ['app', 'report', 'ask', 'secrets'],
+  web: ['app', 'report', 'ask', 'impact', 'runtime', 'estate', 'secrets'],
+  cli: ['app', 'report', 'ask', 'impact', 'runtime', 'estate', 'secrets'],
 };
 
 module.exports = {
