@@ -10,9 +10,13 @@ function userDataFolder(): string {
   return path.join(homedir(), process.platform === 'darwin' ? 'Library/Application Support' : '.local/share');
 }
 
-/** The absolute path of the folder for the database, cache and mirrors. It is created if need be. */
+/** The absolute path of the folder for the database, cache and mirrors. */
+export const locateDataDir = (given?: string): string =>
+  path.resolve(given || process.env.CALLISTO_DATA_DIR || path.join(userDataFolder(), 'callisto'));
+
+/** The same, created if need be. */
 export function prepareDataDir(given?: string): string {
-  const dir = path.resolve(given || process.env.CALLISTO_DATA_DIR || path.join(userDataFolder(), 'callisto'));
+  const dir = locateDataDir(given);
   try {
     // It holds private repositories' SQL.
     mkdirSync(dir, { recursive: true, mode: 0o700 });

@@ -17,3 +17,4 @@ export { type GitOptions, runGit, tokenConfig } from './run.js';
 export { changedFiles, openTree, type Tree } from './tree.js';
 export { listWorkTree } from './work-tree.js';
 export { differIn, firstParentLine } from './history.js';
+export { type PrunedMirrors, pruneMirrors } from './upkeep.js';

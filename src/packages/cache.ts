@@ -1,8 +1,9 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { existsSync, statSync } from 'node:fs';
+import { mkdir, readdir, readFile, rename, rm, utimes, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
-import { LIMITS, refusal } from './limits.js';
+import { LIMITS, refusal, Unavailable } from './limits.js';
 
 /** A package is kept as one value, so no name in an archive ever becomes a path on disk. */
 export const FILES = z.array(
@@ -20,7 +21,8 @@ export const FILES = z.array(
 );
 export type Files = z.infer<typeof FILES>;
 
-const STORED = z.object({ savedAt: z.number(), value: z.unknown() });
+/** Damage can leave valid JSON, which only the digest shows. An earlier release wrote none. */
+const STORED = z.strictObject({ savedAt: z.number(), digest: z.string().optional(), value: z.unknown() });
 
 /** Downloads on disk. One instance gives one answer to a key, failures included, so base and head see the same. */
 export class DownloadCache {
@@ -39,7 +41,7 @@ export class DownloadCache {
   }
 
   #once<T>(key: readonly string[], load: (file: string) => Promise<T>): Promise<T> {
-    const file = path.join(this.dir, `${createHash('sha256').update(JSON.stringify(key)).digest('hex')}.json`);
+    const file = path.join(this.dir, `${digestOf(key)}.json`);
     const answer = (this.#answers.get(file) as Promise<T> | undefined) ?? load(file);
     this.#answers.set(file, answer);
     return answer;
@@ -47,29 +49,66 @@ export class DownloadCache {
 
   async #load<T>(file: string, shape: z.ZodType<T>, seconds: number, download: () => Promise<T>): Promise<T> {
     const stored = await readStored(file, shape);
-    if (stored && Date.now() - stored.savedAt < seconds * 1000) return stored.value;
+    if (typeof stored === 'object' && Date.now() - stored.savedAt < seconds * 1000) return stored.value;
     let value: T;
     try {
       value = await download();
     } catch (error) {
       const reason = refusal(error);
-      if (stored) return stored.value;
-      throw reason;
+      if (typeof stored === 'object') return stored.value;
+      throw stored === 'damaged' ? new Unavailable(`its cached copy is damaged, and ${reason.message}`) : reason;
     }
-    const draft = `${file}.${randomUUID()}`;
-    await mkdir(this.dir, { recursive: true });
-    await writeFile(draft, JSON.stringify({ savedAt: Date.now(), value }));
-    await rename(draft, file);
+    await keep(file, value);
     return value;
   }
 }
 
-/** An entry that is absent or damaged is downloaded again. */
-async function readStored<T>(file: string, shape: z.ZodType<T>): Promise<{ savedAt: number; value: T } | undefined> {
+const digestOf = (value: unknown): string => createHash('sha256').update(JSON.stringify(value)).digest('hex');
+
+async function readStored<T>(
+  file: string,
+  shape: z.ZodType<T>,
+): Promise<{ savedAt: number; value: T } | 'absent' | 'damaged'> {
   try {
-    const { savedAt, value } = STORED.parse(JSON.parse(await readFile(file, 'utf8')));
+    const { savedAt, digest, value } = STORED.parse(JSON.parse(await readFile(file, 'utf8')));
+    if (digest !== undefined && digest !== digestOf(value)) return 'damaged';
+    // The file's time says when it was last used. A cache that is read-only still serves.
+    await utimes(file, new Date(), new Date()).catch(() => undefined);
     return { savedAt, value: shape.parse(value) };
   } catch {
-    return undefined;
+    return existsSync(file) ? 'damaged' : 'absent';
   }
+}
+
+/** A download that cannot be kept, as on a full disk, still serves this analysis. */
+async function keep(file: string, value: unknown): Promise<void> {
+  const draft = `${file}.${randomUUID()}`;
+  try {
+    await mkdir(path.dirname(file), { recursive: true });
+    await writeFile(draft, JSON.stringify({ savedAt: Date.now(), digest: digestOf(value), value }));
+    await rename(draft, file);
+  } catch {
+    if (existsSync(draft)) await rm(draft);
+  }
+}
+
+/** An entry, or the draft of one that a killed process left. */
+const ENTRY = /^[0-9a-f]{64}\.json(\.[0-9a-f-]{36})?$/;
+
+/** Removes the downloads that were last used before `cutoff`, and counts them. */
+export async function pruneDownloads(
+  dataDir: string,
+  cutoff: number,
+  { dryRun, signal }: { readonly dryRun?: boolean; readonly signal?: AbortSignal },
+): Promise<number> {
+  const dir = path.join(dataDir, 'packages');
+  let removed = 0;
+  for (const name of existsSync(dir) ? await readdir(dir) : []) {
+    const file = path.join(dir, name);
+    const usedAt = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
+    if (signal?.aborted || !ENTRY.test(name) || usedAt >= cutoff) continue;
+    if (!dryRun) await rm(file, { recursive: true, force: true });
+    removed++;
+  }
+  return removed;
 }

@@ -1,3 +1,4 @@
+export { pruneDownloads } from './cache.js';
 export type { Access } from './git-routes.js';
 export type { Wishes } from './lock.js';
 export { identityOf, type Request, termsOf, withoutCredentials } from './request.js';

@@ -1,8 +1,10 @@
 import { rmSync } from 'node:fs';
 import path from 'node:path';
+import { crc32 } from 'node:zlib';
 import Sqlite from 'better-sqlite3';
-import { isDamage, sqliteCode } from './damage.js';
-import { RecentValues } from './recent-values.js';
+import { LRUCache } from 'lru-cache';
+import { isDamage, sqliteCode } from './errors.js';
+import { SIDE_FILES } from './side-files.js';
 
 export interface CacheOptions {
   readonly dataDir: string;
@@ -33,7 +35,7 @@ function connect(file: string) {
     return {
       sqlite,
       select: sqlite.prepare<[string], { rowid: number; value: string }>(
-        'select rowid, value from entries where key = ?',
+        "select rowid, coalesce(cast(value as text), '') as value from entries where key = ?",
       ),
       // Row ids rise with each write, so they order the entries by age.
       extent: sqlite.prepare<[], { bytes: number; oldest: number; newest: number }>(
@@ -50,13 +52,24 @@ function connect(file: string) {
   }
 }
 
+const CHECKSUM_LENGTH = 8;
+
+/** SQLite does not notice damage inside a value, which can still be JSON and give a wrong answer. */
+const checksum = (key: string, json: string): string => crc32(json, crc32(key)).toString(16).padStart(CHECKSUM_LENGTH);
+
+/** Undefined for a damaged entry, which the result of the miss then replaces. */
+function unsealed(key: string, stored: string): string | undefined {
+  const json = stored.slice(CHECKSUM_LENGTH);
+  return stored.startsWith(checksum(key, json)) ? json : undefined;
+}
+
 type Connection = ReturnType<typeof connect>;
 
 /** Analysis results in cache.sqlite. It is disposable: trouble with the file costs time, and never an answer. */
 export class AnalysisCache {
   readonly #file: string;
   readonly #salt: string;
-  readonly #recent: RecentValues;
+  readonly #recent: LRUCache<string, { readonly value: unknown }>;
   readonly #fileCapacity: number;
   /** An entry below this row id is written again when it is read, so that the oldest are the least recently used. */
   #renewBelow: number | undefined;
@@ -68,17 +81,19 @@ export class AnalysisCache {
     this.#fileCapacity = fileCapacity;
     this.#file = path.join(dataDir, 'cache.sqlite');
     this.#salt = salt;
-    this.#recent = new RecentValues(memoryCapacity);
+    this.#recent = new LRUCache({ maxSize: memoryCapacity });
   }
 
   get(key: string): unknown {
     const recent = this.#recent.get(key);
-    if (recent !== undefined) return recent;
+    if (recent) return recent.value;
     return this.#attempt((connection) => {
       const row = connection.select.get(this.#salted(key));
       if (!row) return undefined;
-      const value: unknown = JSON.parse(row.value);
-      this.#recent.set(key, value, row.value.length);
+      const json = unsealed(key, row.value);
+      if (json === undefined) return undefined;
+      const value: unknown = JSON.parse(json);
+      this.#recent.set(key, { value }, { size: json.length });
       if (row.rowid < (this.#renewBelow ??= this.#olderHalf(connection)))
         this.#unwritten.push([this.#salted(key), row.value]);
       return value;
@@ -87,8 +102,8 @@ export class AnalysisCache {
 
   set(key: string, value: unknown): void {
     const json = JSON.stringify(value);
-    this.#recent.set(key, value, json.length);
-    this.#unwritten.push([this.#salted(key), json]);
+    this.#recent.set(key, { value }, { size: json.length });
+    this.#unwritten.push([this.#salted(key), checksum(key, json) + json]);
     if (performance.now() - this.#writtenAt >= FLUSH_INTERVAL_MS) this.#write();
   }
 
@@ -137,9 +152,10 @@ export class AnalysisCache {
     try {
       return use((this.#connection ??= connect(this.#file)));
     } catch (error) {
-      if (isDamage(error) || error instanceof SyntaxError) {
+      // A plain error means that its table is not the one that the statements name.
+      if (isDamage(error) || sqliteCode(error) === 'SQLITE_ERROR') {
         this.#disconnect();
-        for (const suffix of ['', '-wal', '-shm']) rmSync(this.#file + suffix, { force: true });
+        for (const suffix of ['', ...SIDE_FILES]) rmSync(this.#file + suffix, { force: true });
       } else if (!sqliteCode(error)) throw error;
       return undefined;
     }

@@ -1,6 +1,8 @@
 import { sql } from 'kysely';
 import type { DatasetRecord, Flow, Reader, Use, SchemaColumn, SightingRecord } from '../runtime/index.js';
 import type { Store } from './database.js';
+import { StoreError } from './errors.js';
+import { prunedBefore } from './horizons.js';
 import { DAY } from './observation-tables.js';
 
 /** A flow that its job has gone this long without, while it kept running, is over. */
@@ -10,6 +12,8 @@ export const USE_DAYS = 95;
 
 /** What is known of datasets, as of the time `asOf`. A dataset's aliases are looked up with it. */
 export class Datasets {
+  private usesPrunedBefore: Promise<number> | undefined;
+
   constructor(
     private readonly store: Store,
     private readonly asOf: number,
@@ -89,10 +93,8 @@ export class Datasets {
 
   /** The days are counted back from the dataset's last recorded use, so that a stalled connector hides no reader. */
   async uses(key: string): Promise<Use[]> {
-    const known = this.store
-      .selectFrom('uses')
-      .where('dataset', 'in', await this.namesOf(key))
-      .where('day', '<=', Math.floor(this.asOf / DAY));
+    await this.refusePrunedUses();
+    const known = this.usesSoFar().where('dataset', 'in', await this.namesOf(key));
     const rows = await known
       .innerJoin('readers', 'readers.id', 'reader')
       .select(({ fn }) => [
@@ -124,10 +126,8 @@ export class Datasets {
   /** A reader, and what it read in the days up to its last use. */
   async reader(id: string): Promise<{ reader: Reader; reads: Pick<Use, 'dataset' | 'column'>[] } | undefined> {
     const row = await this.store.selectFrom('readers').select('details').where('id', '=', id).executeTakeFirst();
-    const known = this.store
-      .selectFrom('uses')
-      .where('reader', '=', id)
-      .where('day', '<=', Math.floor(this.asOf / DAY));
+    await this.refusePrunedUses();
+    const known = this.usesSoFar().where('reader', '=', id);
     const reads = await known
       .select(['dataset', 'column_name'])
       .distinct()
@@ -147,5 +147,19 @@ export class Datasets {
       union select 'reader', id, details ->> 'name' from readers
       union select 'job', to_key, job from flows`.execute(this.store);
     return rows;
+  }
+
+  private usesSoFar() {
+    return this.store.selectFrom('uses').where('day', '<=', Math.floor(this.asOf / DAY));
+  }
+
+  /** What is left of such a time would read as "nobody used it". */
+  private async refusePrunedUses(): Promise<void> {
+    const horizon = await (this.usesPrunedBefore ??= prunedBefore(this.store, 'uses'));
+    if (this.asOf >= horizon) return;
+    const day = new Date(horizon).toISOString().slice(0, 10);
+    throw new StoreError(
+      `Who read what up to ${day} is no longer known: retention (CALLISTO_KEEP_RUNS_DAYS) has removed it. Ask about a later day.`,
+    );
   }
 }

@@ -20,13 +20,14 @@ export class DbtArtifacts {
       .execute();
   }
 
-  /** One for each project, oldest first. */
-  async kept<T>(kind: string, since: number): Promise<T[]> {
+  /** One for each project, or for each of `projects`, oldest first. */
+  async kept<T>(kind: string, since: number, projects?: readonly string[]): Promise<T[]> {
     const rows = await this.store
       .selectFrom('dbt_artifacts')
       .select('content')
       .where('kind', '=', kind)
       .where('generated_at', '>=', since)
+      .$if(projects !== undefined, (query) => query.where('project', 'in', listOf(projects ?? [])))
       .orderBy('generated_at')
       .execute();
     return rows.map(({ content }) => JSON.parse(content) as T);

@@ -1,5 +1,10 @@
 export { AnalysisCache } from './cache.js';
-export { openEmptyStore, openStore, type Store, StoreError } from './database.js';
+export { type Backup, backUp, fileTime, restore, type Restored } from './backup.js';
+export { databaseIn, openEmptyStore, openStore, openStoreToRead, type Store } from './database.js';
+export { isDiskFull, storageTrouble, StoreError } from './errors.js';
+export { takeLock } from './lock.js';
+export { type PrunedRows, pruneRows } from './pruning.js';
+export { prunedBefore } from './horizons.js';
 export { type Job, Jobs, type NewJob } from './jobs.js';
 export { Marks } from './marks.js';
 export { OpenPulls } from './open-pulls.js';
@@ -15,6 +20,5 @@ export { MergedRuns } from './merged-runs.js';
 export { DbtArtifacts } from './dbt-artifacts.js';
 export { Predictions } from './predictions.js';
 export { PullRecords, reviewedRepositories } from './pull-records.js';
-export { openStoreToRead } from './reading.js';
 export { Conversations, type QuestionKeys } from './conversations.js';
 export { busiestJobs } from './busiest-jobs.js';
