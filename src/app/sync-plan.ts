@@ -1,6 +1,7 @@
 import { airflowConnector } from '../connectors/airflow/index.js';
 import { type Connector, ConnectorError } from '../connectors/connector.js';
 import { type GrantNames, grantStatements, snowflakeConnector } from '../connectors/snowflake/index.js';
+import { MINUTE } from '../runtime/durations.js';
 import { InputError } from './input-error.js';
 import { settingsOnDisk } from './settings/load.js';
 
@@ -12,7 +13,6 @@ export interface SyncPlan {
   readonly deadlineMs: number;
 }
 
-const MINUTE = 60_000;
 const WEEK_MINUTES = 7 * 24 * 60;
 
 function minutes(env: NodeJS.ProcessEnv, name: string, fallback: number): number {

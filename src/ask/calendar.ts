@@ -1,11 +1,5 @@
 import { DateTime } from 'luxon';
 
-export const HOUR = 3_600_000;
-export const DAY = 24 * HOUR;
-export const WEEK = 7 * DAY;
-
-export const iso = (time: number): string => new Date(time).toISOString();
-
 export const zoned = (time: number, zone: string): DateTime => DateTime.fromMillis(time, { zone, locale: 'en-US' });
 
 export const dayIn = (time: number, zone: string): string => zoned(time, zone).toFormat('ccc d LLL yyyy');

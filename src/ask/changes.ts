@@ -1,7 +1,7 @@
 import type { Asset } from '../estate/index.js';
 import { type ColumnVersion, columnLabel, jobLabel, type JobVersion, type MatchedRun } from '../runtime/index.js';
+import { iso } from '../runtime/iso.js';
 import type { Change } from './answer.js';
-import { iso } from './calendar.js';
 import { succeeded } from './executions.js';
 
 /** A version that is replaced before it runs goes live with the first later one. `runs` are oldest first. */

@@ -1,7 +1,7 @@
 import { type Asset, isBuilt } from '../estate/index.js';
 import { type AssetRun, type JobVersion, type MatchedRun, matchRuns, ORIGINS, placesOn } from '../runtime/index.js';
+import { iso } from '../runtime/iso.js';
 import type { RunRef } from './answer.js';
-import { iso } from './calendar.js';
 import type { World } from './world.js';
 
 /** Clocks differ, and an orchestrator starts before the query does. */

@@ -1,5 +1,6 @@
+import { iso } from '../runtime/iso.js';
 import type { Facts, Findings, Node, Step } from './answer.js';
-import { dayIn, iso, timeOf } from './calendar.js';
+import { dayIn, timeOf } from './calendar.js';
 import { rootCause } from './causes/root-cause.js';
 import { dropping } from './dropping.js';
 import { ambiguous, findName, unknown } from './names.js';

@@ -1,3 +1,4 @@
+import { DAY, WEEK } from '../runtime/durations.js';
 import {
   compareRuns,
   compareVersions,
@@ -6,7 +7,7 @@ import {
   type MatchedRun,
   type VersionComparison,
 } from '../runtime/index.js';
-import { DAY, dayIn, timeOf, WEEK } from './calendar.js';
+import { dayIn, timeOf } from './calendar.js';
 import { changeOf, firstRunOf } from './changes.js';
 import { executions, succeeded, versionsOf, withVersions } from './executions.js';
 import type { OperationOf } from './operation.js';

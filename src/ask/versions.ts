@@ -1,7 +1,8 @@
 import { type Asset, isBuilt } from '../estate/index.js';
+import { DAY } from '../runtime/durations.js';
 import type { ColumnVersion, Commit, JobVersion } from '../runtime/index.js';
 import type { Change } from './answer.js';
-import { DAY, timeOf } from './calendar.js';
+import { timeOf } from './calendar.js';
 import { changeOf, firstRunOf } from './changes.js';
 import { executions, withVersions } from './executions.js';
 import type { OperationOf } from './operation.js';

@@ -1,5 +1,6 @@
 import type { JobRuntime, VersionRuns } from '../impact/index.js';
 import type { Commit, VersionComparison } from '../runtime/index.js';
+import { isoDay } from '../runtime/iso.js';
 import { blockOf, comparisonRows, riseLine, runCounts, versionFigures } from './runtime.js';
 import { aligned, type RuntimeBlock } from './runtime-columns.js';
 import { renderTerminalTemplate } from './templates.js';
@@ -32,7 +33,7 @@ export function renderModelRuntime({ name, versions, comparison }: ModelRuntime,
     versions: versions.map((version) => ({
       label: version.label,
       figures: versionFigures(version),
-      lastRun: new Date(version.lastRun).toISOString().slice(0, 10),
+      lastRun: isoDay(version.lastRun),
       commit: version.commit && `${version.commit.sha.slice(0, 7)} ${version.commit.subject}`,
     })),
   };

@@ -1,9 +1,7 @@
 import type { FeedStatus, Namespace } from '../impact/index.js';
 import { warehouseOf } from './dataset.js';
+import { iso } from './iso.js';
 import type { DatasetRecord, FeedState } from './observation.js';
-
-const iso = (time: number | undefined): string | undefined =>
-  time === undefined ? undefined : new Date(time).toISOString();
 
 /** A warehouse's tables go by `database.schema`, as dbt's do. */
 function namespaceOf({ key, namespace }: DatasetRecord): string {
@@ -29,4 +27,8 @@ export function coverage(
 }
 
 export const feedStatuses = (feeds: readonly FeedState[]): FeedStatus[] =>
-  feeds.map(({ feed, watermark, problem }) => ({ name: feed, dataUpTo: iso(watermark), problem }));
+  feeds.map(({ feed, watermark, problem }) => ({
+    name: feed,
+    dataUpTo: watermark === undefined ? undefined : iso(watermark),
+    problem,
+  }));

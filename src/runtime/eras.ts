@@ -1,5 +1,6 @@
 import type { RunComparison, VersionRuns } from '../impact/index.js';
 import { compareRuns, SAMPLE_RUNS } from './compare.js';
+import { isoDay } from './iso.js';
 import type { MatchedRun } from './match.js';
 import { largestGroups, METRICS, succeeded, typical, usualMode } from './statistics.js';
 import { jobLabel } from './version.js';
@@ -10,8 +11,6 @@ export interface Era {
   readonly version?: number;
   readonly runs: readonly MatchedRun[];
 }
-
-const dayOf = (time: number): string => new Date(time).toISOString().slice(0, 10);
 
 /**
  * The versions that ran in production, the latest to run first. Where no history is indexed each statement is a
@@ -25,7 +24,7 @@ export function erasOf(matched: readonly MatchedRun[]): Era[] {
   return largestGroups(runs, (run) => run.version ?? statementOf(run))
     .map((group): Era => {
       const { version, startedAt = 0 } = group[0] ?? {};
-      const label = version === undefined ? `runs since ${dayOf(startedAt)}` : jobLabel({ number: version });
+      const label = version === undefined ? `runs since ${isoDay(startedAt)}` : jobLabel({ number: version });
       return { label, version, runs: group };
     })
     .sort((a, b) => (b.runs.at(-1)?.startedAt ?? 0) - (a.runs.at(-1)?.startedAt ?? 0));

@@ -2,6 +2,7 @@
 import type { Evidence, Location, Problem } from '../estate/index.js';
 import type { ConsumerEffect, Impact, ModelEffect, Outline } from '../impact/index.js';
 import { relationDataset } from './dataset.js';
+import { iso } from './iso.js';
 import type { DatasetRecord, Flow, Use } from './observation.js';
 
 export interface OutsideWorld {
@@ -178,7 +179,7 @@ async function readerEffects(changes: readonly Change[], world: OutsideWorld): P
     const [busiest] = uses.toSorted((a, b) => b.count - a.count);
     if (!busiest) return [];
     const usage = {
-      lastUsed: new Date(Math.max(...uses.map(({ lastUsed }) => lastUsed))).toISOString(),
+      lastUsed: iso(Math.max(...uses.map(({ lastUsed }) => lastUsed))),
       reads: busiest.count,
     };
     return effectOn({ ...busiest.reader, id: `reader.${busiest.reader.id}`, usage }, readings);

@@ -1,5 +1,6 @@
 /** What every chat surface does with a question, between hearing it and replying. */
 import { z } from 'zod';
+import { MINUTE } from '../../runtime/durations.js';
 import { Conversations, type QuestionKeys, type Store } from '../../store/index.js';
 import { InputError } from '../input-error.js';
 import type { Attempt, Queue } from '../queue.js';
@@ -26,7 +27,7 @@ export interface Respondent<Reply> {
 const BAD_LIMIT = 'CALLISTO_QUESTIONS_PER_HOUR must be a whole number above 0.';
 const TURN_MS = 500;
 /** A question that is stuck holds up its thread no longer than this. */
-const PATIENCE_MS = 5 * 60_000;
+const PATIENCE_MS = 5 * MINUTE;
 
 export function readQuestionLimit(env: NodeJS.ProcessEnv): number {
   const limit = Number(env.CALLISTO_QUESTIONS_PER_HOUR?.trim() || 20);

@@ -1,7 +1,8 @@
+import { DAY } from '../../runtime/durations.js';
 import type { FeedState } from '../../runtime/index.js';
 import type { ConnectorHealth, FeedHealth } from './facts.js';
 
-const STALE_MS = 2 * 86_400_000;
+const STALE_MS = 2 * DAY;
 
 /** By the first part of their feeds' names. */
 const CONNECTORS = {

@@ -1,19 +1,8 @@
 /** The example's OpenLineage events, as Airflow and dbt would send them. */
+import { HOUR, MINUTE } from '../../runtime/durations.js';
+import { iso } from '../../runtime/iso.js';
 import type { ExampleRepository } from './repository.js';
-import {
-  compiled,
-  DAYS,
-  deployedAt,
-  EXAMPLE_NOW,
-  HOUR,
-  iso,
-  isWeekend,
-  MINUTE,
-  tableNamed,
-  uuid,
-  wander,
-  WEEKDAYS,
-} from './schedule.js';
+import { compiled, DAYS, deployedAt, EXAMPLE_NOW, isWeekend, tableNamed, uuid, wander, WEEKDAYS } from './schedule.js';
 
 const PRODUCER = 'https://example.com/callisto-demo';
 const SPEC = 'https://openlineage.io/spec/2-0-2/OpenLineage.json';

@@ -1,6 +1,8 @@
 /** The example's logs, as Datadog's search would return them. Only the loads send any. */
 import { replayedLogs } from '../../connectors/datadog/index.js';
-import { DAYS, HOUR, iso, MINUTE, uuid } from './schedule.js';
+import { HOUR, MINUTE } from '../../runtime/durations.js';
+import { iso } from '../../runtime/iso.js';
+import { DAYS, uuid } from './schedule.js';
 
 const LINES = ['Reading the Avro export', 'Copying into the warehouse', 'Load finished'];
 

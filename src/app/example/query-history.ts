@@ -1,7 +1,9 @@
 /** The example's rows of Snowflake's ACCOUNT_USAGE views. */
+import { HOUR, MINUTE } from '../../runtime/durations.js';
+import { iso } from '../../runtime/iso.js';
 import { startOf } from './events.js';
 import type { ExampleCommit, ExampleRepository } from './repository.js';
-import { compiled, deployedAt, HOUR, iso, MINUTE, tableNamed, uuid, wander, WEEKDAYS } from './schedule.js';
+import { compiled, deployedAt, tableNamed, uuid, wander, WEEKDAYS } from './schedule.js';
 
 /** What a medium warehouse does in a millisecond, and costs. */
 const BYTES_PER_MS = 400_000;

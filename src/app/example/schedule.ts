@@ -1,10 +1,7 @@
 /** When the example's jobs ran, and how their figures wander. */
 import { createHash } from 'node:crypto';
+import { DAY } from '../../runtime/durations.js';
 import type { ExampleCommit, ExampleRepository } from './repository.js';
-
-export const MINUTE = 60_000;
-export const HOUR = 60 * MINUTE;
-const DAY = 24 * HOUR;
 
 /** A Tuesday morning. */
 export const EXAMPLE_NOW = Date.parse('2026-03-10T09:00Z');
@@ -13,8 +10,6 @@ export const EXAMPLE_NOW = Date.parse('2026-03-10T09:00Z');
 export const DAYS = Array.from({ length: 36 }, (_, ago) => (Math.floor(EXAMPLE_NOW / DAY) - 35 + ago) * DAY);
 export const isWeekend = (time: number): boolean => new Date(time).getUTCDay() % 6 === 0;
 export const WEEKDAYS = DAYS.filter((day) => !isWeekend(day));
-
-export const iso = (time: number): string => new Date(time).toISOString();
 
 const digest = (seed: string): string => createHash('sha256').update(seed).digest('hex');
 

@@ -1,4 +1,5 @@
 import { executions, type Site } from '../../ask/index.js';
+import { DAY } from '../../runtime/durations.js';
 import {
   type AssetRun,
   compareVersions,
@@ -25,7 +26,6 @@ export interface JobRequest {
   readonly compare?: readonly [number, number];
 }
 
-const DAY = 86_400_000;
 /** A chart is about as many pixels wide. */
 const RUNS_DRAWN = 2000;
 const VERSIONS_LISTED = 10;

@@ -1,5 +1,6 @@
 import type { Estate } from '../../estate/index.js';
 import type { Commit } from '../../runtime/index.js';
+import { iso } from '../../runtime/iso.js';
 import { openStore, type Store } from '../../store/index.js';
 import { prepareDataDir } from '../data-dir.js';
 import { blamingInput, InputError } from '../input-error.js';
@@ -53,7 +54,7 @@ export async function snapshotAsOf(history: History, point: string): Promise<Sna
   throw new InputError(
     time === undefined
       ? `Commit ${point} is not on the indexed branch's first-parent line. Name the commit that merged it, or run \`callisto index\` if it is new.${deepen}`
-      : `The history starts at ${new Date(commits[0]?.time ?? 0).toISOString()}, after ${point}. Give a later time.${deepen}`,
+      : `The history starts at ${iso(commits[0]?.time ?? 0)}, after ${point}. Give a later time.${deepen}`,
   );
 }
 

@@ -1,9 +1,9 @@
 import type { Impact } from '../../impact/index.js';
+import { DAY } from '../../runtime/durations.js';
 import { type Actual, actualOf, type Prediction } from '../../runtime/index.js';
 import type { Store } from '../../store/index.js';
 import { runsOfJob } from './job-runtimes.js';
 
-const DAY = 86_400_000;
 /** Snowflake reports credits and records read hours after a query, and the figures are added only once. */
 const SETTLED_MS = DAY / 2;
 /** After this, the jobs that have run no longer wait for the rest. */

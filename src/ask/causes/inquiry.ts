@@ -1,6 +1,7 @@
 import type { MatchedRun } from '../../runtime/index.js';
+import { iso } from '../../runtime/iso.js';
 import type { Check, Suspect } from '../answer.js';
-import { iso, momentIn } from '../calendar.js';
+import { momentIn } from '../calendar.js';
 import { refOf } from '../executions.js';
 import type { OperationOf } from '../operation.js';
 import type { World } from '../world.js';

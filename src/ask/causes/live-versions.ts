@@ -1,5 +1,5 @@
+import { DAY } from '../../runtime/durations.js';
 import type { ColumnVersion, JobVersion, MatchedRun } from '../../runtime/index.js';
-import { DAY } from '../calendar.js';
 import { firstRunOf } from '../changes.js';
 import type { Past } from '../world.js';
 import type { Timeline } from './timeline.js';

@@ -1,6 +1,8 @@
 import type { Asset } from '../../estate/index.js';
+import { DAY, HOUR, WEEK } from '../../runtime/durations.js';
+import { iso } from '../../runtime/iso.js';
 import type { Reached, Step, Suspect } from '../answer.js';
-import { DAY, dayIn, HOUR, iso, timeOf, WEEK, zoned } from '../calendar.js';
+import { dayIn, timeOf, zoned } from '../calendar.js';
 import { refOf } from '../executions.js';
 import type { OperationOf } from '../operation.js';
 import { badTime, type Outcome } from '../outcome.js';

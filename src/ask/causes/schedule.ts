@@ -1,6 +1,6 @@
 /** Learns a job's weekly schedule from its runs, so that a weekend off is not taken for a missed run. */
+import { DAY, HOUR, WEEK } from '../../runtime/durations.js';
 import { summarise } from '../../runtime/index.js';
-import { DAY, HOUR, WEEK } from '../calendar.js';
 
 export const WEEKS_COMPARED = 5;
 /** One week cannot tell a schedule from a run that was started by hand. */

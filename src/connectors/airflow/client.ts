@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
+import { MINUTE } from '../../runtime/durations.js';
 import { ConnectorError } from '../connector.js';
 import type { AirflowConfig } from './config.js';
 
@@ -12,7 +13,7 @@ export interface Patience {
 export const USUAL_PATIENCE: Patience = { timeout: 30_000, firstWait: 1000 };
 
 const ATTEMPTS = 4;
-const LONGEST_WAIT = 60_000;
+const LONGEST_WAIT = MINUTE;
 const PASSING = new Set([429, 502, 503, 504]);
 /** Airflow 3 answers 401 to an expired token, and 403 to one signed before a restart. */
 const REFUSED = new Set([401, 403]);

@@ -1,9 +1,10 @@
 import { z } from 'zod';
+import { DAY } from '../../runtime/durations.js';
+import { iso } from '../../runtime/iso.js';
 import { type Batch, ConnectorError, type SyncWindow } from '../connector.js';
 import type { AirflowClient } from './client.js';
 import { type AirflowSettings, instanceId, runOf, TASK_INSTANCE, type TaskInstance } from './tasks.js';
 
-const DAY = 86_400_000;
 /** For clocks that disagree, and for rows that are committed late. */
 const OVERLAP = DAY / 24;
 /** Six weeks give each weekday enough runs to compare with. */
@@ -36,8 +37,6 @@ async function* pages(
   }
   throw new ConnectorError(`Airflow listed ${seen.size} of ${expected} task instances. The next sync will ask again.`);
 }
-
-const iso = (time: number): string => new Date(time).toISOString();
 
 /** The task instances that changed since the watermark, a day at a time, so that a long first sync can be resumed. */
 export async function* readTasks(

@@ -2,6 +2,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
 import type { LogLine, LogResult, LogSearch } from '../../ask/index.js';
+import { DAY, MINUTE } from '../../runtime/durations.js';
 import type { Run } from '../../runtime/index.js';
 import { withoutSecrets } from '../../secrets/index.js';
 import { ConnectorError } from '../connector.js';
@@ -16,8 +17,8 @@ const MAX_PAGES = 10;
 const MAX_QUOTED = 5;
 const MAX_LINE = 300;
 /** For clocks that differ, and lines written as a process ends. */
-const MARGIN = 60_000;
-const OPEN_RUN = 24 * 3_600_000;
+const MARGIN = MINUTE;
+const OPEN_RUN = DAY;
 
 const text = z.string().nullish();
 const Log = z.object({

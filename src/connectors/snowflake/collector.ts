@@ -1,8 +1,7 @@
+import { DAY } from '../../runtime/durations.js';
 import type { Dataset, Flow, Observations, Reader, Run, Sighting, Use } from '../../runtime/index.js';
 import type { Link } from './lineage.js';
 import { isMetadata } from './names.js';
-
-const DAY = 86_400_000;
 
 /** Gathers observations without repeats, sums each day's uses, and gives every dataset named a sighting. */
 export class Collector {

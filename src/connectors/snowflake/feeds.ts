@@ -1,3 +1,4 @@
+import { DAY, HOUR } from '../../runtime/durations.js';
 import type { Observations } from '../../runtime/index.js';
 import type { Batch, Feed, SyncWindow } from '../connector.js';
 import { observeQueryText, observeReads, observeWrites } from './access.js';
@@ -8,9 +9,6 @@ import * as queries from './queries.js';
 import type { Readers } from './readers.js';
 import { LateFigures, observeRuns } from './runs.js';
 import type { Row, Session } from './session.js';
-
-const HOUR = 3_600_000;
-const DAY = 24 * HOUR;
 
 /** How far before its watermark each feed reads again: more than the lag of the slowest view that it uses. */
 const OVERLAP = { runs: 12 * HOUR, readers: 4 * HOUR, tables: 3 * HOUR };

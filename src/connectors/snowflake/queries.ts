@@ -1,3 +1,5 @@
+import { DAY } from '../../runtime/durations.js';
+
 /** Every statement that Callisto sends. Each is a SELECT, and only numbers are put into them. */
 
 export const DATABASE_ROLES = {
@@ -20,7 +22,7 @@ export interface Span {
 
 const USAGE = 'snowflake.account_usage';
 /** Snowflake's default limit on a statement. */
-const LONGEST_STATEMENT = 2 * 86_400_000;
+const LONGEST_STATEMENT = 2 * DAY;
 
 const time = (ms: number): string => `to_timestamp_ltz(${Math.floor(ms)}, 3)`;
 const within = (column: string, { from, to }: Span): string => `${column} >= ${time(from)} and ${column} < ${time(to)}`;

@@ -1,3 +1,4 @@
+import { HOUR } from '../../runtime/durations.js';
 import type { Dataset, Metrics, Observations, Run } from '../../runtime/index.js';
 import { statementKey } from '../../sql/index.js';
 import { type Build, buildsOf, succeeded } from './builds.js';
@@ -5,8 +6,6 @@ import { Collector } from './collector.js';
 import { linksOf } from './lineage.js';
 import { NAMESPACE, tableNamed } from './names.js';
 import { CREDIT, SCAN, type Scan, STATEMENT, type Statement } from './rows.js';
-
-const HOUR = 3_600_000;
 
 const scanKey = (time: number, { query_hash, warehouse_name }: Scan | Statement): string =>
   JSON.stringify([Math.floor(time / HOUR), query_hash, warehouse_name]);

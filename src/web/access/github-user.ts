@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { MINUTE } from '../../runtime/durations.js';
 import type { Log } from '../failure.js';
 import { Refusal } from '../http.js';
 import type { Holder } from './sessions.js';
@@ -16,7 +17,7 @@ export interface GitHubUser {
   repositories(): Promise<RepositoryAccess[] | undefined>;
 }
 
-const RECHECK_MS = 5 * 60_000;
+const RECHECK_MS = 5 * MINUTE;
 
 /** Anyone can read a public repository, and the pages show the warehouse's users and costs as well. */
 const admits = ({ isPublic, canWrite }: RepositoryAccess): boolean => canWrite || !isPublic;

@@ -1,10 +1,7 @@
 import { dateParts } from '../../report/date-parts.js';
+import { MINUTE } from '../../runtime/durations.js';
 
 type Time = number | string;
-
-export const DAY = 86_400_000;
-
-export const isoDay = (time: number): string => new Date(time).toISOString().slice(0, 10);
 
 export function shortDay(time: Time): string {
   const { day, month } = dateParts(time, 'UTC');
@@ -25,7 +22,7 @@ export function moment(time: Time, timeZone?: string): string {
 const RELATIVE = new Intl.RelativeTimeFormat('en');
 
 export function ago(time: number, now: number): string {
-  const minutes = Math.round((now - time) / 60_000);
+  const minutes = Math.round((now - time) / MINUTE);
   if (minutes < -1 || minutes > 60 * 24 * 45) return fullDay(time);
   if (minutes < 2) return 'just now';
   if (minutes < 90) return RELATIVE.format(-minutes, 'minute');

@@ -1,6 +1,7 @@
 import { ArrowUp, ArrowUpRight, Plus } from 'lucide-react';
 import { useState } from 'react';
 import { Link } from 'react-router';
+import { iso } from '../../../runtime/iso.js';
 import type { EstateSummary } from '../../api/explore.js';
 import { useAddressState, usePageAddress } from '../addresses.js';
 import { useData, useRepository } from '../api/repository.js';
@@ -62,7 +63,7 @@ export function InvestigatePage() {
   const [first, ...later] = texts.map((question, index) => ({ question, at: times[index] }));
   const ask: Ask = (question) => {
     // The example's present never moves.
-    const now = session.mode === 'example' ? undefined : new Date(session.clock()).toISOString();
+    const now = session.mode === 'example' ? undefined : iso(session.clock());
     address.set({ q: [...texts, question], at: now && [...texts.map((_, index) => times[index] ?? now), now] });
   };
   return (

@@ -2,14 +2,13 @@ import { Check, ChevronRight } from 'lucide-react';
 import { useEffect, useRef } from 'react';
 import type { Step, Thread } from '../../../ask/index.js';
 import { counted } from '../../../report/text.js';
+import { HOUR } from '../../../runtime/durations.js';
 import { useRepository } from '../api/repository.js';
 import { Failure, Spinner } from '../parts/states.js';
 import { Words } from '../parts/words.js';
 import { moment } from '../times.js';
 import { AnswerView } from './answer.js';
 import { type Question, useAnswer } from './use-answer.js';
-
-const HOUR = 3_600_000;
 
 const STEP_TITLES: Record<Exclude<Step['kind'], 'read'>, string> = {
   walk: 'Lineage',

@@ -1,5 +1,6 @@
 import { ArrowRight } from 'lucide-react';
 import type { Version, VersionList } from '../../../runtime/index.js';
+import { isoDay } from '../../../runtime/iso.js';
 import type { DiffResponse, Place } from '../../api/explore.js';
 import { useData } from '../api/repository.js';
 import { labelOf } from '../parts/asset.js';
@@ -47,9 +48,7 @@ function History({ list, place }: { readonly list: VersionList; readonly place: 
   const newestFirst = versions.toReversed();
   const labelled = (label: string | undefined) => versions.find((version) => version.label === label);
   const before = (version: Version | undefined) => versions.findLast(({ number }) => number < (version?.number ?? 0));
-  const live = versions.findLast(
-    ({ commit }) => address.asOf === undefined || new Date(commit.time).toISOString().slice(0, 10) <= address.asOf,
-  );
+  const live = versions.findLast(({ commit }) => address.asOf === undefined || isoDay(commit.time) <= address.asOf);
   const to = labelled(address.to) ?? live ?? versions.at(-1);
   const from = labelled(address.from) ?? before(to) ?? to;
   if (!from || !to) return <p className="muted">No version of it is indexed yet.</p>;

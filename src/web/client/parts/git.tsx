@@ -2,6 +2,7 @@ import { Link } from 'react-router';
 import type { Location } from '../../../estate/index.js';
 import { withoutPullNumber } from '../../../report/text.js';
 import type { Commit } from '../../../runtime/index.js';
+import { iso } from '../../../runtime/iso.js';
 import { usePageAddress } from '../addresses.js';
 import { useRepository } from '../api/repository.js';
 import { ago, moment } from '../times.js';
@@ -38,7 +39,7 @@ export function FileLink({ at, revision = 'HEAD' }: { readonly at: Location; rea
 export function Ago({ time }: { readonly time: number }) {
   const { session } = useRepository();
   return (
-    <time dateTime={new Date(time).toISOString()} title={moment(time)}>
+    <time dateTime={iso(time)} title={moment(time)}>
       {ago(time, session.now)}
     </time>
   );

@@ -10,10 +10,11 @@ import {
   XAxis,
   YAxis,
 } from 'recharts';
+import { DAY } from '../../../runtime/durations.js';
 import type { JobHistory, RunPoint, VersionBoundary } from '../../api/explore.js';
 import { jobLabel } from '../../../runtime/version.js';
 import { commitLabel, titleOf, usePullAddress } from '../parts/git.js';
-import { DAY, moment, shortDay } from '../times.js';
+import { moment, shortDay } from '../times.js';
 
 export interface ChartLine {
   readonly name: string;
