@@ -1,5 +1,5 @@
-import { setTimeout } from 'node:timers/promises';
 import type { Store } from '../store/index.js';
+import { recur, type Recurring } from './recurring.js';
 import type { SyncPlan } from './sync-plan.js';
 import { syncOnce } from './sync.js';
 
@@ -8,29 +8,12 @@ interface SyncLog {
   error(fields: object, message: string): void;
 }
 
-/** Syncs now, and then one interval after each sync ends, so that two never overlap. */
-export function scheduleSync(store: Store, plan: SyncPlan, log: SyncLog): { stop(): Promise<void> } {
-  const stopping = new AbortController();
-  const { signal } = stopping;
+/** Syncs now, and then one interval after each sync ends. */
+export function scheduleSync(store: Store, plan: SyncPlan, log: SyncLog): Recurring {
   const onFault = (feed: string, err: unknown): void => log.error({ feed, err }, 'A feed failed unexpectedly');
-
-  async function run(): Promise<void> {
-    while (!signal.aborted) {
-      try {
-        const states = await syncOnce(store, plan.connectors(), { deadlineMs: plan.deadlineMs, stop: signal, onFault });
-        for (const { feed, problem } of states) if (problem) log.warn({ feed, problem }, 'A feed has a gap');
-      } catch (err) {
-        log.error({ err }, 'Could not sync');
-      }
-      await setTimeout(plan.intervalMs, undefined, { signal }).catch(() => undefined);
-    }
+  async function sync(stop: AbortSignal): Promise<void> {
+    const states = await syncOnce(store, plan.connectors(), { deadlineMs: plan.deadlineMs, stop, onFault });
+    for (const { feed, problem } of states) if (problem) log.warn({ feed, problem }, 'A feed has a gap');
   }
-
-  const running = run();
-  return {
-    stop() {
-      stopping.abort();
-      return running;
-    },
-  };
+  return recur(plan.intervalMs, sync, (err) => log.error({ err }, 'Could not sync'));
 }

@@ -80,7 +80,7 @@ export async function findExactly(sites: Sites, name: string): Promise<Target[]>
 const squeezed = (name: string): string => wordsOf(name).join('');
 
 /** Datasets, readers and jobs that only run history tells of. A job stands for what it writes. */
-export async function findOutside(sites: Sites, matches: (name: string) => boolean): Promise<Target[]> {
+async function findOutside(sites: Sites, matches: (name: string) => boolean): Promise<Target[]> {
   const found = new Map<string, Target>();
   for (const { kind, id, name } of await sites.outside.names()) {
     if (!matches(name)) continue;

@@ -19,7 +19,7 @@ export interface Site {
   readonly now?: number;
 }
 
-export const REQUESTS_A_MINUTE = 600;
+const REQUESTS_A_MINUTE = 600;
 /** A POST asks a question, which may cost a log search and a language model's time. */
 export const QUESTIONS_A_MINUTE = 20;
 

@@ -1,9 +1,9 @@
 import { type Asset, type Estate, isBuilt } from '../../estate/index.js';
 import { Datasets, Feeds, jobNamespaces } from '../../store/index.js';
-import { openWorld } from '../ask/world.js';
 import { openHistory } from '../history/index.js';
 import { blamingInput } from '../input-error.js';
 import type { ServedRepository } from '../served/index.js';
+import { openServed } from '../served/opened.js';
 import type { Workspace } from '../workspace.js';
 import { connectorHealth } from './connectors.js';
 import type { Coverage, UnanalysedAsset } from './facts.js';
@@ -24,8 +24,9 @@ const EMPTY: Estate = {
   problems: [],
 };
 
-async function readEstate(workspace: Workspace, { scope, key }: ServedRepository, now: number) {
-  const opened = scope.kind === 'checkout' ? await openWorld(workspace, scope, { now, plugins: {} }) : undefined;
+async function readEstate(workspace: Workspace, repository: ServedRepository, now: number) {
+  const { scope, key } = repository;
+  const opened = scope.kind === 'checkout' ? await openServed(workspace, repository, now) : undefined;
   const codeOwners = scope.kind === 'checkout' ? opened?.world.codeOwners : scope.codeOwners;
   if (opened?.workTree) return { estate: opened.workTree, codeOwners, notes: [WORK_TREE] };
   const snapshot = await (opened?.history ?? openHistory(workspace.store, key)).at();

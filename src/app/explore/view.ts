@@ -1,13 +1,13 @@
-import { LRUCache } from 'lru-cache';
 import { type Site, Sites, type World } from '../../ask/index.js';
 import type { Estate } from '../../estate/index.js';
+import { MINUTE } from '../../runtime/durations.js';
 import type { Commit } from '../../runtime/index.js';
 import type { Store } from '../../store/index.js';
-import { openWorld } from '../ask/world.js';
-import { type History, openHistory, snapshotAsOf } from '../history/index.js';
+import { type History, snapshotAsOf } from '../history/index.js';
 import { timeOf } from '../history/time.js';
 import { blamingInput, InputError } from '../input-error.js';
 import type { ServedRepository } from '../served/index.js';
+import { openServed, repositoryCache } from '../served/opened.js';
 import type { Workspace } from '../workspace.js';
 import { type Directory, directoryOf } from './directory.js';
 
@@ -29,36 +29,13 @@ export interface View {
   directory(): Promise<Directory>;
 }
 
-type Opened = Awaited<ReturnType<typeof openWorld>>;
-
-/** A page makes several requests at once, and opening a checkout may analyse its whole work tree. */
-const OPEN_MS = 15_000;
-
-const newCaches = () => ({
-  worlds: new LRUCache<string, Promise<Opened>>({ max: 8, ttl: OPEN_MS, ttlAutopurge: true }),
-  directories: new LRUCache<string, Promise<Directory>>({ max: 8 }),
-});
-
-const caches = new WeakMap<Workspace, ReturnType<typeof newCaches>>();
-
-function remembered<T>(cache: LRUCache<string, Promise<T>>, key: string, load: () => Promise<T>): Promise<T> {
-  const known = cache.get(key);
-  if (known) return known;
-  const loading = load();
-  cache.set(key, loading);
-  loading.catch(() => cache.delete(key));
-  return loading;
-}
+/** They expire, as a commit is indexed again when its settings or packages change. */
+const directories = repositoryCache<Directory>(5 * MINUTE);
 
 /** `asOf` is a day, a time or a commit. */
 export function openView({ workspace, repository, now }: ViewRequest, asOf?: string): Promise<View> {
-  const cache = caches.get(workspace) ?? newCaches();
-  caches.set(workspace, cache);
   return blamingInput(async () => {
-    const { tip } = await openHistory(workspace.store, repository.key).status();
-    const opened = await remembered(cache.worlds, `${repository.key} ${tip?.sha}`, () =>
-      openWorld(workspace, repository.scope, { now, plugins: {} }),
-    );
+    const opened = await openServed(workspace, repository, now);
     const world = { ...opened.world, now };
     // Until it has its own, a folder may be read from the history of the repository around it.
     const { history } = opened;
@@ -80,8 +57,7 @@ export function openView({ workspace, repository, now }: ViewRequest, asOf?: str
       sites: new Sites(world, snapshot ?? world.graph, time),
       time,
       commit: snapshot?.commit,
-      directory: () =>
-        snapshot ? remembered(cache.directories, `${repository.key} ${snapshot.commit.sha}`, load) : load(),
+      directory: () => (snapshot ? directories(workspace, repository, snapshot.commit.sha, load) : load()),
     };
   });
 }

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { findDefaultBranch, openRepository, RepositoryError, runGit } from '../../git/index.js';
+import { HOUR } from '../../runtime/durations.js';
 import type { Commit } from '../../runtime/index.js';
 import { openHistory } from '../history/index.js';
 import { checkoutImpact, type ImpactRequest } from '../impact.js';
@@ -27,14 +28,15 @@ interface Entry {
   readonly head?: string;
 }
 
-const KEPT = { max: 100, ttl: 3_600_000 };
+const KEPT = { max: 100, ttl: HOUR };
+const SUMMARIES_KEPT = 5000;
 const IN_HINDSIGHT =
   "This report was worked out from git after the merge, with today's readers and the runs recorded so far.";
 
 /** A checkout's own change, and those merged into its default branch. Each is analysed when it is opened. */
 export class CheckoutPulls implements Pulls {
   private readonly reports = new LRUCache<string, WrittenReport>(KEPT);
-  private readonly summaries = new Map<string, ReportSummary>();
+  private readonly summaries = new LRUCache<string, ReportSummary>({ max: SUMMARIES_KEPT });
   /** Each analysis at once would take a process of its own. */
   private turn: Promise<unknown> = Promise.resolve();
 

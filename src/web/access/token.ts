@@ -8,7 +8,7 @@ import type { Env, Viewer } from './gate.js';
 import { bearerIn, isSameSecret, newSecret } from './secrets.js';
 import type { Sessions } from './sessions.js';
 
-export const GUESSES_A_MINUTE = 10;
+const GUESSES_A_MINUTE = 10;
 
 const BODY = z.object({ token: z.string('must be the access token') });
 
