@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { FileTree, PackageDeclaration } from '../dbt/index.js';
 // Past dbt's index, which would load the whole compiler into the calling process.
 import { parseYaml } from '../dbt/project/yaml.js';
@@ -5,7 +6,7 @@ import { dataOf, textOf } from '../dbt/project/data.js';
 import type { Location, Problem } from '../estate/index.js';
 import { type Listing, openTree, type Repository } from '../git/index.js';
 import type { Description, Request, Wishes } from '../packages/index.js';
-import { declaredPackages, foldersRead, PROJECT_FILE } from './projects.js';
+import { declaredPackages, findProjects, foldersRead, PROJECT_FILE } from './projects.js';
 
 export type Root = Pick<Repository, 'root' | 'objectFormat'>;
 
@@ -67,11 +68,23 @@ export async function readWishes(tree: FileTree, project: string): Promise<Proje
   };
 }
 
+async function projectName(tree: FileTree, dir: string): Promise<string | undefined> {
+  const file = path.posix.join(dir, PROJECT_FILE);
+  const text = (await tree.read([file])).get(file);
+  const project = typeof text === 'string' ? parseYaml(text) : undefined;
+  return project && 'value' in project ? textOf(dataOf(project.value).name) : undefined;
+}
+
+/** What the dbt projects under `dirs` call themselves. */
+export async function projectNames(root: Root, files: Listing, dirs: readonly string[]): Promise<string[]> {
+  const tree = openDeclarations(root, files);
+  const names = await Promise.all(findProjects(tree, dirs).map((dir) => projectName(tree, dir)));
+  return names.filter((name) => name !== undefined);
+}
+
 export async function describePackage(root: Root, files: Listing): Promise<Description | undefined> {
   const tree = openDeclarations(root, files);
-  const text = (await tree.read([PROJECT_FILE])).get(PROJECT_FILE);
-  const project = typeof text === 'string' ? parseYaml(text) : undefined;
-  const name = project && 'value' in project ? textOf(dataOf(project.value).name) : undefined;
+  const name = await projectName(tree, '.');
   // The name becomes a folder of the install path.
   return name && /^\w+$/.test(name) ? { name, requests: (await readWishes(tree, '.')).declared } : undefined;
 }

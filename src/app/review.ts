@@ -15,6 +15,7 @@ import type { Prediction } from '../runtime/index.js';
 import type { Artifacts } from './artifacts.js';
 import { ownersToMention, readCodeOwners, withCodeOwners } from './code-owners.js';
 import { blamingInput, InputError } from './input-error.js';
+import { projectNames } from './package-wishes.js';
 import { isCodeFile, isInside, isProjectFile, withoutProject } from './projects.js';
 import { openRevisions, type PackageOptions, type Revisions } from './revisions.js';
 import { isSettingsFile, settingsGaps, settingsInTree } from './settings/load.js';
@@ -119,7 +120,9 @@ export function reviewChange(
       analyser.impact(trees, { settings: { ...options.settings, ...artifacts }, forWarehouse: store !== undefined });
     const showWarehouse = request.showWarehouse !== false || settings.report.warehouseOnPublic;
     const { withStoredArtifacts } = await import('./ingest/stored-artifacts.js');
-    const analysed = await (store && showWarehouse ? withStoredArtifacts(store, analyse) : analyse({}));
+    // The base's names: a change could rename its project after another repository's.
+    const ownProjects = () => projectNames(repository, listing, dirs);
+    const analysed = await (store && showWarehouse ? withStoredArtifacts(store, analyse, ownProjects) : analyse({}));
     const onlyProse = gaps.length === 0 && !touched.some(isCodeFile) && analysed.verdict === 'no-change';
     if (onlyProse) return { kind: 'no-dbt-change' };
     const { predictionsOf, withWarehouse } = await import('./runtime/index.js');

@@ -14,10 +14,11 @@ import {
 } from '../app/index.js';
 import { Thread } from '../ask/index.js';
 import { answerBlocks, type Block } from '../report/index.js';
+import { withoutSecrets } from '../secrets/index.js';
 import type { SlackConfig } from './config.js';
 import { MENTION, typedWords } from './mention.js';
 import { MESSAGE, type Message, slackMessage } from './message.js';
-import { chooseRepository, splitRepository } from './repository.js';
+import { chooseRepository, splitRepository, withoutSql } from './repository.js';
 
 const JOB = z.object({ slack: z.object({ channel: z.string(), threadTs: z.string(), text: z.string() }), turn: TURN });
 type Question = z.infer<typeof JOB>['slack'];
@@ -78,7 +79,7 @@ export class Answerer {
       apologise: (err) => {
         this.log.error({ err, lane: attempt.lane }, 'Could not answer a question');
         return saying(
-          `I could not answer that. ${err instanceof InputError ? err.message : "The cause is in the server's log."}`,
+          `I could not answer that. ${err instanceof InputError ? withoutSecrets(err.message) : "The cause is in the server's log."}`,
         );
       },
       send: (message) => this.post(slack.channel, slack.threadTs, message),
@@ -89,11 +90,8 @@ export class Answerer {
     const { named, words } = splitRepository(text);
     const question = words || (memory.waiting ?? '');
     const indexed = await indexedRepositories(this.workspace.store);
-    const choice = chooseRepository(indexed, {
-      tied: this.channels.get(channel),
-      named,
-      remembered: memory.repository,
-    });
+    const tied = this.channels.get(channel);
+    const choice = chooseRepository(indexed, { tied, named, remembered: memory.repository });
     if ('problem' in choice) return { reply: saying(choice.problem), memory: { ...memory, waiting: question } };
 
     const { key, name, url } = choice.repository;
@@ -104,8 +102,10 @@ export class Answerer {
       key === memory.repository ? memory.thread : undefined,
     );
     const about: Block[] = indexed.length > 1 ? [{ kind: 'note', text: `About \`${name}\`.` }] : [];
+    const blocks = answerBlocks(answer, { repositoryUrl: url });
+    const shown = tied === undefined && indexed.length > 1 ? withoutSql(blocks) : blocks;
     return {
-      reply: slackMessage([...answerBlocks(answer, { repositoryUrl: url }), ...about]),
+      reply: slackMessage([...shown, ...about]),
       memory: { repository: key, thread: answer.thread },
     };
   }

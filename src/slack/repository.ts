@@ -1,7 +1,8 @@
 import type { IndexedRepository } from '../app/index.js';
+import type { Block } from '../report/index.js';
 
 export interface Clues {
-  /** The repository that the operator tied the channel to. */
+  /** The repository that the operator tied the channel to, or `*` for all. */
   readonly tied?: string;
   /** The one that the question names. */
   readonly named?: string;
@@ -13,6 +14,8 @@ export type Choice = { readonly repository: IndexedRepository } | { readonly pro
 
 const NAMED = /(?:\bin\s+)?`?\brepo:\s*`?([\w./-]*\w)`?/i;
 const LISTED = 10;
+const EVERY_REPOSITORY = '*';
+const VARIABLE = 'CALLISTO_SLACK_CHANNELS';
 
 /** Takes `repo:NAME` out of a question. */
 export function splitRepository(text: string): { readonly named?: string; readonly words: string } {
@@ -24,15 +27,25 @@ const called = (repositories: readonly IndexedRepository[], wanted: string) =>
 
 /** Never a guess. A channel that is tied to one repository cannot ask about another, or learn of it. */
 export function chooseRepository(indexed: readonly IndexedRepository[], { tied, named, remembered }: Clues): Choice {
-  const open = tied === undefined ? indexed : called(indexed, tied);
+  const isFree = tied === undefined || tied === EVERY_REPOSITORY;
+  const open = isFree ? indexed : called(indexed, tied);
   if (open.length === 0) {
-    const what = tied === undefined ? 'No repository is indexed yet' : `This channel's \`${tied}\` is not indexed yet`;
+    const what = isFree ? 'No repository is indexed yet' : `This channel's \`${tied}\` is not indexed yet`;
     return { problem: `${what}. Install the GitHub App on it, or push to its default branch.` };
   }
+  if (!isFree && open.length > 1)
+    return { problem: `This channel's \`${tied}\` fits several repositories. In ${VARIABLE}, write it as owner/name.` };
   const ofThread = open.filter(({ key }) => key === remembered);
   const [only, ...others] = named !== undefined ? called(open, named) : ofThread.length > 0 ? ofThread : open;
   if (only && others.length === 0) return { repository: only };
   const options = open.slice(0, LISTED).map(({ name }) => `\`repo:${name}\``);
   const rest = open.length > LISTED ? `, or another of the ${open.length}` : '';
   return { problem: `Which repository? Mention me again with one of ${options.join(', ')}${rest}.` };
+}
+
+/** For a channel that can ask about several repositories, though nobody has said that its members may read them all. */
+export function withoutSql(blocks: readonly Block[]): readonly Block[] {
+  const shown = blocks.filter(({ kind }) => kind !== 'diff');
+  const text = `The SQL is left out, as ${VARIABLE} does not tie this channel to this repository.`;
+  return shown.length === blocks.length ? blocks : [...shown, { kind: 'note', text }];
 }
