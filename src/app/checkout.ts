@@ -19,7 +19,7 @@ export interface CheckoutRequest extends ArtifactFiles {
   readonly onProgress?: (progress: Progress) => void;
 }
 
-function enclosingProject(folder: string): string | undefined {
+export function enclosingProject(folder: string): string | undefined {
   if (existsSync(path.join(folder, PROJECT_FILE))) return folder;
   const parent = path.dirname(folder);
   return parent === folder || existsSync(path.join(folder, '.git')) ? undefined : enclosingProject(parent);

@@ -33,11 +33,11 @@ export interface MirrorIndexRequest extends Pace, Pick<IndexRequest, 'tip' | 'pa
   readonly dir: string;
 }
 
-const outlineAt = async (repository: Repository, commit: string) =>
+export const outlineAt = async (repository: Repository, commit: string) =>
   openTree(repository, await listCommit(repository, commit), (file) => isSettingsFile(file) || isProjectFile(file));
 
 /** Where git's advice names the flag of `callisto impact`, this command has another. */
-function askForBranch(error: unknown): never {
+export function askForBranch(error: unknown): never {
   throw error instanceof RepositoryError ? new InputError(error.message.replace('--base', '--branch')) : error;
 }
 
