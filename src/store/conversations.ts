@@ -1,5 +1,6 @@
-import type { Admission } from './conversation-tables.js';
+import { DAY, HOUR } from '../runtime/durations.js';
 import type { Store } from './database.js';
+import type { Admission } from './tables/conversations.js';
 
 /** Each key starts with its surface's name. */
 export interface QuestionKeys {
@@ -8,9 +9,8 @@ export interface QuestionKeys {
   readonly thread: string;
 }
 
-const HOUR_MS = 3_600_000;
 /** Longer than any surface goes on redelivering. */
-const KEPT_MS = 30 * 24 * HOUR_MS;
+const KEPT_MS = 30 * DAY;
 
 /** The questions that chat surfaces have taken, and what each thread remembers. */
 export class Conversations {
@@ -19,7 +19,6 @@ export class Conversations {
   /** Counts a question against its person's last hour. One that comes again counts once, and is judged as before. */
   admit({ id, person, thread }: QuestionKeys, perHour: number, now = Date.now()): Promise<Admission> {
     return this.store.transaction().execute(async (transaction) => {
-      // A write first, so that the transaction waits for other processes instead of failing when it upgrades.
       await transaction
         .deleteFrom('questions')
         .where('asked_at', '<', now - KEPT_MS)
@@ -29,7 +28,7 @@ export class Conversations {
       if (known) return known.admission;
       const recent = await questions
         .where('person', '=', person)
-        .where('asked_at', '>', now - HOUR_MS)
+        .where('asked_at', '>', now - HOUR)
         .execute();
       const count = (wanted: Admission) => recent.filter(({ admission }) => admission === wanted).length;
       const admission = count('answer') < perHour ? 'answer' : count('warn') === 0 ? 'warn' : 'drop';

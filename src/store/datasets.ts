@@ -1,9 +1,10 @@
 import { sql } from 'kysely';
+import { DAY } from '../runtime/durations.js';
 import type { DatasetRecord, Flow, Reader, Use, SchemaColumn, SightingRecord } from '../runtime/index.js';
 import type { Store } from './database.js';
 import { StoreError } from './errors.js';
 import { prunedBefore } from './horizons.js';
-import { DAY } from './observation-tables.js';
+import { dayOf } from './tables/observations.js';
 
 /** A flow that its job has gone this long without, while it kept running, is over. */
 const FLOW_LIFE = 7 * DAY;
@@ -150,7 +151,7 @@ export class Datasets {
   }
 
   private usesSoFar() {
-    return this.store.selectFrom('uses').where('day', '<=', Math.floor(this.asOf / DAY));
+    return this.store.selectFrom('uses').where('day', '<=', dayOf(this.asOf));
   }
 
   /** What is left of such a time would read as "nobody used it". */

@@ -1,10 +1,7 @@
 import { sql } from 'kysely';
 import { type NodeMeasure, type NodeRelation, type Sighting, warehouseOf } from '../runtime/index.js';
 import type { Store } from './database.js';
-import { inChunks } from './record.js';
-
-/** One bound value, however many there are. */
-const listOf = (values: readonly string[]) => sql<string>`(select value from json_each(${JSON.stringify(values)}))`;
+import { inChunks, listOf } from './statements.js';
 
 /** What is kept of dbt's artifacts. */
 export class DbtArtifacts {

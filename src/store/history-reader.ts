@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import type { Commit } from '../runtime/index.js';
 import type { Store } from './database.js';
-import type { CommitProgress } from './history-tables.js';
+import type { CommitProgress } from './tables/history.js';
 
 export interface PlacedCommit {
   readonly position: number;

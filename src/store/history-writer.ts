@@ -1,10 +1,11 @@
 /**
  * Commits are indexed newest first. A run of pending commits holds the states of its newest one, so indexing that
- * one only has to hand down what differs at its parent. Each write is one transaction, and starts by taking the lock.
+ * one only has to hand down what differs at its parent. Each write is one transaction.
  */
 import type { Commit } from '../runtime/index.js';
 import type { Store } from './database.js';
 import { ALWAYS, Spans, type State } from './history-spans.js';
+import { inChunks } from './statements.js';
 
 export interface Line {
   readonly key: string;
@@ -29,7 +30,6 @@ export interface IndexedCommit {
   readonly changes: readonly { readonly asset: string }[];
 }
 
-const ROWS_PER_INSERT = 1000;
 const CONTENT_TABLES = [
   'history_commits',
   'history_changes',
@@ -103,11 +103,7 @@ export function recordLine(outer: Store, { key, origin, basis, commits, shallow,
         const { sha, time } = commit;
         return { history, position, sha, time, details: JSON.stringify(commit), progress: 'pending' as const };
       });
-    for (let from = 0; from < rows.length; from += ROWS_PER_INSERT)
-      await store
-        .insertInto('history_commits')
-        .values(rows.slice(from, from + ROWS_PER_INSERT))
-        .execute();
+    await inChunks(rows, (chunk) => store.insertInto('history_commits').values(chunk));
 
     const spans = new Spans(store, history);
     await spans.assignAll(states, await startOfPending(store, history, first + commits.length - 1));

@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
 import { sql } from 'kysely';
+import { DAY } from '../runtime/durations.js';
 import type { Flow, MergedRun, Use } from '../runtime/index.js';
 import type { Store } from './database.js';
-import { DAY } from './observation-tables.js';
-import { inChunks, recordObservations } from './record.js';
+import { recordObservations } from './record.js';
+import { inChunks } from './statements.js';
+import { dayOf } from './tables/observations.js';
 
 type Reading = NonNullable<MergedRun['reading']>;
 
@@ -15,7 +17,6 @@ interface Lineage {
 }
 
 const flowAt = (flow: string, at: number): Flow => ({ ...(JSON.parse(flow) as Flow), at });
-const dayOf = (time: number): number => Math.floor(time / DAY);
 
 /**
  * Runs that are merged from events, and the observations that follow from them. Saving a run again takes back the flows

@@ -3,13 +3,14 @@
  * readers, flows, schemas and namespaces as before.
  */
 import { sql } from 'kysely';
+import { DAY } from '../runtime/durations.js';
 import type { Store } from './database.js';
 import { USE_DAYS } from './datasets.js';
 import { notePruned } from './horizons.js';
-import { DAY } from './observation-tables.js';
 import { jobNamespaces } from './runs.js';
 import type { Schema } from './schema.js';
 import { type Sweep, sweep, type SweepOptions } from './sweep.js';
+import { dayOf } from './tables/observations.js';
 
 /** What is older than each of these times goes. `-Infinity` keeps all. */
 export interface Cutoffs {
@@ -31,7 +32,7 @@ const finishedJobs = (cutoff: number): Sweep => ({
 function isSpentUse(use: string, cutoff: number) {
   const lastDayOf = (column: string) => sql`(
     select max(day) from uses as same
-    where ${sql.ref(`same.${column}`)} = ${sql.ref(`${use}.${column}`)} and same.day <= ${Math.floor(cutoff / DAY)})`;
+    where ${sql.ref(`same.${column}`)} = ${sql.ref(`${use}.${column}`)} and same.day <= ${dayOf(cutoff)})`;
   return sql`${sql.ref(`${use}.day`)} <= min(${lastDayOf('dataset')}, ${lastDayOf('reader')}) - ${USE_DAYS}`;
 }
 

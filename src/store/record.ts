@@ -1,18 +1,8 @@
 import { sql } from 'kysely';
 import type { Flow, Observations, Run, Sighting, Use } from '../runtime/index.js';
 import type { Store } from './database.js';
-import { DAY } from './observation-tables.js';
-
-/** Well within SQLite's limit on bound values. */
-const ROWS_PER_STATEMENT = 500;
-
-export async function inChunks<Row>(
-  rows: readonly Row[],
-  write: (chunk: Row[]) => { execute(): Promise<unknown> },
-): Promise<void> {
-  for (let at = 0; at < rows.length; at += ROWS_PER_STATEMENT)
-    await write(rows.slice(at, at + ROWS_PER_STATEMENT)).execute();
-}
+import { inChunks } from './statements.js';
+import { dayOf } from './tables/observations.js';
 
 const greater = (column: string) => sql<number>`max(${sql.ref(column)}, ${sql.ref(`excluded.${column}`)})`;
 const given = (column: string) => sql<number | null>`coalesce(${sql.ref(`excluded.${column}`)}, ${sql.ref(column)})`;
@@ -163,7 +153,7 @@ async function recordUses(db: Store, uses: readonly Use[]): Promise<void> {
 
   const rows = uses.map(({ reader, dataset, column = '', count, lastUsed }) => ({
     dataset,
-    day: Math.floor(lastUsed / DAY),
+    day: dayOf(lastUsed),
     reader: reader.id,
     column_name: column,
     count,

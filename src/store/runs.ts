@@ -2,6 +2,7 @@ import { type Selectable, sql } from 'kysely';
 import type { Run } from '../runtime/index.js';
 import type { Store } from './database.js';
 import type { Schema } from './schema.js';
+import { listOf } from './statements.js';
 
 /** Each has an index, so a look-up costs what it returns however many runs are stored. */
 export type RunSelector =
@@ -74,4 +75,24 @@ export async function jobNamespaces(store: Store): Promise<{ namespace: string; 
 
 export async function hasRuns(store: Store): Promise<boolean> {
   return (await store.selectFrom('runs').select('origin').limit(1).executeTakeFirst()) !== undefined;
+}
+
+/**
+ * What has run since a time, by the dataset written or else by one of `nodes`, the longest-running in all first. Both
+ * look-ups start from an index, so older runs are not read.
+ */
+export async function busiestJobs(
+  store: Store,
+  nodes: readonly string[],
+  since: number,
+): Promise<{ dataset?: string; node?: string }[]> {
+  const { rows } = await sql<{ dataset: string; node: string | null }>`
+    select dataset, max(node) as node, total(details ->> 'duration') as spent from runs
+    where dataset in (select key from datasets) and started_at >= ${since} group by dataset, origin
+    union all
+    select '', node, total(details ->> 'duration') from runs indexed by runs_by_node
+    where node in ${listOf(nodes)} and node is not null
+      and started_at >= ${since} group by node, origin
+    order by spent desc`.execute(store);
+  return rows.map(({ dataset, node }) => ({ dataset: dataset || undefined, node: node ?? undefined }));
 }

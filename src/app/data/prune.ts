@@ -1,5 +1,6 @@
 import { type PrunedMirrors, pruneMirrors } from '../../git/index.js';
 import { pruneDownloads } from '../../packages/index.js';
+import { DAY } from '../../runtime/durations.js';
 import { type PrunedRows, pruneRows } from '../../store/index.js';
 import type { Workspace } from '../workspace.js';
 import type { Retention } from './retention.js';
@@ -18,8 +19,6 @@ export interface Pruned {
   readonly packages: number;
   readonly mirrors: PrunedMirrors;
 }
-
-const DAY = 86_400_000;
 
 /** Removes what has outlived its retention. Other work, in this process or another, goes on meanwhile. */
 export async function prune(

@@ -18,7 +18,7 @@ interface Rule {
 }
 
 /** What cannot be had again is kept until someone says otherwise. */
-export const RETENTION_RULES: Readonly<Record<keyof Retention, Rule>> = {
+const RULES: Readonly<Record<keyof Retention, Rule>> = {
   jobs: {
     variable: 'CALLISTO_KEEP_JOBS_DAYS',
     usual: 30,
@@ -49,7 +49,7 @@ export function readRetention(env: NodeJS.ProcessEnv): Retention {
     }
     return Number(text);
   }
-  const { jobs, runs, reports, packages, mirrors } = RETENTION_RULES;
+  const { jobs, runs, reports, packages, mirrors } = RULES;
   const retention = {
     jobs: days(jobs),
     runs: days(runs),

@@ -1,6 +1,7 @@
 import type { Generated } from 'kysely';
-import type { Evidence } from '../estate/index.js';
-import type { Origin } from '../runtime/index.js';
+import type { Evidence } from '../../estate/index.js';
+import { DAY } from '../../runtime/durations.js';
+import type { Origin } from '../../runtime/index.js';
 
 /** `details`, `owners` and `columns` are JSON. */
 export interface ObservationTables {
@@ -53,4 +54,5 @@ export interface ObservationTables {
   feeds: { feed: string; watermark: number | null; succeeded_at: number | null; problem: string | null };
 }
 
-export const DAY = 86_400_000;
+/** A time's `day` in `uses`. */
+export const dayOf = (time: number): number => Math.floor(time / DAY);
