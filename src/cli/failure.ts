@@ -1,4 +1,5 @@
 import { inspect } from 'node:util';
+import { withoutSecrets } from '../secrets/index.js';
 import { EXIT } from './status.js';
 
 /** Messages quote file names and settings, which must not drive the terminal. */
@@ -7,12 +8,12 @@ export const printable = (text: string): string =>
 
 /** Sets the exit status. The last line written names the cause, for programs that keep only that. */
 export async function reportFailure(error: unknown): Promise<void> {
-  const { InputError } = await import('../app/index.js');
-  const message = error instanceof Error ? error.message : String(error);
-  const isInput = error instanceof InputError;
-  const lines = isInput
-    ? message.split('\n').map((line) => `error: ${line}`)
-    : [inspect(error, { depth: 4 }), `internal error: ${message.replaceAll(/\s+/g, ' ')}`];
-  process.stderr.write(`${printable(lines.join('\n'))}\n`);
-  process.exitCode = isInput ? EXIT.badInput : EXIT.internalError;
+  const { InputError, messageOf, storageTrouble } = await import('../app/index.js');
+  const advice = error instanceof InputError ? error.message : storageTrouble(error);
+  const lines =
+    advice === undefined
+      ? [inspect(error, { depth: 4 }), `internal error: ${messageOf(error).replaceAll(/\s+/g, ' ')}`]
+      : advice.split('\n').map((line) => `error: ${line}`);
+  process.stderr.write(`${printable(withoutSecrets(lines.join('\n')))}\n`);
+  process.exitCode = advice === undefined ? EXIT.internalError : EXIT.badInput;
 }

@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 
 export type Format = 'terminal' | 'markdown' | 'json';
 
@@ -23,10 +23,23 @@ export function withCommonOptions(command: Command, formats: readonly Format[]):
     );
 }
 
+export const projectOption = (): Option =>
+  new Option('--project <dir>', 'a dbt project, or a folder holding several (default: the current one)');
+
+export const configOption = (): Option => new Option('--config <file>', 'settings to use instead of .callisto.yml');
+
+export const branchOption = (): Option =>
+  new Option('--branch <rev>', 'the branch that production runs (default: the default branch)');
+
+export function parseCount(text: string): number {
+  if (Number.isInteger(Number(text)) && Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError('It must be a whole number above 0, such as 50.');
+}
+
 export function withProjectOptions(command: Command, formats: readonly Format[]): Command {
   command
-    .option('--project <dir>', 'a dbt project, or a folder holding several (default: the current one)')
-    .option('--config <file>', 'settings to use instead of .callisto.yml')
+    .addOption(projectOption())
+    .addOption(configOption())
     .option('--catalog <file>', "dbt's catalog.json, which gives the columns of sources")
     .option('--manifest <file>', "dbt's manifest.json, for models that need the warehouse to render");
   return withCommonOptions(command, formats);

@@ -1,5 +1,7 @@
 import type { CheckoutImpact } from '../app/index.js';
 import type { Answer } from '../ask/index.js';
+import { withoutSecrets } from '../secrets/index.js';
+import { printable } from './failure.js';
 import type { Format } from './options.js';
 
 export function wantsColour(): boolean {
@@ -9,6 +11,11 @@ export function wantsColour(): boolean {
 
 export function print(text: string): void {
   process.stdout.write(text.endsWith('\n') ? text : `${text}\n`);
+}
+
+/** A line on standard error. */
+export function warn(text: string): void {
+  process.stderr.write(`${printable(withoutSecrets(text))}\n`);
 }
 
 export function printJson(value: unknown): void {

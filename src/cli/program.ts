@@ -1,17 +1,22 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { addAsk } from './commands/ask.js';
+import { addDataCommands } from './commands/data.js';
 import { addDemo } from './commands/demo.js';
+import { addDoctor } from './commands/doctor.js';
 import { addImpact } from './commands/impact.js';
-import { addIngest } from './commands/ingest.js';
 import { addIndex } from './commands/index.js';
+import { addIngest } from './commands/ingest.js';
+import { addInit } from './commands/init.js';
 import { addLineage } from './commands/lineage.js';
 import { addMcp } from './commands/mcp.js';
-import { addUi } from './commands/ui.js';
-import { addVersions } from './commands/versions.js';
+import { addReplay } from './commands/replay.js';
+import { addRuntime } from './commands/runtime.js';
 import { addSetup } from './commands/setup.js';
 import { addSync } from './commands/sync.js';
-import { addRuntime } from './commands/runtime.js';
+import { addUi } from './commands/ui.js';
+import { addVersions } from './commands/versions.js';
+import { withEnvFile } from './env-file.js';
 import { printable } from './failure.js';
 import { type CommonOptions, withCommonOptions } from './options.js';
 
@@ -23,8 +28,8 @@ function addServe(program: Command): void {
     .addHelpText(
       'after',
       `
-Environment:
-  APP_ID, PRIVATE_KEY, WEBHOOK_SECRET   the App's credentials (required)
+Environment, or .env in the current folder (docs/settings.md lists it all):
+  APP_ID, PRIVATE_KEY, WEBHOOK_SECRET   the App's credentials, which \`callisto setup github\` saves
   HOST, PORT                            where to listen
   CALLISTO_INGEST_TOKEN                 the bearer token for OpenLineage events and dbt artifacts
   GHE_HOST, GHE_PROTOCOL                for GitHub Enterprise Server`,
@@ -33,6 +38,28 @@ Environment:
     const { serve } = await import('./commands/serve.js');
     await serve(options);
   });
+}
+
+type Adder = (program: Command) => void;
+
+const FIRST_STEPS: readonly Adder[] = [addDemo, addInit, addReplay];
+const ON_A_CHECKOUT: readonly Adder[] = [
+  addImpact,
+  addLineage,
+  addAsk,
+  addIndex,
+  addVersions,
+  addRuntime,
+  addUi,
+  addMcp,
+];
+const FOR_THE_OPERATOR: readonly Adder[] = [addSetup, addServe, addDoctor, addSync, addIngest, addDataCommands];
+
+/** Adds commands under one heading of the help, and returns them. */
+function addGroup(program: Command, heading: string, adders: readonly Adder[]): Command[] {
+  const before = program.commandsGroup(heading).commands.length;
+  for (const add of adders) add(program);
+  return program.commands.slice(before);
 }
 
 export function createProgram(): Command {
@@ -54,24 +81,11 @@ Examples:
   callisto impact           what your branch would change, uncommitted edits included
   callisto lineage orders   where each column of a model comes from
 
-Exit status: 0 done, 1 --fail-on was reached, 2 bad usage or input, 3 internal error.`,
+Exit status: 0 done, 1 --fail-on was reached or doctor found a problem, 2 bad usage or input, 3 internal error.`,
     )
     .addHelpText('afterAll', ({ error }) => (error ? '\nerror: name one of the commands above.' : ''));
-  for (const add of [
-    addImpact,
-    addLineage,
-    addAsk,
-    addIndex,
-    addVersions,
-    addRuntime,
-    addIngest,
-    addSync,
-    addSetup,
-    addUi,
-    addDemo,
-    addMcp,
-    addServe,
-  ])
-    add(program);
+  addGroup(program, 'First steps:', FIRST_STEPS);
+  addGroup(program, 'In a checkout:', ON_A_CHECKOUT);
+  addGroup(program, 'For the server (these read .env):', FOR_THE_OPERATOR).forEach(withEnvFile);
   return program;
 }

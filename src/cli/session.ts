@@ -1,5 +1,6 @@
 import type * as App from '../app/local.js';
 import { type Analyser, openAnalyser, type Progress } from '../app/sandbox/index.js';
+import type { Workspace } from '../app/workspace.js';
 import type { CommonOptions } from './options.js';
 import { progressLine } from './progress.js';
 
@@ -18,5 +19,19 @@ export async function inSession<T>({ dataDir }: CommonOptions, work: (session: S
   } finally {
     progress.clear();
     await analyser.close();
+  }
+}
+
+/** For the commands that need the database too. */
+export async function inWorkspace<T>(
+  { dataDir }: CommonOptions,
+  work: (workspace: Workspace) => Promise<T>,
+): Promise<T> {
+  const { openWorkspace } = await import('../app/workspace.js');
+  const workspace = await openWorkspace({ dataDir });
+  try {
+    return await work(workspace);
+  } finally {
+    await workspace.close();
   }
 }

@@ -3,6 +3,8 @@ import { getPrivateKey } from '@probot/get-private-key';
 import { z } from 'zod';
 import { InputError } from '../app/index.js';
 
+export const WEBHOOK_PATH = '/api/github/webhooks';
+
 export interface ServerConfig {
   readonly appId: number;
   readonly privateKey: string;
@@ -20,9 +22,19 @@ const NO_SECRET =
   'must be set, or anyone could send webhooks. Make one with `openssl rand -hex 32`, and enter the same value under "Webhook secret" in the App\'s settings.';
 const NO_KEY =
   'PRIVATE_KEY must hold the App\'s private key, or PRIVATE_KEY_PATH name its .pem file. Generate one under "Private keys" in the App\'s settings.';
+const NO_APP = 'No GitHub App is set up here. `callisto setup github` registers one, and writes all three to .env.';
 const BAD_PORT = 'must be a whole number from 0 to 65535.';
 const BAD_RETRY = 'must be a number of seconds above 0, and at most 60.';
 const BAD_APP_ID = 'must be the number shown as "App ID" in the App\'s settings.';
+const BAD_HOST = 'must be a host alone, such as github.example.com.';
+
+const SERVER = z.object({
+  GHE_HOST: z
+    .string()
+    .refine((host) => /^[^\s/@?#]+$/.test(host) && URL.canParse(`https://${host}`), BAD_HOST)
+    .optional(),
+  GHE_PROTOCOL: z.enum(['https', 'http'], 'must be https or http.').default('https'),
+});
 
 const VARIABLES = z.object({
   WEBHOOK_SECRET: z
@@ -34,25 +46,43 @@ const VARIABLES = z.object({
   APP_ID: z.coerce.number(BAD_APP_ID).int(BAD_APP_ID).positive(BAD_APP_ID),
   HOST: z.string().default('localhost'),
   PORT: z.coerce.number(BAD_PORT).int(BAD_PORT).min(0, BAD_PORT).max(65_535, BAD_PORT).default(3000),
-  GHE_HOST: z
-    .string()
-    .regex(/^[^\s/]+$/, 'must be a host alone, such as github.example.com.')
-    .optional(),
-  GHE_PROTOCOL: z.enum(['https', 'http'], 'must be https or http.').default('https'),
+  ...SERVER.shape,
   CALLISTO_RETRY_SECONDS: z.coerce.number(BAD_RETRY).positive(BAD_RETRY).max(60, BAD_RETRY).default(1),
   LOG_LEVEL: z
     .enum(['trace', 'debug', 'info', 'warn', 'error', 'fatal'], 'must be trace, debug, info, warn, error or fatal.')
     .default('info'),
 });
 
+export type GitHubAddresses = Pick<ServerConfig, 'apiUrl' | 'webUrl'>;
+
+const withoutBlanks = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
+  Object.fromEntries(Object.entries(env).filter(([, value]) => value?.trim()));
+
+const problemsIn = (error: z.ZodError | undefined): string[] =>
+  (error?.issues ?? []).map(({ path, message }) => `${path.join('.')} ${message}`);
+
+function addressesOf({ GHE_HOST, GHE_PROTOCOL }: z.output<typeof SERVER>): GitHubAddresses {
+  if (!GHE_HOST) return { apiUrl: 'https://api.github.com', webUrl: 'https://github.com' };
+  const webUrl = `${GHE_PROTOCOL}://${GHE_HOST}`;
+  return { apiUrl: `${webUrl}/api/v3`, webUrl };
+}
+
+/** Which GitHub to speak to, for when there is no App yet. */
+export function readGitHubAddresses(env: NodeJS.ProcessEnv): GitHubAddresses {
+  const { data, error } = SERVER.safeParse(withoutBlanks(env));
+  if (!data) throw new InputError(problemsIn(error).join('\n'));
+  return addressesOf(data);
+}
+
 /** Reads Probot's usual variables, and names every one that is wrong. A blank one counts as unset. */
 export function readServerConfig(env: NodeJS.ProcessEnv): ServerConfig {
-  const given = Object.fromEntries(Object.entries(env).filter(([, value]) => value?.trim()));
+  const given = withoutBlanks(env);
   const { data, error } = VARIABLES.safeParse(given);
   const privateKey = readPrivateKey(given);
   if (data === undefined || privateKey === undefined) {
-    const problems = (error?.issues ?? []).map(({ path, message }) => `${path.join('.')} ${message}`);
+    const problems = problemsIn(error);
     if (privateKey === undefined) problems.push(NO_KEY);
+    if (!given.APP_ID && !given.WEBHOOK_SECRET && privateKey === undefined) problems.push(NO_APP);
     throw new InputError(problems.join('\n'));
   }
   return {
@@ -61,8 +91,7 @@ export function readServerConfig(env: NodeJS.ProcessEnv): ServerConfig {
     secret: data.WEBHOOK_SECRET,
     host: data.HOST,
     port: data.PORT,
-    apiUrl: data.GHE_HOST ? `${data.GHE_PROTOCOL}://${data.GHE_HOST}/api/v3` : 'https://api.github.com',
-    webUrl: data.GHE_HOST ? `${data.GHE_PROTOCOL}://${data.GHE_HOST}` : 'https://github.com',
+    ...addressesOf(data),
     logLevel: data.LOG_LEVEL,
     retryMs: Math.ceil(data.CALLISTO_RETRY_SECONDS * 1000),
   };

@@ -7,7 +7,8 @@ import { readNamedFile } from '../named-file.js';
 import { parseSettings, requireSettings } from './parse.js';
 import { DEFAULT_SETTINGS, type Settings } from './schema.js';
 
-const FILE_NAMES = ['.callisto.yml', '.callisto.yaml'];
+export const SETTINGS_FILE = '.callisto.yml';
+export const FILE_NAMES = [SETTINGS_FILE, '.callisto.yaml'];
 
 export const isSettingsFile = (file: string): boolean => FILE_NAMES.includes(file);
 

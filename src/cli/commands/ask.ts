@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import type { Answer, Thread } from '../../ask/index.js';
 import { type ProjectOptions, withProjectOptions } from '../options.js';
 import { print, printAnswer } from '../output.js';
+import { inWorkspace } from '../session.js';
 
 interface AskFlags extends ProjectOptions {
   readonly now?: number;
@@ -43,17 +44,14 @@ async function ask(words: readonly string[], flags: AskFlags, command: Command):
   const { now, postmortem, format } = flags;
   if (postmortem && format === 'json') command.error('error: --postmortem prints Markdown. Leave out --format json.');
   const app = await import('../../app/index.js');
-  const workspace = await app.openWorkspace(flags);
-  try {
+  await inWorkspace(flags, async (workspace) => {
     let thread: Thread | undefined;
     for await (const question of words.length > 0 ? [words.join(' ')] : typedQuestions()) {
       const answer = await app.ask(workspace, { ...flags, kind: 'checkout' }, question, { now, thread });
       thread = answer.thread;
       await (postmortem ? printPostmortem(answer, command) : printAnswer(answer, format));
     }
-  } finally {
-    await workspace.close();
-  }
+  });
 }
 
 export function addAsk(program: Command): void {

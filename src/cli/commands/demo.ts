@@ -1,8 +1,9 @@
 import { type Command, Option } from 'commander';
+import { type BrowserOptions, withBrowserOptions } from '../browser.js';
 import { printable } from '../failure.js';
 import { type CommonOptions, withCommonOptions } from '../options.js';
 import { print, printAnswer, printImpact, printJson } from '../output.js';
-import { browse, type BrowserOptions, withBrowserOptions } from './ui.js';
+import { browse } from './ui.js';
 
 interface DemoOptions extends CommonOptions, BrowserOptions {
   readonly ask?: string;

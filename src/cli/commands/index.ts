@@ -1,13 +1,14 @@
 import type { Command } from 'commander';
 import type { IndexProgress } from '../../app/index.js';
-import { type ProjectOptions, withProjectOptions } from '../options.js';
+import { branchOption, parseCount, type ProjectOptions, withProjectOptions } from '../options.js';
 import { print, printJson, wantsColour } from '../output.js';
 import { progressLine } from '../progress.js';
+import { inWorkspace } from '../session.js';
 import { commitJson } from '../versions-json.js';
 
 interface IndexOptions extends ProjectOptions {
   readonly branch?: string;
-  readonly limit?: string;
+  readonly limit?: number;
   readonly rebuild?: boolean;
 }
 
@@ -27,18 +28,14 @@ function progressOfCommits() {
   return { update, clear: line.clear };
 }
 
-async function index(options: IndexOptions, command: Command): Promise<void> {
-  const limit = Number(options.limit ?? Infinity);
-  if (options.limit !== undefined && !(Number.isInteger(limit) && limit > 0))
-    command.error('error: --limit must be a whole number of commits, such as 50.');
-  const { indexCheckout, openWorkspace } = await import('../../app/index.js');
-  const workspace = await openWorkspace(options);
+async function index(options: IndexOptions): Promise<void> {
+  const { limit = Infinity } = options;
+  const { indexCheckout } = await import('../../app/index.js');
   const progress = progressOfCommits();
   const pace = { onProgress: progress.update, shouldPause: (indexed: number) => indexed >= limit };
-  const result = await indexCheckout(workspace, { ...options, ...pace }).finally(() => {
-    progress.clear();
-    return workspace.close();
-  });
+  const result = await inWorkspace(options, (workspace) =>
+    indexCheckout(workspace, { ...options, ...pace }).finally(progress.clear),
+  );
   if (options.format === 'json') return printJson({ ...result, tip: result.tip && commitJson(result.tip) });
   const { renderIndexed } = await import('../../report/index.js');
   print(renderIndexed(result, { colour: wantsColour() }));
@@ -51,8 +48,8 @@ export function addIndex(program: Command): void {
     .description(
       'Record the versions of every model and column along the default branch, newest first. Stop it whenever you like: the next run goes on from there.',
     )
-    .option('--branch <rev>', 'the branch that production runs (default: the default branch)')
-    .option('--limit <commits>', 'stop after this many commits')
+    .addOption(branchOption())
+    .option('--limit <commits>', 'stop after this many commits', parseCount)
     .option('--rebuild', 'drop what was indexed and start again')
     .addHelpText(
       'after',

@@ -1,27 +1,13 @@
 import type { Command } from 'commander';
-import type * as Ingest from '../../app/ingest/index.js';
-import type { Workspace } from '../../app/index.js';
 import { InputError } from '../../app/input-error.js';
+// Past report's index, which would load the templates for every command.
+import { counted } from '../../report/text.js';
 import { printable } from '../failure.js';
 import { type CommonOptions, withCommonOptions } from '../options.js';
 import { print, printJson } from '../output.js';
+import { inWorkspace } from '../session.js';
 
 const FAULTS_SHOWN = 50;
-
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
-async function withStore<T>(
-  { dataDir }: CommonOptions,
-  work: (ingest: typeof Ingest, store: Workspace['store']) => Promise<T>,
-): Promise<T> {
-  const { openWorkspace } = await import('../../app/workspace.js');
-  const workspace = await openWorkspace({ dataDir });
-  try {
-    return await work(await import('../../app/ingest/index.js'), workspace.store);
-  } finally {
-    await workspace.close();
-  }
-}
 
 function failOn(faults: readonly string[]): void {
   if (faults.length === 0) return;
@@ -34,7 +20,8 @@ function failOn(faults: readonly string[]): void {
 }
 
 async function ingestOpenLineage(files: string[], options: CommonOptions): Promise<void> {
-  const result = await withStore(options, (ingest, store) => ingest.ingestEventFiles(store, files));
+  const { ingestEventFiles } = await import('../../app/ingest/index.js');
+  const result = await inWorkspace(options, ({ store }) => ingestEventFiles(store, files));
   const { accepted, rejected } = result;
   const advice = rejected.length > 0 ? ' Correct the rest and run this again: repeats are ignored.' : '';
   if (options.format === 'json') printJson(result);
@@ -43,7 +30,8 @@ async function ingestOpenLineage(files: string[], options: CommonOptions): Promi
 }
 
 async function ingestDbt(files: string[], options: CommonOptions & { readonly commit?: string }): Promise<void> {
-  const result = await withStore(options, (ingest, store) => ingest.ingestArtifactFiles(store, files, options.commit));
+  const { ingestArtifactFiles } = await import('../../app/ingest/index.js');
+  const result = await inWorkspace(options, ({ store }) => ingestArtifactFiles(store, files, options.commit));
   if (options.format === 'json') printJson(result);
   for (const { file, kind, nodes, waiting } of options.format === 'json' ? [] : result.accepted) {
     const advice = waiting > 0 ? ' Its freshness counts once a manifest.json or catalog.json names the tables.' : '';

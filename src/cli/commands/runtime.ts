@@ -1,18 +1,14 @@
 import type { Command } from 'commander';
 import { type ProjectOptions, withProjectOptions } from '../options.js';
 import { print, printJson, wantsColour } from '../output.js';
+import { inWorkspace } from '../session.js';
 
 async function runtime(model: string, versions: string[], options: ProjectOptions): Promise<void> {
-  const { checkoutRuntime, openWorkspace } = await import('../../app/index.js');
-  const workspace = await openWorkspace(options);
-  try {
-    const result = await checkoutRuntime(workspace, { ...options, model, versions });
-    if (options.format === 'json') return printJson(result);
-    const { renderModelRuntime } = await import('../../report/index.js');
-    print(renderModelRuntime(result, wantsColour()));
-  } finally {
-    await workspace.close();
-  }
+  const { checkoutRuntime } = await import('../../app/index.js');
+  const result = await inWorkspace(options, (workspace) => checkoutRuntime(workspace, { ...options, model, versions }));
+  if (options.format === 'json') return printJson(result);
+  const { renderModelRuntime } = await import('../../report/index.js');
+  print(renderModelRuntime(result, wantsColour()));
 }
 
 export function addRuntime(program: Command): void {

@@ -2,34 +2,28 @@ import type { Command } from 'commander';
 import type { FeedState } from '../../runtime/index.js';
 import { exitOnceFlushed } from '../exit.js';
 import { printable } from '../failure.js';
-import { type CommonOptions, withCommonOptions } from '../options.js';
-import { print, printJson } from '../output.js';
+import { type CommonOptions, configOption, withCommonOptions } from '../options.js';
+import { print, printJson, warn } from '../output.js';
+import { inWorkspace } from '../session.js';
 
 function describe({ feed, watermark, problem }: FeedState): string {
   const reach = watermark === undefined ? 'nothing read yet' : `read up to ${new Date(watermark).toISOString()}`;
   return problem ? `${feed}: gap, ${reach}. ${problem}` : `${feed}: ${reach}`;
 }
 
-function onFault(feed: string, error: unknown): void {
-  process.stderr.write(`${printable(`${feed}: ${String(error)}`)}\n`);
-}
-
 async function sync(options: CommonOptions & { readonly config?: string }): Promise<void> {
-  const { InputError, openWorkspace, planSync, syncOnce } = await import('../../app/index.js');
+  const { InputError, planSync, syncOnce } = await import('../../app/index.js');
   const plan = planSync(process.env, options.config);
   if (!plan)
     throw new InputError(
       'No connector is set up. Set CALLISTO_SNOWFLAKE_ACCOUNT (see `callisto setup snowflake`) or CALLISTO_AIRFLOW_URL.',
     );
-  const workspace = await openWorkspace(options);
-  try {
-    const feeds = await syncOnce(workspace.store, plan.connectors(), { deadlineMs: plan.deadlineMs, onFault });
+  const onFault = (feed: string, error: unknown) => warn(`${feed}: ${String(error)}`);
+  await inWorkspace(options, async ({ store }) => {
+    const feeds = await syncOnce(store, plan.connectors(), { deadlineMs: plan.deadlineMs, onFault });
     if (options.format === 'json') printJson({ feeds });
     else print(printable(feeds.map(describe).join('\n')));
-  } finally {
-    await workspace.close();
-    exitOnceFlushed();
-  }
+  }).finally(exitOnceFlushed);
 }
 
 export function addSync(program: Command): void {
@@ -39,6 +33,6 @@ export function addSync(program: Command): void {
     .description(
       'Read what is new from every connector that the environment sets up. A feed that fails is listed as a gap.',
     )
-    .option('--config <file>', 'settings to use instead of .callisto.yml');
+    .addOption(configOption());
   withCommonOptions(command, ['terminal', 'json']).action(sync);
 }

@@ -1,30 +1,12 @@
 import { once } from 'node:events';
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import type { LocalProject } from '../../app/index.js';
 import type { LocalSite } from '../../web/index.js';
-import { printable } from '../failure.js';
-import { type Format, type ProjectOptions, withProjectOptions } from '../options.js';
-import { print } from '../output.js';
+import { type BrowserOptions, openInBrowser, withBrowserOptions } from '../browser.js';
+import { branchOption, type ProjectOptions, withProjectOptions } from '../options.js';
+import { print, warn } from '../output.js';
 import { progressLine } from '../progress.js';
-
-export interface BrowserOptions {
-  readonly format: Format;
-  readonly port?: number;
-  readonly open: boolean;
-}
-
-const warn = (text: string) => process.stderr.write(`${printable(text)}\n`);
-
-function parsePort(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new InvalidArgumentError('Give a whole number from 0 to 65535.');
-}
-
-export function withBrowserOptions(command: Command): Command {
-  return command
-    .option('--port <port>', 'the port to serve the web app on (default: 4747, or else a free one)', parsePort)
-    .option('--no-open', 'print its address without opening a browser');
-}
+import { inWorkspace } from '../session.js';
 
 /** Serves the web app until SIGINT or SIGTERM, doing `meanwhile`, which is then told to stop. */
 export async function browse(
@@ -42,11 +24,7 @@ export async function browse(
   print(options.format === 'json' ? JSON.stringify({ url }) : `Callisto is at ${url} (Ctrl-C stops it)`);
   const stopping = new AbortController();
   const work = meanwhile?.(stopping.signal);
-  if (options.open) {
-    const { default: open } = await import('open');
-    const apologise = () => warn('Could not open a browser. Go to the address above.');
-    await open(url).then((browser) => browser.once('error', apologise), apologise);
-  }
+  if (options.open) await openInBrowser(url);
   await signalled;
   stopping.abort();
   server.stop();
@@ -67,14 +45,11 @@ async function indexAloud(project: LocalProject, signal: AbortSignal): Promise<v
 }
 
 async function ui(options: ProjectOptions & BrowserOptions & { readonly branch?: string }): Promise<void> {
-  const { LocalProject, openWorkspace } = await import('../../app/index.js');
-  const workspace = await openWorkspace(options);
-  try {
+  const { LocalProject } = await import('../../app/index.js');
+  await inWorkspace(options, async (workspace) => {
     const catalogue = await LocalProject.at(workspace, options);
     await browse({ workspace, catalogue, mode: 'local' }, options, (signal) => indexAloud(catalogue, signal));
-  } finally {
-    await workspace.close();
-  }
+  });
 }
 
 export function addUi(program: Command): void {
@@ -84,6 +59,6 @@ export function addUi(program: Command): void {
     .description(
       'Open the web app for a project on this machine, with no GitHub App and no sign-in. Its history is indexed in the background.',
     )
-    .option('--branch <rev>', 'the branch that production runs (default: the default branch)');
+    .addOption(branchOption());
   withProjectOptions(withBrowserOptions(command), ['terminal', 'json']).action(ui);
 }

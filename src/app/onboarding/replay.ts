@@ -1,0 +1,95 @@
+import { differIn, findDefaultBranch, openRepository, resolveCommit } from '../../git/index.js';
+import type { Impact } from '../../impact/index.js';
+import { type CheckoutRequest, checkoutSettings, locateFolder } from '../checkout.js';
+import { repositoryKeyOf } from '../history/index.js';
+import { askForBranch, outlineAt } from '../history/sources.js';
+import { blamingInput, InputError } from '../input-error.js';
+import { findProjects, isRelevantFile, PROJECT_FILE } from '../projects.js';
+import { reviewChange, type ReviewRequest } from '../review.js';
+import { settingsOnDisk } from '../settings/load.js';
+import type { Settings } from '../settings/schema.js';
+import type { Workspace } from '../workspace.js';
+import { type HistoryEnd, type MergedChange, mergedChanges } from './merged-changes.js';
+
+type Outcome =
+  | {
+      readonly impact: Impact;
+      /** How the check run would have ended. */
+      readonly conclusion: Settings['check']['conclusions'][Impact['verdict']];
+    }
+  | { readonly notAnalysed: string };
+
+export type ReplayedChange = MergedChange & Outcome;
+
+export interface ReplayRequest extends Pick<CheckoutRequest, 'project' | 'config'> {
+  readonly branch?: string;
+  /** How many changes to report on. Those that touch no dbt project do not count. */
+  readonly last: number;
+  /** Given each change as soon as it is analysed. */
+  readonly onChange?: (change: ReplayedChange) => void;
+}
+
+export interface Replay {
+  readonly branch: string;
+  /** Newest first. */
+  readonly changes: readonly ReplayedChange[];
+  /** How many were passed over, as they touched no dbt project. */
+  readonly skipped: number;
+  /** Present when fewer were found than were asked for. */
+  readonly end?: HistoryEnd;
+}
+
+/** Undefined where the App would have posted nothing. */
+async function outcomeOf(workspace: Workspace, request: ReviewRequest): Promise<Outcome | undefined> {
+  try {
+    const review = await reviewChange(workspace, request);
+    if (review.kind === 'no-dbt-change') return undefined;
+    return { impact: review.impact, conclusion: review.settings.check.conclusions[review.impact.verdict] };
+  } catch (error) {
+    if (error instanceof InputError) return { notAnalysed: error.message };
+    throw error;
+  }
+}
+
+/** Reviews a branch's last changes as the App would, but by the settings on disk, so that they can be tried out. */
+export function replayChanges(workspace: Workspace, request: ReplayRequest): Promise<Replay> {
+  return blamingInput(async () => {
+    const folder = locateFolder(request.project);
+    const repository = await openRepository(folder);
+    const { root } = repository;
+    const { dirs } = checkoutSettings(request, folder, root);
+    const branch = request.branch ?? (await findDefaultBranch(repository).catch(askForBranch));
+    const tip = await resolveCommit(repository, branch);
+    const outline = await outlineAt(repository, tip);
+    const empty = dirs.find((dir) => findProjects(outline, [dir]).length === 0);
+    if (empty !== undefined)
+      throw new InputError(
+        `On ${branch}, ${empty === '.' ? root : empty} holds no ${PROJECT_FILE}. Check --project, --branch, and \`projects\` in the settings.`,
+      );
+    const asked: Omit<ReviewRequest, 'base' | 'head'> = {
+      repository: root,
+      // An old commit need not hold each of today's projects.
+      settings: { ...settingsOnDisk(request.config, [folder, root]), projects: [] },
+      dirs,
+      credentials: 'own',
+      repositoryKey: await repositoryKeyOf(workspace.store, request.project),
+    };
+
+    const history = await mergedChanges(repository, tip);
+    const changes: ReplayedChange[] = [];
+    let skipped = 0;
+    for (const merged of history.changes) {
+      const { base, head } = merged;
+      const mayMatter = await differIn(repository, [base, head], isRelevantFile);
+      const outcome = mayMatter ? await outcomeOf(workspace, { ...asked, base, head }) : undefined;
+      if (outcome === undefined) {
+        skipped++;
+        continue;
+      }
+      const change = { ...merged, ...outcome };
+      request.onChange?.(change);
+      if (changes.push(change) === request.last) return { branch, changes, skipped };
+    }
+    return { branch, changes, skipped, end: history.end };
+  });
+}

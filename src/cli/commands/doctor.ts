@@ -1,0 +1,80 @@
+import type { Command } from 'commander';
+import picocolors from 'picocolors';
+import type { Finding } from '../../app/onboarding/doctor/index.js';
+import { withoutSecrets } from '../../secrets/index.js';
+import { exitOnceFlushed } from '../exit.js';
+import { printable } from '../failure.js';
+import { type CommonOptions, withCommonOptions } from '../options.js';
+import { print, printJson, wantsColour } from '../output.js';
+import { EXIT } from '../status.js';
+
+const COLOURS = {
+  ok: 'green',
+  problem: 'red',
+  warning: 'yellow',
+  'not-checked': 'yellow',
+  'not-set-up': 'dim',
+} as const;
+const STATE_WIDTH = 13;
+
+async function findings(env: NodeJS.ProcessEnv, dataDir: string | undefined): Promise<Finding[]> {
+  const { messageOf, planSync, readQuestionLimit, readRetention } = await import('../../app/index.js');
+  const { checkHost, checkSources, examine, outcome } = await import('../../app/onboarding/doctor/index.js');
+  const { checkGitHub } = await import('../../github/doctor/index.js');
+  const { checkSlack } = await import('../../slack/doctor.js');
+  const { readWebConfig } = await import('../../web/index.js');
+  let site: ReturnType<typeof readWebConfig> = {};
+  const variables = await examine('Variables', 'docs/settings.md lists them.', () => {
+    const readers = [() => (site = readWebConfig(env)), planSync, readQuestionLimit, readRetention];
+    const mistakes = readers.flatMap((read) => {
+      try {
+        read(env);
+        return [];
+      } catch (error) {
+        return messageOf(error);
+      }
+    });
+    if (mistakes.length > 0) throw new Error(mistakes.join('\n'));
+    return outcome.ok('Those for the web app, syncing, questions and retention are valid.');
+  });
+  const rest = [checkHost(env, { ...site, dataDir }), checkGitHub(env, site), checkSources(env), checkSlack(env)];
+  return [variables, ...(await Promise.all(rest)).flat()];
+}
+
+function render(all: readonly Finding[]): string {
+  const colours = picocolors.createColors(wantsColour());
+  const spelt = (state: string): string => state.replaceAll('-', ' ');
+  const lines = all.map((finding) => {
+    const fix = finding.state === 'ok' ? '' : `\n→ ${finding.fix}`;
+    const text = printable(`${finding.subject}: ${finding.detail}${fix}`).replaceAll(
+      '\n',
+      '\n'.padEnd(STATE_WIDTH + 1),
+    );
+    return colours[COLOURS[finding.state]](spelt(finding.state).padEnd(STATE_WIDTH)) + text;
+  });
+  const counts = Object.keys(COLOURS).flatMap((state) => {
+    const { length } = all.filter((finding) => finding.state === state);
+    return length > 0 ? `${spelt(state)}: ${length}` : [];
+  });
+  return [...lines, '', counts.join(', ')].join('\n');
+}
+
+async function doctor({ dataDir, format }: CommonOptions): Promise<void> {
+  const found = await findings({ ...process.env }, dataDir);
+  // A service's error may quote what it was sent.
+  const all = found.map((finding) => ({ ...finding, detail: withoutSecrets(finding.detail) }));
+  if (format === 'json') printJson({ findings: all });
+  else print(render(all));
+  if (all.some(({ state }) => state === 'problem')) process.exitCode = EXIT.problemFound;
+  exitOnceFlushed();
+}
+
+export function addDoctor(program: Command): void {
+  const command = program
+    .command('doctor')
+    .summary('check each connection and permission')
+    .description(
+      "Try each connection and permission that the server's variables set up, and say how to fix each gap. It posts nothing, and exits with 1 if it finds a problem.",
+    );
+  withCommonOptions(command, ['terminal', 'json']).action(doctor);
+}
