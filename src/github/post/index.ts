@@ -1,0 +1,2 @@
+export { readRun } from './environment.js';
+export { postImpact, type Report } from './post.js';

@@ -1,0 +1,88 @@
+import { appendFile } from 'node:fs/promises';
+import { InputError, messageOf, type Workspace } from '../../app/index.js';
+import { type Notice, renderComment, renderNotice, type ReportContext } from '../../report/index.js';
+import { type Findings, isAcknowledged } from '../outcome.js';
+import { ifOpen } from '../pull-request.js';
+import { publicMessage } from '../redact.js';
+import { type Comment, deliver, type Delivery } from './deliver.js';
+import type { Run } from './environment.js';
+import { explained } from './failure.js';
+import { connect, type Pull, readPull } from './pull.js';
+import { patiently } from './retry.js';
+import { type Analysis, reviewPull } from './review.js';
+
+export type Report = Comment &
+  (
+    | { readonly kind: 'reviewed'; readonly impact: Findings['impact']; readonly context: ReportContext }
+    | { readonly kind: Notice['kind']; readonly title: string; readonly impact?: undefined }
+  );
+
+export interface PostOptions {
+  readonly folder: string;
+  /** Whether the label for an intended break decides how the run ends. */
+  readonly heedsLabel: boolean;
+  readonly say: (line: string) => void;
+  /** Called before the comment is posted, so that a failure to post loses nothing. */
+  readonly onReport: (report: Report) => Promise<void>;
+}
+
+const DELIVERIES: Record<Delivery, string> = {
+  posted: 'The comment is up to date.',
+  unneeded: 'There is nothing to comment on.',
+  superseded: 'Nothing was posted: the pull request has been closed, pushed to or given another base.',
+  'read-only':
+    'Nothing was posted: the pull request comes from a fork, and this token is read-only. To comment on those too, run the workflow `on: pull_request_target` with `pull-requests: write`.',
+};
+
+function noticeReport(notice: Notice, headSha: string): Report {
+  const { title, comment } = renderNotice(notice, headSha);
+  return { kind: notice.kind, title, comment, startsComment: false };
+}
+
+function reportOf(analysis: Analysis, pull: Pull, heedsLabel: boolean): Report {
+  if (analysis.kind !== 'reviewed') return noticeReport(analysis, pull.headSha);
+  const { impact, settings, mergeBase, headSha, mentions } = analysis;
+  const label =
+    heedsLabel && impact.verdict === 'breaking'
+      ? { name: settings.check.label, applied: isAcknowledged(analysis, pull) }
+      : undefined;
+  const context = { repositoryUrl: pull.repositoryUrl, base: pull.baseBranch, mergeBase, headSha, mentions, label };
+  return { kind: 'reviewed', impact, context, comment: renderComment(impact, context), startsComment: true };
+}
+
+async function reviewAndPost(workspace: Workspace, run: Run, options: PostOptions): Promise<Report> {
+  const { folder, heedsLabel, say, onReport } = options;
+  const [connected, patience] = [connect(run), { retryMs: run.retryMs, say }];
+  const pull = await patiently(patience, () => readPull(connected));
+  const { headSha = pull.headSha } = run;
+  const reviewed = { ...pull, headSha };
+  const post = async (report: Report) => say(DELIVERIES[await deliver(connected, reviewed, report, patience)]);
+
+  let analysis: Analysis = { kind: 'superseded' };
+  try {
+    if (ifOpen(pull)) analysis = await reviewPull(workspace, { run, pull, headSha, folder }, patience);
+  } catch (error) {
+    // An earlier commit's report must not be left to stand for this one.
+    const kind = error instanceof InputError ? 'bad-input' : 'internal-error';
+    const notice = noticeReport({ kind, message: publicMessage(explained(error, run), workspace.dataDir) }, headSha);
+    await deliver(connected, reviewed, notice, patience).catch((refusal) => say(explained(refusal, run).message));
+    throw error;
+  }
+
+  const report = reportOf(analysis, reviewed, heedsLabel);
+  await onReport(report);
+  if (run.summaryFile) {
+    await appendFile(run.summaryFile, `${report.comment}\n`).catch((error) =>
+      say(`The job's summary was not written: ${messageOf(error)}`),
+    );
+  }
+  await post(report);
+  return report;
+}
+
+/** Reviews the run's pull request, and keeps one comment on it. */
+export function postImpact(workspace: Workspace, run: Run, options: PostOptions): Promise<Report> {
+  return reviewAndPost(workspace, run, options).catch((error) => {
+    throw explained(error, run);
+  });
+}

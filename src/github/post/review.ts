@@ -1,0 +1,69 @@
+import {
+  checkoutHolding,
+  githubKey,
+  hasCommit,
+  InputError,
+  messageOf,
+  mirrorPullRequest,
+  repositoryKeyOf,
+  reviewChange,
+  type ReviewRequest,
+  type Workspace,
+} from '../../app/index.js';
+import type { Findings } from '../outcome.js';
+import type { Run } from './environment.js';
+import type { Pull } from './pull.js';
+import { type Patience, patiently } from './retry.js';
+
+export type Analysis = Findings | { readonly kind: 'no-dbt-change' } | { readonly kind: 'superseded' };
+
+export interface Subject {
+  readonly run: Run;
+  readonly pull: Pull;
+  /** The commit to review, which a later push may have replaced as the head. */
+  readonly headSha: string;
+  /** The folder in which the workflow may have checked the repository out. */
+  readonly folder: string;
+}
+
+type Source = Pick<ReviewRequest, 'repository' | 'base' | 'repositoryKey'>;
+
+/** Absent when a force-push has taken the commit away. */
+async function fetchPull(dataDir: string, { run, pull, headSha }: Subject): Promise<Source | undefined> {
+  const { repositoryId, cloneUrl, baseBranch } = pull;
+  const source = { cloneUrl, baseBranch, token: run.token, number: run.number };
+  const { dir, base, head } = await mirrorPullRequest(dataDir, repositoryId, source);
+  if (await hasCommit(dir, headSha)) return { repository: dir, base, repositoryKey: githubKey(repositoryId) };
+  // GitHub moves a pull request's ref a moment after the push.
+  if (headSha === pull.headSha) throw new Error(`its ref is at ${head}, and not at ${headSha}`);
+  return undefined;
+}
+
+async function findSource({ dataDir, store }: Workspace, subject: Subject, patience: Patience) {
+  const { folder, pull, headSha } = subject;
+  const held = await checkoutHolding(folder, { ...pull, headSha });
+  if (held) return { ...held, repositoryKey: await repositoryKeyOf(store, folder) };
+  patience.say(`Fetching #${subject.run.number}, as no checkout here has its whole history.`);
+  try {
+    // Git's status does not tell a failure that will pass from one that will not.
+    return await patiently(
+      patience,
+      () => fetchPull(dataDir, subject),
+      () => true,
+    );
+  } catch (error) {
+    throw new InputError(
+      `Cannot fetch the pull request: ${messageOf(error)}\nGive the job \`contents: read\`, or check the repository out with \`fetch-depth: 0\`.`,
+    );
+  }
+}
+
+/** Judges the pull request as the App does: its own commits, never the work tree, with the base's settings. */
+export async function reviewPull(workspace: Workspace, subject: Subject, patience: Patience): Promise<Analysis> {
+  const { run, pull, headSha } = subject;
+  const source = await findSource(workspace, subject, patience);
+  if (!source) return { kind: 'superseded' };
+  const access = { cloneUrl: pull.cloneUrl, credentials: { token: run.token } };
+  const review = await reviewChange(workspace, { ...source, ...access, head: headSha, showWarehouse: !pull.isPublic });
+  return review.kind === 'reviewed' ? { ...review, dir: source.repository } : review;
+}
