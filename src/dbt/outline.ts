@@ -1,5 +1,6 @@
 import type { Consumer, Problem, UnanalysedCode } from '../estate/index.js';
 import { projectMachinery } from './assets/machinery.js';
+import { switchedOff } from './assets/untaken.js';
 import { exposures } from './consumers/exposures.js';
 import { ExpressionColumns } from './consumers/expressions.js';
 import { genericTests } from './consumers/generic-tests.js';
@@ -9,6 +10,7 @@ import { unitTests } from './consumers/unit-tests.js';
 import { distinctAcrossProjects, withoutDuplicates, withRelationClashes } from './graph/admit.js';
 import { Registry } from './graph/registry.js';
 import type { CompileSettings } from './inputs.js';
+import { projectHookFaults } from './passes/hooks.js';
 import { nameNode } from './passes/names.js';
 import { parseNodes } from './passes/parse.js';
 import type { Renderer } from './passes/renderer.js';
@@ -46,6 +48,8 @@ async function load(renderer: Renderer, project: Project, problems: Problem[]): 
   const parsed = await parseNodes(renderer, declared);
   const enabled = withoutDuplicates(parsed.filter((node) => isEnabled(node.config)));
   const nodes = withRelationClashes(enabled.map((node) => nameNode(renderer, node, problems)));
+  for (const member of project.members)
+    if (member.editable) problems.push(...projectHookFaults(renderer, project, member));
   for (const problem of await missingDocBlocks(renderer.workspace, project, nodes)) problems.push(problem);
   return { project, config, declared, nodes, disabled: parsed.filter((node) => !isEnabled(node.config)) };
 }
@@ -86,7 +90,10 @@ export async function readOutline(renderer: Renderer, settings: CompileSettings)
     registry,
     inGraph: consumers.flatMap(({ inGraph }) => inGraph),
     otherConsumers: consumers.flatMap(({ others }) => others),
-    unanalysed: projects.flatMap((project) => projectMachinery(workspace, project)),
+    unanalysed: [
+      ...projects.flatMap((project) => projectMachinery(workspace, project)),
+      ...switchedOff(renderer, disabled),
+    ],
     problems,
   };
 }

@@ -92,6 +92,23 @@ export interface Build {
   readonly contract?: readonly { readonly name: string; readonly type?: string; readonly checks: readonly string[] }[];
 }
 
+/** Who dbt lets read a relation. */
+export interface Access {
+  /** As in `select to reporter`. */
+  readonly grants: readonly string[];
+  /** Whether `grants` is set, so that dbt revokes whatever it does not list. */
+  readonly managed: boolean;
+  /** `copy_grants`. */
+  readonly copied: boolean;
+}
+
+/** Code that these settings do not run, but another target, environment, flag, var or date might. */
+export interface Untaken extends Location {
+  /** Begins a sentence, as `A Jinja branch` does. */
+  readonly what: string;
+  readonly digest: string;
+}
+
 export interface Asset {
   /** dbt's `unique_id`, or `table.<relation>` for a table that dbt does not know. */
   readonly id: string;
@@ -122,6 +139,8 @@ export interface Asset {
   readonly rowSources: readonly ColumnEdge[];
   readonly definition: Definition;
   readonly build?: Build;
+  readonly access?: Access;
+  readonly untaken?: readonly Untaken[];
   /** Digest of all that the asset itself is made from: its file, and the macros, vars and config that it uses. */
   readonly codeDigest: string;
   /** From `meta.owner` and the asset's group. */
@@ -144,13 +163,17 @@ export interface Consumer {
   readonly url?: string;
 }
 
-/** Code that dbt runs for a whole project and that we do not analyse: `on-run-end`, or a function. */
+/** Code that dbt runs for a whole project and that we do not analyse: `on-run-end`, a function, a disabled model. */
 export interface UnanalysedCode extends Location {
   readonly name: string;
   /** A hook's SQL, as written. */
   readonly statements: readonly string[];
   /** Digest of a function's file, or of the macros and vars that a hook could use. */
   readonly digest: string;
+  /** It may do under other settings what it does not under these. */
+  readonly conditional?: boolean;
+  /** The id that a disabled node has when it is enabled. */
+  readonly asset?: string;
 }
 
 /** Everything known about one revision. Plain JSON. */

@@ -20,7 +20,7 @@ export function queriesOf({ definition }: Asset): Query[] {
 }
 
 /** Whether dbt builds it, as opposed to only reading it. */
-export const isBuilt = ({ kind }: Asset): boolean => kind !== 'source' && kind !== 'table';
+export const isBuilt = ({ kind }: Pick<Asset, 'kind'>): boolean => kind !== 'source' && kind !== 'table';
 
 export const isEphemeral = ({ build }: Asset): boolean => build?.materialized === 'ephemeral';
 

@@ -8,6 +8,7 @@ import { modelEffects } from './models.js';
 import { newReads } from './new-reads.js';
 import { outlineOf } from './outline.js';
 import { baseRevision, Revision } from './revision.js';
+import { withSchemaStop } from './schema-change.js';
 
 /** An old fault is not this change's, but it may hide part of the project, so it stays in view as a gap. */
 function projectProblems(base: Estate, head: Estate): Problem[] {
@@ -44,8 +45,9 @@ export function compareEstates(baseEstate: Estate, headEstate: Estate): Impact {
   const base = baseRevision(baseEstate);
   const head = new Revision(headEstate, base.symbols);
   const effects = modelEffects(base, head);
+  const deployment = planDeployment(base, head, effects);
   const found = {
-    models: [...effects.values()].filter(({ kind }) => kind !== 'source' && kind !== 'table'),
+    models: [...effects.values()].filter(isBuilt).map((effect) => withSchemaStop(effect, deployment.tables)),
     consumers: consumerEffects(base, head, effects),
     problems: [...projectProblems(baseEstate, headEstate), ...projectCodeChanges(baseEstate, headEstate)],
   };
@@ -53,7 +55,7 @@ export function compareEstates(baseEstate: Estate, headEstate: Estate): Impact {
   return {
     verdict: verdictOf(found),
     ...found,
-    deployment: planDeployment(base, head, effects),
+    deployment,
     newReads: newReads(base, head),
     runtime: [],
     namespaces: namespacesOf(headEstate),

@@ -40,7 +40,7 @@ export function keptTable(
   const history = historyOf(before, after, effect, head);
   if (after.kind === 'snapshot')
     return reshaped || history !== 'current' ? { ...facts, kind: 'snapshot', history, refresh: 'never' } : undefined;
-  if (!isIncremental(after)) return undefined;
+  if (!isIncremental(after) || after.build?.fullRefresh === true) return undefined;
   const needed = reshaped || history === 'outdated';
   const refresh = !needed ? 'not-needed' : after.build?.fullRefresh === false ? 'refused' : 'needed';
   return { ...facts, kind: 'incremental', onSchemaChange: after.build?.onSchemaChange ?? 'ignore', history, refresh };

@@ -1,6 +1,8 @@
 /** Hooks, materialisations and functions are not analysed, so an edit to one that might touch data is unknown. */
 import type { Asset, Estate, Problem, UnanalysedCode } from '../estate/index.js';
+import { ACCESS_LOST, hooksTakeAccess } from './access.js';
 import type { Edit } from './impact.js';
+import { UNTAKEN } from './untaken.js';
 
 /** One statement that cannot alter a row. Anything else, a macro call included, might. */
 const HARMLESS =
@@ -23,6 +25,15 @@ export function hookChange(before: Asset, after: Asset): { readonly edits: Edit[
   return { edits, gaps: [{ ...after.location, severity: 'gap', code: 'hook-changed', message }] };
 }
 
+const LOSES_ACCESS = 'stops granting something, or revokes it, so a reader may lose access.';
+
+export function hookAccessGaps(before: Asset, after: Asset): Problem[] {
+  const hooksOf = ({ build }: Asset): string[] => [...tidy(build?.preHooks), ...tidy(build?.postHooks)];
+  return hooksTakeAccess(hooksOf(before), hooksOf(after))
+    ? [{ ...after.location, ...ACCESS_LOST, message: `A hook ${LOSES_ACCESS}` }]
+    : [];
+}
+
 export function projectCodeChanges(base: Estate, head: Estate): Problem[] {
   const byName = ({ unanalysed }: Estate) => new Map(unanalysed.map((code) => [code.name, code]));
   const [was, is] = [byName(base), byName(head)];
@@ -30,10 +41,25 @@ export function projectCodeChanges(base: Estate, head: Estate): Problem[] {
     code && (code.statements.length === 0 || risky(code.statements).length > 0)
       ? [code.digest, risky(code.statements)]
       : null;
-  return [...new Map([...was, ...is]).values()]
-    .filter(({ name }) => differ(was, is, (side) => effectOf(side.get(name))))
-    .map(({ name, file, line }) => {
-      const message = `The ${name} changed, or a macro that it uses. That can change data, and is not analysed.`;
-      return { file, line, severity: 'gap', code: 'hook-changed', message };
-    });
+  // A model that is switched on or off has an effect of its own.
+  const enabled = new Set([...base.assets, ...head.assets].map(({ id }) => id));
+  return [...new Map([...was, ...is]).values()].flatMap(({ name, file, line, conditional, asset = '' }): Problem[] => {
+    if (enabled.has(asset)) return [];
+    if (!differ(was, is, (side) => effectOf(side.get(name)))) {
+      const takesAccess = hooksTakeAccess(tidy(was.get(name)?.statements), tidy(is.get(name)?.statements));
+      return takesAccess ? [{ file, line, ...ACCESS_LOST, message: `The ${name} ${LOSES_ACCESS}` }] : [];
+    }
+    const changed = `The ${name} changed, or a macro that it uses.`;
+    return conditional
+      ? [{ file, line, ...UNTAKEN, message: `${changed} What it does under other settings is not analysed.` }]
+      : [
+          {
+            file,
+            line,
+            severity: 'gap',
+            code: 'hook-changed',
+            message: `${changed} That can change data, and is not analysed.`,
+          },
+        ];
+  });
 }

@@ -92,7 +92,7 @@ export interface KeptTable {
 }
 
 export interface Deployment {
-  /** Shell commands, in order, that build what is affected and no more. None while a model fails. */
+  /** Shell commands, in order, that build what is affected and no more. None while a model fails, unless a full refresh mends it. */
   readonly commands: readonly string[];
   readonly tables: readonly KeptTable[];
   /** Relations that dbt will neither build nor drop. */

@@ -1,12 +1,13 @@
 import { type Asset, inputsOf, isBuilt, type Problem } from '../estate/index.js';
 import type { Meaning } from '../sql/index.js';
+import { accessChange } from './access.js';
 import { buildFaults, lostCtes } from './build-faults.js';
 import { configEdits } from './config-edits.js';
 import { contractGaps } from './contracts.js';
 import { type Difference, difference, indistinguishable, NO_DIFFERENCE } from './difference.js';
 import { doubtfulReads } from './doubtful-reads.js';
 import { faultsOf, introduced } from './faults.js';
-import { hookChange } from './hooks.js';
+import { hookAccessGaps, hookChange } from './hooks.js';
 import type { Edit, ModelEffect } from './impact.js';
 import {
   blindSpots,
@@ -21,6 +22,7 @@ import { inheritedRenames, pairRenamedModels } from './renames.js';
 import type { Revision } from './revision.js';
 import { revisedSeed } from './seeds.js';
 import { sqlEdits } from './sql-edits.js';
+import { untakenGaps } from './untaken.js';
 import { arrivesVia } from './via.js';
 
 /** Enough to say why; a long DAG would otherwise list every ancestor at every step. */
@@ -64,22 +66,19 @@ class Comparison {
     const faults = this.newFaults(before, after, reached);
     const fails = faults.length > 0;
     const hooks = before && redefined ? hookChange(before, after) : { edits: [], gaps: [] };
-    const gaps =
-      reached && !fails
-        ? [
-            ...this.blindSpots(before, after),
-            ...doubtfulReads(before, after, this.effects, this.head.assets),
-            ...hooks.gaps,
-            ...(before ? contractGaps(before, after) : []),
-          ]
-        : [];
+    const access = before ? accessChange(before, after) : { edits: [], gaps: [] };
+    const gaps = fails
+      ? []
+      : [...(reached ? [...this.dataGaps(before, after), ...hooks.gaps] : []), ...this.untakenGaps(before, after)];
     if (gaps.length + behind.length > 0) this.doubts.set(after.id, gaps.length > 0 ? [after.id] : behind);
 
     const upstream = { fails, faults, behind, blockedBy };
     const effect = before
-      ? this.kept(before, after, reached, fails || blockedBy.length > 0, hooks.edits)
+      ? this.kept(before, after, reached, fails || blockedBy.length > 0, [...hooks.edits, ...access.edits])
       : this.created(after);
-    const allGaps = [...gaps, ...effect.gaps];
+    // The models after it are built by the relation's owner, which no grant affects.
+    const accessGaps = [...access.gaps, ...(before && redefined ? hookAccessGaps(before, after) : [])];
+    const allGaps = [...gaps, ...effect.gaps, ...(fails ? [] : accessGaps)];
     const unknown = !fails && allGaps.length + behind.length + blockedBy.length > 0;
     const result = { ...effect, ...upstream, gaps: allGaps, unknown };
     if (before ? !isAffected(result) : !isBuilt(after)) return;
@@ -96,6 +95,21 @@ class Comparison {
       ...(stored.length > 0 ? introduced(buildFaults(before, dialect), stored) : []),
       ...(before ? lostCtes(before, after, dialect) : []),
     ];
+  }
+
+  private dataGaps(before: Asset | undefined, after: Asset): Problem[] {
+    return [
+      ...this.blindSpots(before, after),
+      ...doubtfulReads(before, after, this.effects, this.head.assets),
+      ...(before ? contractGaps(before, after) : []),
+    ];
+  }
+
+  /** A source has no row in the report, so its readers answer for it. */
+  private untakenGaps(before: Asset | undefined, after: Asset): Problem[] {
+    if (!before || !isBuilt(after)) return [];
+    const sources = after.parents.map((id) => this.head.assets.get(id)).filter((parent) => parent?.kind === 'source');
+    return [after, ...sources].flatMap((asset) => untakenGaps(asset && this.base.assets.get(asset.id), asset));
   }
 
   private blindSpots(before: Asset | undefined, after: Asset): ModelEffect['gaps'] {
@@ -117,7 +131,7 @@ class Comparison {
     after: Asset,
     reached: boolean,
     stopped: boolean,
-    hookEdits: readonly Edit[],
+    otherEdits: readonly Edit[],
   ): ModelEffect {
     const repointed = repointedSources(after, this.base.assets, this.head.assets);
     const edited = before.codeDigest !== after.codeDigest || repointed.length > 0;
@@ -140,7 +154,7 @@ class Comparison {
           ...repointed,
           ...sqlEdits(before, after, { ...changes, unlistedMayGo }, this.head.estate.dialect),
           ...configEdits(before, after),
-          ...hookEdits,
+          ...otherEdits,
         ]
       : [];
     const fix = 'Pass a dbt catalog.json, so that the columns are known.';

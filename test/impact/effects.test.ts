@@ -183,6 +183,7 @@ describe('stored models', () => {
   test.each([
     ["materialized='table'", 'no-change', 'materialized changed from view to table'],
     ["post_hook='grant select on {{ this }} to role bi'", 'no-change', 'hooks changed'],
+    ["post_hook=after_commit('vacuum')", 'no-change', 'hooks changed'],
     ["post_hook='delete from {{ this }} where loan_id = 1'", 'unknown', 'hooks changed'],
   ])('config(%s) is reported', async (config, verdict, edit) => {
     const impact = await impactOf({ 'models/late.sql': `{{ config(${config}) }}${LIBRARY['models/late.sql']}` });

@@ -116,6 +116,115 @@ describe('contracts', () => {
   });
 });
 
+describe('access', () => {
+  const grants = (...roles) => x(`grants={'select': ${JSON.stringify(roles)}}`);
+  const hook = (sql) => x(`post_hook='${sql} role bi'`);
+  const onRunEnd = (sql) => project(`on-run-end: ["${sql}"]`);
+  const READERS = {
+    'models/y.sql': "select fine from {{ ref('x') }}",
+    ...yaml(`exposures: [{ name: board, type: dashboard, depends_on: ["ref('x')"] }]`),
+  };
+
+  test.each([
+    ['a grantee goes', grants('bi'), grants('bi', 'audit')],
+    ['the setting goes', x(''), grants('bi')],
+    ['grants are no longer copied', x(''), x('copy_grants=true')],
+    [
+      'dbt starts to manage the grants of a table that it keeps',
+      x("materialized='incremental', grants={'select': 'bi'}"),
+      x("materialized='incremental'"),
+    ],
+    ['a hook that grants goes', x(''), hook('grant select on {{ this }} to')],
+    ['a hook that revokes comes', hook('revoke select on {{ this }} from'), x('')],
+  ])('it is unknown for consumers, but not for other models, when %s', async (_, after, before) => {
+    const impact = await impactOf(after, { ...READERS, ...before });
+    expect([impact.verdict, summary(impact)]).toEqual(['unknown', { x: 'unknown' }]);
+    expect(impact.models[0].gaps.map(({ code }) => code)).toEqual(['access-changed']);
+    expect(impact.consumers).toMatchObject([{ name: 'board', effect: 'unknown' }]);
+  });
+
+  test("so is the loss of a project's granting hook", async () => {
+    const { verdict, problems } = await impactOf(project(''), onRunEnd('grant usage on schema main to role bi'));
+    expect([verdict, problems.map(({ code }) => code)]).toEqual(['unknown', ['access-changed']]);
+  });
+
+  test('a new grantee is shown, and a new order is not', async () => {
+    const { verdict, models } = await impactOf(grants('bi', 'audit'), grants('bi'));
+    expect([verdict, models[0].edits]).toEqual(['no-change', [{ summary: 'now grants select to audit' }]]);
+    expect((await impactOf(grants('bi', 'audit'), grants('audit', 'bi'))).models).toEqual([]);
+  });
+
+  test("a plus adds to the project's grantees, and its absence replaces them", async () => {
+    const base = { ...project('models: { +grants: { +select: [bi] } }'), ...x('') };
+    expect((await impactOf(x("grants={'+select': ['audit']}"), base)).verdict).toBe('no-change');
+    expect((await impactOf(x("grants={'select': ['audit']}"), base)).models[0].gaps).toMatchObject([
+      { message: 'It no longer grants select to bi, so a reader may lose access.' },
+    ]);
+  });
+});
+
+describe('a macro that is not defined', () => {
+  const hook = (text) => x(`post_hook="${text}"`);
+  const macro = (signature, body) => ({ 'macros/m.sql': `{% macro ${signature} %}${body}{% endmacro %}` });
+  const naming = (body) => macro('generate_schema_name(custom, node)', `{{ target.schema }}${body}`);
+
+  test.each([
+    ["in a model's new hook", hook("{{ tidy(ref('loans')) }}"), x('')],
+    ["in a new model's hook", hook('{{ tidy() }}'), {}],
+    ['only when the hook runs', hook('{% if execute %}{{ tidy() }}{% endif %}'), x('')],
+    ['once it is deleted', { 'macros/m.sql': null }, { ...hook('{{ tidy() }}'), ...macro('tidy()', 'select 1') }],
+    ["in a hook's macro", macro('tidy()', '{{ sweep() }}'), { ...hook('{{ tidy() }}'), ...macro('tidy()', '') }],
+    ["in a seed's hook", project('seeds: { library: { members: { +pre-hook: "{{ tidy() }}" } } }'), {}],
+    ['in on-run-end', project('on-run-end: ["{{ tidy(results) }}"]'), {}],
+    ['in generate_schema_name', naming('{{ suffix(custom) }}'), naming('')],
+  ])('breaks %s', async (_, change, base) => {
+    const impact = await impactOf(change, base);
+    expect([impact.verdict, faultsOf(impact)[0]]).toEqual(['breaking', 'undefined-macro']);
+  });
+
+  test.each([
+    ["one of dbt's own", hook("{{ alter_column_type(this, 'fine', 'int') }}")],
+    [
+      'one of a package that is not installed',
+      { ...hook('{{ audit.log() }}'), 'packages.yml': 'packages: [{ package: acme/audit, version: 1.0.0 }]' },
+    ],
+    [
+      "a variable that the warehouse's answer would set",
+      hook("{% if run_query('select 1').rows %}{% set row = {} %}{% endif %}{{ row.id }}"),
+    ],
+    ["the run's results", project('on-run-end: ["select {{ results | length }}, {{ schemas[0] }}"]')],
+  ])('is not %s', async (_, change) => {
+    expect((await impactOf(change, x(''))).verdict).toBe('unknown');
+  });
+});
+
+describe('on_schema_change: fail', () => {
+  const strict = (columns, more = '') =>
+    x(`materialized='incremental', on_schema_change='fail', ${more}`, `select ${columns} from {{ ref('loans') }}`);
+
+  test.each([
+    ['a new column', strict('loan_id, fine, days'), strict('loan_id, fine'), 'gains `days`'],
+    ['a lost column', strict('loan_id'), strict('loan_id, fine'), 'loses `fine`'],
+    ['a column that comes through a star', staging('days', 'days, waived'), strict('*'), 'gains `waived`'],
+  ])('%s breaks the model, and the command to deploy it still stands', async (_, change, base, words) => {
+    const { verdict, models, deployment } = await impactOf(change, base);
+    expect(verdict).toBe('breaking');
+    expect(named(models, 'x')).toMatchObject({
+      fails: true,
+      faults: [{ code: 'schema-change', message: expect.stringContaining(words) }],
+    });
+    expect(deployment.commands).toEqual([expect.stringContaining('--full-refresh')]);
+  });
+
+  test.each([
+    ['is new', strict('loan_id, fine'), {}],
+    ['was a view', strict('loan_id, fine, days'), x('')],
+    ['is rebuilt on every run', strict('loan_id, fine', 'full_refresh=true'), strict('loan_id', 'full_refresh=true')],
+  ])('nothing breaks in a model that %s', async (_, change, base) => {
+    expect(faultsOf(await impactOf(change, base))).toEqual([]);
+  });
+});
+
 describe('edits outside the query', () => {
   test('quoting moves a relation only where it changes the name', async () => {
     const quoted = await impactOf(project('quoting: { identifier: true }'));

@@ -1,13 +1,15 @@
 import type { Asset, Column, Problem } from '../../estate/index.js';
 import { displayName, relationKey, type DialectName, type NamePart } from '../../sql/index.js';
 import { digestOf } from '../cache/digest.js';
+import type { Skipped } from '../context/branches.js';
 import { partsOf } from '../graph/admit.js';
 import { joinName, TABLE_PREFIX } from '../graph/tables.js';
 import { displayNameOf, type Node } from '../project/node.js';
 import { ownersOf } from '../project/owners.js';
 import { distinctProblems } from './branch.js';
-import { buildOf, shapingConfig } from './build-settings.js';
+import { accessOf, buildOf, shapingConfig } from './build-settings.js';
 import { openShape, type KeyedColumn } from './declared-columns.js';
+import { untakenOf } from './untaken.js';
 
 /** The part of an asset that differs by its kind. */
 export type Body = Pick<Asset, 'shape' | 'columns' | 'definition' | 'problems'> &
@@ -15,6 +17,7 @@ export type Body = Pick<Asset, 'shape' | 'columns' | 'definition' | 'problems'> 
     /** Digests of its file, and of what its render used. */
     readonly code: readonly string[];
     readonly writes?: readonly string[];
+    readonly skipped?: readonly Skipped[];
   };
 
 function statusOf({ definition }: Body, problems: readonly Problem[]): Asset['status'] {
@@ -38,7 +41,7 @@ function quotedRelation(node: Node): Pick<Asset, 'quotedRelation'> {
 
 export function assetOf(node: Node, kind: Asset['kind'], parents: readonly Node[], body: Body): Asset {
   const problems = distinctProblems(body.problems);
-
+  const [untaken, access] = [untakenOf(node, body.skipped), accessOf(node)];
   return {
     id: node.id,
     kind,
@@ -60,7 +63,9 @@ export function assetOf(node: Node, kind: Asset['kind'], parents: readonly Node[
     rowSources: body.rowSources ?? [],
     definition: body.definition,
     ...(kind !== 'source' && { build: buildOf(node, body.writes) }),
-    codeDigest: digestOf(body.code, node.uses, shapingConfig(node)),
+    ...(untaken.length > 0 && { untaken }),
+    ...(access && { access }),
+    codeDigest: digestOf(body.code, node.uses, shapingConfig(node), ...untaken.map(({ digest }) => digest)),
     owners: ownersOf(node.project, node.config),
   };
 }

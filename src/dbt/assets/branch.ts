@@ -1,5 +1,6 @@
 import type { Asset, ColumnEdge, Problem, Query } from '../../estate/index.js';
 import type { Issue } from '../cache/workspace.js';
+import type { Coverage } from '../context/branches.js';
 import { textType } from '../context/column.js';
 import type { Renderer } from '../passes/renderer.js';
 import { runNode, type RenderedSql, type RunResult } from '../passes/run.js';
@@ -26,6 +27,7 @@ export interface Branch {
   readonly guessed: boolean;
   /** The statements that the template runs and that change something. */
   readonly writes: readonly string[];
+  readonly coverage?: Coverage;
   readonly uses: string;
 }
 
@@ -74,6 +76,7 @@ export async function renderBranch(renderer: Renderer, warehouse: Warehouse, nod
     branches: run.branches,
     guessed: run.guessed && !run.rendered?.fromManifest && !guessedOnlyCasts(run, node),
     writes: run.writes ?? [],
+    coverage: run.coverage,
     uses: run.uses,
   };
 }

@@ -1,8 +1,8 @@
-import type { Build } from '../../estate/index.js';
-import { hooksOf } from '../passes/names.js';
+import type { Access, Build } from '../../estate/index.js';
+import { hooksOf } from '../passes/hooks.js';
 import { materializationOf } from '../passes/node-facts.js';
-import { dataOf, field, flagOf, textOf, textsOf } from '../project/data.js';
-import type { Node } from '../project/node.js';
+import { dataOf, entriesOf, field, flagOf, recordsOf, textOf, textsOf } from '../project/data.js';
+import { isEphemeral, type Node } from '../project/node.js';
 import { contractOf } from './contract.js';
 import { hasContract } from './declared-columns.js';
 import { machineryOf } from './machinery.js';
@@ -55,6 +55,20 @@ export function buildOf(node: Node, writes: readonly string[] = []): Build {
   return { ...build, machinery: machineryOf(node, build) };
 }
 
+export function accessOf(node: Node): Access | undefined {
+  const { grants, grant_access_to: datasets, copy_grants: copies } = node.config;
+  if (isEphemeral(node) || node.kind === 'source' || [grants, datasets, copies].every((setting) => !setting))
+    return undefined;
+  const privileges = entriesOf(grants).map(([privilege, to]) => [privilege.toLowerCase(), textsOf(to)] as const);
+  const granted = [
+    ...privileges.flatMap(([privilege, to]) => to.map((grantee) => `${privilege} to ${grantee}`)),
+    ...recordsOf(datasets).map(
+      ({ database, project, dataset }) => `access to ${textOf(project ?? database)}.${textOf(dataset)}`,
+    ),
+  ];
+  return { grants: [...new Set(granted)].sort(), managed: privileges.length > 0, copied: flagOf(copies) === true };
+}
+
 /** Settings that describe a node, and do not shape it. */
 const DESCRIPTIVE = new Set([
   'tags',
@@ -68,9 +82,11 @@ const DESCRIPTIVE = new Set([
   'loaded_at_field',
 ]);
 
+export const isDescriptive = (key: string): boolean => DESCRIPTIVE.has(key);
+
 /** The config that counts towards a node's digest, in a fixed order. */
 export function shapingConfig({ config }: Node): [string, unknown][] {
   return Object.entries(config)
-    .filter(([key]) => !DESCRIPTIVE.has(key))
+    .filter(([key]) => !isDescriptive(key))
     .sort(([a], [b]) => (a < b ? -1 : 1));
 }

@@ -1,6 +1,7 @@
 import type { Asset, Consumer, Location, Problem } from '../../estate/index.js';
 import type { ExpressionColumns } from '../consumers/expressions.js';
 import { singularTest } from '../consumers/singular-test.js';
+import { neverTaken } from '../context/branches.js';
 import { renderName } from '../context/relation.js';
 import { buildInOrder } from '../graph/order.js';
 import { TABLE_PREFIX } from '../graph/tables.js';
@@ -134,7 +135,11 @@ export class Builder {
 
     const severity = problems.some((problem) => problem.severity === 'gap') ? 'gap' : 'fault';
     problems.push(...contractProblems(node, full.analysed.analysis.shape, severity));
-    const queried = { ...queryBody(node, parents, full.analysed, problems, code), writes: full.writes };
+    const queried = {
+      ...queryBody(node, parents, full.analysed, problems, code),
+      writes: full.writes,
+      skipped: neverTaken(full.coverage),
+    };
     const own = withSnapshotColumns(node, queried, this.expressions);
     const body = full.guessed && !hasContract(node) ? withUnknownColumns(own) : own;
     if (!full.branches || !runsIncrementally(node))
@@ -146,6 +151,7 @@ export class Builder {
       problems: [...problems, ...incremental.problems],
       code: [...code, incremental.uses],
       writes: [...new Set([...full.writes, ...incremental.writes])],
+      skipped: neverTaken(full.coverage, incremental.coverage),
     };
     return {
       body: incremental.analysed ? withIncremental(node, parents, both, incremental.analysed) : both,

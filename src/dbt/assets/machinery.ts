@@ -1,8 +1,9 @@
 /** Code that dbt runs around a model's query. We do not analyse it, but we must notice when it changes. */
 import type { Build, UnanalysedCode } from '../../estate/index.js';
-
 import type { Workspace } from '../cache/workspace.js';
 import { Reach, wordsIn } from '../context/reach.js';
+import { PROJECT_HOOKS } from '../passes/hooks.js';
+import { NAMING_MACROS } from '../passes/names.js';
 import { lineOf, textsOf } from '../project/data.js';
 import { joinPath } from '../project/find.js';
 import type { Node } from '../project/node.js';
@@ -42,12 +43,26 @@ export function machineryOf({ project, member }: Node, build: Omit<Build, 'machi
   return reachedBy(project, member, [...called, ...jinjaOf([...preHooks, ...postHooks])].join(' '));
 }
 
+/** Their work is to name relations differently under each target, and we see the names under one. */
+function namingMacros(project: Project, member: Member): UnanalysedCode[] {
+  return NAMING_MACROS.flatMap((word) => project.macros.get(member.name)?.get(word) ?? []).map(
+    ({ id, name, file, line }) => ({
+      name: `macro ${id}`,
+      file,
+      line,
+      statements: [],
+      digest: reachedBy(project, member, name),
+      conditional: true,
+    }),
+  );
+}
+
 export function projectMachinery(workspace: Workspace, project: Project): UnanalysedCode[] {
   return project.members
     .filter(({ editable }) => editable)
     .flatMap((member) => {
       const { name, dir, file, settings } = member;
-      const hooks = ['on-run-start', 'on-run-end'].flatMap((key) => {
+      const hooks = PROJECT_HOOKS.flatMap((key) => {
         const statements = textsOf(settings[key]);
         const digest = reachedBy(project, member, jinjaOf(statements).join(' '));
         return statements.length > 0
@@ -64,6 +79,6 @@ export function projectMachinery(workspace: Workspace, project: Project): Unanal
           statements: [],
           digest: workspace.contentId(path),
         }));
-      return [...hooks, ...functions];
+      return [...hooks, ...functions, ...namingMacros(project, member)];
     });
 }

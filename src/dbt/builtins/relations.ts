@@ -81,5 +81,10 @@ export const RELATION_HELPERS = [
     'sql_convert_columns_in_relation(table)',
     '{% set columns = [] %}{% for row in table %}{% do columns.append(api.Column(*row)) %}{% endfor %}{{ return(columns) }}',
   ),
+  macro('make_hook_config(sql, inside_transaction)', "{{ return({'sql': sql, 'transaction': inside_transaction}) }}"),
+  macro('in_transaction(sql)', '{{ return(make_hook_config(sql, true)) }}'),
+  ...['before_begin', 'after_commit'].map((name) =>
+    macro(`${name}(sql)`, '{{ return(make_hook_config(sql, false)) }}'),
+  ),
   macro('set_sql_header(config)', "{% do config.set('sql_header', caller()) %}"),
 ];

@@ -66,10 +66,16 @@ function fromYaml(text: Value, fallback: Value | undefined): Value {
   return 'value' in outcome ? toValue(outcome.value) : (fallback ?? null);
 }
 
-const modules = hostRecord(
-  'modules',
-  pythonModules(() => new Date(NOW)),
-);
+/** `onClock` is told whenever a template asks the time. */
+export function modulesObject(onClock?: () => void): Value {
+  const now = () => {
+    onClock?.();
+    return new Date(NOW);
+  };
+  return hostRecord('modules', pythonModules(now));
+}
+
+const modules = modulesObject();
 
 export const FLAGS: ReadonlyMap<string, Value> = new Map(
   Object.entries({

@@ -11,7 +11,8 @@ const DBT_ONLY = new RegExp(
   (un)?set_(query_tag|sql_header) test_(unique|not_null|accepted_values|relationships) snapshot_\\w+ run_hooks noop_statement
   store_(raw_)?result sql_convert_columns_in_relation information_schema_name check_schema_exists should_\\w+ persist_docs
   apply_grants metric doc sql compiled_code pre_hooks post_hooks load_agate_table diff_of_two_dicts
-  external_\\w+ column adapter_macro defer_relation`
+  external_\\w+ column adapter_macro defer_relation alter_column_\\w+ (create|drop)_indexes\\w* copy_grants call_dcl_statements
+  collect_freshness\\w* snowflake_dml_explicit_transaction optimize`
     .split(/\s+/)
     .join('|')})$`,
 );

@@ -2,7 +2,7 @@ import { Callable, Dict, hostFunction, hostRecord, toText, Undefined, type Value
 import { flagOf } from '../project/data.js';
 import { DBT } from '../project/macros.js';
 import { adapterObject, loadRelation } from './adapter.js';
-import { baseGlobal, FLAGS } from './base.js';
+import { baseGlobal, FLAGS, modulesObject } from './base.js';
 import { columnClass } from './column.js';
 import type { Host } from './host.js';
 import { LazyMapping, LiveMapping } from './lazy-mapping.js';
@@ -16,19 +16,27 @@ import { hasJinja, toValue } from './values.js';
 /** Profile settings that templates read, and that only the user can tell us. */
 const PROFILE_KEYS = new Set(['account', 'warehouse', 'role', 'user', 'host', 'port', 'location', 'path', 'http_path']);
 
+/** A var that nothing sets is there for `--vars` to set. */
+function varOf(host: Host, name: string): unknown {
+  const value = host.ask('var', name);
+  if (value === undefined) host.vary();
+  return value;
+}
+
 function varFunction(host: Host): Value {
   const read = hostFunction('var', ['var_name', 'default?'], ([key, fallback]) => {
     const name = toText(key);
-    const value = host.ask('var', name);
+    const value = varOf(host, name);
     if (typeof value === 'string' && hasJinja(value)) return host.renderText(value);
     return value === undefined ? missing(host, 'var', name, fallback) : toValue(value);
   });
-  const has = hostFunction('has_var', ['var_name'], ([key]) => host.ask('var', toText(key)) !== undefined);
+  const has = hostFunction('has_var', ['var_name'], ([key]) => varOf(host, toText(key)) !== undefined);
   return hostRecord('var', { has_var: has }, read);
 }
 
 function envFunction(host: Host): Value {
   return hostFunction('env_var', ['var', 'default?'], ([key, fallback]) => {
+    host.vary();
     const value = host.ask('env', toText(key));
     return value === undefined ? missing(host, 'env', toText(key), fallback) : toValue(value);
   });
@@ -46,6 +54,7 @@ function targetObject(host: Host): Value {
   return new LiveMapping(
     () => target.keys().map((key) => toText(key)),
     (key) => {
+      if (key !== 'type') host.vary();
       if (target.has(key) || !PROFILE_KEYS.has(key)) return target.get(key);
       const message = `It reads target.${key}, which has no value.`;
       const fix = `Set ${key} under \`target:\` in .callisto.yml.`;
@@ -59,7 +68,11 @@ function targetObject(host: Host): Value {
 function flagsObject(host: Host): Value {
   return new LiveMapping(
     () => [...FLAGS.keys()],
-    (key) => (key === 'WHICH' && host.isInside(/^star$/) ? 'compile' : FLAGS.get(key)),
+    (key) => {
+      if (key === 'WHICH' && host.isInside(/^star$/)) return 'compile';
+      host.vary();
+      return FLAGS.get(key);
+    },
   );
 }
 
@@ -119,6 +132,8 @@ export class Globals {
         return targetObject(host);
       case 'flags':
         return flagsObject(host);
+      case 'modules':
+        return modulesObject(() => host.vary());
       case 'var':
         return varFunction(host);
       case 'env_var':

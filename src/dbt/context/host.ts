@@ -61,6 +61,8 @@ export interface Host {
   isInside(macroName: RegExp): boolean;
   /** The line of the node's file that holds one of these words, or else that called the running macro. */
   lineOf(...words: string[]): number;
+  /** Records that the value now being read may differ from one run of dbt to another. */
+  vary(): void;
   /** Records that the render goes on with an invented answer. */
   guess(issue: Omit<Issue, 'line'>, ...words: string[]): void;
 }

@@ -4,6 +4,7 @@ import {
   compileTemplate,
   JinjaError,
   Session,
+  type Choice,
   type Kwargs,
   type Runtime,
   type Template,
@@ -13,11 +14,13 @@ import type { DialectName } from '../../sql/index.js';
 import { internalError, type Issue } from '../cache/workspace.js';
 import type { Macro } from '../project/macros.js';
 import { FILTERS } from './base.js';
+import { Branches, type Coverage } from './branches.js';
 import { copierOf } from './copy.js';
 import type { Facts, NodeFacts, RunFacts } from './facts.js';
 import { explainFailure } from './failure.js';
 import { Globals } from './globals.js';
 import { Findings, type Host, type Mode, type Source } from './host.js';
+import { wordsIn } from './reach.js';
 import type { Scope } from './scope.js';
 
 /** Names whose value differs between nodes, or holds state. */
@@ -37,18 +40,28 @@ export class Render implements Host {
   private readonly overrides = new Map<string, Value>();
   private readonly callables = new Map<Macro, Callable>();
   private readonly stack: Macro[] = [];
+  private branches: Branches;
   private failedIn: Macro | undefined;
   /** Rises whenever the template touches something that is particular to this node. */
   private personal = 0;
+  /** Its value when the innermost call that may be remembered began. */
+  private personalAtCall = 0;
 
   constructor(
     readonly scope: Scope,
     private readonly facts: NodeFacts & RunFacts,
     readonly mode: Mode,
     readonly source: Source,
+    strict = false,
   ) {
     this.dialect = scope.project.settings.dialect;
-    this.session = new Session({ globals: (name) => this.global(name), filters: FILTERS, lenient: mode === 'parse' });
+    this.branches = new Branches(this.dialect);
+    this.session = new Session({
+      globals: (name) => this.global(name),
+      filters: FILTERS,
+      lenient: mode === 'parse' && !strict,
+      onChoice: mode === 'parse' ? undefined : (choice) => this.chose(choice),
+    });
   }
 
   get findings(): Findings {
@@ -70,6 +83,7 @@ export class Render implements Host {
     if (!entry) this.resolved.set(name, (entry = { value: this.resolve(name), question: `name:${name}` }));
     this.sharedQuestions.add(entry.question);
     if (PERSONAL.has(name)) this.personal++;
+    if (name === 'run_started_at') this.vary();
     return entry.value;
   }
 
@@ -115,6 +129,14 @@ export class Render implements Host {
     return lines;
   }
 
+  vary(): void {
+    this.session.variance.note();
+  }
+
+  coverage(): Coverage {
+    return this.branches.coverage((words) => this.ask('reach', wordsIn(words).join(' ')));
+  }
+
   guess(issue: Omit<Issue, 'line'>, ...words: string[]): void {
     const { findings } = this;
     findings.guessed = true;
@@ -133,6 +155,15 @@ export class Render implements Host {
 
   compile(): Template {
     return compileTemplate(this.source.text, this.source.file, this.source.line);
+  }
+
+  private chose(choice: Choice<Value>): void {
+    // A choice that is fixed here may vary in the node's other render, which must then know what this one took.
+    if (!choice.varies && !(this.found.branches && this.personal > this.personalAtCall)) return;
+    const macro = choice.file === this.source.file ? undefined : this.stack.at(-1);
+    // An installed package tests for settings that its users never touch, and is not what a pull request edits.
+    if (macro && !this.scope.editable.has(macro.packageName)) return;
+    this.branches.record(choice, ({ line }) => (macro ? { macro: macro.name } : choice.file ? { line } : {}));
   }
 
   private resolve(name: string): Value | undefined {
@@ -155,11 +186,13 @@ export class Render implements Host {
 
   /** Some projects build a large table of settings in every model. A call that no node can affect runs once. */
   private callOnce(macro: Macro, kwargs: Kwargs, runtime: Runtime): Value {
-    const calls = this.scope.calls[this.mode === 'parse' ? 'parse' : 'run'];
+    const calls = this.scope.calls[this.mode !== 'parse' ? 'run' : runtime.lenient ? 'parse' : 'strictParse'];
     const known = calls.get(macro);
     if (known === null) return this.call(macro, [], kwargs, runtime);
     if (known) {
       for (const question of known.questions) this.sharedQuestions.add(question);
+      if (known.varies) this.vary();
+      this.branches.include(known.branches);
       // It costs what it first did, so that a limit does not depend on which node came first.
       const before = runtime.budget.steps;
       const value = known.copy();
@@ -169,16 +202,23 @@ export class Render implements Host {
     }
     const [outer, personal, steps] = [this.sharedQuestions, this.personal, runtime.budget.steps];
     const questions = (this.sharedQuestions = new Set());
+    const [outerBranches, outerPersonal, reads] = [this.branches, this.personalAtCall, runtime.variance.reads];
+    this.personalAtCall = personal;
+    const branches = (this.branches = new Branches(this.dialect));
     try {
       const value = this.call(macro, [], kwargs, runtime);
       const after = runtime.budget.steps;
       const copy = this.personal === personal ? copierOf(value) : undefined;
       runtime.budget.steps = after;
-      calls.set(macro, copy ? { copy, questions: [...questions], steps: after - steps } : null);
+      const varies = runtime.variance.reads > reads;
+      calls.set(macro, copy ? { copy, questions: [...questions], steps: after - steps, varies, branches } : null);
       return value;
     } finally {
       for (const question of questions) outer.add(question);
       this.sharedQuestions = outer;
+      this.personalAtCall = outerPersonal;
+      this.branches = outerBranches;
+      this.branches.include(branches);
     }
   }
 }

@@ -5,6 +5,7 @@ import type { Cache } from '../inputs.js';
 import { field, textOf } from '../project/data.js';
 import { DBT, type Macro } from '../project/macros.js';
 import type { Member, Project } from '../project/project.js';
+import type { Branches } from './branches.js';
 import type { Copier } from './copy.js';
 import { splitOnce, type SharedFacts } from './facts.js';
 import { Reach } from './reach.js';
@@ -17,6 +18,8 @@ export interface Remembered {
   readonly copy: Copier;
   readonly questions: readonly string[];
   readonly steps: number;
+  readonly varies: boolean;
+  readonly branches: Branches;
 }
 
 /** What every node of one package sees: its macros and vars. */
@@ -24,8 +27,14 @@ export class Scope {
   /** Digest of what a render reads without asking. */
   readonly key: string;
   readonly facts: SharedFacts;
-  /** For the parse pass and the run pass. `null` marks a macro whose result cannot be reused. */
-  readonly calls = { parse: new Map<Macro, Remembered | null>(), run: new Map<Macro, Remembered | null>() };
+  /** The packages that a pull request can edit. */
+  readonly editable: ReadonlySet<string>;
+  /** For each kind of pass. `null` marks a macro whose result cannot be reused. */
+  readonly calls = {
+    parse: new Map<Macro, Remembered | null>(),
+    strictParse: new Map<Macro, Remembered | null>(),
+    run: new Map<Macro, Remembered | null>(),
+  };
   private readonly answers = new Map<string, string>();
   private readonly groups = new Map<string, readonly string[]>();
 
@@ -35,7 +44,17 @@ export class Scope {
     private readonly cache: Cache,
   ) {
     const { settings, root, macros } = project;
-    this.key = digestOf(settings.dialect, settings.target, settings.vars, root.name, project.quoting, member.name);
+    const editable = project.members.filter((each) => each.editable).map(({ name }) => name);
+    this.editable = new Set(editable);
+    this.key = digestOf(
+      settings.dialect,
+      settings.target,
+      settings.vars,
+      root.name,
+      project.quoting,
+      member.name,
+      editable,
+    );
     const visible = [member.name, root.name, DBT];
     const inPackage = (packageName: string, name: string) => macros.get(packageName)?.get(name);
     const unprefixed = (name: string) =>

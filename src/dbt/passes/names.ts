@@ -2,17 +2,18 @@ import type { Problem } from '../../estate/index.js';
 import { toText } from '../../jinja/index.js';
 import type { Issue } from '../cache/workspace.js';
 import { BEFORE_RUN } from '../context/facts.js';
-import { wordsIn } from '../context/reach.js';
 import { quotePolicy } from '../context/relation.js';
 import type { Render } from '../context/render.js';
-import { hasJinja, toValue } from '../context/values.js';
-import { dataOf, listOf, textOf } from '../project/data.js';
+import { toValue } from '../context/values.js';
+import { dataOf, textOf } from '../project/data.js';
 import type { Node, Parsed, RelationName } from '../project/node.js';
+import { withHooks } from './hooks.js';
 import { nodeFacts } from './node-facts.js';
-import { distinctReferences, unnamed } from './parse.js';
+import { unnamed } from './parse.js';
 import type { Renderer } from './renderer.js';
 
 const COMPONENTS = ['database', 'schema', 'alias'] as const;
+export const NAMING_MACROS = COMPONENTS.map((component) => `generate_${component}_name`);
 
 function sourceRelation({ config, name, sourceName, project: { settings } }: Parsed): RelationName {
   return {
@@ -47,13 +48,14 @@ function generatedRelation(renderer: Renderer, node: Parsed, problems: Problem[]
   const { project, member, config } = node;
   const view = unnamed(node, config);
   const overrides = ({ name }: { name: string }) =>
-    COMPONENTS.map((component) => project.macros.get(name)?.get(`generate_${component}_name`)).find(Boolean);
+    NAMING_MACROS.map((macro) => project.macros.get(name)?.get(macro)).find(Boolean);
   const owner = overrides(member) ? member : project.root;
   const facts = { ...BEFORE_RUN, ...nodeFacts(view) };
   const { names, issues } = renderer.runOn({
     node,
     key: ['names'],
     mode: 'parse',
+    strict: true,
     facts,
     member: owner,
     run: generateNames,
@@ -68,29 +70,6 @@ function generatedRelation(renderer: Renderer, node: Parsed, problems: Problem[]
     identifier: alias || node.name,
     quoted: quotePolicy(project.settings.dialect, project.quoting, dataOf(config.quoting)),
   };
-}
-
-export function hooksOf({ config }: Parsed, key: 'pre-hook' | 'post-hook'): string[] {
-  return listOf(config[key]).flatMap((hook) => textOf(hook) ?? textOf(dataOf(hook).sql) ?? []);
-}
-
-/** dbt counts the references in a node's hooks among its parents. */
-function withHooks(renderer: Renderer, node: Node): Node {
-  const hooks = [...hooksOf(node, 'pre-hook'), ...hooksOf(node, 'post-hook')].filter(hasJinja);
-  if (hooks.length === 0) return node;
-  const { references, uses } = renderer.runOn({
-    node,
-    key: ['hooks', hooks],
-    mode: 'parse',
-    facts: { ...BEFORE_RUN, ...nodeFacts(node) },
-    run(render) {
-      // Hooks are not analysed, so one that does not render takes nothing from the node's lineage.
-      for (const hook of hooks) render.attempt(() => render.renderText(hook));
-      render.ask('reach', wordsIn(hooks.join(' ')).join(' '));
-      return { references: render.findings.references };
-    },
-  });
-  return { ...node, references: distinctReferences([...node.references, ...references]), uses: [...node.uses, uses] };
 }
 
 /** Gives a node its relation. What makes a name uncertain goes to `problems`, as it costs no lineage. */

@@ -1,8 +1,10 @@
+import type { Location } from '../../estate/index.js';
 import { splitOnce, type NodeFacts } from '../context/facts.js';
 import { renderName } from '../context/relation.js';
 import { dataOf, field, listOf, mapLeaves, recordsOf, textOf, type Data } from '../project/data.js';
 import { pathIn } from '../project/find.js';
 import type { Declared, PlacedReference, RelationName } from '../project/node.js';
+import type { Project } from '../project/project.js';
 
 /** A node as far as the passes have got with it. */
 export interface View extends Declared {
@@ -135,15 +137,17 @@ export function attributeOf(node: View, name: string, parents: () => readonly st
   }
 }
 
+export function placeOfMacro({ macros }: Project, id: string): Location | undefined {
+  const [packageName, name] = splitOnce(id, '.');
+  const macro = macros.get(packageName)?.get(name);
+  return macro && { file: macro.file, line: macro.line };
+}
+
 export function nodeFacts(node: View, parents?: () => readonly string[]): NodeFacts {
   return {
     self: (name) => attributeOf(node, name, parents),
     config: (key) => (key === '' ? Object.keys(fullConfig(node)) : field(fullConfig(node), key)),
     own: () => node.relation,
-    place(id) {
-      const [packageName, name] = splitOnce(id, '.');
-      const macro = node.project.macros.get(packageName)?.get(name);
-      return macro && { file: macro.file, line: macro.line };
-    },
+    place: (id) => placeOfMacro(node.project, id),
   };
 }

@@ -14,6 +14,7 @@ import type { Job, Renderer } from './renderer.js';
 interface ParseResult extends LiteralCalls {
   readonly failure?: Issue;
   readonly guessed?: boolean;
+  readonly varies?: boolean;
 }
 
 export function distinctReferences(references: readonly PlacedReference[]): PlacedReference[] {
@@ -24,7 +25,8 @@ export function distinctReferences(references: readonly PlacedReference[]): Plac
 function parseTemplate(render: Render, source: Source): ParseResult {
   const outcome = render.attempt(() => render.session.render(render.compile()));
   const { references, configCalls, guessed } = render.findings;
-  if ('value' in outcome) return { references: distinctReferences(references), configCalls, guessed };
+  const varies = render.session.variance.reads > 0;
+  if ('value' in outcome) return { references: distinctReferences(references), configCalls, guessed, varies };
   // A model that fails still needs its parents, or a change upstream would seem not to reach it.
   const literal = literalCalls(source.text, 'jinja', source.line);
   render.ask('reach', wordsIn(source.text).join(' '));
@@ -61,10 +63,19 @@ export async function parseNodes(renderer: Renderer, nodes: readonly Declared[])
   await renderer.load(jobs.filter(({ job }) => 'run' in job).map(({ node }) => node));
   return jobs.map(({ node, job }, index) => {
     renderer.workspace.progress('Parsing', index + 1, jobs.length);
-    const { references, configCalls, failure, guessed, uses } = finish(renderer, node, job);
+    const { references, configCalls, failure, guessed, varies, uses } = finish(renderer, node, job);
     const problems: Problem[] = [...node.layers.before, ...node.layers.after].flatMap((layer) => layer.problems);
     const config = applyLayers(node.layers, configCalls);
-    return { config, references, parseFailure: failure, parseGuessed: guessed, problems, uses: [uses], ...node };
+    return {
+      config,
+      references,
+      parseFailure: failure,
+      parseGuessed: guessed,
+      parseVaries: varies,
+      problems,
+      uses: [uses],
+      ...node,
+    };
   });
 }
 

@@ -11,11 +11,16 @@ import type { Member } from '../project/project.js';
 /** A pass's result, with a digest of the macros, vars and node attributes that it used. */
 export type Traced<T> = T & { readonly uses: string };
 
+/** A node, or a project's hook. */
+export type Subject = Pick<Declared, 'project' | 'member' | 'uniqueId' | 'location'>;
+
 export interface Pass<T> {
-  readonly node: Declared;
+  readonly node: Subject;
   /** Names the pass, and every input that it does not ask for. */
   readonly key: readonly unknown[];
   readonly mode: Mode;
+  /** Makes it an error to call what is not defined, which dbt lets pass while it parses a node. */
+  readonly strict?: boolean;
   readonly facts: NodeFacts & RunFacts;
   /** Whose macros and vars it sees, if not the node's own package. */
   readonly member?: Member;
@@ -46,7 +51,7 @@ export class Renderer {
     return {
       run: (source) => {
         this.workspace.startWork(node.location.file);
-        const render = new Render(scope, facts, pass.mode, source);
+        const render = new Render(scope, facts, pass.mode, source, pass.strict);
         const result = pass.run(render, source);
         const questions = [scope.group(render.sharedQuestions), ...[...render.ownQuestions].sort()];
         const uses = fingerprint(
@@ -80,7 +85,7 @@ export class Renderer {
     await this.workspace.load(nodes.filter(({ code }) => code.kind !== 'inline').map(({ location }) => location.file));
   }
 
-  private scopeOf({ project }: Declared, member: Member): Scope {
+  private scopeOf({ project }: Subject, member: Member): Scope {
     let scope = this.scopes.get(member);
     if (!scope) this.scopes.set(member, (scope = new Scope(project, member, this.workspace.cache)));
     return scope;

@@ -1,5 +1,6 @@
 import type { Issue } from '../cache/workspace.js';
 import { digestOf } from '../cache/digest.js';
+import type { Coverage } from '../context/branches.js';
 import type { NodeFacts, RunFacts } from '../context/facts.js';
 import { scratchTables, writesAmong } from '../context/queries.js';
 import { wordsIn } from '../context/reach.js';
@@ -28,6 +29,7 @@ export interface RunResult {
   readonly branches: boolean;
   readonly guessed: boolean;
   readonly writes?: readonly string[];
+  readonly coverage?: Coverage;
 }
 
 export function renderedSql(sql: string, lines: readonly number[]): RenderedSql {
@@ -85,6 +87,7 @@ function runTemplate(render: Render, source: Source): RunResult {
     branches: findings.branches,
     guessed: findings.guessed,
     writes: writesAmong(findings.statements),
+    coverage: render.coverage(),
   };
 }
 

@@ -3,12 +3,20 @@ import { dataOf, entriesOf, field, flagOf, isData, lineOf, listOf, mapLeaves, ty
 import type { Member, Project } from './project.js';
 import type { YamlJinja } from './yaml-jinja.js';
 
+/** A setting whose Jinja may give another value under another target or environment. */
+export interface Switch {
+  readonly key: string;
+  readonly text: string;
+  readonly location: Location;
+}
+
 /** Settings from one place, and what went wrong in rendering them. */
 export interface Layer {
   readonly values: Data;
   readonly problems: readonly Problem[];
   /** Problems that only make a relation's name uncertain. */
   readonly nameProblems: readonly Problem[];
+  readonly switches: readonly Switch[];
 }
 
 /** The config that applies before and after a node's own `config()` calls. */
@@ -19,15 +27,7 @@ export interface Layers {
 
 const HOOKS = new Set(['pre-hook', 'post-hook']);
 const APPENDED = new Set([...HOOKS, 'tags', 'packages']);
-const UPDATED = new Set([
-  'meta',
-  'column_types',
-  'quoting',
-  'docs',
-  'contract',
-  'grants',
-  'snapshot_meta_column_names',
-]);
+const UPDATED = new Set(['meta', 'column_types', 'quoting', 'docs', 'contract', 'snapshot_meta_column_names']);
 const NAMES = new Set(['database', 'schema', 'alias', 'identifier', 'target_database', 'target_schema']);
 const SYNONYMS: Data = {
   pre_hook: 'pre-hook',
@@ -44,16 +44,33 @@ function canonical(key: string): string {
   return typeof synonym === 'string' ? synonym : key;
 }
 
+const isSwitch = (text: string): boolean =>
+  /\{[{%]/.test(text) &&
+  (/\benv_var\b/.test(text) || (/\btarget\.(?!type\b)/.test(text) && /\b(if|in)\b|[=!]=/.test(text)));
+
 /** Hooks are rendered later, as part of the node. */
 export function renderLayer(entries: readonly [string, unknown][], jinja: YamlJinja, location: Location): Layer {
   const problems: Problem[] = [];
   const nameProblems: Problem[] = [];
+  const switches: Switch[] = [];
   const values = entries.map(([written, value]) => {
     const key = canonical(written);
     if (HOOKS.has(key) || key === 'vars' || key === 'description') return [key, mapLeaves(value)] as const;
+    const text = JSON.stringify(mapLeaves(value)) ?? '';
+    if (isSwitch(text)) switches.push({ key, text, location });
     return [key, jinja.render(value, location, NAMES.has(key) ? nameProblems : problems)] as const;
   });
-  return { values: Object.fromEntries(values), problems, nameProblems };
+  return { values: Object.fromEntries(values), problems, nameProblems, switches };
+}
+
+/** `select` replaces the grantees of weaker levels, and `+select` adds to them. */
+function mergeGrants(weaker: Data, grants: Data): Data {
+  const merged = new Map(entriesOf(weaker));
+  for (const [written, grantees] of entriesOf(grants)) {
+    const privilege = written.replace(/^\+/, '');
+    merged.set(privilege, [...(privilege === written ? [] : listOf(merged.get(privilege))), ...listOf(grantees)]);
+  }
+  return Object.fromEntries(merged);
 }
 
 export function mergeConfig(levels: readonly Data[]): Data {
@@ -63,6 +80,7 @@ export function mergeConfig(levels: readonly Data[]): Data {
       const [key, value] = [canonical(written), level[written]];
       if (value === undefined) continue;
       if (APPENDED.has(key)) merged[key] = [...listOf(merged[key]), ...listOf(value)];
+      else if (key === 'grants') merged[key] = mergeGrants(dataOf(merged[key]), dataOf(value));
       else merged[key] = UPDATED.has(key) && isData(value) ? { ...dataOf(merged[key]), ...value } : value;
     }
   }

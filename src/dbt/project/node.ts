@@ -46,6 +46,8 @@ export interface Parsed extends Declared {
   readonly parseFailure?: Issue;
   /** Whether the pass went on with an answer that we invented. */
   readonly parseGuessed?: boolean;
+  /** Whether the pass read something that another run of dbt may see differently, such as `target.name`. */
+  readonly parseVaries?: boolean;
   readonly problems: readonly Problem[];
   /** Digests of the macros and vars that its passes have used. */
   readonly uses: readonly string[];

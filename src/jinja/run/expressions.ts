@@ -2,12 +2,14 @@ import { charge, sized } from '../budget.js';
 import { fail } from '../errors.js';
 import { callValue, findMethod, getAttribute, getItem, getSlice } from '../library/access.js';
 import { findFilter, findTest } from '../library/filters.js';
+import { Arm } from '../syntax/arm.js';
 import type { Application, Arguments, CallExpr, Comparison, Expr } from '../syntax/tree.js';
 import { arithmetic, signed } from '../values/arithmetic.js';
 import { asMapping, isTruthy, iterate } from '../values/collections.js';
 import { COMPARISONS } from '../values/compare.js';
 import { toText } from '../values/text.js';
 import { HostObject, Dict, NO_KWARGS, Tuple, Undefined, type Kwargs, type Value } from '../values/value.js';
+import { compileChoice } from './choice.js';
 import type { Evaluate, Frame } from './frame.js';
 import type { Scope } from './scope.js';
 
@@ -113,7 +115,16 @@ export function compileExpr(expr: Expr, scope: Scope): Evaluate {
       const test = compileCondition(expr.test, scope);
       const then = compileExpr(expr.then, scope);
       const otherwise = expr.otherwise ? compileExpr(expr.otherwise, scope) : () => NO_ELSE;
-      return (frame) => (test(frame) ? then(frame) : otherwise(frame));
+      const chose = compileChoice(scope, () =>
+        [expr.then, expr.otherwise].map((arm) => new Arm(expr.line, [expr.test], arm)),
+      );
+      return (frame) => {
+        const { variance } = frame.runtime;
+        const { reads } = variance;
+        const holds = test(frame);
+        chose(frame, holds ? 0 : 1, variance.reads > reads);
+        return holds ? then(frame) : otherwise(frame);
+      };
     }
   }
 }

@@ -9,6 +9,8 @@ export class Frame {
   returned: Value = null;
   /** Present while the output is the outermost template's own. */
   sourceMap: number[] | undefined;
+  /** The variables whose values another run might see differently. */
+  varying: Set<string> | undefined;
 
   constructor(
     readonly runtime: Runtime,
@@ -17,6 +19,10 @@ export class Frame {
     public line: number,
   ) {
     this.slots = new Array<Value | undefined>(slotCount);
+  }
+
+  vary(names: Iterable<string>): void {
+    for (const name of names) (this.varying ??= new Set()).add(name);
   }
 
   write(text: string, line: number): void {

@@ -1,11 +1,13 @@
 import { charge } from '../budget.js';
 import { fail } from '../errors.js';
+import { Arm, namesIn } from '../syntax/arm.js';
 import type { ForLoop } from '../syntax/tree.js';
 import { iterate } from '../values/collections.js';
 import { equals } from '../values/compare.js';
 import { toText } from '../values/text.js';
 import { Callable, HostObject, Tuple, Undefined, type Value } from '../values/value.js';
 import { compileTarget } from './assignment.js';
+import { compileChoice } from './choice.js';
 import { compileCondition, compileExpr } from './expressions.js';
 import { Frame, type Run, type Signal } from './frame.js';
 import { runFrame, type CompileBody } from './macro.js';
@@ -112,9 +114,10 @@ export function compileLoop(statement: ForLoop, line: number, outer: Scope, comp
   const elseScope = home.block();
   const otherwise = compileBody(statement.otherwise, elseScope);
   const clearElse = elseScope.clearer();
+  const chose = compileChoice(outer, () => [new Arm(line, [statement.source], statement.body)]);
 
-  const run = (frame: Frame, items: Value, depth: number, recurse?: Recurse): Signal => {
-    const loop = new Loop(iterate(items), acceptor?.(frame), depth, recurse);
+  const run = (frame: Frame, items: readonly Value[], depth: number, recurse?: Recurse): Signal => {
+    const loop = new Loop(items, acceptor?.(frame), depth, recurse);
     // Jinja runs `else` unless some pass reached the end of the body.
     let completed = false;
     for (let item = loop.at(0); item !== undefined; item = loop.at(loop.index + 1)) {
@@ -136,9 +139,15 @@ export function compileLoop(statement: ForLoop, line: number, outer: Scope, comp
   return (frame) => {
     frame.line = line;
     charge(2);
-    if (!statement.recursive) return run(frame, source(frame), 0);
+    if (!statement.recursive) {
+      const items = iterate(source(frame));
+      const varies = frame.runtime.variance.inStatement;
+      if (varies) frame.vary(namesIn(statement.target));
+      chose(frame, items.length > 0 ? 0 : -1, varies);
+      return run(frame, items, 0);
+    }
     const descend = (items: Value, depth: number): Value => {
-      const level: Run = (inner) => run(inner, items, depth, (next) => descend(next, depth + 1));
+      const level: Run = (inner) => run(inner, iterate(items), depth, (next) => descend(next, depth + 1));
       return runFrame(level, new Frame(frame.runtime, frame, home.layout.slotCount, line), outer.file, false);
     };
     frame.write(toText(descend(source(frame), 0)), line);

@@ -21,7 +21,8 @@ const NO_CALLER = new Undefined('caller');
  * A call block or recursive loop is no macro to `return()`, which passes through it.
  */
 export function runFrame(run: Run, frame: Frame, file: string, stopsReturn: boolean): Value {
-  const { budget } = frame.runtime;
+  const { budget, variance } = frame.runtime;
+  const { settled } = variance;
   try {
     if (++budget.depth > budget.limits.callDepth) {
       overLimit(`Macro calls went more than ${budget.limits.callDepth} deep. Look for endless recursion`);
@@ -35,6 +36,7 @@ export function runFrame(run: Run, frame: Frame, file: string, stopsReturn: bool
     return returned;
   } finally {
     budget.depth--;
+    variance.settled = settled;
   }
 }
 
@@ -82,6 +84,7 @@ export function compileMacro(
           );
       }
     }
+    if (runtime.variance.inStatement && args.length + kwargs.size > 0) frame.vary(slotOf.keys());
     return runFrame(run, frame, scope.file, stopsReturn);
   };
 }

@@ -1,7 +1,7 @@
 import { charge } from '../budget.js';
 import { GLOBALS } from '../library/globals.js';
 import type { Body, Target } from '../syntax/tree.js';
-import { Undefined } from '../values/value.js';
+import { Undefined, type Value } from '../values/value.js';
 import type { Evaluate, Frame } from './frame.js';
 
 /** The slots of one template or macro, shared by all the scopes in it. */
@@ -85,6 +85,14 @@ export class Scope {
     return this.readerFrom(name, 0);
   }
 
+  /** A variable's value, without counting as a use of it. */
+  peek(name: string, frame: Frame | undefined): Value | undefined {
+    const { parent } = this;
+    const slot = this.slots.get(name);
+    const value = slot === undefined ? undefined : frame?.slots[slot];
+    return value === undefined ? parent?.peek(name, parent.layout === this.layout ? frame : frame?.parent) : value;
+  }
+
   /** Jinja never looks for a global of a name that the block sets before reading, even from a nested block. */
   private hidesOuter(name: string): boolean {
     const use = this.firstUses.get(name);
@@ -105,6 +113,7 @@ export class Scope {
     const unset: Evaluate = (frame) => (this.hidesOuter(name) ? new Undefined(name) : outer(frame));
     if (hops === 0) {
       return (frame) => {
+        if (frame.varying?.has(name)) frame.runtime.variance.note();
         const value = frame.slots[slot];
         return value === undefined ? unset(frame) : value;
       };
@@ -112,6 +121,7 @@ export class Scope {
     return (frame) => {
       let owner: Frame | undefined = frame;
       for (let hop = 0; hop < hops; hop++) owner = owner?.parent;
+      if (owner?.varying?.has(name)) frame.runtime.variance.note();
       const value = owner?.slots[slot];
       return value === undefined ? unset(frame) : value;
     };

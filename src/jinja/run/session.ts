@@ -2,6 +2,7 @@ import { Budget, DEFAULT_LIMITS, withBudget, type Limits } from '../budget.js';
 import { JinjaError } from '../errors.js';
 import { callValue } from '../library/access.js';
 import { NO_KWARGS, type Callable, type Kwargs, type Runtime, type Value } from '../values/value.js';
+import { Variance, type Choice } from '../variance.js';
 import { caughtReturn, Frame, placed, throwReturn } from './frame.js';
 import type { Compiled, Expression, Template } from './template.js';
 
@@ -15,6 +16,8 @@ export interface SessionOptions {
   readonly limits?: Partial<Limits>;
   /** Told of each call of a macro made by `defineMacro`. */
   readonly onMacroCall?: (name: string, file: string) => void;
+  /** Told of each way chosen through an `if` or a `for`. */
+  readonly onChoice?: (choice: Choice<Value>) => void;
 }
 
 export interface Rendered {
@@ -26,11 +29,13 @@ export interface Rendered {
 /** One set of globals and one budget. */
 export class Session implements Runtime {
   readonly budget: Budget;
+  readonly variance: Variance<Value>;
   readonly lenient: boolean;
   readonly global: SessionOptions['globals'];
 
   constructor(private readonly options: SessionOptions) {
     this.budget = new Budget({ ...DEFAULT_LIMITS, ...options.limits });
+    this.variance = new Variance(options.onChoice);
     this.lenient = options.lenient ?? false;
     this.global = options.globals;
   }

@@ -1,31 +1,38 @@
 import { charge, checkOutput } from '../budget.js';
 import { callValue } from '../library/access.js';
-import type { Application, Body, Branch, Expr, Statement } from '../syntax/tree.js';
+import { Arm, mayLeave, namesIn, namesSetIn } from '../syntax/arm.js';
+import type { Application, Body, Expr, Statement, Target } from '../syntax/tree.js';
 import { toText } from '../values/text.js';
 import { Callable, NO_KWARGS, type Value } from '../values/value.js';
 import { compileTarget, type Assign } from './assignment.js';
+import { compileChoice } from './choice.js';
 import { compileArguments, compileCondition, compileExpr, compileFilter } from './expressions.js';
 import { RETURN, type Run } from './frame.js';
 import { compileLoop } from './loop.js';
 import { compileMacro } from './macro.js';
 import { targetNames, type Scope } from './scope.js';
 
+/** The statements that follow one, to the end of its scope. */
+type Rest = () => Body;
+
 /** Compiles the body that owns `scope`. */
 export function compileBody(body: Body, scope: Scope): Run {
   scope.declareAll(body);
-  return compileSequence(body, scope);
+  return compileSequence(body, scope, () => []);
 }
 
-function compileSequence(body: Body, scope: Scope): Run {
-  const runs = body.map((statement) => {
-    const run = compileStatement(statement, scope);
+function compileSequence(body: Body, scope: Scope, rest: Rest): Run {
+  const runs = body.map((statement, index) => {
+    const run = compileStatement(statement, scope, () => [...body.slice(index + 1), ...rest()]);
     if ('target' in statement && statement.kind !== 'for')
       for (const name of targetNames(statement.target)) scope.noteUse(name, 'set');
     return run;
   });
   return (frame) => {
     charge(runs.length);
+    const { variance } = frame.runtime;
     for (const run of runs) {
+      variance.settled = variance.reads;
       const signal = run(frame);
       if (signal !== undefined) return signal;
     }
@@ -33,7 +40,7 @@ function compileSequence(body: Body, scope: Scope): Run {
   };
 }
 
-function compileStatement(statement: Statement, scope: Scope): Run {
+function compileStatement(statement: Statement, scope: Scope, rest: Rest): Run {
   const { line } = statement;
   const write: Assign = (frame, value) => frame.write(toText(value), line);
   switch (statement.kind) {
@@ -44,9 +51,12 @@ function compileStatement(statement: Statement, scope: Scope): Run {
     case 'do':
       return compileEffect(statement.value, line, scope, () => undefined);
     case 'set':
-      return compileEffect(statement.value, line, scope, compileTarget(statement.target, scope));
+      return varyingWith(
+        statement.target,
+        compileEffect(statement.value, line, scope, compileTarget(statement.target, scope)),
+      );
     case 'if':
-      return compileIf(statement.branches, statement.otherwise, scope);
+      return compileIf(statement, scope, rest);
     case 'for':
       return compileLoop(statement, line, scope, compileBody);
     case 'break':
@@ -55,7 +65,7 @@ function compileStatement(statement: Statement, scope: Scope): Run {
       return () => signal;
     }
     case 'set-block':
-      return compileCapture(statement, scope, compileTarget(statement.target, scope));
+      return varyingWith(statement.target, compileCapture(statement, scope, compileTarget(statement.target, scope)));
     case 'filter-block':
       return compileCapture(statement, scope, write);
     case 'with': {
@@ -97,6 +107,18 @@ function compileStatement(statement: Statement, scope: Scope): Run {
       };
     }
   }
+}
+
+/** What an assignment sets varies if anything that it read does. */
+function varyingWith(target: Target, assignment: Run): Run {
+  let names: readonly string[] | undefined;
+  return (frame) => {
+    const { variance } = frame.runtime;
+    const { reads } = variance;
+    const signal = assignment(frame);
+    if (variance.reads > reads) frame.vary((names ??= namesIn(target)));
+    return signal;
+  };
 }
 
 function compileText(text: string, line: number): Run {
@@ -149,21 +171,41 @@ function compileReturn(expr: Expr, line: number, scope: Scope, use: Assign): Run
   };
 }
 
-function compileIf(branches: readonly Branch[], otherwise: Body, scope: Scope): Run {
+type If = Extract<Statement, { kind: 'if' }>;
+
+/** Where one arm returns, what follows the `if` belongs to the others. */
+function armsOf({ branches, otherwise, line }: If, rest: Rest): Arm[] {
+  const ways = [...branches, { body: otherwise, line }];
+  const tests = branches.map(({ test }) => test);
+  const after = ways.some(({ body }) => mayLeave(body)) ? rest() : [];
+  return ways.map(
+    ({ body, line }, index) => new Arm(line, tests.slice(0, index + 1), mayLeave(body) ? body : [...body, ...after]),
+  );
+}
+
+function compileIf(statement: If, scope: Scope, rest: Rest): Run {
+  const { branches, otherwise } = statement;
   scope.branchDepth++;
   const compiled = branches.map(({ test, body, line }) => ({
     test: compileCondition(test, scope),
-    body: compileSequence(body, scope),
+    body: compileSequence(body, scope, rest),
     line,
   }));
-  const fallback = otherwise.length > 0 ? compileSequence(otherwise, scope) : undefined;
+  const fallback = otherwise.length > 0 ? compileSequence(otherwise, scope, rest) : undefined;
   scope.branchDepth--;
+  const chose = compileChoice(scope, () => armsOf(statement, rest));
+  let assigned: readonly string[] | undefined;
   return (frame) => {
-    for (const { test, body, line } of compiled) {
+    let taken = 0;
+    for (const { test, line } of compiled) {
       frame.line = line;
-      if (test(frame)) return body(frame);
+      if (test(frame)) break;
+      taken++;
     }
-    return fallback?.(frame);
+    const varies = frame.runtime.variance.inStatement;
+    if (varies) frame.vary((assigned ??= namesSetIn([...branches.map(({ body }) => body), otherwise])));
+    chose(frame, taken, varies);
+    return (compiled[taken]?.body ?? fallback)?.(frame);
   };
 }
 

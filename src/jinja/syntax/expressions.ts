@@ -35,8 +35,10 @@ export class ExpressionParser {
     return this.cursor.nested(() => {
       let then = this.or();
       while (this.cursor.skip('if')) {
+        const { line } = this.cursor.current;
         const test = this.or();
-        then = { kind: 'conditional', test, then, otherwise: this.cursor.skip('else') ? this.expression() : undefined };
+        const otherwise = this.cursor.skip('else') ? this.expression() : undefined;
+        then = { kind: 'conditional', test, then, otherwise, line };
       }
       return then;
     });

@@ -37,7 +37,13 @@ export type Expr =
   | { readonly kind: 'and' | 'or'; readonly left: Expr; readonly right: Expr }
   | { readonly kind: 'arithmetic'; readonly operator: ArithmeticOperator; readonly left: Expr; readonly right: Expr }
   | { readonly kind: 'compare'; readonly first: Expr; readonly rest: readonly (readonly [Comparison, Expr])[] }
-  | { readonly kind: 'conditional'; readonly test: Expr; readonly then: Expr; readonly otherwise?: Expr };
+  | {
+      readonly kind: 'conditional';
+      readonly test: Expr;
+      readonly then: Expr;
+      readonly otherwise?: Expr;
+      readonly line: number;
+    };
 
 export type Target =
   | { readonly kind: 'name'; readonly name: string }

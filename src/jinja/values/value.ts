@@ -1,5 +1,6 @@
 import { charge, chargeText, checkSize, type Budget } from '../budget.js';
 import { fail, UndefinedError } from '../errors.js';
+import type { Variance } from '../variance.js';
 
 /**
  * Everything a template can hold. `null` is None, an array is a list, and `number` is always an int
@@ -27,6 +28,7 @@ export const NO_KWARGS: Kwargs = new Map();
 /** What a callable sees of the session that called it. */
 export interface Runtime {
   readonly budget: Budget;
+  readonly variance: Variance<Value>;
   /** Whether attributes, items and calls of an undefined value are undefined too, instead of errors. */
   readonly lenient: boolean;
   /** The host's value for a name that a template in `file` did not set. */

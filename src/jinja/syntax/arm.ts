@@ -1,0 +1,76 @@
+import type { Body, Expr, Statement, Target } from './tree.js';
+
+type Code = Expr | Statement | Target;
+
+function visit(code: unknown, see: (node: Code) => void): void {
+  // A loop with its own stack, as `a + b + …` is as deep as it is long.
+  for (const pending = [code]; pending.length > 0;) {
+    const next = pending.pop();
+    if (typeof next !== 'object' || next === null) continue;
+    if ('kind' in next) see(next as Code);
+    for (const child of Object.values(next)) pending.push(child);
+  }
+}
+
+/** The variables and globals that `code` reads or sets. */
+export function namesIn(code: Code | readonly (Code | Body)[]): string[] {
+  const names = new Set<string>();
+  visit(code, (node) => {
+    if (node.kind === 'name') names.add(node.name);
+    else if (node.kind === 'attribute' && typeof node.owner === 'string') names.add(node.owner);
+  });
+  return [...names].sort();
+}
+
+/** What `bodies` may set. */
+export function namesSetIn(bodies: readonly Body[]): string[] {
+  const targets: Target[] = [];
+  visit(bodies, (node) => {
+    if (node.kind === 'set' || node.kind === 'set-block') targets.push(node.target);
+  });
+  return namesIn(targets);
+}
+
+/** Whether `body` may keep the statements after it from running. */
+export function mayLeave(body: Body): boolean {
+  let found = false;
+  visit(body, (node) => {
+    found ||= node.kind === 'break' || node.kind === 'continue' || (node.kind === 'name' && node.name === 'return');
+  });
+  return found;
+}
+
+/** A line break counts only where it may end a comment. */
+const withoutLayout = (text: string): string =>
+  text.trim().replace(/\s+/g, (space) => (space.includes('\n') && text.includes('--') ? '\n' : ' '));
+
+function spelt(key: string, value: unknown): unknown {
+  if (key === 'line') return undefined;
+  if (key === 'text' && typeof value === 'string') return withoutLayout(value);
+  return typeof value === 'bigint' ? `${value}n` : value;
+}
+
+/** One way through an `if` or a `for`, with the tests that lead there. */
+export class Arm {
+  /** Equal for arms that differ only in layout and Jinja comments. */
+  readonly spelling: string;
+  readonly names: readonly string[];
+  /** Its names, attributes and strings: all that could name a macro or a var. */
+  readonly words: string;
+
+  constructor(
+    readonly line: number,
+    tests: readonly Expr[],
+    body: Body | Expr | undefined,
+  ) {
+    const code = [tests, body ?? []].flat();
+    const words: string[] = [];
+    visit(code, (node) => {
+      if (node.kind === 'name' || node.kind === 'attribute') words.push(node.name);
+      else if (node.kind === 'constant' && typeof node.value === 'string') words.push(node.value);
+    });
+    this.spelling = JSON.stringify(code, spelt);
+    this.names = namesIn(code);
+    this.words = words.join(' ');
+  }
+}

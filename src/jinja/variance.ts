@@ -1,0 +1,34 @@
+import type { Arm } from './syntax/arm.js';
+
+/** An `if` or a `for` that has just chosen its way. */
+export interface Choice<Value> {
+  readonly file: string;
+  /** Whether another run might have chosen otherwise. */
+  readonly varies: boolean;
+  /** An index into `arms`; -1 for a loop that makes no pass. */
+  readonly taken: number;
+  arms(): readonly Arm[];
+  /** What a variable holds at this point; undefined for a global. */
+  local(name: string): Value | undefined;
+}
+
+/**
+ * Follows the values that another run might see differently. The host calls `note` when it hands one out. A variable
+ * or parameter that is set by a statement that read one is then such a value too.
+ */
+export class Variance<Value> {
+  /** How many have been read. */
+  reads = 0;
+  /** `reads` when the running statement began. */
+  settled = 0;
+
+  constructor(readonly onChoice?: (choice: Choice<Value>) => void) {}
+
+  note(): void {
+    this.reads++;
+  }
+
+  get inStatement(): boolean {
+    return this.reads > this.settled;
+  }
+}
