@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { createReadStream, createWriteStream, existsSync, renameSync } from 'node:fs';
-import { open, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { createReadStream, createWriteStream, existsSync, renameSync, statSync } from 'node:fs';
+import { open, rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import Sqlite from 'better-sqlite3';
-import { databaseIn, openDatabase } from './database.js';
+import { databaseIn, openDatabase, openEmptyStore, type Store } from './database.js';
 import { damaged, isBusy, isDamage, sqliteCode, StoreError } from './errors.js';
 import { appliedMigrations } from './format.js';
 import { MIGRATIONS } from './migrations/index.js';
@@ -58,7 +58,10 @@ function soundFormat(file: string, name: string): string | undefined {
     return using(file, {}, (sqlite) => {
       const format = appliedMigrations(sqlite, MIGRATIONS, name).at(-1);
       if (format === undefined) throw new StoreError(`${name} is empty.`);
-      return sqlite.pragma('integrity_check(1)', { simple: true }) === 'ok' ? format : undefined;
+      const pragma = (name: string) => sqlite.pragma(name, { simple: true });
+      // SQLite reads the missing end of a last page as zeros.
+      const hasWholePages = statSync(file).size % Number(pragma('page_size')) === 0;
+      return hasWholePages && pragma('integrity_check(1)') === 'ok' ? format : undefined;
     });
   } catch (error) {
     if (isDamage(error)) return undefined;
@@ -80,8 +83,18 @@ export function backUp(dataDir: string, file: string): Promise<Backup> {
     if (format === undefined) throw damaged(database);
     await flush(draft);
     await rename(draft, file);
-    return { file, format, bytes: (await stat(file)).size };
+    return { file, format, bytes: statSync(file).size };
   });
+}
+
+/** Brings a sound database up to date, and makes sure that no table is missing from it. */
+async function upgrade(file: string, name: string): Promise<void> {
+  const tablesOf = (store: Store) => store.introspection.getTables().finally(() => store.destroy());
+  const held = (await tablesOf(await openDatabase(file))).map((table) => table.name);
+  const missing = (await tablesOf(await openEmptyStore())).find((table) => !held.includes(table.name));
+  if (missing) throw new StoreError(`${name} lacks the table ${missing.name}. Nothing was changed.`);
+  // Closing says nothing when it has no room to move the upgrade from the WAL into the file. This does.
+  using(file, {}, (sqlite) => sqlite.pragma('wal_checkpoint(truncate)'));
 }
 
 /** Whether any process has it open: in WAL mode, each keeps a shared lock for as long as it does. */
@@ -119,9 +132,7 @@ export function restore(dataDir: string, file: string): Promise<Restored> {
       throw new StoreError(
         `${file} is damaged, cut short, or no backup of Callisto. If it is compressed, unpack it first. Nothing was changed.`,
       );
-    await (await openDatabase(draft)).destroy();
-    // Closing says nothing when it has no room to move the upgrade from the WAL into the file. This does.
-    using(draft, {}, (sqlite) => sqlite.pragma('wal_checkpoint(truncate)'));
+    await upgrade(draft, file);
     await flush(draft);
     if (existsSync(database) && isInUse(database))
       throw new StoreError(`Another process has ${database} open. Stop it, then restore. Nothing was changed.`);

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import type Sqlite from 'better-sqlite3';
-import { CompiledQuery, type DatabaseConnection, type Driver, Kysely, SqliteDialect, SqliteDriver } from 'kysely';
+import { CompiledQuery, type DatabaseConnection, type Driver, Kysely, sql, SqliteDialect, SqliteDriver } from 'kysely';
 import { isBusy } from './errors.js';
 import type { Schema } from './schema.js';
 
@@ -70,11 +70,14 @@ class TurnTakingDriver extends SqliteDriver {
 }
 
 /** Open `database` with a `timeout` of 0: the store does the waiting. */
-export function storeOver(database: Sqlite.Database): Kysely<Schema> {
+export async function storeOver(database: Sqlite.Database): Promise<Kysely<Schema>> {
   class Dialect extends SqliteDialect {
     override createDriver(): Driver {
       return new TurnTakingDriver(database);
     }
   }
-  return new Kysely<Schema>({ dialect: new Dialect({ database }) });
+  const store = new Kysely<Schema>({ dialect: new Dialect({ database }) });
+  // Kysely's `destroy` closes nothing until a query has run.
+  await sql`select 1`.execute(store);
+  return store;
 }

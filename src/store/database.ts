@@ -50,7 +50,7 @@ async function opening(
     const sqlite = new Sqlite(file, { ...options, timeout: 0 });
     try {
       const applied = await whenUnlocked(() => appliedMigrations(sqlite, migrations));
-      const store = storeOver(sqlite);
+      const store = await storeOver(sqlite);
       await prepare?.(sqlite, store, applied);
       return store;
     } catch (error) {

@@ -22,7 +22,7 @@ export const isDamage = (error: unknown): boolean => /^SQLITE_(CORRUPT|NOTADB)/.
 export const isBusy = (error: unknown): boolean => sqliteCode(error)?.startsWith('SQLITE_BUSY') === true;
 
 /** SQLite reports a quota, a limit on file size, and no room for the WAL's index as plain I/O errors. */
-const FULL_CODE = /^(SQLITE_FULL|SQLITE_IOERR_(WRITE|SHMSIZE)|ENOSPC|EDQUOT|EFBIG)$/;
+const FULL_CODE = /^(SQLITE_FULL|SQLITE_IOERR_(WRITE|SHMOPEN|SHMSIZE)|ENOSPC|EDQUOT|EFBIG)$/;
 /** Git has only words, and an error that crossed from another process has lost its code. */
 const FULL_WORDS =
   /no space left on device|dis[ck] quota exceeded|\b(EDQUOT|EFBIG)\b|: file too large|out of diskspace|database or disk is full/i;
@@ -44,6 +44,8 @@ export function storageTrouble(error: unknown): string | undefined {
   if (isDiskFull(error))
     return 'The disk is full, or a quota is reached. What was stored before is intact. Free some space, then try again.';
   if (isDamage(error)) return `The data folder's callisto.sqlite is damaged. ${AFTER_DAMAGE}`;
+  if (sqliteCode(error)?.startsWith('SQLITE_IOERR'))
+    return `The disk failed to read or write (${sqliteCode(error)}). Check that it is sound, local and not full.`;
   if (isBusy(error)) return 'Another process keeps the database locked. Let it finish or stop it, then try again.';
   return undefined;
 }

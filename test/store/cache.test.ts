@@ -42,6 +42,9 @@ test.each([
   ['its header', (file) => fs.writeFileSync(file, 'junk'.repeat(1000))],
   ['its pages', (file) => fs.writeFileSync(file, fs.readFileSync(file).fill(255, 16384))],
   ['a value', (file) => new Sqlite(file).exec("update entries set value = '{'").close()],
+  ['a value, which is still JSON', (file) => new Sqlite(file).exec('update entries set value = value || 0').close()],
+  ["a value's type", (file) => new Sqlite(file).exec("update entries set value = x'00ff'").close()],
+  ['its table', (file) => new Sqlite(file).exec('alter table entries rename value to other').close()],
 ])('a cache with damage to %s is rebuilt', (_, damage) => {
   const dir = folder();
   using(dir, (cache) => cache.set('key', 1));

@@ -46,3 +46,14 @@ test('several processes can create it at once', async () => {
   const runs = await Promise.all([1, 2, 3].map(() => promisify(execFile)(process.execPath, args)));
   expect(runs.map(({ stdout }) => stdout)).toEqual(['ok\n', 'ok\n', 'ok\n']);
 });
+
+test('a store that was never queried is still closed, so that the file alone is whole', async () => {
+  const dir = folder();
+  await query(dir, FIRST);
+  await (await openStore(dir, FIRST)).destroy();
+  expect(fs.readdirSync(dir)).toEqual(['callisto.sqlite']);
+});
+
+test('a folder in the place of the database is named', async () => {
+  await expect(openStore(folder({ 'callisto.sqlite/file': '' }))).rejects.toThrow(/Cannot open .*callisto\.sqlite/);
+});
