@@ -1,7 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Job, Jobs, type NewJob, type Store } from '../store/index.js';
 
 export interface Attempt extends Job {
-  /** Time to stop hoping: say what went wrong where people will see it. Only a failure to do that is retried. */
+  /** Time to say what went wrong where people will see it. */
   readonly isOverdue: boolean;
   /** Aborted when the server stops before the job ends. The job then runs again after the restart. */
   readonly signal: AbortSignal;
@@ -18,6 +19,13 @@ export interface Worker {
   waitAskedBy(error: unknown): number | undefined;
 }
 
+/** No later attempt could do better, so the job is dropped. */
+export class Hopeless extends Error {
+  override readonly name = 'Hopeless';
+}
+
+export type Ending = 'done' | 'retried' | 'failed';
+
 export interface QueueLog {
   warn(fields: object, message: string): void;
   error(fields: object, message: string): void;
@@ -30,12 +38,17 @@ export interface QueuePolicy {
   readonly delaysMs: readonly number[];
   /** The first attempt that is overdue. */
   readonly overdueFrom: number;
+  /** A job that has run for `afterMs` gives up its place to a waiting one, while fewer than `most` run in all. */
+  readonly overtaking?: { readonly afterMs: number; readonly most: number };
 }
+
+const HOURLY_FOR_A_DAY = Array<number>(23).fill(3600);
 
 export const queuePolicy = (firstDelayMs: number): QueuePolicy => ({
   concurrency: 2,
-  delaysMs: [1, 3, 9, 30, 90, 300, 900, 1800, 3600].map((factor) => factor * firstDelayMs),
+  delaysMs: [1, 3, 9, 30, 90, 300, 900, 1800, ...HOURLY_FOR_A_DAY].map((factor) => factor * firstDelayMs),
   overdueFrom: 4,
+  overtaking: { afterMs: 5000, most: 4 },
 });
 
 const STORE_RETRY_MS = 5000;
@@ -43,7 +56,8 @@ const STORE_RETRY_MS = 5000;
 /** Runs the jobs in the store until they succeed. One process works a store's queue. */
 export class Queue {
   private readonly jobs: Jobs;
-  private readonly running = new Set<Promise<void>>();
+  /** With the time that each began. */
+  private readonly running = new Map<Promise<void>, number>();
   private readonly interruption = new AbortController();
   private dispatching = Promise.resolve();
   private timer: NodeJS.Timeout | undefined;
@@ -54,6 +68,7 @@ export class Queue {
     private readonly worker: Worker,
     private readonly log: QueueLog,
     private readonly policy: QueuePolicy,
+    private readonly onEnding?: (ending: Ending) => void,
   ) {
     this.jobs = new Jobs(store);
   }
@@ -83,7 +98,7 @@ export class Queue {
     clearTimeout(this.timer);
     await new Promise((resolve) => {
       this.timer = setTimeout(resolve, graceMs);
-      void Promise.all(this.running).then(resolve);
+      void Promise.all(this.running.keys()).then(resolve);
     });
     clearTimeout(this.timer);
     this.interruption.abort();
@@ -100,47 +115,72 @@ export class Queue {
 
   private wakeIn(delayMs: number): void {
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.wake(), delayMs);
+    if (this.isOpen && delayMs < Infinity) this.timer = setTimeout(() => this.wake(), delayMs);
+  }
+
+  /** Zero when another job may start now, and infinite when one must end first. */
+  private timeUntilRoom(): number {
+    const { concurrency, overtaking: { afterMs, most } = { afterMs: 0, most: concurrency } } = this.policy;
+    if (this.running.size >= most) return Infinity;
+    const blocking = [...this.running.values()].at(-concurrency);
+    return blocking === undefined ? 0 : Math.max(0, blocking + afterMs - Date.now());
   }
 
   private async dispatch(): Promise<void> {
-    while (this.isOpen && this.running.size < this.policy.concurrency) {
+    while (this.isOpen) {
+      const waitMs = this.timeUntilRoom();
+      if (waitMs > 0) return this.wakeIn(waitMs);
+      await this.jobs.handOver();
       const job = await this.jobs.claim(Date.now());
-      if (job === undefined) {
-        const due = await this.jobs.nextDue();
-        if (due !== undefined) this.wakeIn(Math.max(0, due - Date.now()));
-        return;
-      }
-      const work = this.attempt(job)
-        .catch((err: unknown) => this.log.error({ err, job: job.id }, 'Could not record a job; it resumes at restart'))
-        .finally(() => {
-          this.running.delete(work);
-          this.wake();
-        });
-      this.running.add(work);
+      if (job === undefined) return this.wakeIn(Math.max(0, ((await this.jobs.nextDue()) ?? Infinity) - Date.now()));
+      const work = this.attempt(job).finally(() => {
+        this.running.delete(work);
+        this.wake();
+      });
+      this.running.set(work, Date.now());
     }
   }
 
   private async attempt(job: Job): Promise<void> {
     const { signal } = this.interruption;
+    const { delaysMs, overdueFrom } = this.policy;
     try {
+      if (job.attempt > delaysMs.length + 1) throw new Hopeless('The process ended during its last attempt');
       const save = (checkpoint: unknown) => this.jobs.saveCheckpoint(job.id, checkpoint);
-      await this.worker.run({ ...job, isOverdue: job.attempt >= this.policy.overdueFrom, signal, save, queue: this });
+      await this.worker.run({ ...job, isOverdue: job.attempt >= overdueFrom, signal, save, queue: this });
     } catch (error) {
       if (!signal.aborted) await this.retry(job, error);
       return;
     }
-    if (!signal.aborted) await this.jobs.finish(job.id, 'done');
+    await this.record(job, 'done', () => this.jobs.finish(job.id, 'done'));
   }
 
-  private async retry({ id, lane, attempt }: Job, err: unknown): Promise<void> {
-    const delayMs = this.policy.delaysMs[attempt - 1];
-    if (delayMs === undefined) {
+  private retry(job: Job, err: unknown): Promise<void> {
+    const { id, lane, attempt } = job;
+    const askedMs = this.worker.waitAskedBy(err);
+    const delayMs = err instanceof Hopeless ? undefined : this.policy.delaysMs[attempt - 1];
+    if (delayMs === undefined && askedMs === undefined) {
       this.log.error({ err, job: id, lane, attempt }, 'A job failed for the last time');
-      return this.jobs.finish(id, 'failed');
+      return this.record(job, 'failed', () => this.jobs.finish(id, 'failed'));
     }
-    const waitMs = Math.max(delayMs, this.worker.waitAskedBy(err) ?? 0);
+    const waitMs = Math.max(delayMs ?? 0, askedMs ?? 0);
     this.log.warn({ err, job: id, lane, attempt, waitMs }, 'A job failed and will be tried again');
-    return this.jobs.postpone(id, Date.now() + waitMs);
+    // Being told to wait is no fault of the job's.
+    const attempts = askedMs === undefined ? attempt : attempt - 1;
+    return this.record(job, 'retried', () => this.jobs.postpone(id, Date.now() + waitMs, attempts));
+  }
+
+  /** Keeps trying, as on a full disk: a job that stayed marked as running would hold its lane until a restart. */
+  private async record(job: Job, ending: Ending, write: () => Promise<void>): Promise<void> {
+    const { signal } = this.interruption;
+    while (!signal.aborted) {
+      try {
+        await write();
+        return this.onEnding?.(ending);
+      } catch (err) {
+        this.log.error({ err, job: job.id }, 'Could not record the end of an attempt');
+        await sleep(STORE_RETRY_MS, undefined, { signal }).catch(() => undefined);
+      }
+    }
   }
 }

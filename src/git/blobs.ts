@@ -1,4 +1,6 @@
 import { type Content, decodeText, sizeBudget, type Unreadable } from './content.js';
+import { GitError } from './errors.js';
+import { isMirror } from './mirror-path.js';
 import { tryGit } from './run.js';
 
 const ABSENT = { error: 'its content is absent from this clone; fetch without --filter' };
@@ -63,5 +65,6 @@ export async function readBlobs(dir: string, ids: Iterable<string>): Promise<Rea
     if (stoppedAt) contents.set(stoppedAt, ABSENT);
     wanted = rest;
   }
+  if (isMirror(dir) && [...contents.values()].includes(ABSENT)) throw new GitError('The mirror has lost a file.');
   return contents;
 }

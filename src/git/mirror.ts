@@ -1,6 +1,9 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
+import { GitError, RemoteError } from './errors.js';
+import { mirrorPath } from './mirror-path.js';
+import { markUsed } from './mirror-use.js';
 import { type GitOptions, runGit, tokenConfig } from './run.js';
 
 export interface PullRequestSource {
@@ -30,7 +33,7 @@ export async function mirrorPullRequest(
   const base = `refs/pull/${number}/base`;
   const head = `refs/pull/${number}/head`;
   const refspecs = [`+refs/heads/${baseBranch}:${base}`, `+${head}:${head}`];
-  await runGit(dir, [...FETCH, cloneUrl, ...refspecs], remoteOptions(token, signal));
+  await askRemote(dir, [...FETCH, cloneUrl, ...refspecs], remoteOptions(token, signal));
   return { dir, base: await tipOf(dir, base), head: await tipOf(dir, head) };
 }
 
@@ -46,8 +49,8 @@ export async function mirrorBranch(
   const dir = await mirrorOf(dataDir, repositoryId);
   const [remote, local] = [`refs/heads/${branch}`, BRANCH_TIP];
   const options = remoteOptions(token, signal);
-  if ((await runGit(dir, ['ls-remote', '--heads', '--', cloneUrl, remote], options)) === '') return undefined;
-  await runGit(dir, [...FETCH, cloneUrl, `+${remote}:${local}`], options);
+  if ((await askRemote(dir, ['ls-remote', '--heads', '--', cloneUrl, remote], options)) === '') return undefined;
+  await askRemote(dir, [...FETCH, cloneUrl, `+${remote}:${local}`], options);
   return { dir, tip: await tipOf(dir, local) };
 }
 
@@ -57,7 +60,9 @@ export async function mirroredBranch(
   repositoryId: number,
 ): Promise<{ readonly dir: string; readonly tip: string } | undefined> {
   const dir = mirrorPath(dataDir, repositoryId);
-  const tip = existsSync(dir) ? await runGit(dir, ['for-each-ref', '--format=%(objectname)', BRANCH_TIP]) : '';
+  if (!existsSync(dir)) return undefined;
+  markUsed(dir);
+  const tip = await runGit(dir, ['for-each-ref', '--format=%(objectname)', BRANCH_TIP]);
   return tip === '' ? undefined : { dir, tip: tip.trim() };
 }
 
@@ -78,15 +83,25 @@ const remoteOptions = (token: string, signal: AbortSignal | undefined): GitOptio
 
 const tipOf = async (dir: string, ref: string) => (await runGit(dir, ['rev-parse', '--verify', ref])).trim();
 
-const mirrorPath = (dataDir: string, repositoryId: number) => path.resolve(dataDir, 'mirrors', `${repositoryId}.git`);
+const REMOTE_FAULT =
+  /unable to access|Authentication failed|could not read Username|repository .* not found|find remote ref|not our ref|RPC failed|early EOF|hung up|expected .*(flush|packfile)/;
+
+async function askRemote(dir: string, args: readonly string[], options: GitOptions): Promise<string> {
+  try {
+    return await runGit(dir, args, options);
+  } catch (error) {
+    throw error instanceof GitError && REMOTE_FAULT.test(error.message) ? new RemoteError(error.message) : error;
+  }
+}
 
 async function mirrorOf(dataDir: string, repositoryId: number): Promise<string> {
   const dir = mirrorPath(dataDir, repositoryId);
   if (!existsSync(dir)) await create(dir);
+  if (statSync(dir).isDirectory()) markUsed(dir);
   return dir;
 }
 
-/** Appears whole or not at all: in a half-made mirror, git would look for a repository in the folders above. */
+/** Appears whole or not at all, as another job may be about to use it. */
 async function create(dir: string): Promise<void> {
   await mkdir(path.dirname(dir), { recursive: true });
   const draft = await mkdtemp(`${dir}.new-`);

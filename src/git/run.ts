@@ -1,6 +1,8 @@
 import { spawn } from 'node:child_process';
 import { devNull } from 'node:os';
+import { SECRET_VARIABLES } from '../secrets/index.js';
 import { GitError, RepositoryError } from './errors.js';
+import { isMirror } from './mirror-path.js';
 
 export interface GitOptions {
   readonly input?: string;
@@ -27,6 +29,8 @@ const INERT_CONFIG = { 'core.fsmonitor': 'false', 'core.hooksPath': devNull };
 /** Git sets these for its hooks, and they would point us at another repository or index. */
 const REPOSITORY_VARIABLE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|\w+_PATHSPECS)$/;
 
+const SECRETS = new Set<string>(SECRET_VARIABLES);
+
 const USER_VARIABLE = /^(GIT_CONFIG\w*|\w+_ASKPASS|NETRC|GIT_SSL_(CERT|KEY))$/;
 const NO_USER = { HOME: devNull, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1' };
 
@@ -35,8 +39,12 @@ export const tokenConfig = (token: string): Record<string, string> => ({
   'http.extraHeader': `Authorization: Basic ${Buffer.from(`x-access-token:${token}`).toString('base64')}`,
 });
 
-function environment({ config, protocols = [], isolated }: GitOptions): NodeJS.ProcessEnv {
-  const passes = (name: string) => !REPOSITORY_VARIABLE.test(name) && !(isolated && USER_VARIABLE.test(name));
+function environment(dir: string, { config, protocols = [], isolated }: GitOptions): NodeJS.ProcessEnv {
+  const passes = (name: string): boolean => {
+    // The user's credential helper may need it to fetch a private package.
+    if (name === 'GITHUB_TOKEN') return !isolated && protocols.length > 0;
+    return !SECRETS.has(name) && !REPOSITORY_VARIABLE.test(name) && !(isolated && USER_VARIABLE.test(name));
+  };
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => passes(name)));
   let count = Number(env.GIT_CONFIG_COUNT ?? 0);
   for (const [key, value] of Object.entries({ ...INERT_CONFIG, ...config })) {
@@ -46,6 +54,8 @@ function environment({ config, protocols = [], isolated }: GitOptions): NodeJS.P
   return {
     ...env,
     ...(isolated && NO_USER),
+    // Or git would look above a damaged mirror for a repository.
+    ...(isMirror(dir) && { GIT_DIR: '.' }),
     GIT_CONFIG_COUNT: String(count),
     GIT_ALLOW_PROTOCOL: protocols.join(':'),
     GIT_NO_LAZY_FETCH: '1',
@@ -59,7 +69,7 @@ function environment({ config, protocols = [], isolated }: GitOptions): NodeJS.P
 /** Runs git in `dir`, with no shell, for a command whose failure is an answer. */
 export function tryGit(dir: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
   return new Promise((resolve, reject) => {
-    const child = spawn('git', ['-C', dir, ...args], { env: environment(options), signal: options.signal });
+    const child = spawn('git', ['-C', dir, ...args], { env: environment(dir, options), signal: options.signal });
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
     child.stdout.on('data', options.onOutput ?? ((chunk: Buffer) => stdout.push(chunk)));

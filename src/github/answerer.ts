@@ -14,6 +14,7 @@ import {
 } from '../app/index.js';
 import { Thread } from '../ask/index.js';
 import type { AppClient } from './client.js';
+import { usingMirror } from './mirroring.js';
 import { type Connection, isPublic } from './pull-request.js';
 import { askerCanWrite, hasReply, postReply, QUESTION, react } from './question.js';
 import { publicMessage } from './redact.js';
@@ -42,6 +43,7 @@ export class Answerer implements Worker {
     // Connected late, as a question that waits its turn needs no token.
     let connected: Promise<Target> | undefined;
     const connect = () => (connected ??= this.client.connect(job));
+    const mirroring = { dataDir: this.workspace.dataDir, repositoryId: job.repositoryId, attempt, log: this.log };
     let mayAsk = false;
 
     await this.turns.take(attempt, job.turn, {
@@ -49,7 +51,7 @@ export class Answerer implements Worker {
       compose: async (memory) => {
         const target = await connect();
         const canWrite = (mayAsk = await askerCanWrite(target));
-        const pull = await this.fetchPull(target, attempt.signal);
+        const pull = await usingMirror(mirroring, () => this.fetchPull(target, attempt.signal));
         mayAsk ||= pull.settings.mentions.allow === 'anyone';
         if (!mayAsk) {
           this.log.info({ lane: attempt.lane }, 'Ignored a question from someone without write access');
@@ -57,7 +59,13 @@ export class Answerer implements Worker {
         }
         if (job.turn.isOverLimit) return { reply: this.turns.limitNotice };
         if (!canWrite) await react(target).catch((err: unknown) => this.log.warn({ err }, 'Could not react'));
-        return this.answer(target, pull, Thread.safeParse(memory).data);
+        let fetched: typeof pull | undefined = pull;
+        return usingMirror(mirroring, async () => {
+          // A second try follows a repair, which may have emptied the mirror.
+          const current = fetched ?? (await this.fetchPull(target, attempt.signal));
+          fetched = undefined;
+          return this.answer(target, current, Thread.safeParse(memory).data);
+        });
       },
       apologise: (err) => {
         if (this.waitAskedBy(err) !== undefined) throw err;

@@ -1,21 +1,13 @@
-import { z } from 'zod';
-import type { Attempt } from '../app/index.js';
 import type { CheckOutput } from '../report/index.js';
 import type { CheckAnnotation } from './annotations.js';
-import type { Target } from './pull-request.js';
+import type { Connection } from './pull-request.js';
+
+type Target = Pick<Connection, 'octokit'> & { readonly owner: string; readonly repo: string };
 
 /** The name that branch protection refers to. */
 const NAME = 'Callisto';
 
-/** Saved before the run is created and again after, so that no crash leaves one in progress and forgotten. */
-const CHECKPOINT = z.object({ headSha: z.string(), id: z.int().optional() }).nullable();
-
 const ANNOTATIONS_PER_REQUEST = 50;
-
-export interface CheckRun {
-  readonly id: number;
-  readonly headSha: string;
-}
 
 export interface CheckResult extends CheckOutput {
   readonly conclusion: 'success' | 'neutral' | 'failure' | 'cancelled';
@@ -23,27 +15,16 @@ export interface CheckResult extends CheckOutput {
   readonly detailsUrl?: string;
 }
 
-export async function startCheckRun(target: Target, attempt: Attempt, headSha: string): Promise<CheckRun> {
+/** Returns the id of the new run, which is in progress. */
+export async function createCheckRun(target: Target, headSha: string, externalId: string): Promise<number> {
   const { octokit, owner, repo } = target;
-  await attempt.save({ headSha });
-  const fields = { name: NAME, head_sha: headSha, external_id: attempt.delivery };
-  const { data } = await octokit.rest.checks.create({ owner, repo, ...fields, status: 'in_progress' });
-  const run = { id: Number(data.id), headSha };
-  await attempt.save(run);
-  return run;
+  const fields = { name: NAME, head_sha: headSha, external_id: externalId };
+  return Number((await octokit.rest.checks.create({ owner, repo, ...fields, status: 'in_progress' })).data.id);
 }
 
-/** The run that an earlier attempt at this job started. */
-export async function resumeCheckRun(target: Target, attempt: Attempt): Promise<CheckRun | undefined> {
-  const { octokit, owner, repo } = target;
-  const saved = CHECKPOINT.parse(attempt.checkpoint);
-  if (saved === null) return undefined;
-  const { id, headSha } = saved;
-  if (id !== undefined) return { id, headSha };
-  const query = { owner, repo, ref: headSha, check_name: NAME, filter: 'all', per_page: 100 } as const;
-  const runs = await octokit.paginate(octokit.rest.checks.listForRef, query);
-  const run = runs.find(({ external_id }) => external_id === attempt.delivery);
-  return run && { id: Number(run.id), headSha };
+export function listCheckRuns({ octokit, owner, repo }: Target, headSha: string, appId?: number) {
+  const query = { owner, repo, ref: headSha, check_name: NAME, app_id: appId, filter: 'all', per_page: 100 } as const;
+  return octokit.paginate(octokit.rest.checks.listForRef, query);
 }
 
 /** Updates add annotations and never replace them, so those that an earlier attempt sent are left out. */
@@ -68,7 +49,7 @@ async function unsentAnnotations(
   );
 }
 
-export async function completeCheckRun(target: Target, { id }: CheckRun, result: CheckResult): Promise<void> {
+export async function completeCheckRun(target: Target, id: number, result: CheckResult): Promise<void> {
   const { octokit, owner, repo } = target;
   const { conclusion, title, summary, detailsUrl } = result;
   const unsent = await unsentAnnotations(target, id, result.annotations ?? []);

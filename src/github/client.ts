@@ -1,12 +1,16 @@
 import { type Logger, Probot, ProbotOctokit } from 'probot';
 import { z } from 'zod';
+import { Hopeless } from '../app/index.js';
 import type { ServerConfig } from './config.js';
+import { Uninstalled } from './faults.js';
 import type { Repository } from './jobs.js';
+import { retryOutages, statusOf } from './patience.js';
 import type { Connection } from './pull-request.js';
+import { rateLimitWait, StillLimited } from './rate-limit.js';
 
 const REQUEST_TIMEOUT_MS = 30_000;
 
-/** The queue does all retrying and waiting: Octokit would repeat a POST that had in fact succeeded. */
+/** Octokit's own retries would repeat a POST that had in fact succeeded, and its waits would hold a job's place. */
 const Octokit = ProbotOctokit.defaults((options: object) => ({
   ...options,
   retry: { enabled: false },
@@ -27,30 +31,78 @@ const connectionTo = (apiUrl: string) => ({ baseUrl: apiUrl, request: { fetch: f
 export const octokitFor = (apiUrl: string, token: string): ProbotOctokit =>
   new Octokit({ auth: { token }, ...connectionTo(apiUrl) });
 
+/** Of the queue's first delay: a blip should not cost a whole attempt. */
+const QUICK_RETRIES = [0.25, 1];
+
+type TokenScope = { repository_ids: number[] } | { permissions: Record<string, 'read'> };
+
 /** Speaks to GitHub as the App. */
 export class AppClient {
   readonly probot: Probot;
+  readonly appId: number;
   private readonly apiUrl;
+  private readonly delaysMs;
+  /** By installation. Requests that go on during a rate limit can get an App banned. */
+  private readonly limitedUntil = new Map<number, number>();
+  private app: Promise<ProbotOctokit> | undefined;
   private login: string | undefined;
 
-  constructor({ appId, privateKey, secret, apiUrl }: ServerConfig, log: Logger) {
+  constructor({ appId, privateKey, secret, apiUrl, retryMs }: ServerConfig, log: Logger) {
+    this.appId = appId;
     this.apiUrl = apiUrl;
+    this.delaysMs = QUICK_RETRIES.map((share) => share * retryMs);
     this.probot = new Probot({ appId, privateKey, secret, log, Octokit, ...connectionTo(apiUrl) });
   }
 
-  /** With a new token, good for this repository alone. Probot's own way to read a token ignores GHE_HOST. */
+  /** For the routes under `/app`. */
+  asApp(): Promise<ProbotOctokit> {
+    return (this.app ??= this.probot.auth().then((octokit) => {
+      retryOutages(octokit, this.delaysMs);
+      return octokit;
+    }));
+  }
+
+  /** With a new token, good for this repository alone. */
   async connect<Job extends Pick<Repository, 'installationId' | 'repositoryId'>>(job: Job): Promise<Job & Connection> {
-    const scope = { installation_id: job.installationId, repository_ids: [job.repositoryId] };
-    const { token } = (await (await this.probot.auth()).rest.apps.createInstallationAccessToken(scope)).data;
-    return { ...job, token, octokit: octokitFor(this.apiUrl, token) };
+    return { ...job, ...(await this.asInstallation(job.installationId, { repository_ids: [job.repositoryId] })) };
+  }
+
+  /** Probot's own way to read a token ignores GHE_HOST. */
+  async asInstallation(id: number, scope: TokenScope): Promise<Connection> {
+    const { apps } = (await this.asApp()).rest;
+    const mint = () => apps.createInstallationAccessToken({ installation_id: id, ...scope });
+    const { token } = (await this.withinLimits(id, mint).catch(explainRefusal)).data;
+    const octokit = octokitFor(this.apiUrl, token);
+    octokit.hook.wrap('request', (send, request) => this.withinLimits(id, async () => send(request)));
+    retryOutages(octokit, this.delaysMs);
+    return { token, octokit };
   }
 
   /** The author of our comments. */
   async ownLogin(): Promise<string> {
     if (this.login === undefined) {
-      const { data } = await (await this.probot.auth()).rest.apps.getAuthenticated();
+      const { data } = await (await this.asApp()).rest.apps.getAuthenticated();
       this.login = `${z.string().parse(data?.slug)}[bot]`;
     }
     return this.login;
   }
+
+  private async withinLimits<T>(installationId: number, send: () => Promise<T>): Promise<T> {
+    const until = this.limitedUntil.get(installationId) ?? 0;
+    if (Date.now() < until) throw new StillLimited(until);
+    try {
+      return await send();
+    } catch (error) {
+      const waitMs = rateLimitWait(error);
+      if (waitMs !== undefined) this.limitedUntil.set(installationId, Date.now() + waitMs);
+      throw error;
+    }
+  }
+}
+
+function explainRefusal(cause: unknown): never {
+  const status = statusOf(cause);
+  if (status === 404 || status === 422) throw new Uninstalled('The App is no longer installed there', { cause });
+  if (status === 403 && /suspended/i.test(String(cause))) throw new Hopeless('The App is suspended there', { cause });
+  throw cause;
 }

@@ -1,32 +1,30 @@
 import type { Context, Logger, Probot } from 'probot';
-import { z } from 'zod';
 import {
   type Attempt,
   indexMirror,
   InputError,
   mirrorBranch,
   type Queue,
+  removeMirror,
   type Worker,
   type Workspace,
 } from '../app/index.js';
 import type { AppClient } from './client.js';
-import { REPOSITORY } from './jobs.js';
-
-/** It names no commit: a job indexes the tip that it finds. An installation's event has no address or branch. */
-const INDEX = REPOSITORY.pick({ installationId: true, repositoryId: true, owner: true, repo: true }).extend({
-  index: z.object({ cloneUrl: z.string().optional(), branch: z.string().optional() }),
-});
-type IndexJob = z.infer<typeof INDEX>;
+import { isPassing, Uninstalled } from './faults.js';
+import { INDEX, indexJob, type IndexJob } from './jobs.js';
+import { usingMirror } from './mirroring.js';
 
 const SLICE_MS = 20_000;
 /** How long a repository waits before it asks again whether another's slice has ended. */
 const TURN_MS = 2000;
 
-const indexJob = (payload: IndexJob, delivery: string) => ({
-  delivery,
-  lane: `index ${payload.repositoryId}`,
-  payload,
-});
+const INSTALLATION_EVENTS = [
+  'installation.created',
+  'installation.deleted',
+  'installation_repositories.added',
+  'installation_repositories.removed',
+] as const;
+type Installation = Pick<Context<(typeof INSTALLATION_EVENTS)[number]>, 'id' | 'payload'>;
 
 export function subscribeToHistory(probot: Probot, queue: Queue): void {
   probot.on('push', async ({ id, payload: { ref, deleted, repository, installation } }) => {
@@ -36,13 +34,22 @@ export function subscribeToHistory(probot: Probot, queue: Queue): void {
     await queue.add(indexJob(INDEX.parse({ ...job, index: { cloneUrl, branch } }), id));
   });
 
-  type Installed = Pick<Context<'installation.created' | 'installation_repositories.added'>, 'id' | 'payload'>;
-  probot.on(['installation.created', 'installation_repositories.added'], async ({ id, payload }: Installed) => {
-    const repositories = 'repositories_added' in payload ? payload.repositories_added : payload.repositories;
+  // A removal is a job like an addition. Only GitHub can say which came last, and it does when we ask for a token.
+  probot.on([...INSTALLATION_EVENTS], async ({ id, payload }: Installation) => {
+    const repositories =
+      payload.action === 'added'
+        ? payload.repositories_added
+        : payload.action === 'removed'
+          ? payload.repositories_removed
+          : payload.repositories;
     for (const { id: repositoryId, full_name } of repositories ?? []) {
-      const [owner, repo] = full_name.split('/');
+      const [owner, repo] = full_name?.split('/') ?? [];
       const job = INDEX.parse({ installationId: payload.installation.id, repositoryId, owner, repo, index: {} });
-      await queue.add(indexJob(job, `${id} ${repositoryId}`));
+      const added = indexJob(job, `${id} ${repositoryId}`);
+      // In a lane of its own, a removal that comes late cannot supersede a new installation's job.
+      await queue.add(
+        ['created', 'added'].includes(payload.action) ? added : { ...added, lane: `forget ${repositoryId}` },
+      );
     }
   });
 }
@@ -70,11 +77,14 @@ export class Historian implements Worker {
     const goOn = (delayMs: number) => attempt.queue.repeat(attempt.lane, `index after job ${attempt.id}`, delayMs);
     if (this.isBusy) return goOn(TURN_MS);
     this.isBusy = true;
+    const { dataDir } = this.workspace;
     try {
+      const mirroring = { dataDir, repositoryId: job.repositoryId, attempt, log: this.log };
       // After a pause, so that a repository that is waiting gets its turn.
-      if (await this.slice(job, attempt)) await goOn(Math.min(TURN_MS, this.sliceMs));
+      if (await usingMirror(mirroring, () => this.slice(job, attempt))) await goOn(Math.min(TURN_MS, this.sliceMs));
     } catch (err) {
-      if (!(err instanceof InputError)) throw err;
+      if (err instanceof Uninstalled) return await removeMirror(dataDir, job.repositoryId);
+      if (!(err instanceof InputError) || isPassing(err)) throw err;
       this.log.warn({ err, lane: attempt.lane }, 'Could not index the history; the next push tries again');
     } finally {
       this.isBusy = false;

@@ -10,11 +10,13 @@ export const REPOSITORY = z.object({
 });
 export type Repository = z.infer<typeof REPOSITORY>;
 
-/** It names no commit of the pull request: a job reviews the head that it finds, so deliveries may come in any order. */
+/** A job reviews the head that it finds, so deliveries may come in any order. */
 const REVIEW = REPOSITORY.extend({
   number: z.int(),
   /** Set to review the commit that a merge queue made for the pull request instead. */
   group: z.object({ branch: z.string(), headSha: z.string(), baseSha: z.string() }).optional(),
+  /** The head in the delivery. It serves only to show a failure, when the pull request cannot even be read. */
+  announced: z.string().optional(),
 });
 export type ReviewJob = z.infer<typeof REVIEW>;
 
@@ -22,11 +24,30 @@ export type ReviewJob = z.infer<typeof REVIEW>;
 const RERUN = REPOSITORY.extend({ rerun: z.string() });
 export type RerunJob = z.infer<typeof RERUN>;
 
-export const JOB = z.union([REVIEW, RERUN]);
+/** Brings the title and state of a listed pull request up to date. */
+const DETAILS = REPOSITORY.extend({ details: z.int() });
+
+export const JOB = z.union([REVIEW, RERUN, DETAILS]);
+
+/** It names no commit: a job indexes the tip that it finds. An installation's event has no address or branch. */
+export const INDEX = REPOSITORY.pick({ installationId: true, repositoryId: true, owner: true, repo: true }).extend({
+  index: z.object({ cloneUrl: z.string().optional(), branch: z.string().optional() }),
+});
+export type IndexJob = z.infer<typeof INDEX>;
 
 export const groupLane = ({ repositoryId }: Repository, headSha: string): string => `group ${repositoryId}@${headSha}`;
 
-export function pullRequestJob(repository: Repository, number: number, delivery: string) {
-  const payload = { ...REPOSITORY.parse(repository), number };
-  return { delivery, lane: `review ${repository.repositoryId}#${number}`, payload };
+export const reviewLane = (repositoryId: number, number: number): string => `review ${repositoryId}#${number}`;
+
+export const indexLane = (repositoryId: number): string => `index ${repositoryId}`;
+
+export function pullRequestJob(repository: Repository, number: number, delivery: string, announced?: string) {
+  const payload = { ...REPOSITORY.parse(repository), number, announced };
+  return { delivery, lane: reviewLane(repository.repositoryId, number), payload };
 }
+
+export const indexJob = (payload: IndexJob, delivery: string) => ({
+  delivery,
+  lane: indexLane(payload.repositoryId),
+  payload,
+});

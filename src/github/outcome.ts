@@ -25,6 +25,8 @@ export function noticeOutcome(notice: Notice, headSha: string): Outcome {
   return { check: { ...output, conclusion: NOTICE_CONCLUSIONS[notice.kind] }, comment, startsComment: false };
 }
 
+export const superseded = (headSha: string): CheckResult => noticeOutcome({ kind: 'superseded' }, headSha).check;
+
 /** A change that was analysed, and the mirror that holds it. */
 export type Findings = Extract<Review, { kind: 'reviewed' }> & { readonly dir: string };
 

@@ -1,10 +1,11 @@
 /** Keeps each pull request's reports for the web app. */
 import type { Probot } from 'probot';
-import { impactReport, noticeReport, RecordedPulls, type Workspace } from '../app/index.js';
+import { impactReport, noticeReport, type Queue, RecordedPulls, type Workspace } from '../app/index.js';
 import type { Notice } from '../report/index.js';
 import { type Findings, reportContext, type Surroundings } from './outcome.js';
 import { detailsOf } from './pull-details.js';
-import type { Revision, Target } from './pull-request.js';
+import { readRevision, type Revision, type Target } from './pull-request.js';
+import { repositoryOf } from './webhooks.js';
 
 type Store = Workspace['store'];
 
@@ -29,9 +30,17 @@ export async function recordReport(
 export const pageOf = (publicUrl: string, { repositoryId, number }: Target): string =>
   `${publicUrl}/r/${repositoryId}/pulls/${number}`;
 
-/** These change how a pull request is listed, and call for no review. */
-export function subscribeToDetails(probot: Probot, store: Store): void {
-  probot.on(['pull_request.edited', 'pull_request.converted_to_draft'], ({ payload }) =>
-    new RecordedPulls(store, payload.repository.id).update(detailsOf(payload.pull_request)),
-  );
+/** These change how a pull request is listed, and call for no review. A job then asks GitHub, in case they came late. */
+export function subscribeToDetails(probot: Probot, store: Store, queue: Queue): void {
+  probot.on(['pull_request.edited', 'pull_request.converted_to_draft'], async ({ id, payload }) => {
+    const [pulls, { number }] = [new RecordedPulls(store, payload.repository.id), payload.pull_request];
+    if (!(await pulls.has(number))) return;
+    await pulls.update(detailsOf(payload.pull_request));
+    const job = { ...repositoryOf(payload), details: number };
+    await queue.add({ delivery: `${id} details`, lane: `details ${job.repositoryId}#${number}`, payload: job });
+  });
+}
+
+export async function refreshDetails(store: Store, target: Target): Promise<void> {
+  await new RecordedPulls(store, target.repositoryId).update((await readRevision(target)).pull);
 }

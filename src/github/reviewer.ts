@@ -1,49 +1,49 @@
 import type { Logger } from 'probot';
 import {
   type Attempt,
-  githubKey,
+  Hopeless,
   InputError,
-  mirrorPullRequest,
+  isDiskFull,
   Overlaps,
   RecordedPulls,
-  reviewChange,
-  type Trial,
   type Worker,
   type Workspace,
 } from '../app/index.js';
 import type { Notice } from '../report/index.js';
 import { addActuals, rememberPredictions } from './actuals.js';
-import { type CheckResult, completeCheckRun, resumeCheckRun, startCheckRun } from './check-run.js';
+import { analyse, type Analysis } from './analysis.js';
+import type { CheckResult } from './check-run.js';
 import type { AppClient } from './client.js';
 import { ensureComment, findOwnComment } from './comment.js';
+import { isPassing } from './faults.js';
+import { JobCheck } from './job-check.js';
 import { JOB, pullRequestJob } from './jobs.js';
+import { usingMirror } from './mirroring.js';
 import {
-  type Findings,
   isAcknowledged,
   noticeOutcome,
   type Outcome,
   reviewOutcome,
+  superseded,
   type Surroundings,
 } from './outcome.js';
 import { ifOpen, readRevision, type Revision, type Target } from './pull-request.js';
 import { rateLimitWait } from './rate-limit.js';
-import { pageOf, recordReport } from './record.js';
+import { pageOf, recordReport, refreshDetails } from './record.js';
 import { publicMessage } from './redact.js';
 import { requestReviews } from './rerun.js';
 import { ensureSuggestions } from './suggestions.js';
 
-interface Reviewed extends Findings {
-  readonly trial: Trial;
-  /** For the web app, where a public repository's comment withholds what the warehouse adds. */
-  readonly inPrivate?: Findings;
+/** An attempt that ends the process can show nothing. From this one on, the failure is shown beforehand. */
+const SILENT_ATTEMPTS = 8;
+
+/** Where a job shows how it went. */
+interface Stage {
+  readonly target: Target;
+  readonly attempt: Attempt;
+  readonly check: JobCheck;
+  readonly overlaps: Overlaps;
 }
-
-type Analysis = Notice | Reviewed;
-
-const withholds = ({ withheldConsumers = 0, runHistory }: Findings['impact']): boolean =>
-  withheldConsumers > 0 || runHistory?.state === 'withheld';
-
-const superseded = (headSha: string): CheckResult => noticeOutcome({ kind: 'superseded' }, headSha).check;
 
 /** Brings one pull request's comment and check run up to date. */
 export class Reviewer implements Worker {
@@ -52,6 +52,7 @@ export class Reviewer implements Worker {
     private readonly workspace: Workspace,
     private readonly log: Logger,
     private readonly publicUrl?: string,
+    private readonly onReported?: (attempt: Attempt) => void,
   ) {}
 
   waitAskedBy(error: unknown): number | undefined {
@@ -59,77 +60,89 @@ export class Reviewer implements Worker {
   }
 
   async run(attempt: Attempt): Promise<void> {
+    const { store } = this.workspace;
     const target = await this.client.connect(JOB.parse(attempt.payload));
     if ('rerun' in target) return requestReviews(target, attempt);
-    const overlaps = new Overlaps(this.workspace.store, target.repositoryId);
-    const found = await readRevision(target);
-    await new RecordedPulls(this.workspace.store, target.repositoryId).update(found.pull);
-    const revision = ifOpen(found);
-    if (revision === undefined) await overlaps.forget(target.number);
-    if (revision === undefined) await addActuals(this.workspace.store, target, () => this.client.ownLogin());
-    await this.review(target, revision, overlaps, attempt);
+    if ('details' in target) return refreshDetails(store, { ...target, number: target.details });
+    const [check, overlaps] = [new JobCheck(target, attempt), new Overlaps(store, target.repositoryId)];
+    const stage = { target, attempt, check, overlaps };
+    const announced = target.group?.headSha ?? target.announced ?? check.headSha;
+    const found = await readRevision(target).catch((error: unknown) => this.fail(stage, announced, error));
+    await new RecordedPulls(store, target.repositoryId).update(found.pull);
+    if (ifOpen(found)) {
+      await this.review(stage, found);
+    } else {
+      await check.abandon();
+      await overlaps.forget(target.number);
+      await addActuals(store, target, () => this.client.ownLogin());
+    }
     for (const number of await overlaps.outdated()) {
       await attempt.queue.add(pullRequestJob(target, number, `refresh #${number} after job ${attempt.id}`));
     }
   }
 
-  private async review(
-    target: Target,
-    revision: Revision | undefined,
-    overlaps: Overlaps,
-    attempt: Attempt,
-  ): Promise<void> {
-    const earlier = await resumeCheckRun(target, attempt);
-    const resumed = earlier?.headSha === revision?.headSha ? earlier : undefined;
-    if (earlier && !resumed) await completeCheckRun(target, earlier, superseded(earlier.headSha));
-    if (revision === undefined) return;
-
+  private async review(stage: Stage, revision: Revision): Promise<void> {
+    const { target, attempt, check, overlaps } = stage;
     const { headSha } = revision;
-    const run = resumed ?? (await startCheckRun(target, attempt, headSha));
-    const orGiveUp = (error: unknown): Notice => {
-      if (!attempt.isOverdue || attempt.signal.aborted || rateLimitWait(error) !== undefined) throw error;
-      return this.failure(error, headSha);
-    };
-    const analysis = await this.analyse(target, revision, attempt).catch(orGiveUp);
-    const result = await this.report(target, revision, analysis, overlaps).catch(
-      (error) => noticeOutcome(orGiveUp(error), headSha).check,
+    const fail = (error: unknown) => this.fail(stage, headSha, error);
+    await check.start(headSha);
+    if (attempt.attempt >= SILENT_ATTEMPTS) await this.show(stage, headSha, new Error('It keeps being interrupted.'));
+    const analysis = await this.analyse(stage, revision).catch((error: unknown) =>
+      // An earlier commit's report would mislead, so the comment says so too.
+      this.fail(stage, headSha, error, (notice) => this.report(target, revision, notice, overlaps)),
     );
-    await completeCheckRun(target, run, result);
+    const result = await this.report(target, revision, analysis, overlaps).catch(fail);
+    await check.complete(headSha, result).catch(fail);
     this.log.info({ lane: attempt.lane, headSha, conclusion: result.conclusion }, 'Reviewed a pull request');
+    if (result.conclusion === 'cancelled' || target.group) return;
+    this.onReported?.(attempt);
 
     // Last, as trying a fix takes another analysis, which the verdict need not wait for.
-    if (analysis.kind !== 'reviewed' || target.group || result.conclusion === 'cancelled') return;
-    if (isAcknowledged(analysis, revision)) return;
+    if (analysis.kind !== 'reviewed' || isAcknowledged(analysis, revision)) return;
     const login = await this.client.ownLogin();
-    await ensureSuggestions(target, login, analysis, analysis.impact, analysis.trial).catch(orGiveUp);
+    await ensureSuggestions(target, login, analysis, analysis.impact, analysis.trial).catch((err: unknown) => {
+      if (!attempt.isOverdue || attempt.signal.aborted || rateLimitWait(err) !== undefined) throw err;
+      this.log.error({ err, headSha }, 'Could not suggest a fix');
+    });
   }
 
   /** Throws what another attempt might mend. */
-  private async analyse(target: Target, revision: Revision, attempt: Attempt): Promise<Analysis> {
-    const { headSha, baseBranch, isPublic } = revision;
-    const { repositoryId, cloneUrl, token, number, group } = target;
-    // A queue's branch holds both the group's commit and the one that it was made on.
-    const source = { cloneUrl, token, number, baseBranch: group?.branch ?? baseBranch };
-    const { dir, ...tips } = await mirrorPullRequest(this.workspace.dataDir, repositoryId, source, attempt.signal);
-    const [base, fetched] = group ? [group.baseSha, tips.base] : [tips.base, tips.head];
-    if (fetched !== headSha) throw new Error(`Fetched ${fetched}, but the commit to review is ${headSha}`);
-    const request = { repository: dir, base, cloneUrl, credentials: { token }, repositoryKey: githubKey(repositoryId) };
-    const reviewAt = (head: string, showWarehouse = !isPublic) =>
-      reviewChange(this.workspace, { ...request, head, showWarehouse });
-    const trial: Trial = async (head) => {
-      const tried = await reviewAt(head);
-      return tried.kind === 'reviewed' ? tried.impact : undefined;
-    };
+  private async analyse({ target, attempt }: Stage, revision: Revision): Promise<Analysis> {
+    const mirroring = { dataDir: this.workspace.dataDir, repositoryId: target.repositoryId, attempt, log: this.log };
+    const options = { hasPages: this.publicUrl !== undefined, signal: attempt.signal };
     try {
-      const review = await reviewAt(headSha);
-      if (review.kind !== 'reviewed') return review;
-      const whole = this.publicUrl && !group && withholds(review.impact) ? await reviewAt(headSha, true) : undefined;
-      return { ...review, dir, trial, inPrivate: whole?.kind === 'reviewed' ? { ...whole, dir } : undefined };
+      return await usingMirror(mirroring, () => analyse(this.workspace, target, revision, options));
     } catch (error) {
+      if (attempt.signal.aborted || isPassing(error)) throw error;
       // A stop can kill the analysis, so it gets a second chance. More would only repeat a slow failure.
-      if (attempt.signal.aborted || (attempt.attempt === 1 && !(error instanceof InputError))) throw error;
-      return this.failure(error, headSha);
+      if (attempt.attempt === 1 && !(error instanceof InputError)) throw error;
+      return this.failure(error, revision.headSha);
     }
+  }
+
+  /** Ends the attempt. Once it is overdue the failure is shown, and only a fault that may pass is tried again. */
+  private async fail(
+    stage: Stage,
+    headSha: string | undefined,
+    error: unknown,
+    post?: (notice: Notice) => Promise<CheckResult>,
+  ): Promise<never> {
+    const { isOverdue, signal } = stage.attempt;
+    if (signal.aborted || rateLimitWait(error) !== undefined || !(isOverdue || isDiskFull(error))) throw error;
+    if (headSha !== undefined) await this.show(stage, headSha, error, post);
+    throw isPassing(error) ? error : new Hopeless('The review keeps failing', { cause: error });
+  }
+
+  private async show(
+    { check }: Stage,
+    headSha: string,
+    error: unknown,
+    post?: (notice: Notice) => Promise<CheckResult>,
+  ): Promise<void> {
+    if (check.isDoneFor(headSha)) return;
+    const notice = this.failure(error, headSha);
+    const posted = await post?.(notice).catch(() => undefined);
+    await check.complete(headSha, posted ?? noticeOutcome(notice, headSha).check);
   }
 
   /** Returns how the check run should end. A merge group gets no comment, and collides with no pull request. */
@@ -173,7 +186,7 @@ export class Reviewer implements Worker {
 
   private failure(err: unknown, headSha: string): Notice {
     this.log.error({ err, headSha }, 'Could not review a pull request');
-    const kind = err instanceof InputError ? 'bad-input' : 'internal-error';
+    const kind = err instanceof InputError && !isPassing(err) ? 'bad-input' : 'internal-error';
     return { kind, message: publicMessage(err, this.workspace.dataDir) };
   }
 }

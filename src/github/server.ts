@@ -1,11 +1,20 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
-import { InputError, Queue, queuePolicy, type Turns, type Worker, type Workspace } from '../app/index.js';
-import { ACTUALS_INTERVAL_MS, queueActuals } from './actuals.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  InputError,
+  type Observer,
+  Queue,
+  queuePolicy,
+  type Turns,
+  type Worker,
+  type Workspace,
+} from '../app/index.js';
 import { Answerer } from './answerer.js';
 import { readBody } from './body.js';
+import { startChores } from './chores.js';
 import { AppClient } from './client.js';
-import type { ServerConfig } from './config.js';
+import { type ServerConfig, WEBHOOK_PATH } from './config.js';
 import { Historian, subscribeToHistory } from './history.js';
 import { createLog } from './log.js';
 import { subscribeToMentions } from './mentions.js';
@@ -37,9 +46,9 @@ interface Extras {
   readonly site: (request: IncomingMessage, response: ServerResponse) => Promise<void>;
   /** Where browsers reach the site. With it, reports link to their pages. */
   readonly publicUrl?: string;
+  readonly observer?: Observer;
 }
 
-const WEBHOOK_PATH = '/api/github/webhooks';
 /** Under the ten seconds that Docker allows before it kills a container. */
 const GRACE_MS = 8000;
 
@@ -47,17 +56,19 @@ export async function startServer(
   config: ServerConfig,
   workspace: Workspace,
   otherRoutes: Routes | undefined,
-  { turns, guest, site, publicUrl }: Extras,
+  { turns, guest, site, publicUrl, observer }: Extras,
 ): Promise<RunningServer> {
   const log = createLog(config.logLevel);
   const client = new AppClient(config, log);
   const probot = await client.probot.ready();
-  const worker = new Historian(new Reviewer(client, workspace, log, publicUrl), client, workspace, log);
-  const answerer = new Answerer(worker, client, workspace, turns, log);
-  const queue = new Queue(workspace.store, guest?.before(answerer) ?? answerer, log, queuePolicy(config.retryMs));
+  const reviewer = new Reviewer(client, workspace, log, publicUrl, ({ createdAt }) => observer?.reported(createdAt));
+  const answerer = new Answerer(new Historian(reviewer, client, workspace, log), client, workspace, turns, log);
+  const worker = guest?.before(answerer) ?? answerer;
+  const policy = queuePolicy(config.retryMs);
+  const queue = new Queue(workspace.store, worker, log, policy, (ending) => observer?.attempted(ending));
   subscribe(probot, queue);
   subscribeToHistory(probot, queue);
-  subscribeToDetails(probot, workspace.store);
+  subscribeToDetails(probot, workspace.store, queue);
   subscribeToMentions(client, queue, turns, log);
   const webhooks = await probot.getNodeMiddleware();
 
@@ -70,6 +81,7 @@ export async function startServer(
     else if (path === '/ping') response.writeHead(200, { 'content-type': 'text/plain' }).end('PONG');
     else if (!(await webhooks(Object.assign(request, { body }), response)) && !response.headersSent)
       response.writeHead(404).end();
+    if (path === WEBHOOK_PATH) observer?.answeredWebhook(response.statusCode);
   };
   // Probot's own server would add set-up pages, and cannot take port 0.
   const server = createServer((request, response) => {
@@ -81,18 +93,15 @@ export async function startServer(
   const url = await listen(server, config);
   guest?.start(queue);
   await queue.start();
-  const actuals = setInterval(() => {
-    queueActuals(workspace.store, queue).catch((err: unknown) => log.error({ err }, 'Could not look for actual costs'));
-  }, ACTUALS_INTERVAL_MS);
+  const chores = startChores(client, workspace, queue, { log, retryMs: config.retryMs });
   log.info({ url }, 'Listening');
   return {
     url,
     async stop() {
       log.info('Stopping');
-      clearInterval(actuals);
       guest?.stop();
       server.close();
-      await queue.stop(GRACE_MS);
+      await Promise.all([queue.stop(GRACE_MS), Promise.race([chores.stop(), sleep(GRACE_MS, 0, { ref: false })])]);
       server.closeAllConnections();
     },
   };

@@ -23,8 +23,10 @@ export function repositoryOf(payload: Payload): Repository {
 
 /** Handlers only write a job. Probot answers when they return, so an acknowledged delivery is already on disk. */
 export function subscribe(probot: Probot, queue: Queue): void {
-  const review = ({ id, payload }: Pick<Context<'pull_request'>, 'id' | 'payload'>): Promise<void> =>
-    queue.add(pullRequestJob(repositoryOf(payload), payload.pull_request.number, id));
+  const review = ({ id, payload }: Pick<Context<'pull_request'>, 'id' | 'payload'>): Promise<void> => {
+    const { number, state, head } = payload.pull_request;
+    return queue.add(pullRequestJob(repositoryOf(payload), number, id, state === 'closed' ? undefined : head.sha));
+  };
   probot.on(
     [
       'pull_request.opened',

@@ -15,7 +15,17 @@ export interface Job extends NewJob {
   readonly attempt: number;
   /** What an earlier attempt saved, if anything. */
   readonly checkpoint: unknown;
+  readonly createdAt: number;
 }
+
+export interface JobCount {
+  readonly state: string;
+  readonly count: number;
+  /** When the oldest of them was made. */
+  readonly since: number;
+}
+
+const UNFINISHED = ['queued', 'running'] as const;
 
 /** The jobs table. Times are milliseconds since the epoch. */
 export class Jobs {
@@ -36,9 +46,30 @@ export class Jobs {
         .updateTable('jobs')
         .set({ state: 'superseded' })
         .where((where) => where.and({ state: 'queued', lane, attempts: 0 }))
+        .where('checkpoint', 'is', null)
         .where('id', '<', added.id)
         .execute();
     });
+  }
+
+  /** Supersedes each job that waits for another attempt ahead of a newer one, which takes on its checkpoint. */
+  async handOver(): Promise<void> {
+    const pairs = await this.store
+      .selectFrom('jobs as old')
+      .innerJoin('jobs as next', (join) => join.onRef('next.lane', '=', 'old.lane').onRef('next.id', '>', 'old.id'))
+      .where((where) => where.and({ 'old.state': 'queued', 'next.state': 'queued' }))
+      .select(['old.id', 'old.lane', 'old.checkpoint'])
+      .distinct()
+      .orderBy('old.id')
+      .execute();
+    for (const { id, lane, checkpoint } of pairs) {
+      await this.store.transaction().execute(async (transaction) => {
+        await transaction.updateTable('jobs').set({ state: 'superseded' }).where('id', '=', id).execute();
+        if (checkpoint === null) return;
+        const heirs = transaction.updateTable('jobs').where((where) => where.and({ lane, state: 'queued' }));
+        await heirs.set({ checkpoint }).execute();
+      });
+    }
   }
 
   /** Marks the job that has been due longest as running, and returns it. */
@@ -51,12 +82,13 @@ export class Jobs {
       .returningAll()
       .executeTakeFirst();
     if (row === undefined) return undefined;
-    const { id, delivery, lane, attempts: attempt } = row;
+    const { id, delivery, lane, attempts: attempt, created_at: createdAt } = row;
     return {
       id,
       delivery,
       lane,
       attempt,
+      createdAt,
       payload: JSON.parse(row.payload),
       checkpoint: JSON.parse(row.checkpoint ?? 'null'),
     };
@@ -74,14 +106,30 @@ export class Jobs {
     return row && JSON.parse(row.payload);
   }
 
+  /** The lane's latest job, if it has had one. */
+  async latest(lane: string): Promise<{ readonly createdAt: number; readonly state: string } | undefined> {
+    const query = this.store.selectFrom('jobs').select(['created_at as createdAt', 'state']).where('lane', '=', lane);
+    return query.orderBy('id', 'desc').limit(1).executeTakeFirst();
+  }
+
+  countUnfinished(): Promise<JobCount[]> {
+    return this.store
+      .selectFrom('jobs')
+      .select(({ fn }) => ['state', fn.countAll<number>().as('count'), fn.min('created_at').as('since')])
+      .where('state', 'in', UNFINISHED)
+      .groupBy('state')
+      .execute();
+  }
+
   async saveCheckpoint(id: number, checkpoint: unknown): Promise<void> {
     await this.update(id)
       .set({ checkpoint: JSON.stringify(checkpoint) })
       .execute();
   }
 
-  async postpone(id: number, dueAt: number): Promise<void> {
-    await this.update(id).set({ state: 'queued', due_at: dueAt }).execute();
+  /** `attempts` corrects the count, for an attempt that should not be held against the job. */
+  async postpone(id: number, dueAt: number, attempts?: number): Promise<void> {
+    await this.update(id).set({ state: 'queued', due_at: dueAt, attempts }).execute();
   }
 
   async finish(id: number, state: 'done' | 'failed'): Promise<void> {
@@ -101,7 +149,7 @@ export class Jobs {
     const oldestUnfinished = this.store
       .selectFrom('jobs')
       .select(({ fn }) => fn.min('id').as('id'))
-      .where('state', 'in', ['queued', 'running'])
+      .where('state', 'in', UNFINISHED)
       .groupBy('lane');
     return this.store.selectFrom('jobs').where('state', '=', 'queued').where('id', 'in', oldestUnfinished);
   }

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
-import { type Attempt, Queue } from '../../src/app/queue.js';
+import { type Attempt, Hopeless, Queue } from '../../src/app/queue.js';
 import { Jobs, openStore, type Store } from '../../src/store/index.js';
 
 let dir: string;
@@ -96,4 +96,65 @@ test('a stuck job holds up neither another lane nor a stop, and runs again after
   expect(await states()).toEqual(['running', 'done']);
   await (await runUntil(async (_, reached) => reached())).stop(60_000);
   expect(await states()).toEqual(['done', 'done']);
+});
+
+test('a newer job takes over from one that waits for another attempt, checkpoint and all', async () => {
+  const jobs = new Jobs(store);
+  await jobs.add(job('1'), 0);
+  const { id } = await jobs.claim(0);
+  await jobs.saveCheckpoint(id, { run: 7 });
+  await jobs.postpone(id, Date.now() + 3_600_000);
+  await jobs.add(job('2'), 0);
+  await jobs.handOver();
+  await jobs.add(job('3'), 0);
+  let taken: Attempt;
+  const queue = await runUntil(async (attempt, reached) => {
+    taken = attempt;
+    reached();
+  });
+  await queue.stop(60_000);
+  expect(taken).toMatchObject({ delivery: '3', attempt: 1, checkpoint: { run: 7 } });
+  expect(await states()).toEqual(['superseded', 'superseded', 'done']);
+});
+
+test('waiting for a rate limit uses up no attempt', async () => {
+  await new Jobs(store).add(job('1'), 0);
+  const seen = [];
+  const queue = await runUntil(async ({ attempt }, reached) => {
+    if (seen.push(attempt) < 6) throw new Error('rate limit');
+    reached();
+  }, 1);
+  await queue.stop(60_000);
+  expect(seen).toEqual([1, 1, 1, 1, 1, 1]);
+  expect(await states()).toEqual(['done']);
+});
+
+test('a hopeless job is dropped at once, and so is one that has ended the process too often', async () => {
+  const jobs = new Jobs(store);
+  await jobs.add(job('fatal', 'b'), 0);
+  await jobs.postpone((await jobs.claim(0)).id, 0, 4);
+  await jobs.add(job('hopeless'), 0);
+  const seen = [];
+  const queue = await runUntil(async ({ delivery }, reached) => {
+    seen.push(delivery);
+    reached();
+    throw new Hopeless('gone');
+  });
+  await queue.stop(60_000);
+  expect(seen).toEqual(['hopeless']);
+  expect(await states()).toEqual(['failed', 'failed']);
+});
+
+test('long jobs are overtaken, up to a limit', async () => {
+  for (const name of ['1', '2', '3', '4']) await new Jobs(store).add(job(name, name), 0);
+  const ends = [];
+  let queue: Queue;
+  await new Promise<void>((reached) => {
+    const run = () => new Promise<void>((end) => ends.push(end) === 3 && reached());
+    const overtaking = { afterMs: 1, most: 3 };
+    queue = new Queue(store, { run, waitAskedBy: () => undefined }, quiet, { ...policy, overtaking });
+    void queue.start();
+  });
+  await queue.stop(20);
+  expect(await states()).toEqual(['running', 'running', 'running', 'queued']);
 });

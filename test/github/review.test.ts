@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
@@ -193,10 +193,10 @@ test('a token revoked during a review is replaced', async () => {
 test('an internal error is retried, then fails the check without naming a path', async () => {
   const { repository, review } = open(ADDITIVE);
   mkdirSync(path.join(dataDir, 'mirrors'), { recursive: true });
-  writeFileSync(path.join(dataDir, 'mirrors', `${repository.id}.git`), 'in the way');
+  symlinkSync('an unmounted volume', path.join(dataDir, 'mirrors', `${repository.id}.git`));
   const { output } = await review();
   expect(repository.checkRuns).toMatchObject([{ status: 'completed', conclusion: 'failure' }]);
-  expect(output.summary).toContain("cannot change to '<path>': Not a directory");
+  expect(output.summary).toContain("not a directory, rename '<path>' -> '<path>'");
   expect(repository.comments).toEqual([]);
 });
 

@@ -1,11 +1,12 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { createHmac, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import Sqlite from 'better-sqlite3';
 import { APP } from './github/credentials.js';
+import { postWebhook } from './github/deliveries.js';
 import type { GitHubDouble } from './github/double.js';
 import { pullRequestEvent } from './github/payloads.js';
 import type { HostedRepository, PullRequest } from './github/repository.js';
@@ -52,6 +53,10 @@ export class AppServer {
     return server;
   }
 
+  get pid(): number {
+    return this.child.pid;
+  }
+
   get url(): string {
     return JSON.parse(this.stdout).url;
   }
@@ -62,21 +67,12 @@ export class AppServer {
   }
 
   /** Sends a signed webhook, and returns the status of the answer. */
-  async deliver(
+  deliver(
     event: string,
     payload: object,
     { id = randomUUID() as string, secret = this.github.credentials.webhookSecret } = {},
   ): Promise<number> {
-    const body = JSON.stringify(payload);
-    const headers = {
-      'content-type': 'application/json',
-      'x-github-event': event,
-      'x-github-delivery': id,
-      'x-hub-signature-256': `sha256=${createHmac('sha256', secret).update(body).digest('hex')}`,
-    };
-    const response = await fetch(`${this.url}/api/github/webhooks`, { method: 'POST', headers, body });
-    await response.text();
-    return response.status;
+    return postWebhook(this.url, event, payload, id, secret);
   }
 
   /** Delivers a `pull_request` event for the pull request as it now stands. */

@@ -9,6 +9,9 @@ import { WorkerFailure, WorkerProcess } from './worker-process.js';
 /** Always the built file, which is where this path leads from both src/ and dist/. */
 const WORKER = new URL('../../../dist/app/sandbox/worker.js', import.meta.url);
 
+/** As many as the queue usually runs jobs, or every other job would start a process. */
+const MOST_IDLE = 2;
+
 export type Trees = Readonly<Record<Side, FileTree>>;
 
 export interface AnalysisOptions {
@@ -18,20 +21,20 @@ export interface AnalysisOptions {
 
 /**
  * Runs analysis in child processes, so that untrusted code can neither reach nor stall the caller.
- * Concurrent calls each get a process; one is kept between calls, for its warm memory.
+ * Concurrent calls each get a process; some are kept between calls, for their warm memory.
  */
 export class Analyser {
   readonly #limits: Limits;
   readonly #start: () => WorkerProcess;
   readonly #running = new Set<AbortController>();
-  #idle: WorkerProcess | undefined;
+  #idle: WorkerProcess[];
   #closed = false;
 
   /** Starts a process at once, which loads its code while the caller reads git. */
   constructor(dataDir: string, limits: Partial<Limits> = {}, script = WORKER) {
     this.#limits = { ...LIMITS, ...limits };
     this.#start = () => new WorkerProcess(script, dataDir, this.#limits);
-    this.#idle = this.#start();
+    this.#idle = [this.#start()];
   }
 
   /** The estate without its plans, and with its SQL only if asked. */
@@ -62,7 +65,7 @@ export class Analyser {
   async close(): Promise<void> {
     this.#closed = true;
     for (const running of this.#running) running.abort(new Error('The analysis was stopped.'));
-    await this.#idle?.close();
+    await Promise.all(this.#idle.map((worker) => worker.close()));
   }
 
   /** A file that stalls or kills the worker is given up on, and a new worker goes on from the cache. */
@@ -107,13 +110,12 @@ export class Analyser {
   }
 
   #takeWorker(): WorkerProcess {
-    const idle = this.#idle;
-    this.#idle = undefined;
-    return idle?.alive ? idle : this.#start();
+    this.#idle = this.#idle.filter(({ alive }) => alive);
+    return this.#idle.pop() ?? this.#start();
   }
 
   async #keep(worker: WorkerProcess): Promise<void> {
-    if (this.#idle?.alive || this.#closed) await worker.close();
-    else this.#idle = worker;
+    if (this.#idle.length >= MOST_IDLE || this.#closed) await worker.close();
+    else this.#idle.push(worker);
   }
 }

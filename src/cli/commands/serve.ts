@@ -1,45 +1,78 @@
 import { once } from 'node:events';
-import { openWorkspace, planSync, readQuestionLimit, scheduleSync, Turns } from '../../app/index.js';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import {
+  holdDataDir,
+  openWorkspace,
+  planSync,
+  prepareDataDir,
+  prune,
+  readQuestionLimit,
+  readRetention,
+  recur,
+  scheduleSync,
+  Turns,
+  type Workspace,
+} from '../../app/index.js';
 import { createLog, readServerConfig, startServer, UserAccess } from '../../github/index.js';
+import { DAY } from '../../runtime/durations.js';
+import { withdrawSecrets } from '../../secrets/index.js';
 import { openSlack, readSlackConfig } from '../../slack/index.js';
-import { ingestRoutes, readWebConfig, serverSite, WEB_SECRETS } from '../../web/index.js';
+import { ingestRoutes, readWebConfig, serverSite } from '../../web/index.js';
+import { Metrics, operationRoutes } from '../../web/operation/index.js';
 import { exitOnceFlushed } from '../exit.js';
+
+const readConfig = (env: NodeJS.ProcessEnv) => ({
+  github: readServerConfig(env),
+  web: readWebConfig(env),
+  plan: planSync(env),
+  slack: readSlackConfig(env),
+  questionLimit: readQuestionLimit(env),
+  retention: readRetention(env),
+  ingestToken: env.CALLISTO_INGEST_TOKEN,
+  metricsToken: env.CALLISTO_METRICS_TOKEN,
+});
 
 /** Runs the GitHub App until SIGINT or SIGTERM. */
 export async function serve(options: { dataDir?: string; format?: string }): Promise<void> {
-  const config = readServerConfig(process.env);
-  const ingestToken = process.env.CALLISTO_INGEST_TOKEN;
-  const web = readWebConfig(process.env);
-  const plan = planSync(process.env);
-  const slack = readSlackConfig(process.env);
-  const questionLimit = readQuestionLimit(process.env);
-  // Git and the analysis inherit the environment, and need none of these.
-  delete process.env.CALLISTO_INGEST_TOKEN;
-  delete process.env.PRIVATE_KEY;
-  delete process.env.WEBHOOK_SECRET;
-  for (const name of WEB_SECRETS) delete process.env[name];
-  for (const name of Object.keys(process.env))
-    if (/^CALLISTO_(SNOWFLAKE|AIRFLOW|SLACK)_/.test(name)) delete process.env[name];
-
-  const workspace = await openWorkspace({ dataDir: options.dataDir });
+  const config = readConfig(process.env);
+  withdrawSecrets();
+  const hold = holdDataDir(prepareDataDir(options.dataDir));
+  const opened = await openWorkspace({ dataDir: options.dataDir });
   try {
-    const turns = new Turns(workspace.store, questionLimit);
-    const log = createLog(config.logLevel);
-    const guest = slack && (await openSlack(slack, { workspace, turns, log, retryMs: config.retryMs }));
-    const authority = web.client && new UserAccess(config, web.client);
-    const site = serverSite(web, { workspace, authority, log });
-    const extras = { turns, guest, site, publicUrl: web.publicUrl };
-    const server = await startServer(config, workspace, ingestRoutes(workspace.store, ingestToken), extras);
+    const server = await start(config, opened);
     const signalled = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
-    const schedule = plan && scheduleSync(workspace.store, plan, log);
     const { url } = server;
     process.stdout.write(
       `${options.format === 'json' ? JSON.stringify({ url }) : `Callisto is listening on ${url}`}\n`,
     );
     await signalled;
-    await Promise.all([server.stop(), schedule?.stop()]);
+    await server.stop();
   } finally {
-    await workspace.close();
-    if (plan) exitOnceFlushed();
+    await opened.close();
+    hold.release();
+    exitOnceFlushed();
   }
+}
+
+async function start(config: ReturnType<typeof readConfig>, opened: Workspace) {
+  const { github, web, slack, plan } = config;
+  const log = createLog(github.logLevel);
+  const workspace = { ...opened, log };
+  const turns = new Turns(workspace.store, config.questionLimit);
+  const guest = slack && (await openSlack(slack, { workspace, turns, log, retryMs: github.retryMs }));
+  const site = serverSite(web, { workspace, authority: web.client && new UserAccess(github, web.client), log });
+  const observer = new Metrics(workspace);
+  const operation = operationRoutes(workspace, observer, config.metricsToken);
+  const ingest = ingestRoutes(workspace.store, config.ingestToken);
+  const routes = async (request: IncomingMessage, response: ServerResponse) =>
+    (await operation(request, response)) || ingest(request, response);
+  const extras = { turns, guest, site, publicUrl: web.publicUrl, observer };
+  const server = await startServer(github, workspace, routes, extras);
+  const syncing = plan && scheduleSync(workspace.store, plan, log);
+  const pruning = recur(
+    DAY,
+    async (signal) => log.info(await prune(workspace, config.retention, { signal }), 'Pruned old data'),
+    (err) => log.error({ err }, 'Could not prune old data'),
+  );
+  return { url: server.url, stop: () => Promise.all([server.stop(), syncing?.stop(), pruning.stop()]) };
 }

@@ -7,8 +7,10 @@ import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { ZodError } from 'zod';
 import { APP, Credentials } from './credentials.js';
+import { Deliveries } from './deliveries.js';
+import { repositoryJson } from './payloads.js';
 import { type Files, HostedRepository } from './repository.js';
-import { nextId, NOT_FOUND, type Reply, ROUTES } from './routes.js';
+import { nextId, NOT_FOUND, page, type Reply, ROUTES } from './routes.js';
 import { SignIns } from './sign-in.js';
 import { serveGit } from './smart-http.js';
 
@@ -16,7 +18,7 @@ import { serveGit } from './smart-http.js';
 type Interceptor = (perform: () => Reply) => Reply | void | Promise<Reply | void>;
 
 const UNAUTHORISED = { status: 401, json: { message: 'Bad credentials' } };
-const WRITES_PER_MINUTE = 80;
+const SUSPENDED = { status: 403, json: { message: 'This installation has been suspended' } };
 
 /** GitHub Enterprise Server on loopback: the REST API under /api/v3, and git at /acme/NAME.git. */
 export class GitHubDouble {
@@ -24,6 +26,11 @@ export class GitHubDouble {
   readonly signIns = new SignIns();
   /** Each request so far, as `METHOD path`. */
   readonly requests: string[] = [];
+  readonly deliveries = new Deliveries(this.credentials.webhookSecret);
+  /** The repositories that the installation lists. Others can be reached, but a server never finds them by itself. */
+  readonly listed = new Set<HostedRepository>();
+  installation: 'active' | 'suspended' | 'removed' = 'active';
+  writesPerMinute = 80;
   origin = '';
   private readonly dir = mkdtempSync(path.join(tmpdir(), 'callisto-github-'));
   private readonly repositories = new Map<string, HostedRepository>();
@@ -72,8 +79,8 @@ export class GitHubDouble {
       if (!this.credentials.mayFetch(request.headers.authorization)) reply = UNAUTHORISED;
       else if (repository) return serveGit(repository.dir, rest, request, response);
     }
-    const { status, json = {}, headers } = reply || perform();
-    response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(json));
+    const { status, json = {}, text: raw = JSON.stringify(json), headers } = reply || perform();
+    response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(raw);
   }
 
   private answer({ method, headers }: IncomingMessage, url: URL, body: string): Reply {
@@ -84,10 +91,14 @@ export class GitHubDouble {
       return this.signIns.answer(route, url, headers.authorization, [...this.repositories.values()]) ?? UNAUTHORISED;
     }
     if (/^\w+ \/app\b/.test(route)) {
-      return this.credentials.isApp(headers.authorization) ? this.answerApp(route) : UNAUTHORISED;
+      return this.credentials.isApp(headers.authorization) ? this.answerApp(route, url) : UNAUTHORISED;
     }
     if (!this.credentials.isInstallation(headers.authorization)) return UNAUTHORISED;
-    const [, name, rest] = /^\w+ \/repos\/acme\/([\w-]+)(\/.*)$/.exec(route) ?? [];
+    if (route === 'GET /installation/repositories') {
+      const all = [...this.listed].map((each) => repositoryJson(url.origin, each));
+      return page(all, url, (repositories) => ({ total_count: all.length, repositories }));
+    }
+    const [, name, rest] = /^\w+ \/repos\/acme\/([\w-]+)(\/.*|)$/.exec(route) ?? [];
     const repository = this.repositories.get(name);
     if (!repository) return NOT_FOUND;
     if (method === 'POST' && this.isCreatingTooFast()) {
@@ -105,8 +116,15 @@ export class GitHubDouble {
     return NOT_FOUND;
   }
 
-  private answerApp(route: string): Reply {
+  private answerApp(route: string, url: URL): Reply {
     if (route === 'GET /app') return { status: 200, json: { id: APP.id, slug: APP.slug } };
+    if (route.includes(' /app/hook/deliveries')) return this.deliveries.answer(route, url);
+    if (route === 'GET /app/installations') {
+      const suspended_at = this.installation === 'suspended' ? new Date().toISOString() : null;
+      const isListed = this.installation !== 'removed' && this.listed.size > 0;
+      return page(isListed ? [{ id: APP.installationId, suspended_at }] : [], url);
+    }
+    if (this.installation !== 'active') return this.installation === 'removed' ? NOT_FOUND : SUSPENDED;
     if (route !== `POST /app/installations/${APP.installationId}/access_tokens`) return NOT_FOUND;
     const expires_at = new Date(Date.now() + 3_600_000).toISOString();
     const permissions = { checks: 'write', contents: 'read', metadata: 'read', pull_requests: 'write' };
@@ -115,6 +133,6 @@ export class GitHubDouble {
 
   private isCreatingTooFast(): boolean {
     this.creationTimes = [...this.creationTimes.filter((time) => time > Date.now() - 60_000), Date.now()];
-    return this.creationTimes.length > WRITES_PER_MINUTE;
+    return this.creationTimes.length > this.writesPerMinute;
   }
 }

@@ -24,6 +24,8 @@ export function pullJson(origin: string, repository: HostedRepository, pull: Pul
     html_url: `${repo.html_url}/pull/${pull.number}`,
     state: pull.state,
     merged_at: pull.mergedAt ?? null,
+    updated_at: new Date(pull.updatedAt ?? 0).toISOString(),
+    closed_at: pull.state === 'closed' ? (pull.mergedAt ?? new Date(pull.updatedAt ?? 0).toISOString()) : null,
     labels: pull.labels.map((name) => ({ name })),
     base: { ref: pull.base, sha: repository.git('rev-parse', `refs/heads/${pull.base}`), repo },
     // A deleted fork has no repository, so nothing may depend on it.

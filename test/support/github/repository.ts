@@ -11,6 +11,7 @@ export interface PullRequest {
   state: 'open' | 'closed';
   title?: string;
   mergedAt?: string;
+  updatedAt?: number;
 }
 
 export interface Comment {
@@ -96,7 +97,14 @@ export class HostedRepository {
   }
 
   push(pull: PullRequest, files: Files): string {
+    pull.updatedAt = Date.now();
     return this.commit(`refs/pull/${pull.number}/head`, files);
+  }
+
+  /** Replaces the pull request's commits with one. */
+  forcePush(pull: PullRequest, files: Files): string {
+    this.git('update-ref', `refs/pull/${pull.number}/head`, `refs/heads/${pull.base}`);
+    return this.push(pull, files);
   }
 
   /** Whether the pull request's diff, with its three lines of context, shows this line of a commit. */

@@ -1,11 +1,13 @@
 import { APP } from './credentials.js';
 import { checkRunUpdate, commentBody, newCheckRun, reviewComment } from './limits.js';
-import { pullJson } from './payloads.js';
-import type { HostedRepository } from './repository.js';
+import { pullJson, repositoryJson } from './payloads.js';
+import type { HostedRepository, PullRequest } from './repository.js';
 
 export interface Reply {
   readonly status: number;
   readonly json?: unknown;
+  /** For JSON that `JSON.stringify` cannot write. */
+  readonly text?: string;
   readonly headers?: Record<string, string>;
 }
 
@@ -39,12 +41,12 @@ export const ROUTES: Record<string, (call: Call) => Reply> = {
     return pull ? { status: 200, json: pullJson(url.origin, repository, pull) } : NOT_FOUND;
   },
   'GET /pulls': ({ repository, url }) => {
-    const open = [...repository.pulls.values()].filter(({ state }) => state === 'open');
-    return page(
-      open.map((pull) => pullJson(url.origin, repository, pull)),
-      url,
-    );
+    const wanted = url.searchParams.get('state') ?? 'open';
+    const pulls = [...repository.pulls.values()].filter(({ state }) => wanted === 'all' || state === wanted);
+    if (url.searchParams.get('sort') === 'updated') pulls.sort((a, b) => b.updatedAt - a.updatedAt);
+    return page(pulls, url, (part: PullRequest[]) => part.map((pull) => pullJson(url.origin, repository, pull)));
   },
+  'GET ': ({ repository, url }) => ({ status: 200, json: repositoryJson(url.origin, repository) }),
   'GET /pulls/(\\d+)/comments': ({ repository, key, url }) =>
     page(
       repository.reviewComments.filter(({ issue }) => issue === Number(key)),
@@ -94,6 +96,12 @@ export const ROUTES: Record<string, (call: Call) => Reply> = {
   'PATCH /issues/comments/(\\d+)': ({ repository, key, body }) => {
     const comment = repository.comments.find(({ id }) => id === Number(key));
     return comment ? { status: 200, json: Object.assign(comment, commentBody.parse(body)) } : NOT_FOUND;
+  },
+  'DELETE /issues/comments/(\\d+)': ({ repository, key }) => {
+    const index = repository.comments.findIndex(({ id }) => id === Number(key));
+    if (index < 0) return NOT_FOUND;
+    repository.comments.splice(index, 1);
+    return { status: 204 };
   },
   'POST /check-runs': ({ repository, body }) => {
     const { status = 'queued', ...fields } = newCheckRun.parse(body);

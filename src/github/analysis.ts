@@ -1,0 +1,41 @@
+/** Fetches the commit to review, and analyses it. */
+import { githubKey, mirrorPullRequest, reviewChange, type Trial, type Workspace } from '../app/index.js';
+import type { Notice } from '../report/index.js';
+import { HeadMoved } from './faults.js';
+import type { Findings } from './outcome.js';
+import type { Revision, Target } from './pull-request.js';
+
+interface Reviewed extends Findings {
+  readonly trial: Trial;
+  /** For the web app, where a public repository's comment withholds what the warehouse adds. */
+  readonly inPrivate?: Findings;
+}
+
+export type Analysis = Notice | Reviewed;
+
+const withholds = ({ withheldConsumers = 0, runHistory }: Findings['impact']): boolean =>
+  withheldConsumers > 0 || runHistory?.state === 'withheld';
+
+export async function analyse(
+  workspace: Workspace,
+  { repositoryId, cloneUrl, token, number, group }: Target,
+  { headSha, baseBranch, isPublic }: Revision,
+  { hasPages, signal }: { readonly hasPages: boolean; readonly signal: AbortSignal },
+): Promise<Analysis> {
+  // A queue's branch holds both the group's commit and the one that it was made on.
+  const source = { cloneUrl, token, number, baseBranch: group?.branch ?? baseBranch };
+  const { dir, ...tips } = await mirrorPullRequest(workspace.dataDir, repositoryId, source, signal);
+  const [base, fetched] = group ? [group.baseSha, tips.base] : [tips.base, tips.head];
+  if (fetched !== headSha) throw new HeadMoved(`Fetched ${fetched}, but the commit to review is ${headSha}`);
+  const request = { repository: dir, base, cloneUrl, credentials: { token }, repositoryKey: githubKey(repositoryId) };
+  const reviewAt = (head: string, showWarehouse = !isPublic) =>
+    reviewChange(workspace, { ...request, head, showWarehouse });
+  const trial: Trial = async (head) => {
+    const tried = await reviewAt(head);
+    return tried.kind === 'reviewed' ? tried.impact : undefined;
+  };
+  const review = await reviewAt(headSha);
+  if (review.kind !== 'reviewed') return review;
+  const whole = hasPages && !group && withholds(review.impact) ? await reviewAt(headSha, true) : undefined;
+  return { ...review, dir, trial, inPrivate: whole?.kind === 'reviewed' ? { ...whole, dir } : undefined };
+}

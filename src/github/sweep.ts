@@ -1,0 +1,117 @@
+/** Finds the work that no delivery told us of: after more than three days down, a restore or a suspension. */
+import type { Logger, ProbotOctokit } from 'probot';
+import { Jobs, Marks, type Queue, type Workspace } from '../app/index.js';
+import { HOUR, MINUTE } from '../runtime/durations.js';
+import { completeCheckRun, listCheckRuns } from './check-run.js';
+import type { AppClient } from './client.js';
+import { isPassing } from './faults.js';
+import { indexJob, pullRequestJob, type Repository, reviewLane } from './jobs.js';
+import { superseded } from './outcome.js';
+import { rateLimitWait } from './rate-limit.js';
+
+/** A sweep costs a request for each repository. */
+const INTERVAL_MS = 6 * HOUR;
+/** For our clock and GitHub's. */
+const OVERLAP_MS = 10 * MINUTE;
+const READ_ONLY = { permissions: { metadata: 'read', pull_requests: 'read', checks: 'read' } } as const;
+
+type Reader = Repository & { readonly octokit: ProbotOctokit };
+
+interface ListedPull {
+  readonly number: number;
+  readonly closed_at: string | null;
+  readonly head: { readonly sha: string };
+}
+
+export class Sweep {
+  private readonly jobs: Jobs;
+  private readonly marks: Marks;
+  /** A repository is due until it has been swept since then. */
+  private askedAt = Date.now();
+  private isDue = true;
+
+  constructor(
+    private readonly client: AppClient,
+    store: Workspace['store'],
+    private readonly queue: Pick<Queue, 'add'>,
+    private readonly log: Logger,
+  ) {
+    this.jobs = new Jobs(store);
+    this.marks = new Marks(store);
+  }
+
+  ask(): void {
+    this.askedAt = Date.now();
+    this.isDue = true;
+  }
+
+  /** Does nothing when no sweep is due. What a passing fault cuts short is left for the next call. */
+  async run(signal: AbortSignal): Promise<void> {
+    if (Date.now() - this.askedAt > INTERVAL_MS) this.ask();
+    if (!this.isDue) return;
+    const app = await this.client.asApp();
+    const installations = await app.paginate(app.rest.apps.listInstallations, { per_page: 100 });
+    this.isDue = false;
+    for (const { id } of installations.filter(({ suspended_at }) => !suspended_at)) {
+      signal.throwIfAborted();
+      await this.sweepInstallation(id, signal).catch((err: unknown) => this.setAside(err, { installationId: id }));
+    }
+  }
+
+  private setAside(err: unknown, where: object): void {
+    this.isDue ||= isPassing(err);
+    this.log.warn({ err, ...where }, 'Could not look for missed work');
+  }
+
+  private async sweepInstallation(installationId: number, signal: AbortSignal): Promise<void> {
+    const { octokit } = await this.client.asInstallation(installationId, READ_ONLY);
+    const listed = await octokit.paginate(octokit.rest.apps.listReposAccessibleToInstallation, { per_page: 100 });
+    for (const each of listed.filter(({ archived }) => !archived)) {
+      const { id: repositoryId, owner, name: repo, clone_url: cloneUrl, html_url: repositoryUrl } = each;
+      const address = { installationId, repositoryId, owner: owner.login, repo };
+      const [mark, startedAt] = [`repository ${repositoryId}`, Date.now()];
+      const sweptAt = await this.marks.get(mark);
+      if (signal.aborted || (sweptAt ?? 0) >= this.askedAt) continue;
+      try {
+        if (sweptAt === undefined || Date.parse(each.pushed_at ?? '') > sweptAt - OVERLAP_MS) {
+          const index = { cloneUrl, branch: each.default_branch };
+          await this.queue.add(indexJob({ ...address, index }, `sweep ${repositoryId} at ${startedAt}`));
+        }
+        // Pull requests from before we knew the repository are reviewed at their next push, not all at once.
+        if (sweptAt !== undefined) await this.sweepPulls({ ...address, cloneUrl, repositoryUrl, octokit }, sweptAt);
+        await this.marks.set(mark, startedAt);
+      } catch (err) {
+        if (rateLimitWait(err) !== undefined) throw err;
+        this.setAside(err, { repositoryId });
+      }
+    }
+  }
+
+  private async sweepPulls(reader: Reader, sweptAt: number): Promise<void> {
+    const { octokit, owner, repo, repositoryId } = reader;
+    const query = { owner, repo, state: 'all', sort: 'updated', direction: 'desc', per_page: 100 } as const;
+    for await (const { data } of octokit.paginate.iterator(octokit.rest.pulls.list, query)) {
+      for (const pull of data) {
+        if (!(Date.parse(pull.updated_at) > sweptAt - OVERLAP_MS)) return;
+        if (!(await this.wasMissed(reader, pull))) continue;
+        await this.queue.add(
+          pullRequestJob(reader, pull.number, `sweep ${repositoryId}#${pull.number} at ${Date.now()}`),
+        );
+      }
+    }
+  }
+
+  private async wasMissed(reader: Reader, { number, closed_at, head }: ListedPull): Promise<boolean> {
+    const lane = reviewLane(reader.repositoryId, number);
+    const latest = await this.jobs.latest(lane);
+    if (latest?.state === 'queued' || latest?.state === 'running') return false;
+    if (closed_at) return Date.parse(closed_at) > (latest?.createdAt ?? 0);
+    const runs = await listCheckRuns(reader, head.sha, this.client.appId);
+    // A job that came meanwhile owns what is in progress.
+    if ((await this.jobs.latest(lane))?.createdAt !== latest?.createdAt) return false;
+    const orphans = runs.filter(({ status }) => status !== 'completed');
+    for (const { id } of orphans)
+      await completeCheckRun(await this.client.connect(reader), Number(id), superseded(head.sha));
+    return orphans.length > 0 || runs.every(({ conclusion }) => conclusion === 'cancelled');
+  }
+}

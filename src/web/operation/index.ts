@@ -1,0 +1,2 @@
+export { Metrics } from './metrics.js';
+export { operationRoutes } from './routes.js';
