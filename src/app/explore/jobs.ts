@@ -12,7 +12,7 @@ import {
   placesOn,
   typical,
 } from '../../runtime/index.js';
-import { busiestJobs } from '../../store/index.js';
+import { busiestJobs, prunedBefore } from '../../store/index.js';
 import { InputError } from '../input-error.js';
 import { assetRuns, isTrialDataset, type RunSubject, versionedRuns } from '../runtime/index.js';
 import { metricSeries, sourceSeries } from './series.js';
@@ -58,6 +58,7 @@ export async function jobHistory(view: View, { asset, days, compare }: JobReques
   const runs = matchRuns(versions, recorded.slice(0, RUNS_DRAWN), places);
   const successes = successesOf(runs);
   const firsts = firstRuns([...ofVersions, ...runs]);
+  const horizon = await prunedBefore(store, 'runs');
   return {
     job: site.node,
     from,
@@ -67,7 +68,8 @@ export async function jobHistory(view: View, { asset, days, compare }: JobReques
     sources: sourceSeries(successes),
     failures: executions(runs).flatMap(({ state, startedAt }) => (state === 'failed' ? [startedAt] : [])),
     boundaries: versions.flatMap(({ number, commit }) => {
-      const first = firsts.get(number);
+      // The oldest run that retention has left need not be the first.
+      const first = commit.time < horizon ? undefined : firsts.get(number);
       if (!first || first.startedAt < from || first.startedAt > to) return [];
       const inferred = first.matchedBy === 'inferred';
       return [{ label: jobLabel({ number }), number, commit, at: first.startedAt, inferred }];

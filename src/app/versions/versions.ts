@@ -2,6 +2,7 @@ import { queriesOf } from '../../estate/index.js';
 import {
   type ColumnVersion,
   columnLabel,
+  type Commit,
   firstRuns,
   jobLabel,
   type JobVersion,
@@ -11,7 +12,7 @@ import {
   type VersionDiff,
   type VersionList,
 } from '../../runtime/index.js';
-import type { Store } from '../../store/index.js';
+import { prunedBefore, type Store } from '../../store/index.js';
 import { type History, isPoint, POINT_FORMS, snapshotAsOf } from '../history/index.js';
 import { InputError } from '../input-error.js';
 import { assetRuns } from '../runtime/index.js';
@@ -31,18 +32,28 @@ async function versionsOf(store: Store, history: History, subject: Subject): Pro
   const { asset, column } = subject;
   const jobs = await history.jobVersions(asset.id);
   const runs = await firstRunsOf(store, history, subject, jobs);
-  const firstRunAmong = (from: number, before: number): Version['firstRun'] => {
+  const horizon = await prunedBefore(store, 'runs');
+  const firstRunAmong = (commit: Commit, from: number, before: number): Version['firstRun'] => {
+    // The oldest run that retention has left need not be the first.
+    if (commit.time < horizon) return undefined;
     const [run] = [...runs].flatMap(([number, first]) => (number >= from && number < before ? [first] : []));
     return run && { time: run.startedAt, origin: run.origin, matchedBy: run.matchedBy ?? 'inferred' };
   };
   const ofJob = (job: JobVersion): Version => {
     const { number, commit, edits, unknown } = job;
-    return { label: jobLabel(job), number, commit, edits, unknown, firstRun: firstRunAmong(number, number + 1) };
+    return {
+      label: jobLabel(job),
+      number,
+      commit,
+      edits,
+      unknown,
+      firstRun: firstRunAmong(commit, number, number + 1),
+    };
   };
   const ofColumn = (version: ColumnVersion, index: number, all: readonly ColumnVersion[]): Version => {
     const { number, commit, edit, jobVersion } = version;
     // Any job version that carries it can be the first to run.
-    const firstRun = firstRunAmong(jobVersion, all[index + 1]?.jobVersion ?? Infinity);
+    const firstRun = firstRunAmong(commit, jobVersion, all[index + 1]?.jobVersion ?? Infinity);
     return {
       label: columnLabel(version),
       number,
