@@ -1,6 +1,5 @@
 // Plants incidents in generated estates, and grades the root cause that `ask` gives. See docs/questions.md.
 import { execFileSync } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -11,6 +10,7 @@ import { ingestEvents } from '../dist/app/ingest/index.js';
 import * as generated from './incident-estate.mjs';
 import { FAULTS, planIncident } from './incident-plans.mjs';
 import { measureCall } from './measure.mjs';
+import { seeded } from './seeded.mjs';
 
 const { DAY, HOUR, MODELS_PER_LANE, RELEASE_HOUR } = generated;
 const FIRST_DAY = Date.parse('2026-01-05');
@@ -35,18 +35,6 @@ const { values: options } = parseArgs({
 const [seed, episodes] = [Number(options.seed), Number(options.episodes)];
 if (!Number.isInteger(seed) || !(episodes >= 1) || ![undefined, 'accuracy', 'cost'].includes(options.only))
   throw new Error('Usage: [--seed INTEGER] [--episodes COUNT] [--only accuracy|cost] [--verbose]');
-
-function seeded(start) {
-  let draws = 0;
-  const next = () => createHash('sha1').update(`${start} ${draws++}`).digest().readUInt32BE() / 2 ** 32;
-  const between = (low, high) => low + Math.floor(next() * (high - low + 1));
-  return {
-    between,
-    pick: (items) => items[between(0, items.length - 1)],
-    chance: (share) => next() < share,
-    around: (spread) => 1 + (2 * next() - 1) * spread,
-  };
-}
 
 /** A repository and a store that live through the days in order, so an answer never sees what came after it. */
 class Estate {

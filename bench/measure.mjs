@@ -33,7 +33,12 @@ function cpuOf(pid) {
 
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 const familyCpu = () => sum(family(process.pid).flatMap((pid) => Object.values(cpuOf(pid))));
-const peakMegabytes = (pid) => Number(/VmHWM:\s*(\d+)/.exec(procFile(pid, 'status'))?.[1] ?? 0) / 1024;
+const megabytesOf = (field) => (pid) =>
+  Number(new RegExp(`${field}:\\s*(\\d+)`).exec(procFile(pid, 'status'))?.[1] ?? 0) / 1024;
+const [peakMegabytes, megabytesNow] = [megabytesOf('VmHWM'), megabytesOf('VmRSS')];
+
+/** Of a process, alone and with its children. */
+export const residentMegabytes = (pid) => ({ own: megabytesNow(pid), all: sum(family(pid).map(megabytesNow)) });
 
 /** Seconds that `work` takes in this process and all of its children. */
 export async function measureCall(work) {
