@@ -95,9 +95,10 @@ export function deploymentView({ impact }: Subject, inFull = false): DeploymentV
   const room = inFull ? tables.length : MAX_TABLES;
   const fits = inFull || Buffer.byteLength(commands.join('\n')) <= MAX_COMMAND_BYTES;
   const showable = fits && commands.every((line) => visible(line) === line);
-  const blocked = impact.models.some(({ fails }) => fails)
-    ? 'There is no command while a model fails to build.'
-    : undefined;
+  const blocked =
+    commands.length === 0 && impact.models.some(({ fails }) => fails)
+      ? 'There is no command while a model fails to build.'
+      : undefined;
   const weight = (table: KeptTable): number => (runFails(table) ? 0 : table.refresh === 'not-needed' ? 2 : 1);
   return {
     warning: warning(tables),
