@@ -1,4 +1,4 @@
-export { readWebConfig, WEB_SECRETS } from './access/config.js';
+export { readWebConfig } from './access/config.js';
 export { ingestRoutes } from './ingest.js';
 export { type LocalSite, startLocalServer } from './local-server.js';
 export { serverSite } from './server-site.js';

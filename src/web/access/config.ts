@@ -8,7 +8,6 @@ export interface WebConfig {
   readonly client?: { readonly id: string; readonly secret: string; readonly callbackUrl: string };
 }
 
-export const WEB_SECRETS = ['CALLISTO_WEB_TOKEN', 'GITHUB_CLIENT_SECRET'];
 export const CALLBACK_PATH = '/auth/github/callback';
 
 const MIN_TOKEN_LENGTH = 32;
