@@ -26,26 +26,25 @@ const EDITS = [
 function injectErrors(github, random, counts) {
   const fail = (mayPerform) => (perform) => {
     counts.requests++;
-    if (random() >= ERROR_RATE) return undefined;
+    if (!random.chance(ERROR_RATE)) return undefined;
     counts.errors++;
-    const kind = random();
-    if (mayPerform && kind < 0.05) return { status: 403, json: {}, headers: { 'retry-after': '1' } };
-    if (mayPerform && kind > 2 / 3) perform();
-    return { status: [500, 502, 503][Math.floor(random() * 3)] };
+    if (mayPerform && random.chance(0.05)) return { status: 403, json: {}, headers: { 'retry-after': '1' } };
+    if (mayPerform && random.chance(1 / 3)) perform();
+    return { status: random.pick([500, 502, 503]) };
   };
   github.intercept(/ \/api\//, fail(true), Infinity);
   github.intercept(/\.git\//, fail(false), Infinity);
 }
 
 async function sendDeliveries(github, repository, random, expected) {
-  const pick = (items) => items[Math.floor(random() * items.length)];
+  const { pick, chance, between } = random;
   const [made, sending] = [[], []];
   const push = (number) => {
     const [edit, mark] = [pick(EDITS), `push_${made.length}_end`];
     const files = orders(edit.columns(mark));
     let pull = repository.pulls.get(number);
     const action = pull ? 'synchronize' : 'opened';
-    if (pull) repository[random() < FORCED ? 'forcePush' : 'push'](pull, files);
+    if (pull) repository[chance(FORCED) ? 'forcePush' : 'push'](pull, files);
     pull ??= repository.openPull(files);
     expected.set(pull, { mark, conclusion: edit.conclusion });
     made.push({ guid: randomUUID(), payload: pullRequestEvent(github.origin, repository, pull, action) });
@@ -54,10 +53,10 @@ async function sendDeliveries(github, repository, random, expected) {
   for (let count = 0; count < DELIVERIES; count++) {
     const isOpening = count % 4 === 0 && repository.pulls.size < PULLS;
     const number = isOpening ? repository.pulls.size + 1 : pick([...repository.pulls.keys()]);
-    const { guid, payload } = !isOpening && random() < DUPLICATES ? pick(made) : push(number);
-    const delayMs = random() < DELAYED ? random() * 10_000 : 0;
+    const { guid, payload } = !isOpening && chance(DUPLICATES) ? pick(made) : push(number);
+    const delayMs = chance(DELAYED) ? between(0, 10_000) : 0;
     sending.push(sleep(delayMs).then(() => github.deliveries.send('pull_request', payload, guid)));
-    await sleep(random() * 400);
+    await sleep(between(0, 400));
   }
   return (await Promise.all(sending)).filter((status) => status !== 200).length;
 }
@@ -90,7 +89,7 @@ export const faultRun = (seed) =>
     const random = seeded(`${seed} kills`);
     // The kills go on for a while after the last delivery, when no later push can cover for a lost job.
     for (let lastKills = 3; lastKills > 0; lastKills -= missed === undefined ? 0 : 1) {
-      await sleep(500 + random() * 8000);
+      await sleep(random.between(500, 8500));
       github.deliveries.target = undefined;
       await server.stop('SIGKILL');
       counts.kills++;
