@@ -5,8 +5,8 @@ const MASK = '<token>';
 /** A shorter one, such as the password `airflow`, is an ordinary word, and masking it would give it away. */
 const SHORTEST_MASKED = 8;
 
-/** In JSON, what starts a line follows the `n` of `\n`. */
-const WORD_START = String.raw`(?<=^|\W|\\[nrt])`;
+/** In JSON, what starts a line follows the `n` of `\n`. A start after each `-` would take quadratic time. */
+const WORD_START = String.raw`(?<=^|[^\w-]|\\[nrt])`;
 
 /**
  * Credentials that are issued while we run, or that are someone else's. None matches a quote or ends in a backslash,
