@@ -1,9 +1,9 @@
-# The GitHub App's manifest. docs/setup.md says how to register it.
+# The GitHub App's manifest. `callisto setup github` registers it, and `callisto doctor` compares the App with it.
 name: Callisto
 description: Says what a dbt pull request will break and whom it reaches, by column.
 public: false
 
-# Replace the host in all three with your server's.
+# The host in all three stands for your server's.
 url: https://callisto.example.com
 callback_urls:
   - https://callisto.example.com/auth/github/callback

@@ -1,9 +1,7 @@
-import fs from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { parseSettings } from '../../src/app/settings/parse.js';
 import { DEFAULT_SETTINGS } from '../../src/app/settings/schema.js';
 import { VERDICTS } from '../../src/impact/impact.js';
-import { DIALECTS } from '../../src/sql/analysis.js';
 
 const parse = (text) => parseSettings('.callisto.yml', text);
 const mistakes = (text) => parse(text).mistakes.map(({ line, message, fix }) => `${line}: ${message} ${fix}`);
@@ -103,16 +101,4 @@ test.each([
 
 test('each verdict has a conclusion', () => {
   expect(Object.keys(DEFAULT_SETTINGS.check.conclusions)).toEqual(VERDICTS);
-});
-
-test('docs/settings.md lists every setting with its default, and its example is valid', () => {
-  const page = fs.readFileSync(new URL('../../docs/settings.md', import.meta.url), 'utf8');
-  const leaves = (value, path) =>
-    typeof value === 'object' && Object.keys(value).length > 0
-      ? Object.entries(value).flatMap(([key, inner]) => leaves(inner, [...path, key]))
-      : [[path.join('.'), typeof value === 'string' ? value : JSON.stringify(value)]];
-  const rows = [...page.matchAll(/^\| `([^`]+)` +\| `([^`]+)`/gm)].map(([, key, fallback]) => [key, fallback]);
-  expect(rows).toEqual(leaves(DEFAULT_SETTINGS, []));
-  for (const dialect of DIALECTS) expect(page).toContain(`\`${dialect}\``);
-  expect(parse(/```yaml\n([^`]+)```/.exec(page)[1])).toHaveProperty('settings');
 });

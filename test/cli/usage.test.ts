@@ -53,12 +53,11 @@ test('help goes to standard output, with examples', () => {
 
 test('docs/cli.md names every command and option', () => {
   const page = fs.readFileSync(new URL('../../docs/cli.md', import.meta.url), 'utf8');
-  const names = createProgram().commands.flatMap((command) => [
-    `callisto ${command.name()}`,
-    ...command.options.map(({ long }) => long),
-  ]);
-  expect(names).toContain('--fail-on');
-  expect(names.filter((name) => !page.includes(`| \`${name}`))).toEqual([]);
+  const namesIn = (command) => [...command.options.map(({ long }) => long), ...command.commands.flatMap(namesIn)];
+  const names = createProgram().commands.flatMap((command) => [`callisto ${command.name()}`, ...namesIn(command)]);
+  expect(names).toEqual(expect.arrayContaining(['--fail-on', '--org']));
+  const firstCells = page.match(/^\| [^|]+/gm).join();
+  expect(names.filter((name) => !firstCells.includes(`\`${name}`))).toEqual([]);
 });
 
 test.each([

@@ -38,6 +38,7 @@ test('UTF-16 and a missing file that was asked for are named as the cause', () =
 
 test.each([
   ['git tracks it', () => repository({ ...under('transform', SHOP), '.env': LINE })],
+  ['git cannot say whether it is tracked', () => write(repository({ '.env': LINE }), { '.git/index': 'damaged' })],
   ['it is inside a dbt project', () => folder({ ...SHOP, '.env': LINE })],
   ['it is inside a dbt project', () => path.join(folder({ ...SHOP, 'models/.env': LINE }), 'models')],
 ])('a file is left alone, with a warning, when %s, unless it is asked for', (reason, make) => {

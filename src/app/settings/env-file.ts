@@ -2,7 +2,7 @@
 import { accessSync, closeSync, constants, existsSync, fchmodSync, openSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { parseEnv } from 'node:util';
-import { isIgnored, openRepository, pathFromRoot, RepositoryError, runGit } from '../../git/index.js';
+import { runGit } from '../../git/index.js';
 import { enclosingProject } from '../checkout.js';
 import { InputError, messageOf } from '../input-error.js';
 import { readNamedFile } from '../named-file.js';
@@ -12,15 +12,8 @@ export type Variables = Readonly<Record<string, string>>;
 const NAME = /^[a-z_][\w.-]*$/i;
 const OURS = /^\s*(export\s+)?(CALLISTO_\w+|APP_ID)\s*=/m;
 
-async function repositoryAround(file: string) {
-  try {
-    const repository = await openRepository(path.dirname(file));
-    return repository.bare ? undefined : repository;
-  } catch (error) {
-    if (error instanceof RepositoryError) return undefined;
-    throw error;
-  }
-}
+const isInClone = (folder: string): boolean =>
+  existsSync(path.join(folder, '.git')) || (path.dirname(folder) !== folder && isInClone(path.dirname(folder)));
 
 export class EnvFile {
   readonly path: string;
@@ -38,8 +31,11 @@ export class EnvFile {
     if (this.isChosen) return undefined;
     const folder = path.dirname(this.path);
     if (enclosingProject(folder)) return 'it is inside a dbt project';
-    const isTracked = (await repositoryAround(this.path)) && (await runGit(folder, ['ls-files', '--', '.env'])) !== '';
-    return isTracked ? 'git tracks it' : undefined;
+    if (!isInClone(folder)) return undefined;
+    // Git refuses another user's clone, as in many CI containers.
+    const listed = await runGit(folder, ['ls-files', '--', ':(icase).env']).catch(() => undefined);
+    if (listed === undefined) return 'git cannot say whether it is tracked';
+    return listed === '' ? undefined : 'git tracks it';
   }
 
   /** Fills in what `env` does not set. Returns a warning if the file was meant for Callisto and was left alone. */
@@ -94,8 +90,12 @@ export class EnvFile {
 
   /** Whether `git add` would pick it up. */
   async couldBeCommitted(): Promise<boolean> {
-    const repository = await repositoryAround(this.path);
-    return repository !== undefined && !(await isIgnored(repository, pathFromRoot(repository.root, this.path)));
+    const { dir, base } = path.parse(this.path);
+    if (!isInClone(dir)) return false;
+    return runGit(dir, ['check-ignore', '--quiet', '--', `./${base}`]).then(
+      () => false,
+      () => true,
+    );
   }
 
   private text(): string {
