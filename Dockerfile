@@ -5,6 +5,8 @@ COPY . .
 RUN npm ci && npm prune --omit=dev
 # SQLite's sources and the compiler's leavings.
 RUN cd node_modules/better-sqlite3 && rm -rf deps src && find build -type f ! -name better_sqlite3.node -delete
+# Type declarations and source maps, which nothing reads at run time.
+RUN find node_modules -type f \( -name '*.d.ts' -o -name '*.d.[cm]ts' -o -name '*.map' \) -delete
 
 FROM node:24-bookworm-slim
 RUN apt-get update \

@@ -18,14 +18,6 @@ conda_forge() {
   touch "$prefix/.complete"
 }
 
-# Installs the release of Node that the Dockerfile names, in IMAGE_NODE.
-install_image_node() {
-  local major
-  major=$(sed -n 's/^FROM node:\([0-9]*\).*/\1/p' Dockerfile | sort -u)
-  export IMAGE_NODE="$CALLISTO_INTEGRATION_CACHE/node-$major"
-  conda_forge "$IMAGE_NODE" "nodejs=$major"
-}
-
 # From here on, npm downloads no prebuilt better-sqlite3, and compiles it once for each Node.
 compile_sqlite_once() {
   export npm_config_build_from_source=true JOBS=max

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'yaml';
-import { CHECKOUT, type Installation, run, scratch, SHELL_ENV, TOOLS } from './machine.js';
+import { CHECKOUT, type Installation, run, scratch, SHELL_ENV } from './machine.js';
 
 const IS_ROOT = process.getuid() === 0;
 
@@ -29,14 +29,16 @@ function buildContext(clone: string): string {
 
 class Stage {
   readonly root = scratch();
-  readonly variables: Record<string, string> = { PATH: `${this.root}/usr/local/bin:/usr/bin:/bin` };
+  private readonly prefix = `${this.root}/usr/local`;
+  readonly variables: Record<string, string> = { PATH: `${this.prefix}/bin:/usr/bin:/bin` };
   /** The instructions that only describe the container, by name. */
   readonly declared: Record<string, string> = {};
   private workdir = this.root;
 
-  constructor() {
-    copy(process.env.IMAGE_NODE, `${this.root}/usr/local`);
-    copy(`${TOOLS}/tini`, `${this.root}/usr/local/bin/tini`);
+  /** conda-forge's build of the same Node stands in for the base image. */
+  constructor(image: string) {
+    const packages = [`nodejs=${/^node:(\d+)-/.exec(image)[1]}`, 'tini'];
+    run(['micromamba', 'create', '-y', '-p', this.prefix, '--override-channels', '-c', 'conda-forge', ...packages]);
   }
 
   apply(instruction: string, text: string, sources: ReadonlyMap<string, string>): void {
@@ -69,7 +71,7 @@ class Stage {
     if (script.startsWith('apt-get ')) return;
     // Only root may give a file away.
     const allowed = IS_ROOT ? script : script.replaceAll(/ --(owner|group)=\d+/g, '');
-    const env = { ...SHELL_ENV, ...this.variables, npm_config_nodedir: process.env.IMAGE_NODE };
+    const env = { ...SHELL_ENV, ...this.variables, npm_config_nodedir: this.prefix };
     run(['sh', '-c', this.inside(allowed)], { cwd: this.workdir, env });
   }
 }
@@ -82,7 +84,7 @@ export function buildImage(): Installation {
   let stage: Stage;
   for (const line of linesOf(path.join(clone, 'Dockerfile'))) {
     const [, instruction, text] = /^(\w+) (.*)$/.exec(line);
-    if (instruction === 'FROM') sources.set(text.split(' AS ').at(-1), (stage = new Stage()).root);
+    if (instruction === 'FROM') sources.set(text.split(' AS ').at(-1), (stage = new Stage(text)).root);
     else stage.apply(instruction, text, sources);
   }
 
@@ -92,8 +94,8 @@ export function buildImage(): Installation {
   const { healthcheck } = parse(fs.readFileSync(path.join(clone, 'docker-compose.yml'), 'utf8')).services.callisto;
   return {
     command: JSON.parse(ENTRYPOINT),
-    // conda-forge's OpenSSL looks where it was installed, and tini warns that it is not the first process.
-    env: { ...stage.variables, OPENSSL_CONF: `${stage.root}/usr/local/ssl/openssl.cnf`, TINI_VERBOSITY: '0' },
+    // tini would warn that it is not the first process.
+    env: { ...stage.variables, TINI_VERBOSITY: '0' },
     ...(IS_ROOT && { uid, gid }),
     serve: JSON.parse(CMD),
     healthChecks: [JSON.parse(HEALTHCHECK.split(' CMD ')[1]), healthcheck.test.slice(1)],
