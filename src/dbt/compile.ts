@@ -1,4 +1,4 @@
-import type { Estate } from '../estate/index.js';
+import { distinctBy, type Estate } from '../estate/index.js';
 import { Builder } from './assets/builder.js';
 import { type Results, Reuse } from './assets/reuse.js';
 import { Warehouse } from './assets/warehouse.js';
@@ -19,11 +19,6 @@ export interface Compilation {
   readonly sharedFiles: ReadonlySet<string>;
   readonly outline: Outline;
   readonly results: Results;
-}
-
-function distinctBy<T>(items: readonly T[], keyOf: (item: T) => string): T[] {
-  const seen = new Set<string>();
-  return items.filter((item) => seen.size < seen.add(keyOf(item)).size);
 }
 
 /** Undefined if a file came or went, or a shared one was edited. */

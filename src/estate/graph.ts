@@ -1,5 +1,5 @@
 import type { Asset, ColumnEdge, ColumnRef, Consumer, Estate } from './asset.js';
-import { edgesOf, inputsOf } from './lookup.js';
+import { edgesOf, inputsOf, sameName } from './lookup.js';
 
 /** All of an estate but its assets and consumers. */
 export type EstateFacts = Omit<Estate, 'assets' | 'consumers'>;
@@ -44,7 +44,6 @@ export interface GraphIndex {
 type KeyKind = NameKind | 'id' | 'relation' | 'reads' | 'reads-column' | 'reads-any' | 'consumer-id' | 'consumes';
 
 const keyOf = (kind: KeyKind, ...parts: readonly string[]): string => `${kind}:${parts.join(' ').toLowerCase()}`;
-const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
 const isOpenTo = (reader: Asset, id: string): boolean =>
   reader.status !== 'complete' || reader.openParents.includes(id);
 

@@ -19,6 +19,19 @@ export function queriesOf({ definition }: Asset): Query[] {
   return definition.incremental ? [definition.full, definition.incremental] : [definition.full];
 }
 
+/** Whether all that decides its contents could be read. */
+export const hasPlan = (asset: Asset): boolean =>
+  asset.definition.kind !== 'opaque' && queriesOf(asset).every(({ plan }) => plan !== undefined);
+
+export const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
+
+/** Whether it is certain not to have the column. */
+export function lacks({ shape }: Asset, column: string): boolean {
+  return shape.every((name) =>
+    typeof name === 'string' ? !sameName(name, column) : name.absent.some((key) => sameName(key, column)),
+  );
+}
+
 /** Whether dbt builds it, as opposed to only reading it. */
 export const isBuilt = ({ kind }: Pick<Asset, 'kind'>): boolean => kind !== 'source' && kind !== 'table';
 

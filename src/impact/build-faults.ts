@@ -1,7 +1,6 @@
 /** What stops dbt from storing a query that is sound in itself. Only those that a change introduces are reported. */
-import { type Asset, type Build, type Problem, queriesOf } from '../estate/index.js';
+import { type Asset, type Build, lacks, type Problem, queriesOf } from '../estate/index.js';
 import { columnsInExpression, type DialectName, tokensOf } from '../sql/index.js';
-import { lacks } from './consumers.js';
 import { contractFaults } from './contracts.js';
 
 /** dbt puts these queries in parentheses. */

@@ -1,16 +1,8 @@
-import type { Asset, Consumer, Problem } from '../estate/index.js';
+import { type Consumer, lacks, type Problem, sameName } from '../estate/index.js';
 import { UNLISTED } from './difference.js';
 import { faultsOf, introduced } from './faults.js';
 import type { ConsumerEffect, ModelEffect } from './impact.js';
 import type { Revision } from './revision.js';
-
-const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
-
-export function lacks({ shape }: Asset, column: string): boolean {
-  return shape.every((name) =>
-    typeof name === 'string' ? !sameName(name, column) : name.absent.some((key) => sameName(key, column)),
-  );
-}
 
 /** What stops a consumer from running against one revision. */
 function faultsAgainst(consumer: Consumer, { assets }: Revision): Problem[] {

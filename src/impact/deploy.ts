@@ -1,7 +1,7 @@
 import { type Asset, inputsOf, isBuilt, isEphemeral } from '../estate/index.js';
 import { keptTable } from './history.js';
 import type { Deployment, ModelEffect } from './impact.js';
-import { definitionDiffers } from './own-change.js';
+import { definitionDiffers } from './definition.js';
 import type { Revision } from './revision.js';
 
 type Effects = ReadonlyMap<string, ModelEffect>;

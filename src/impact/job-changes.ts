@@ -1,7 +1,7 @@
 import { type Asset, assetsById, type Estate, inputsOf, isEphemeral, type Query } from '../estate/index.js';
 import { costFeatures, type CostFeatures, statementKey } from '../sql/index.js';
 import type { JobBranch, JobChange, JobSide, Scan } from './cost.js';
-import { definitionDiffers } from './own-change.js';
+import { definitionDiffers } from './definition.js';
 
 /** Its query runs inside each reader's. */
 const isInlined = (asset: Asset | undefined): boolean =>

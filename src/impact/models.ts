@@ -1,4 +1,4 @@
-import { type Asset, inputsOf, isBuilt, type Problem } from '../estate/index.js';
+import { type Asset, hasPlan, inputsOf, isBuilt, type Problem } from '../estate/index.js';
 import type { Meaning } from '../sql/index.js';
 import { accessChange } from './access.js';
 import { buildFaults, lostCtes } from './build-faults.js';
@@ -9,14 +9,7 @@ import { doubtfulReads } from './doubtful-reads.js';
 import { faultsOf, introduced } from './faults.js';
 import { hookAccessGaps, hookChange } from './hooks.js';
 import type { Edit, ModelEffect } from './impact.js';
-import {
-  blindSpots,
-  formerRelation,
-  formulaDifference,
-  hasPlan,
-  recipeDiffers,
-  repointedSources,
-} from './own-change.js';
+import { blindSpots, formerRelation, formulaDifference, recipeDiffers, repointedSources } from './definition.js';
 import { unaffected } from './outline.js';
 import { inheritedRenames, pairRenamedModels } from './renames.js';
 import type { Revision } from './revision.js';

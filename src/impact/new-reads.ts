@@ -1,4 +1,4 @@
-import { type Asset, type ColumnEdge, type Consumer, edgesOf } from '../estate/index.js';
+import { type Asset, type ColumnEdge, type Consumer, distinctBy, edgesOf } from '../estate/index.js';
 import type { NewRead } from './impact.js';
 import type { Revision } from './revision.js';
 
@@ -19,9 +19,13 @@ function begun<Reader extends Asset | Consumer>(
     const was = earlier.get(reader.id);
     if (was && 'codeDigest' in was && 'codeDigest' in reader && was.codeDigest === reader.codeDigest) return [];
     const seen = new Set(was ? readsOf(was).map(keyOf) : []);
-    return readsOf(reader)
-      .filter((read) => seen.size < seen.add(keyOf(read)).size)
-      .map(({ asset, column, file, line }) => ({ reader: reader.id, asset, column, file, line }));
+    return distinctBy(readsOf(reader), keyOf, seen).map(({ asset, column, file, line }) => ({
+      reader: reader.id,
+      asset,
+      column,
+      file,
+      line,
+    }));
   });
 }
 

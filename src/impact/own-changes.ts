@@ -1,17 +1,17 @@
 /** What one commit does to each model's own definition: the stuff of job versions and column versions. */
-import { type Asset, assetsById, type ColumnEdge, type Estate, isBuilt, queriesOf } from '../estate/index.js';
+import { type Asset, assetsById, type ColumnEdge, type Estate, hasPlan, isBuilt, queriesOf } from '../estate/index.js';
 import { type Meaning, opaqueMeaning, queryMeaning, statementKey, Symbols } from '../sql/index.js';
 import { configEdits } from './config-edits.js';
 import { type Difference, difference, NO_DIFFERENCE } from './difference.js';
 import { faultsOf, introduced } from './faults.js';
 import { hookChange } from './hooks.js';
 import type { Edit } from './impact.js';
-import { blindSpots, definitionDiffers, hasPlan, repointedSources } from './own-change.js';
+import { blindSpots, definitionDiffers, repointedSources } from './definition.js';
 import { revisedSeed } from './seeds.js';
 import { sqlEdits } from './sql-edits.js';
 import { storedMeaning } from './stored-meaning.js';
 
-export interface JobChange {
+export interface NewVersion {
   readonly statementKeys: { readonly full?: string; readonly incremental?: string };
   readonly edits: readonly Edit[];
   readonly changesRows: boolean;
@@ -29,7 +29,7 @@ export interface ColumnChange {
 export interface OwnChange {
   readonly asset: string;
   /** Absent when all that changed is inherited. */
-  readonly job?: JobChange;
+  readonly job?: NewVersion;
   readonly columns: readonly ColumnChange[];
 }
 
@@ -174,7 +174,7 @@ class Step {
     return { ...full, rows, values: [...new Set([...full.values, ...later.values])] };
   }
 
-  private keysOf(asset: Asset): JobChange['statementKeys'] {
+  private keysOf(asset: Asset): NewVersion['statementKeys'] {
     const [full, incremental] = queriesOf(asset).map(({ sql }) => statementKey(sql, this.head.estate.dialect));
     return { full, incremental: incremental === full ? undefined : incremental };
   }

@@ -1,7 +1,6 @@
-import type { Asset } from '../estate/index.js';
+import { type Asset, hasPlan } from '../estate/index.js';
 import { type Difference, indistinguishable } from './difference.js';
 import type { ModelEffect } from './impact.js';
-import { hasPlan } from './own-change.js';
 import type { Revision } from './revision.js';
 
 /** Renames that pass through from a parent. */

@@ -1,5 +1,5 @@
 /** Finds the pieces of a model's SQL behind a difference, to quote them. Nothing here decides a verdict. */
-import { type Asset, lineAt, queriesOf, type Query } from '../estate/index.js';
+import { type Asset, lineAt, missingFrom, queriesOf, type Query } from '../estate/index.js';
 import { columnKey, type DialectName, displayName, normaliseSql, querySteps, type Step } from '../sql/index.js';
 import type { Difference } from './difference.js';
 import type { Edit, Snippet } from './impact.js';
@@ -56,16 +56,6 @@ class Branch {
       return { ...step, text: normaliseSql(sql, this.dialect), snippet };
     });
   }
-}
-
-function missingFrom(pieces: readonly Piece[], others: readonly Piece[], keyOf: (piece: Piece) => string): Piece[] {
-  const counts = new Map<string, number>();
-  for (const key of others.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
-  return pieces.filter((piece) => {
-    const left = counts.get(keyOf(piece)) ?? 0;
-    counts.set(keyOf(piece), left - 1);
-    return left <= 0;
-  });
 }
 
 const computes = ({ role, text }: Piece): boolean => role !== 'value' || !/^(?:\w+ \. )?\w+$/.test(text);

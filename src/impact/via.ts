@@ -2,7 +2,7 @@ import { type Asset, edgesOf, inputsOf } from '../estate/index.js';
 import { UNLISTED } from './difference.js';
 import type { ModelEffect } from './impact.js';
 
-export const changedColumns = ({ values, added, removed }: ModelEffect): string[] => [...values, ...removed, ...added];
+const changedColumns = ({ values, added, removed }: ModelEffect): string[] => [...values, ...removed, ...added];
 
 /** The affected inputs of `sides`, a model's two versions, and the changed columns that it reads from each. */
 export function arrivesVia(sides: readonly Asset[], effects: ReadonlyMap<string, ModelEffect>): ModelEffect['via'] {

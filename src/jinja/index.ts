@@ -49,8 +49,7 @@ export { RETURN } from './run/frame.js';
 export { Session, type Rendered, type SessionOptions } from './run/session.js';
 
 /** `session.variance.note()` marks a value that another run might see differently; `onChoice` hears what it decides. */
-export type { Arm } from './syntax/arm.js';
-export type { Choice } from './variance.js';
+export type { Arm, Choice } from './variance.js';
 
 /** `pythonModules(now: () => Date)` gives `{ re, datetime, pytz, itertools }`. The local zone is UTC. */
 export { pythonModules } from './modules/index.js';

@@ -1,4 +1,12 @@
-import type { Arm } from './syntax/arm.js';
+/** One way through an `if` or a `for`, with the tests that lead there. */
+export interface Arm {
+  readonly line: number;
+  /** Equal for arms that differ only in layout and Jinja comments. */
+  readonly spelling: string;
+  readonly names: readonly string[];
+  /** Its names, attributes and strings: all that could name a macro or a var. */
+  readonly words: string;
+}
 
 /** An `if` or a `for` that has just chosen its way. */
 export interface Choice<Value> {

@@ -6,7 +6,6 @@ import { internalError, type Issue, type Workspace } from '../cache/workspace.js
 import { isPlaceholder } from '../context/unset.js';
 import { joinName } from '../graph/tables.js';
 import type { RenderedSql } from '../passes/run.js';
-
 import { openShape } from './declared-columns.js';
 
 /** An index into `Analysis.tables`, a column and a line. Tuples keep the cache small. */

@@ -1,4 +1,4 @@
-import type { Asset, ColumnEdge, Problem, Query } from '../../estate/index.js';
+import { type Asset, type ColumnEdge, distinctBy, type Problem, type Query } from '../../estate/index.js';
 import type { Issue } from '../cache/workspace.js';
 import type { Coverage } from '../context/branches.js';
 import { textType } from '../context/column.js';
@@ -108,8 +108,5 @@ export function earlyProblems(warehouse: Warehouse, node: Node, rendered: boolea
 
 /** Both branches, and both passes, often meet the same problem. */
 export function distinctProblems(problems: readonly Problem[]): Problem[] {
-  const seen = new Set<string>();
-  return problems.filter(
-    ({ file, message, assets }) => seen.size < seen.add(`${file}\0${message}\0${assets?.join()}`).size,
-  );
+  return distinctBy(problems, ({ file, message, assets }) => `${file}\0${message}\0${assets?.join()}`);
 }

@@ -1,8 +1,9 @@
 /** Settings that dbt refuses, whatever the query. */
 import type { Problem } from '../../estate/index.js';
 import { materializationOf } from '../passes/node-facts.js';
-import { flagOf, recordsOf, textOf } from '../project/data.js';
+import { flagOf, textOf } from '../project/data.js';
 import { isEphemeral, type Node } from '../project/node.js';
+import { groupsOf } from '../project/owners.js';
 import type { Project } from '../project/project.js';
 
 const MATERIALIZATIONS = `view table incremental ephemeral materialized_view dynamic_table interactive_table
@@ -16,9 +17,11 @@ function mayDefine({ macros, missingPackages, unreadMacros }: Project, macro: st
   return [...macros.values()].some((all) => [...all.keys()].some((name) => name.endsWith(macro)));
 }
 
-function mayHaveGroup({ members, missingPackages }: Project, group: string): boolean {
-  const groups = members.flatMap(({ properties }) => properties.flatMap(({ data }) => recordsOf(data.groups)));
-  return missingPackages.length > 0 || groups.some(({ name }) => name === group || textOf(name)?.includes('{'));
+function mayHaveGroup(project: Project, group: string): boolean {
+  return (
+    project.missingPackages.length > 0 ||
+    groupsOf(project).some(({ name }) => name === group || textOf(name)?.includes('{'))
+  );
 }
 
 function* refusals(node: Node): Generator<[message: string, fix: string]> {

@@ -1,4 +1,4 @@
-import type { Asset, Column, ColumnEdge, Problem } from '../../estate/index.js';
+import { type Asset, type Column, type ColumnEdge, distinctBy, type Problem } from '../../estate/index.js';
 import { columnKey, displayName } from '../../sql/index.js';
 import type { ExpressionColumns } from '../consumers/expressions.js';
 import type { Node } from '../project/node.js';
@@ -62,27 +62,20 @@ export function withUnknownColumns(body: Body): Body {
 
 const edgeKey = ({ asset, column }: ColumnEdge) => `${asset}\0${column}`;
 
-function distinctEdges(edges: readonly ColumnEdge[], seen = new Set<string>()): ColumnEdge[] {
-  return edges.filter((edge) => seen.size < seen.add(edgeKey(edge)).size);
-}
-
 /** Whatever only the incremental branch reads of other assets counts as deciding the rows. */
 export function withIncremental(node: Node, parents: readonly Node[], body: Body, incremental: Analysed): Body {
   if (body.definition.kind !== 'query' || body.definition.full.sql === incremental.query.sql) return body;
   const { analysis } = incremental;
   const inValues = new Set(body.columns.flatMap(({ sources }) => sources.map(edgeKey)));
-  const added = distinctEdges(
-    edgesOf(
-      node,
-      analysis,
-      analysis.columns.flatMap(([, , reads]) => reads),
-    ),
-    inValues,
-  );
+  const valueReads = analysis.columns.flatMap(([, , reads]) => reads);
+  const added = distinctBy(edgesOf(node, analysis, valueReads), edgeKey, inValues);
   return {
     ...body,
     definition: { ...body.definition, incremental: incremental.query },
-    rowSources: distinctEdges([...(body.rowSources ?? []), ...edgesOf(node, analysis, analysis.rowSources), ...added]),
+    rowSources: distinctBy(
+      [...(body.rowSources ?? []), ...edgesOf(node, analysis, analysis.rowSources), ...added],
+      edgeKey,
+    ),
     namedTables: [...new Set([...(body.namedTables ?? []), ...otherTables(node, parents, incremental)])],
   };
 }
@@ -94,7 +87,10 @@ export function withSnapshotColumns(node: Node, body: Body, expressions: Express
   const { dialect } = node.project.settings;
   const watched = snapshot.compared.includes('*') ? undefined : expressions.inAll([...uniqueKey, ...snapshot.compared]);
   const inputs = body.columns.filter(({ name }) => watched?.includes(name) ?? true);
-  const sources = distinctEdges(inputs.flatMap((column) => column.sources));
+  const sources = distinctBy(
+    inputs.flatMap((column) => column.sources),
+    edgeKey,
+  );
   const keys = snapshot.metaColumns.map((name) => columnKey(name, dialect)).filter((key) => !body.shape.includes(key));
   const added: Asset['columns'] = keys.map((key) => ({ name: displayName(key, dialect), sources }));
   const own = body.columns.filter(({ name }) => !added.some((column) => column.name === name));

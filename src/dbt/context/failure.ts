@@ -1,5 +1,6 @@
 import { UndefinedError, type JinjaError } from '../../jinja/index.js';
 import type { Issue } from '../cache/workspace.js';
+import { INSTALL_PACKAGES } from '../project/dependencies.js';
 import { DBT, invalidJinja, type Macro } from '../project/macros.js';
 import { RaisedError } from './base.js';
 import type { Host } from './host.js';
@@ -43,12 +44,7 @@ function undefinedName(host: Host, name: string): Explanation {
     const likely = packages.filter((pkg) => name.startsWith(pkg.name) || pkg.name.endsWith(name));
     const sources = (likely.length > 0 ? likely : packages).map(({ source }) => source).join(' or ');
     const message = `It uses ${name}, and the package ${sources} is not installed.`;
-    return {
-      severity: 'gap',
-      code: 'missing-package',
-      message,
-      fix: 'Run `dbt deps`, or let Callisto download packages.',
-    };
+    return { severity: 'gap', code: 'missing-package', message, fix: INSTALL_PACKAGES };
   }
   if (files.length > 0) {
     const message = `It uses ${name}, which may be defined in a macro file that could not be read.`;

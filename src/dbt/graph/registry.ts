@@ -1,5 +1,6 @@
 import type { Problem } from '../../estate/index.js';
 import { dataOf, flagOf, textOf, type Data } from '../project/data.js';
+import { INSTALL_PACKAGES } from '../project/dependencies.js';
 import { describeReference, type Node, type Parsed, type PlacedReference, type Reference } from '../project/node.js';
 import type { Member, Project } from '../project/project.js';
 
@@ -120,12 +121,7 @@ export class Registry {
     const packages = isVisible ? [] : project.missingPackages.filter(({ name }) => !MACROS_ONLY.test(name));
     if (packages.length > 0) {
       const message = `${call} may be in ${packages.map(({ source }) => source).join(' or ')}, which is not installed.`;
-      return {
-        severity: 'gap',
-        code: 'missing-package',
-        message,
-        fix: 'Run `dbt deps`, or let Callisto download packages.',
-      };
+      return { severity: 'gap', code: 'missing-package', message, fix: INSTALL_PACKAGES };
     }
     if (project.unreadProperties.length > 0 && (reference.kind === 'source' || reference.version)) {
       const message = `${call} may be declared in a YAML file that could not be read.`;

@@ -73,7 +73,7 @@ function mergeGrants(weaker: Data, grants: Data): Data {
   return Object.fromEntries(merged);
 }
 
-export function mergeConfig(levels: readonly Data[]): Data {
+function mergeConfig(levels: readonly Data[]): Data {
   const merged = Object.create(null) as Record<string, unknown>;
   for (const level of levels) {
     for (const written of Object.keys(level)) {

@@ -5,6 +5,8 @@ import { readDeclarations, type PackageDeclaration } from './declarations.js';
 import { joinPath, PROJECT_FILE } from './find.js';
 import { readPackage, type Package } from './package.js';
 
+export const INSTALL_PACKAGES = 'Run `dbt deps`, or let Callisto download packages.';
+
 export interface MissingPackage {
   /** As packages.yml names it, without any credentials in a URL. */
   readonly source: string;
@@ -68,7 +70,7 @@ export async function readDependencies(
       severity: 'gap',
       code: 'missing-package',
       message: `The package ${source} is not installed${reason.replace(/\.$/, '')}.`,
-      fix: 'Run `dbt deps`, or let Callisto download packages.',
+      fix: INSTALL_PACKAGES,
     });
     return { source, name: likelyName(declaration) };
   });

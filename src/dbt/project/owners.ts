@@ -8,15 +8,16 @@ export function ownerNames(owner: unknown): string[] {
   );
 }
 
+export const groupsOf = ({ members }: Project): Data[] =>
+  members.flatMap(({ properties }) => properties.flatMap(({ data }) => recordsOf(data.groups)));
+
 const groupOwners = new WeakMap<Project, ReadonlyMap<unknown, readonly string[]>>();
 
 /** From `meta.owner` and the group. */
 export function ownersOf(project: Project, config: Data): string[] {
   let groups = groupOwners.get(project);
   if (!groups) {
-    const declared = project.members.flatMap(({ properties }) =>
-      properties.flatMap(({ data }) => recordsOf(data.groups)),
-    );
+    const declared = groupsOf(project);
     groupOwners.set(project, (groups = new Map(declared.map((group) => [group.name ?? '', ownerNames(group.owner)]))));
   }
   return [...new Set([...ownerNames(dataOf(config.meta).owner), ...(groups.get(config.group) ?? [])])];

@@ -19,7 +19,7 @@ import { DAY, floorDivide, TimeDelta } from './timedelta.js';
 import type { Placement, Zone } from './zone.js';
 
 export type Shape = 'date' | 'time' | 'datetime';
-export const SHAPE_FIELDS = { date: FIELD_NAMES.slice(0, 3), time: FIELD_NAMES.slice(3), datetime: FIELD_NAMES };
+const SHAPE_FIELDS = { date: FIELD_NAMES.slice(0, 3), time: FIELD_NAMES.slice(3), datetime: FIELD_NAMES };
 /** `date(1970, 1, 1).toordinal()`. */
 export const EPOCH_ORDINAL = 719_163;
 
@@ -51,7 +51,7 @@ function isZone(value: Value): value is Zone {
   return value instanceof HostObject && 'offsetAt' in value;
 }
 
-export function expectZone(value: Value): Zone {
+function expectZone(value: Value): Zone {
   return isZone(value) ? value : fail('Expected a time zone');
 }
 

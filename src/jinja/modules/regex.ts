@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { RE2JS } from 're2js';
 import { charge } from '../budget.js';
 import { fail, overLimit, unsupported } from '../errors.js';
@@ -5,7 +6,6 @@ import { fail, overLimit, unsupported } from '../errors.js';
 export const FLAGS = { IGNORECASE: 2, MULTILINE: 8, DOTALL: 16, UNICODE: 32, VERBOSE: 64, ASCII: 256 } as const;
 
 const MAX_PATTERN = 10_000;
-const CACHE_SIZE = 200;
 const TOKEN =
   /\\u[\da-fA-F]{4}|\\[^]|\[\^?\]?(?:\\[^]|[^\]\\])*\]|\(\?#[^)]*\)|\(\?(?:[=!>(]|<[=!]|P=)|\{,\d+\}|[*+?]\+|[^]/g;
 const NEEDS_BACKTRACKING = /^(?:\\[1-9]|\(\?[^#].?|[*+?]\+)$/;
@@ -47,7 +47,12 @@ function translate(source: string, flags: number, unicode: boolean): string {
   return modes ? `(?${modes})${translated}` : translated;
 }
 
-const cache = new Map<string, RE2JS>();
+/** Bounded by instructions too, as a short pattern such as `(ab){1000}` compiles to thousands. */
+const cache = new LRUCache<string, RE2JS>({
+  max: 200,
+  maxSize: 200_000,
+  sizeCalculation: (program) => program.programSize(),
+});
 
 function compile(source: string, flags: number, unicode: boolean): RE2JS {
   if (source.length > MAX_PATTERN) overLimit(`A regular expression may have at most ${MAX_PATTERN} characters`);
@@ -63,7 +68,6 @@ function compile(source: string, flags: number, unicode: boolean): RE2JS {
         unsupported(`Unsupported regular expression: ${reason}`);
       fail(`Invalid regular expression: ${reason}`);
     }
-    if (cache.size >= CACHE_SIZE) cache.clear();
     cache.set(key, program);
   }
   // The same charge on a hit, so that what the cache holds never decides whether a template fits its budget.

@@ -1,4 +1,4 @@
-import type { Arm } from '../syntax/arm.js';
+import type { Arm } from '../variance.js';
 import type { Frame } from './frame.js';
 import type { Scope } from './scope.js';
 

@@ -2,7 +2,7 @@ import { charge, sized } from '../budget.js';
 import { fail } from '../errors.js';
 import { callValue, findMethod, getAttribute, getItem, getSlice } from '../library/access.js';
 import { findFilter, findTest } from '../library/filters.js';
-import { Arm } from '../syntax/arm.js';
+import { armOf } from '../syntax/arm.js';
 import type { Application, Arguments, CallExpr, Comparison, Expr } from '../syntax/tree.js';
 import { arithmetic, signed } from '../values/arithmetic.js';
 import { asMapping, isTruthy, iterate } from '../values/collections.js';
@@ -116,7 +116,7 @@ export function compileExpr(expr: Expr, scope: Scope): Evaluate {
       const then = compileExpr(expr.then, scope);
       const otherwise = expr.otherwise ? compileExpr(expr.otherwise, scope) : () => NO_ELSE;
       const chose = compileChoice(scope, () =>
-        [expr.then, expr.otherwise].map((arm) => new Arm(expr.line, [expr.test], arm)),
+        [expr.then, expr.otherwise].map((arm) => armOf(expr.line, [expr.test], arm)),
       );
       return (frame) => {
         const { variance } = frame.runtime;

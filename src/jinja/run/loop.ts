@@ -1,6 +1,6 @@
 import { charge } from '../budget.js';
 import { fail } from '../errors.js';
-import { Arm, namesIn } from '../syntax/arm.js';
+import { armOf, namesIn } from '../syntax/arm.js';
 import type { ForLoop } from '../syntax/tree.js';
 import { iterate } from '../values/collections.js';
 import { equals } from '../values/compare.js';
@@ -114,7 +114,7 @@ export function compileLoop(statement: ForLoop, line: number, outer: Scope, comp
   const elseScope = home.block();
   const otherwise = compileBody(statement.otherwise, elseScope);
   const clearElse = elseScope.clearer();
-  const chose = compileChoice(outer, () => [new Arm(line, [statement.source], statement.body)]);
+  const chose = compileChoice(outer, () => [armOf(line, [statement.source], statement.body)]);
 
   const run = (frame: Frame, items: readonly Value[], depth: number, recurse?: Recurse): Signal => {
     const loop = new Loop(items, acceptor?.(frame), depth, recurse);

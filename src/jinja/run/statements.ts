@@ -1,9 +1,10 @@
 import { charge, checkOutput } from '../budget.js';
 import { callValue } from '../library/access.js';
-import { Arm, mayLeave, namesIn, namesSetIn } from '../syntax/arm.js';
+import { armOf, mayLeave, namesIn, namesSetIn } from '../syntax/arm.js';
 import type { Application, Body, Expr, Statement, Target } from '../syntax/tree.js';
 import { toText } from '../values/text.js';
 import { Callable, NO_KWARGS, type Value } from '../values/value.js';
+import type { Arm } from '../variance.js';
 import { compileTarget, type Assign } from './assignment.js';
 import { compileChoice } from './choice.js';
 import { compileArguments, compileCondition, compileExpr, compileFilter } from './expressions.js';
@@ -178,8 +179,8 @@ function armsOf({ branches, otherwise, line }: If, rest: Rest): Arm[] {
   const ways = [...branches, { body: otherwise, line }];
   const tests = branches.map(({ test }) => test);
   const after = ways.some(({ body }) => mayLeave(body)) ? rest() : [];
-  return ways.map(
-    ({ body, line }, index) => new Arm(line, tests.slice(0, index + 1), mayLeave(body) ? body : [...body, ...after]),
+  return ways.map(({ body, line }, index) =>
+    armOf(line, tests.slice(0, index + 1), mayLeave(body) ? body : [...body, ...after]),
   );
 }
 

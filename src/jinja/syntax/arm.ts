@@ -1,3 +1,4 @@
+import type { Arm } from '../variance.js';
 import type { Body, Expr, Statement, Target } from './tree.js';
 
 type Code = Expr | Statement | Target;
@@ -50,27 +51,12 @@ function spelt(key: string, value: unknown): unknown {
   return typeof value === 'bigint' ? `${value}n` : value;
 }
 
-/** One way through an `if` or a `for`, with the tests that lead there. */
-export class Arm {
-  /** Equal for arms that differ only in layout and Jinja comments. */
-  readonly spelling: string;
-  readonly names: readonly string[];
-  /** Its names, attributes and strings: all that could name a macro or a var. */
-  readonly words: string;
-
-  constructor(
-    readonly line: number,
-    tests: readonly Expr[],
-    body: Body | Expr | undefined,
-  ) {
-    const code = [tests, body ?? []].flat();
-    const words: string[] = [];
-    visit(code, (node) => {
-      if (node.kind === 'name' || node.kind === 'attribute') words.push(node.name);
-      else if (node.kind === 'constant' && typeof node.value === 'string') words.push(node.value);
-    });
-    this.spelling = JSON.stringify(code, spelt);
-    this.names = namesIn(code);
-    this.words = words.join(' ');
-  }
+export function armOf(line: number, tests: readonly Expr[], body: Body | Expr | undefined): Arm {
+  const code = [tests, body ?? []].flat();
+  const words: string[] = [];
+  visit(code, (node) => {
+    if (node.kind === 'name' || node.kind === 'attribute') words.push(node.name);
+    else if (node.kind === 'constant' && typeof node.value === 'string') words.push(node.value);
+  });
+  return { line, spelling: JSON.stringify(code, spelt), names: namesIn(code), words: words.join(' ') };
 }

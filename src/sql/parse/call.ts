@@ -4,6 +4,7 @@ import type { Expr } from '../syntax.js';
 import { SqlSyntaxError } from '../tokenise.js';
 import type { Cursor } from './cursor.js';
 import { parseDatePart } from './date-parts.js';
+import { COMPARISON } from './precedence.js';
 import { parseType } from './types.js';
 import { parseOrderBy, parseWindow } from './window.js';
 
@@ -12,7 +13,6 @@ const CASTS = words('cast try_cast safe_cast');
 const DUCKDB_LAMBDA_TAKERS = /(?:^|_)(?:transform|apply|filter|reduce)$/;
 /** Words inside an argument list, as in `trim(both 'x' from y)`. */
 const SEPARATORS = ['from', 'for', 'placing', 'using', 'in', 'limit', 'separator'];
-const ABOVE_COMPARISON = 5;
 
 function atLambda(cursor: Cursor, functionName: string): boolean {
   const { name } = cursor.dialect;
@@ -56,7 +56,7 @@ function parseValue(cursor: Cursor, functionName: string, index: number): Expr {
   return (
     parseDatePart(cursor, functionName, index) ??
     parseLambda(cursor, functionName) ??
-    cursor.expression(functionName === 'position' ? ABOVE_COMPARISON : undefined)
+    cursor.expression(functionName === 'position' ? COMPARISON : undefined)
   );
 }
 

@@ -2,10 +2,9 @@ import { words } from '../dialects.js';
 import type { Expr } from '../syntax.js';
 import { parseCall } from './call.js';
 import type { Cursor } from './cursor.js';
+import { AND, COMPARISON, NOT, OR, OTHER, PRODUCT, SIGN, SUM } from './precedence.js';
 import { parsePrimary } from './primary.js';
 import { parseType } from './types.js';
-
-const [OR, AND, NOT, COMPARISON, OTHER, SUM, PRODUCT, SIGN] = [1, 2, 3, 5, 6, 7, 8, 9];
 
 const COMPARISONS = words('= == <> != < <= > >= <=>');
 const MATCHERS = words('like ilike rlike regexp glob similar');

@@ -1,8 +1,7 @@
 import type { Alias, Expr, From, Pivot, SelectItem, Unpivot } from '../syntax.js';
 import type { Cursor } from './cursor.js';
+import { COMPARISON } from './precedence.js';
 import { parseOrderBy } from './window.js';
-
-const ABOVE_COMPARISON = 5;
 
 export function parseItem(cursor: Cursor): SelectItem {
   const { start } = cursor;
@@ -36,7 +35,7 @@ export function parsePivot(cursor: Cursor, input: From, start: number): Pivot {
   cursor.expect('(');
   const aggregates = cursor.list(() => parseItem(cursor));
   cursor.expect('for');
-  const key = cursor.expression(ABOVE_COMPARISON);
+  const key = cursor.expression(COMPARISON);
   cursor.expect('in');
   const values = cursor.inParentheses(() => parsePivotValues(cursor));
   const otherwise = cursor.take('default', 'on') && cursor.take('null') ? cursor.expression() : undefined;

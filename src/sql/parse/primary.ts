@@ -4,6 +4,7 @@ import type { Expr } from '../syntax.js';
 import { parseCall } from './call.js';
 import { type Cursor, RESERVED } from './cursor.js';
 import { isDatePart } from './date-parts.js';
+import { COMPARISON } from './precedence.js';
 import { parseStar } from './star.js';
 import { parseType } from './types.js';
 
@@ -11,7 +12,6 @@ const CONSTANTS = words('null true false');
 const CLOCKS = words('current_date current_time current_timestamp localtime localtimestamp current_user');
 const LITERAL_TYPES = words(`date time timestamp timestamptz timestamp_ntz timestamp_ltz timestamp_tz datetime numeric
   bignumeric decimal json jsonb uuid text varchar boolean`);
-const ABOVE_COMPARISON = 5;
 
 function parseCase(cursor: Cursor, start: number): Expr {
   const subject = cursor.at('when') ? undefined : cursor.expression();
@@ -27,9 +27,7 @@ function parseCase(cursor: Cursor, start: number): Expr {
 }
 
 function parseInterval(cursor: Cursor, start: number): Expr {
-  const args = [
-    cursor.peek().kind === 'string' ? cursor.literal(cursor.next().text) : cursor.expression(ABOVE_COMPARISON),
-  ];
+  const args = [cursor.peek().kind === 'string' ? cursor.literal(cursor.next().text) : cursor.expression(COMPARISON)];
   // In Snowflake's `interval '1 day' day`, the last word is an alias.
   const spelledOut = args[0]?.kind === 'literal' && /[a-z]/i.test(args[0].text);
   if (!spelledOut && isDatePart(cursor.peek().key)) args.push(cursor.literal(cursor.next().key));

@@ -1,13 +1,19 @@
 /** What a model's own edit does, apart from whatever reaches it from upstream. */
-import { type Asset, type Estate, inputsOf, isBuilt, isEphemeral, type Problem, queriesOf } from '../estate/index.js';
+import {
+  type Asset,
+  type Estate,
+  hasPlan,
+  inputsOf,
+  isBuilt,
+  isEphemeral,
+  type Problem,
+  queriesOf,
+} from '../estate/index.js';
 import { normaliseSql, opaqueMeaning, Symbols } from '../sql/index.js';
 import { type Difference, difference } from './difference.js';
 import { gapsOf } from './faults.js';
 import type { Edit } from './impact.js';
 import { relationOf, storedMeaning } from './stored-meaning.js';
-
-export const hasPlan = (asset: Asset): boolean =>
-  asset.definition.kind !== 'opaque' && queriesOf(asset).every(({ plan }) => plan !== undefined);
 
 /** Why a change that reaches `asset` cannot be followed through it. */
 export function blindSpots(asset: Asset): Problem[] {
