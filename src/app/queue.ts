@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { type Job, Jobs, type NewJob, type Store } from '../store/index.js';
 
 export interface Attempt extends Job {
@@ -62,6 +62,7 @@ export class Queue {
   private dispatching = Promise.resolve();
   private timer: NodeJS.Timeout | undefined;
   private isOpen = false;
+  private isWaking = false;
 
   constructor(
     store: Store,
@@ -104,9 +105,16 @@ export class Queue {
     this.interruption.abort();
   }
 
+  /** Webhooks that are waiting get their answers first, and a burst of them makes one look at the table. */
   private wake(): void {
+    if (this.isWaking) return;
+    this.isWaking = true;
     this.dispatching = this.dispatching
-      .then(() => this.dispatch())
+      .then(async () => {
+        await nextTurn();
+        this.isWaking = false;
+        await this.dispatch();
+      })
       .catch((err: unknown) => {
         this.log.error({ err }, 'Could not read the job queue');
         this.wakeIn(STORE_RETRY_MS);
