@@ -28,6 +28,8 @@ const BAD_RETRY = 'must be a number of seconds above 0, and at most 60.';
 const BAD_APP_ID = 'must be the number shown as "App ID" in the App\'s settings.';
 const BAD_HOST = 'must be a host alone, such as github.example.com.';
 
+export const RETRY_SECONDS = z.coerce.number(BAD_RETRY).positive(BAD_RETRY).max(60, BAD_RETRY).default(1);
+
 const SERVER = z.object({
   GHE_HOST: z
     .string()
@@ -47,7 +49,7 @@ const VARIABLES = z.object({
   HOST: z.string().default('localhost'),
   PORT: z.coerce.number(BAD_PORT).int(BAD_PORT).min(0, BAD_PORT).max(65_535, BAD_PORT).default(3000),
   ...SERVER.shape,
-  CALLISTO_RETRY_SECONDS: z.coerce.number(BAD_RETRY).positive(BAD_RETRY).max(60, BAD_RETRY).default(1),
+  CALLISTO_RETRY_SECONDS: RETRY_SECONDS,
   LOG_LEVEL: z
     .enum(['trace', 'debug', 'info', 'warn', 'error', 'fatal'], 'must be trace, debug, info, warn, error or fatal.')
     .default('info'),

@@ -1,4 +1,5 @@
 import { firstParentLine, type Repository, runGit } from '../../git/index.js';
+import { withoutPullNumber } from '../../report/text.js';
 
 /** What one merge, squash, rebase or direct commit brought to the branch. */
 export interface MergedChange {
@@ -51,7 +52,7 @@ export async function mergedChanges(
     if (last && rebaser !== undefined && rebaser === lastRebaser && Math.abs(time - last.time) <= TOGETHER_MS) {
       changes.splice(-1, 1, { ...last, head: sha, commits: last.commits + 1, time });
     } else {
-      const title = subject.replace(` (#${pullRequest})`, '');
+      const title = withoutPullNumber(subject);
       changes.push({ base, head: sha, commits: 1, pullRequest, title, author, time });
     }
     [base, lastRebaser] = [sha, rebaser];

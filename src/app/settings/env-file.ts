@@ -7,8 +7,6 @@ import { enclosingProject } from '../checkout.js';
 import { InputError, messageOf } from '../input-error.js';
 import { readNamedFile } from '../named-file.js';
 
-export type Variables = Readonly<Record<string, string>>;
-
 const NAME = /^[a-z_][\w.-]*$/i;
 const OURS = /^\s*(export\s+)?(CALLISTO_\w+|APP_ID)\s*=/m;
 
@@ -74,7 +72,7 @@ export class EnvFile {
   }
 
   /** Adds to the end, and makes the file private. */
-  append(comment: string, variables: Variables): void {
+  append(comment: string, variables: Readonly<Record<string, string>>): void {
     const before = this.text();
     const lines = Object.entries(variables).map(
       ([name, value]) => `${name}=${/^[\w+/=.:@-]*$/.test(value) ? value : `'${value}'`}`,

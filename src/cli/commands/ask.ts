@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline';
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Answer, Thread } from '../../ask/index.js';
 import { type ProjectOptions, withProjectOptions } from '../options.js';
-import { print, printAnswer } from '../output.js';
+import { print, printAnswer, warn } from '../output.js';
 import { inWorkspace } from '../session.js';
 
 interface AskFlags extends ProjectOptions {
@@ -34,7 +34,7 @@ async function* typedQuestions(): AsyncGenerator<string> {
 async function printPostmortem(answer: Answer, command: Command): Promise<void> {
   const { renderPostmortem } = await import('../../report/index.js');
   if (answer.intent === 'root-cause') return print(renderPostmortem(answer));
-  if (answer.intent === 'clarify') process.stderr.write(`${answer.text}\n`);
+  if (answer.intent === 'clarify') warn(answer.text);
   command.error(
     'error: --postmortem needs a question that has a root cause, such as "why did net_revenue drop on Monday?".',
   );

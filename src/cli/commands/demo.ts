@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { type BrowserOptions, withBrowserOptions } from '../browser.js';
 import { printable } from '../failure.js';
 import { type CommonOptions, withCommonOptions } from '../options.js';
-import { print, printAnswer, printImpact, printJson } from '../output.js';
+import { print, printAnswer, printImpact, printJson, warn } from '../output.js';
 import { browse } from './ui.js';
 
 interface DemoOptions extends CommonOptions, BrowserOptions {
@@ -17,7 +17,7 @@ async function demo(options: DemoOptions, command: Command): Promise<void> {
   if (!web && options.port !== undefined) command.error('error: --port is for the web app. Add --web.');
   const { askDemo, runDemo, serveDemo } = await import('../../app/index.js');
   if (web) {
-    process.stderr.write(`${LABEL}\n`);
+    warn(LABEL);
     return serveDemo(dataDir, (example) => browse({ ...example, mode: 'example' }, options));
   }
   if (ask !== undefined) {

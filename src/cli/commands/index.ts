@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { IndexProgress } from '../../app/index.js';
 import { branchOption, parseCount, type ProjectOptions, withProjectOptions } from '../options.js';
-import { print, printJson, wantsColour } from '../output.js';
+import { print, printJson, wantsColour, warn } from '../output.js';
 import { progressLine } from '../progress.js';
 import { inWorkspace } from '../session.js';
 import { commitJson } from '../versions-json.js';
@@ -23,7 +23,7 @@ function progressOfCommits() {
     line.update({ side: 'head', stage, done: done + 1, total });
     if (process.stderr.isTTY || performance.now() - loggedAt < LOG_INTERVAL_MS) return;
     loggedAt = performance.now();
-    process.stderr.write(`${stage} ${done + 1}/${total}\n`);
+    warn(`${stage} ${done + 1}/${total}`);
   };
   return { update, clear: line.clear };
 }

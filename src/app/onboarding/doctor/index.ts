@@ -6,13 +6,13 @@ import { checkSnowflake } from './snowflake.js';
 
 export { examine, type Finding, type Outcome, outcome } from './finding.js';
 
-export interface Installation {
+interface Host {
   readonly dataDir?: string;
   readonly publicUrl?: string;
 }
 
 /** This machine, the server, and what is sent to it. */
-export async function checkHost(env: NodeJS.ProcessEnv, { dataDir, publicUrl }: Installation): Promise<Finding[]> {
+export async function checkHost(env: NodeJS.ProcessEnv, { dataDir, publicUrl }: Host): Promise<Finding[]> {
   const [git, folder, server] = await Promise.all([checkGit(), checkDataFolder(dataDir), checkServer(publicUrl)]);
   const { finding: database, feeds } = await checkDatabase(dataDir);
   const token = await checkIngestToken(env, server.state === 'ok' ? publicUrl : undefined);

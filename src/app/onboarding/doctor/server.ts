@@ -15,7 +15,11 @@ function get(address: string, signal: AbortSignal, headers: Record<string, strin
 
 export function checkServer(publicUrl: string | undefined): Promise<Finding> {
   return examine('Server', START, async (signal) => {
-    if (!publicUrl) return outcome.notChecked('Its address is not known.', 'Set CALLISTO_PUBLIC_URL.');
+    if (!publicUrl)
+      return outcome.notChecked(
+        'Its address is not known.',
+        "Set CALLISTO_PUBLIC_URL, and mend any mistake in the web app's variables.",
+      );
     const response = await get(`${publicUrl}/ping`, signal);
     return (await response.text()) === 'PONG'
       ? outcome.ok(`It answers at ${publicUrl}.`)
