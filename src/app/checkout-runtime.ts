@@ -1,4 +1,5 @@
 import type { Asset, Estate } from '../estate/index.js';
+import { numberInLabel } from '../runtime/index.js';
 import type { CheckoutRequest } from './checkout.js';
 import { openHistory, repositoryKeyOf } from './history/index.js';
 import { checkoutImpact } from './impact.js';
@@ -18,7 +19,7 @@ function oneAsset(estate: Estate, name: string): Asset {
 
 function versionNumbers(labels: readonly string[]): [number, number] | undefined {
   if (labels.length === 0) return undefined;
-  const [a, b, ...more] = labels.map((label) => Number(/^v?(\d+)$/i.exec(label.trim())?.[1]));
+  const [a, b, ...more] = labels.map(numberInLabel);
   if (a && b && a !== b && more.length === 0) return [a, b];
   throw new InputError('Name two different versions, as in `callisto runtime orders V0045 V0046`, or none.');
 }

@@ -1,7 +1,7 @@
-import { queriesOf } from '../estate/index.js';
+import { queriesOf, sameName } from '../estate/index.js';
 import type { Casualty } from './answer.js';
 import type { Outcome } from './outcome.js';
-import { nodeOf, sameName, type Sites, type Target } from './sites.js';
+import { nodeOf, type Sites, type Target } from './sites.js';
 import { cutShort, type Edge, edgesDown, MOST_READERS } from './walk-down.js';
 
 const WORST_FIRST: readonly Casualty['effect'][] = ['breaks', 'may-break', 'loses-column', 'blocked'];

@@ -1,7 +1,7 @@
 /** Turns a name as people write it into one thing, or into candidates. It never picks among them. */
-import { isBuilt, nearest } from '../estate/index.js';
+import { isBuilt, nearest, sameName } from '../estate/index.js';
 import type { Clarification, Outcome } from './outcome.js';
-import { exactName, labelOf, nodeOf, sameName, type Site, type Sites, type Target } from './sites.js';
+import { exactName, labelOf, nodeOf, type Site, type Sites, type Target } from './sites.js';
 
 const MOST_CANDIDATES = 8;
 

@@ -26,7 +26,6 @@ export interface Read extends Target {
 export const nodeOf = ({ site, column }: Target): Node => ({ ...site.node, column });
 export const labelOf = ({ name, column }: Pick<Node, 'name' | 'column'>): string =>
   column === undefined ? name : `${name}.${column}`;
-export const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
 
 /** A name that stands for nothing else. */
 export const exactName = ({ asset, column }: Pick<Node, 'asset' | 'column'>): string =>

@@ -1,6 +1,6 @@
 import { type Asset, isBuilt } from '../estate/index.js';
 import { DAY } from '../runtime/durations.js';
-import type { ColumnVersion, Commit, JobVersion } from '../runtime/index.js';
+import { type ColumnVersion, type Commit, isJobLabel, type JobVersion, numberInLabel } from '../runtime/index.js';
 import type { Change } from './answer.js';
 import { timeOf } from './calendar.js';
 import { changeOf, firstRunOf } from './changes.js';
@@ -12,9 +12,6 @@ import { walkUp } from './walk-up.js';
 import type { Past, World } from './world.js';
 
 const LATEST = 10;
-const LABEL = /^v?(\d{1,6})$/i;
-/** A column's v2 and its model's V0002 are different things. */
-const JOB_LABEL = /^v0\d{3}$/i;
 
 /** The place on the default branch's line of a label, time, commit or pull request; -1 is before it. */
 export async function placeOfPoint(
@@ -31,14 +28,14 @@ export async function placeOfPoint(
     const merge = (await past.commits()).findLast(({ pullRequest }) => `#${pullRequest}` === point);
     return merge && placeOf(merge.sha);
   }
-  const number = LABEL.exec(point)?.[1];
+  const number = numberInLabel(point);
   if (number === undefined) return placeOf(point);
   if (!target) return undefined;
   const { site, column } = target;
-  const versions = await (column === undefined || JOB_LABEL.test(point)
+  const versions = await (column === undefined || isJobLabel(point)
     ? past.jobVersions(site.node.asset)
     : past.columnVersions(site.node.asset, column));
-  const version = versions[Number(number) - 1];
+  const version = versions[number - 1];
   return version && placeOf(version.commit.sha);
 }
 

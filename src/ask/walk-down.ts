@@ -1,6 +1,6 @@
-import { type Asset, type Evidence, isBuilt, type Reading } from '../estate/index.js';
+import { type Asset, type Evidence, isBuilt, type Reading, sameName } from '../estate/index.js';
 import type { Reached } from './answer.js';
-import { exactName, nodeOf, sameName, type Site, type Sites, type Target } from './sites.js';
+import { exactName, nodeOf, type Site, type Sites, type Target } from './sites.js';
 
 /** A direct reader, with the column of its own that the read feeds. */
 export interface Edge extends Target, Pick<Reached, 'via' | 'evidence' | 'job'> {}

@@ -1,6 +1,6 @@
-import { type Asset, type ColumnEdge, inputsOf, isBuilt } from '../estate/index.js';
+import { type Asset, type ColumnEdge, inputsOf, isBuilt, sameName } from '../estate/index.js';
 import type { Reached, TrailEnd } from './answer.js';
-import { exactName, nodeOf, sameName, type Site, type Sites, type Target } from './sites.js';
+import { exactName, nodeOf, type Site, type Sites, type Target } from './sites.js';
 
 /** A site on the way up, and what is wanted of it. Columns are in lower case. */
 export interface Stop {

@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import type { Observations } from '../runtime/index.js';
 
 export interface Batch {
@@ -29,4 +30,12 @@ export interface Connector {
 /** Its message names the cause and the fix, holds no secret, and is shown in reports. */
 export class ConnectorError extends Error {
   override readonly name = 'ConnectorError';
+}
+
+const NETWORK_ERROR = z.object({ cause: z.object({ code: z.string() }) });
+
+/** For a failed `fetch`. It gives the system's code and not the message, which may quote the request. */
+export function unreachable(service: string, error: unknown): string {
+  const code = NETWORK_ERROR.safeParse(error).data?.cause.code;
+  return `${service} could not be reached${code ? ` (${code})` : ''}.`;
 }

@@ -1,3 +1,4 @@
+import { messageOf } from '../app/index.js';
 import { withoutSecrets } from '../secrets/index.js';
 
 const ADDRESSES = /\b[a-z][a-z\d+]*:\/\/[^\s'"]+/gi;
@@ -6,7 +7,7 @@ const ABSOLUTE_PATHS = /(?<=['"])\/[^\n'"]+(?=['"])|(?<![\w.*>/-])(?:[A-Z]:\\|\/
 
 /** What a repository's readers may see of an error: nothing about the machine that Callisto runs on. */
 export function publicMessage(error: unknown, dataDir: string): string {
-  return withoutSecrets(error instanceof Error ? error.message : String(error))
+  return withoutSecrets(messageOf(error))
     .replace(ADDRESSES, '<address>')
     .replaceAll(dataDir, '/data')
     .replace(ABSOLUTE_PATHS, '<path>');

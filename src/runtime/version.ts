@@ -47,3 +47,12 @@ export interface ColumnVersion {
 
 export const jobLabel = ({ number }: Pick<JobVersion, 'number'>): string => `V${String(number).padStart(4, '0')}`;
 export const columnLabel = ({ number }: Pick<ColumnVersion, 'number'>): string => `v${number}`;
+
+/** The number in either kind of label. Its `v` may be left out. */
+export function numberInLabel(label: string): number | undefined {
+  const digits = /^v?(\d{1,6})$/i.exec(label.trim())?.[1];
+  return digits === undefined ? undefined : Number(digits);
+}
+
+/** A column's v2 and its model's V0002 are different things. */
+export const isJobLabel = (label: string): boolean => /^v0\d{3}$/i.test(label.trim());

@@ -22,7 +22,7 @@ const cacheRule: MiddlewareHandler = (context, next) => {
 };
 
 /** The library would otherwise replace the global `Request` and `Response`, which Octokit uses too. */
-export const listenerOf = (app: Hono<Env>): Listener => getRequestListener(app.fetch, { overrideGlobalObjects: false });
+const listenerOf = (app: Hono<Env>): Listener => getRequestListener(app.fetch, { overrideGlobalObjects: false });
 
 /** The pages, which hold no data and need no sign-in, and the routes behind them. */
 export function siteListener(site: Site, routes = apiRoutes, root = PUBLIC): Listener {

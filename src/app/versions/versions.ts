@@ -4,9 +4,11 @@ import {
   columnLabel,
   type Commit,
   firstRuns,
+  isJobLabel,
   jobLabel,
   type JobVersion,
   matchRuns,
+  numberInLabel,
   placesOn,
   type Version,
   type VersionDiff,
@@ -20,7 +22,6 @@ import { findSubject, type Subject } from './subject.js';
 
 /** A first run is the oldest, so the newest few will not do. */
 const RUNS_READ = 100_000;
-const LABEL = /^v?(\d{1,6})$/i;
 
 async function firstRunsOf(store: Store, history: History, subject: Subject, jobs: readonly JobVersion[]) {
   const runs = await assetRuns(store, { ...subject.asset, dialect: subject.dialect }, { limit: RUNS_READ });
@@ -88,13 +89,13 @@ export async function listVersions(store: Store, history: History, name: string)
 async function versionAt(history: History, list: VersionList, point: string): Promise<Version> {
   const { versions, name, column } = list;
   const subject = column === undefined ? name : `${name}.${column}`;
-  const number = LABEL.exec(point.trim())?.[1];
+  const number = numberInLabel(point);
   if (number === undefined && !isPoint(point))
     throw new InputError(`Cannot read "${point}" as a version. Give a label (V0046 or v13), ${POINT_FORMS}.`);
-  // A column's v2 and its model's V0002 are different things.
-  const isJobLabel = column !== undefined && /^v0\d{3}$/i.test(point.trim());
-  const job = isJobLabel ? (await history.jobVersions(list.asset))[Number(number) - 1] : undefined;
-  let found = isJobLabel ? undefined : versions[Number(number) - 1];
+  const index = (number ?? 0) - 1;
+  const isOfModel = column !== undefined && isJobLabel(point);
+  const job = isOfModel ? (await history.jobVersions(list.asset))[index] : undefined;
+  let found = isOfModel ? undefined : versions[index];
   if (job || number === undefined) {
     const { sha } = job?.commit ?? (await snapshotAsOf(history, point)).commit;
     const placeOf = placesOn((await history.commits()).map((commit) => commit.sha));

@@ -1,4 +1,4 @@
-import type { Asset } from '../../estate/index.js';
+import { type Asset, sameName } from '../../estate/index.js';
 import { DAY, HOUR, WEEK } from '../../runtime/durations.js';
 import { iso } from '../../runtime/iso.js';
 import type { Reached, Step, Suspect } from '../answer.js';
@@ -6,7 +6,7 @@ import { dayIn, timeOf, zoned } from '../calendar.js';
 import { refOf } from '../executions.js';
 import type { OperationOf } from '../operation.js';
 import { badTime, type Outcome } from '../outcome.js';
-import { exactName, labelOf, nodeOf, sameName, Sites, type Target } from '../sites.js';
+import { exactName, labelOf, nodeOf, Sites, type Target } from '../sites.js';
 import { cutShort, walkDown } from '../walk-down.js';
 import { type Trail, walkUp } from '../walk-up.js';
 import type { PastGraph, World } from '../world.js';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { MINUTE } from '../../runtime/durations.js';
-import { ConnectorError } from '../connector.js';
+import { ConnectorError, unreachable } from '../connector.js';
 import type { AirflowConfig } from './config.js';
 
 /** In milliseconds. */
@@ -127,8 +127,7 @@ export class AirflowClient {
         return new ConnectorError(
           `Airflow did not answer in ${this.patience.timeout / 1000} s. The next sync will catch up.`,
         );
-      const code = z.object({ cause: z.object({ code: z.string() }) }).safeParse(error).data?.cause.code;
-      return new ConnectorError(`Airflow could not be reached${code ? ` (${code})` : ''}. Check CALLISTO_AIRFLOW_URL.`);
+      return new ConnectorError(`${unreachable('Airflow', error)} Check CALLISTO_AIRFLOW_URL.`);
     }
   }
 }

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { z } from 'zod';
-import { ConnectorError } from '../connector.js';
+import { ConnectorError, unreachable } from '../connector.js';
 import type { DatadogConfig } from './config.js';
 
 export interface PageRequest {
@@ -68,8 +67,7 @@ export function datadogClient({ apiUrl, apiKey, appKey }: DatadogConfig, budget:
       if (signal.aborted) throw outOfTime();
       if (error instanceof SyntaxError)
         throw new ConnectorError("Datadog's answer was not JSON. Check CALLISTO_DATADOG_URL.");
-      const code = z.object({ cause: z.object({ code: z.string() }) }).safeParse(error).data?.cause.code;
-      throw new ConnectorError(`Datadog could not be reached${code ? ` (${code})` : ''}.`);
+      throw new ConnectorError(unreachable('Datadog', error));
     }
   };
 }
