@@ -84,6 +84,9 @@ function requireListedProjects({ projects }: Settings, trees: readonly FileTree[
   );
 }
 
+/** A project at the root has the repository's workflows and tool settings in its folder too. */
+const isDbtCode = (file: string): boolean => isCodeFile(file) && (isSettingsFile(file) || !/(^|\/)\./.test(file));
+
 export function withGaps(impact: Impact, gaps: readonly Problem[]): Impact {
   if (gaps.length === 0) return impact;
   const passes = impact.verdict === 'no-change' || impact.verdict === 'additive';
@@ -123,7 +126,7 @@ export function reviewChange(
     // The base's names: a change could rename its project after another repository's.
     const ownProjects = () => projectNames(repository, listing, dirs);
     const analysed = await (store && showWarehouse ? withStoredArtifacts(store, analyse, ownProjects) : analyse({}));
-    const onlyProse = gaps.length === 0 && !touched.some(isCodeFile) && analysed.verdict === 'no-change';
+    const onlyProse = gaps.length === 0 && !touched.some(isDbtCode) && analysed.verdict === 'no-change';
     if (onlyProse) return { kind: 'no-dbt-change' };
     const { predictionsOf, withWarehouse } = await import('./runtime/index.js');
     const asked = { mergeBase, headSha, showWarehouse, repositoryKey: request.repositoryKey };

@@ -33,6 +33,11 @@ test.each([
   ['a file that dbt does not read', SHOP, { 'logo.svg': '<svg/>' }],
   ['a README', SHOP, { 'README.md': '# Shop' }],
   ['no change at all', SHOP, {}],
+  [
+    'tool settings at the root',
+    SHOP,
+    { '.github/workflows/ci.yml': 'on: push', '.pre-commit-config.yaml': 'repos: []' },
+  ],
   ['valid settings alone', NESTED, { '.callisto.yml': 'dialect: duckdb' }],
   [
     'a project that is not listed',
