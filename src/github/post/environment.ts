@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { InputError, messageOf, readNamedFile } from '../../app/index.js';
+import { RETRY_SECONDS } from '../config.js';
 
 /** What a workflow's run says about the pull request to comment on. */
 export interface Run {
@@ -15,7 +16,6 @@ export interface Run {
 }
 
 const NO_TOKEN = 'must hold a token. In the workflow, give the step `env: { GITHUB_TOKEN: "${{ github.token }}" }`.';
-const BAD_RETRY = 'must be a number of seconds above 0, and at most 60.';
 const BAD_REPOSITORY = 'must name the repository, as in acme/warehouse.';
 
 const VARIABLES = z.object({
@@ -27,7 +27,7 @@ const VARIABLES = z.object({
     .default('https://api.github.com'),
   GITHUB_EVENT_PATH: z.string().optional(),
   GITHUB_STEP_SUMMARY: z.string().optional(),
-  CALLISTO_RETRY_SECONDS: z.coerce.number(BAD_RETRY).positive(BAD_RETRY).max(60, BAD_RETRY).default(1),
+  CALLISTO_RETRY_SECONDS: RETRY_SECONDS,
 });
 
 export const COMMIT = z.string().regex(/^[\da-f]{40}$/);
