@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { percentile, pullRequestEvent, within, withRig } from './rig.mjs';
 
-const [PER_SECOND, WARM_UP_MS, IDLE_MS, LIMIT] = [50, 10_000, 40_000, 5];
+const [ROUNDS, PER_SECOND, WARM_UP_MS, IDLE_MS, LIMIT] = [5, 50, 10_000, 10_000, 5];
 const SETTINGS = 'projects: [integration_tests]\ntarget: { name: prod, database: tuva, schema: dbt }\n';
 const MODEL = 'models/core/staging/core__stg_claims_medical_claim.sql';
 
@@ -30,7 +30,8 @@ function stalledEvent(github) {
   return pullRequestEvent(github.origin, repository, repository.openPull({}), 'synchronize');
 }
 
-export const acknowledgement = (corpus) =>
+/** In a new server, with an empty data folder. */
+const timeRound = (corpus) =>
   withRig(async ({ github, start }) => {
     const [tuva, payload] = [hostTuva(github, path.join(corpus, 'tuva')), stalledEvent(github)];
     const server = await start({ CALLISTO_RETRY_SECONDS: '1' });
@@ -42,22 +43,28 @@ export const acknowledgement = (corpus) =>
     };
     await sleep(WARM_UP_MS).then(timesSoFar);
     const idle = await sleep(IDLE_MS).then(timesSoFar);
-    const began = performance.now();
     await server.notify(tuva, tuva.pulls.get(1));
     await within(600, () => tuva.checkRuns[0]?.status === 'completed');
-    const [seconds, busy] = [(performance.now() - began) / 1000, await timesSoFar()];
+    const busy = await timesSoFar();
     await sender.terminate();
     await server.stop('SIGKILL');
     const title = tuva.checkRuns[0]?.output?.title;
     if (!title?.startsWith('Changes data')) throw new Error(`The review of Tuva ended with "${title}".`);
-
-    const ratio = percentile(busy, 0.99) / percentile(idle, 0.99);
-    const describe = (times) =>
-      `p50 ${percentile(times, 0.5).toFixed(1)} ms, p99 ${percentile(times, 0.99).toFixed(1)} ms, ` +
-      `most ${Math.max(...times).toFixed(0)} ms, of ${times.length}`;
-    return [
-      ['Acknowledgement, idle', describe(idle)],
-      [`Acknowledgement, during a cold Tuva review of ${seconds.toFixed(0)} s`, describe(busy)],
-      [`Their ratio at p99, against a target of ${LIMIT}`, ratio.toFixed(1), ratio <= LIMIT],
-    ];
+    return { idle, busy };
   });
+
+const describe = (times) =>
+  `p50 ${percentile(times, 0.5).toFixed(1)} ms, p99 ${percentile(times, 0.99).toFixed(1)} ms, ` +
+  `most ${Math.max(...times).toFixed(0)} ms, of ${times.length}`;
+
+export async function acknowledgement(corpus) {
+  const rounds = [];
+  while (rounds.length < ROUNDS) rounds.push(await timeRound(corpus));
+  const [idle, busy] = [rounds.flatMap((round) => round.idle), rounds.flatMap((round) => round.busy)];
+  const ratio = percentile(busy, 0.99) / percentile(idle, 0.99);
+  return [
+    ['Acknowledgement, idle', describe(idle)],
+    ['Acknowledgement, during a cold Tuva review', describe(busy)],
+    [`Their ratio at p99, against a target of ${LIMIT}`, ratio.toFixed(1), ratio <= LIMIT],
+  ];
+}

@@ -1,5 +1,6 @@
 export { mirrorBranch, mirrorPullRequest, removeMirror, withSoundMirror } from '../git/index.js';
 export * from './operation/index.js';
+export { giveWay } from './give-way.js';
 export { isPassingFault } from './passing-fault.js';
 export { askDemo, runDemo, serveDemo } from './demo.js';
 export * from './served/index.js';

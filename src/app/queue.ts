@@ -1,5 +1,6 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Job, Jobs, type NewJob, type Store } from '../store/index.js';
+import { giveWay } from './give-way.js';
 
 export interface Attempt extends Job {
   /** Time to say what went wrong where people will see it. */
@@ -111,7 +112,7 @@ export class Queue {
     this.isWaking = true;
     this.dispatching = this.dispatching
       .then(async () => {
-        await nextTurn();
+        await giveWay();
         this.isWaking = false;
         await this.dispatch();
       })

@@ -11,6 +11,7 @@ import {
   withoutCredentials,
 } from '../packages/index.js';
 import { prepareDataDir } from './data-dir.js';
+import { giveWay } from './give-way.js';
 import { listInstalled, overlay } from './installed-packages.js';
 import { describePackage, openDeclarations, type ProjectWishes, readWishes, type Root } from './package-wishes.js';
 import { findProjects, isInside, isProjectFile, isRelevantFile } from './projects.js';
@@ -112,6 +113,7 @@ export async function openRevisions(
   listings: Sides<Listing>,
   { dirs, ...options }: PackageOptions & { readonly dirs: readonly string[] },
 ): Promise<Revisions> {
+  await giveWay();
   const draftOf = (side: Side): Draft => ({ listing: new Map(listings[side]), unavailable: new Map() });
   const drafts = { base: draftOf('base'), head: draftOf('head') };
   const base = openDeclarations(root, listings.base);
@@ -150,6 +152,8 @@ export async function openRevisions(
     ...openTree(root, listing, isRelevantFile),
     unavailablePackages: Object.fromEntries(unavailable),
   });
+  await giveWay();
   const headTree = treeOf(drafts.head);
+  await giveWay();
   return { trees: { base: head === base ? headTree : treeOf(drafts.base), head: headTree }, gaps };
 }

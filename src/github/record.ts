@@ -1,6 +1,6 @@
 /** Keeps each pull request's reports for the web app. */
 import type { Probot } from 'probot';
-import { impactReport, noticeReport, type Queue, RecordedPulls, type Workspace } from '../app/index.js';
+import { giveWay, impactReport, noticeReport, type Queue, RecordedPulls, type Workspace } from '../app/index.js';
 import type { Notice } from '../report/index.js';
 import { type Findings, reportContext, type Surroundings } from './outcome.js';
 import { detailsOf } from './pull-details.js';
@@ -19,10 +19,12 @@ export async function recordReport(
 ): Promise<boolean> {
   const pulls = new RecordedPulls(store, target.repositoryId);
   if (analysis.kind === 'no-dbt-change' && !(await pulls.has(target.number))) return false;
+  await giveWay();
   const report =
     analysis.kind === 'reviewed'
       ? impactReport(analysis.impact, reportContext(analysis, revision, surroundings), Date.now())
       : noticeReport(analysis, revision.headSha, Date.now());
+  await giveWay();
   await pulls.record({ name: `${target.owner}/${target.repo}`, url: target.repositoryUrl }, revision.pull, report);
   return true;
 }

@@ -1,6 +1,7 @@
 import type { Logger } from 'probot';
 import {
   type Attempt,
+  giveWay,
   Hopeless,
   InputError,
   isDiskFull,
@@ -158,6 +159,7 @@ export class Reviewer implements Worker {
     if (!group && analysis.kind === 'no-dbt-change') await overlaps.forget(number);
     const surroundings = { repositoryUrl, ...(!group && { base: baseBranch, overlaps: await overlaps.take(number) }) };
     const pageUrl = group ? undefined : await this.keep(target, revision, analysis, surroundings);
+    await giveWay();
     const outcome =
       analysis.kind === 'reviewed'
         ? await reviewOutcome(analysis, revision, { ...surroundings, pageUrl })

@@ -10,6 +10,7 @@ import {
   type Worker,
   type Workspace,
 } from '../app/index.js';
+import { compileTemplates } from '../report/index.js';
 import { Answerer } from './answerer.js';
 import { readBody } from './body.js';
 import { startChores } from './chores.js';
@@ -90,6 +91,7 @@ export async function startServer(
       response.destroy();
     });
   });
+  compileTemplates();
   const url = await listen(server, config);
   guest?.start(queue);
   await queue.start();

@@ -13,3 +13,4 @@ export { answerBlocks, answerText, renderAnswerMarkdown, renderAnswerTerminal, r
 export type { AnswerContext, Block } from './answer-blocks.js';
 export { toMarkdown } from './markdown.js';
 export { clip, oneLine, spans, type Text, visible } from './text.js';
+export { compileTemplates } from './templates.js';

@@ -47,6 +47,17 @@ function render(format: Format, name: string, view: object, helpers: Handlebars.
   return `${text.replace(/\n{3,}/g, '\n\n').trim()}\n`;
 }
 
+/** Handlebars compiles a template at its first use. A server does that at start, and not while webhooks wait. */
+export function compileTemplates(): void {
+  for (const name of Object.keys(templatesFor('markdown'))) {
+    try {
+      renderMarkdownTemplate(name, {});
+    } catch {
+      // Some cannot run without a view, but they are compiled by then.
+    }
+  }
+}
+
 const placed = (place: Call['data']['place']) =>
   function (this: unknown, block: Block): string {
     return block.fn(this, { data: { ...block.data, place } });

@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { devNull } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
@@ -31,6 +32,7 @@ export class AppServer {
       env: {
         PATH: process.env.PATH,
         CALLISTO_OFFLINE: 'true',
+        CALLISTO_ENV_FILE: devNull,
         CALLISTO_RETRY_SECONDS: '0.01',
         APP_ID: String(APP.id),
         PRIVATE_KEY: github.credentials.keys.privateKey,

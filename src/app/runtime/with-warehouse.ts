@@ -1,5 +1,6 @@
 import type { Impact } from '../../impact/index.js';
 import { hasRuns, openStoreToRead, type Store } from '../../store/index.js';
+import { giveWay } from '../give-way.js';
 import { openHistory, repositoryKeyOf } from '../history/index.js';
 import { messageOf } from '../input-error.js';
 import { withOutside } from '../outside.js';
@@ -26,8 +27,10 @@ export async function withWarehouse(store: Store, analysed: Impact, request: War
   // Consumers that were found stay in the report, and in its verdict, even if the runs cannot be read.
   let known = analysed;
   try {
+    await giveWay();
     const { jobs = [], ...impact } = await withOutside(store, analysed, { showWarehouse });
     known = impact;
+    await giveWay();
     if (!(await hasRuns(store))) return impact;
     if (!showWarehouse) return { ...impact, runHistory: { state: 'withheld' } };
     const runtime = await jobRuntimes(store, jobs, { ...request, history: openHistory(store, repositoryKey) });
