@@ -61,6 +61,12 @@ export function chargeText(length: number): void {
   charge(1 + (length >>> 4));
 }
 
+/** Charges for a search of `text`. A long needle can make V8's search quadratic. */
+export function chargeSearch(text: string, needle: string): void {
+  chargeText(text.length);
+  if (needle.length > 250) charge(Math.floor((Math.max(0, text.length - needle.length) * needle.length) / 256));
+}
+
 /** Call before building a string or collection of this size. */
 export function checkSize(size: number): void {
   if (size > active.limits.valueSize) {

@@ -58,3 +58,9 @@ export function asLimit(error: unknown): unknown {
   const isRange = typeof error === 'object' && error !== null && 'name' in error && error.name === 'RangeError';
   return isRange ? new JinjaError('limit', 'A value or expression is too large or nested too deeply') : error;
 }
+
+/** Gives a template's error its place as it leaves a frame. */
+export function placed(thrown: unknown, file: string, line: number): unknown {
+  const error = asLimit(thrown);
+  return error instanceof JinjaError ? error.leaving(file, line) : error;
+}

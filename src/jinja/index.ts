@@ -38,11 +38,10 @@ export { scanBlocks, type Block } from './syntax/blocks.js';
  * `RETURN` is the function that ends the running macro with a value; the host gives it a name.
  */
 export { compileExpression, compileTemplate, defineMacro, type Expression, type Template } from './run/template.js';
-export { RETURN } from './run/frame.js';
+export { RETURN } from './run/return.js';
 
 /**
- * `new Session({ globals(name, file), filters?: Map<string, Callable>, lenient?, limits?, onMacroCall?(name, file) })`
- * has one budget, shared by `render(template): { text, sourceMap }`, `evaluate(expression): Value`
+ * A session has one budget, shared by `render(template): { text, sourceMap }`, `evaluate(expression): Value`
  * and `call(callee, args, kwargs?): Value`, which may be re-entered. `steps` is what it has spent.
  * `sourceMap` is flat pairs of output offset (UTF-16) and template line, ascending by offset.
  */

@@ -3,23 +3,10 @@ import { existsSync, statSync } from 'node:fs';
 import { mkdir, readdir, readFile, rename, rm, utimes, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
-import { LIMITS, refusal, Unavailable } from './limits.js';
+import { refusal, Unavailable } from './errors.js';
+import { LIMITS } from './limits.js';
 
-/** A package is kept as one value, so no name in an archive ever becomes a path on disk. */
-export const FILES = z.array(
-  z.tuple([
-    z.string(),
-    z.discriminatedUnion('kind', [
-      z.object({ kind: z.literal('link'), target: z.string() }),
-      z.object({
-        kind: z.literal('held'),
-        id: z.string(),
-        content: z.union([z.string(), z.object({ error: z.string() })]),
-      }),
-    ]),
-  ]),
-);
-export type Files = z.infer<typeof FILES>;
+export const cacheDirOf = (dataDir: string): string => path.join(dataDir, 'packages');
 
 /** Damage can leave valid JSON, which only the digest shows. An earlier release wrote none. */
 const STORED = z.strictObject({ savedAt: z.number(), digest: z.string().optional(), value: z.unknown() });
@@ -101,7 +88,7 @@ export async function pruneDownloads(
   cutoff: number,
   { dryRun, signal }: { readonly dryRun?: boolean; readonly signal?: AbortSignal },
 ): Promise<number> {
-  const dir = path.join(dataDir, 'packages');
+  const dir = cacheDirOf(dataDir);
   let removed = 0;
   for (const name of existsSync(dir) ? await readdir(dir) : []) {
     const file = path.join(dir, name);

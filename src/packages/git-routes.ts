@@ -1,5 +1,5 @@
 import { type GitOptions, tokenConfig } from '../git/index.js';
-import { Unavailable } from './limits.js';
+import { Unavailable } from './errors.js';
 import { allowedUrl, type Policy } from './policy.js';
 import { type Request, withoutCredentials } from './request.js';
 

@@ -4,12 +4,12 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { z } from 'zod';
 import { GitError, type GitOptions, listCommit, openTree, runGit } from '../git/index.js';
-import { FILES, type Files } from './cache.js';
+import { refusal, tooLarge, tooManyFiles, Unavailable } from './errors.js';
 import type { Route } from './git-routes.js';
-import { LIMITS, refusal, tooLarge, tooManyFiles, Unavailable } from './limits.js';
-import type { Release, Supply } from './source.js';
+import { LIMITS } from './limits.js';
+import { isCommit } from './request.js';
+import { FILES, type Files, type Release, type Supply } from './source.js';
 
-const COMMIT = /^[0-9a-f]{40}$/;
 const ADVERTISEMENT = '/info/refs?service=git-upload-pack';
 const SIZE_CHECK_MS = 100;
 
@@ -56,7 +56,7 @@ async function findCommit(git: Git, url: string, revision: string): Promise<stri
   const refs = [`refs/tags/${revision}^{}`, `refs/tags/${revision}`, `refs/heads/${revision}`, revision];
   const lines = (await git(['ls-remote', '--', url, ...refs])).split('\n').map((line) => line.split('\t'));
   const [commit] = refs.flatMap((ref) => lines.find(([, name]) => name === ref)?.[0] ?? []);
-  if (commit && COMMIT.test(commit)) return commit;
+  if (commit && isCommit(commit)) return commit;
   throw new Unavailable('its revision is not a branch, a tag or a full commit hash of its repository');
 }
 
@@ -111,7 +111,7 @@ async function followingMove<T>({ network }: Supply, route: Route, work: (route:
 async function releaseBy(supply: Supply, route: Route, revision: string): Promise<Release> {
   const key = [route.owner, route.url];
   const lookUp = (to: Route) => inScratch(supply, to, (git) => findCommit(git, to.url, revision));
-  const commit = COMMIT.test(revision)
+  const commit = isCommit(revision)
     ? revision
     : await supply.cache.recent(['ref', ...key, revision], z.string(), () => followingMove(supply, route, lookUp));
   const download = () => followingMove(supply, route, (to) => fetchCommit(supply, to, commit));

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { FILES } from './cache.js';
-import { LIMITS, Unavailable } from './limits.js';
+import { Unavailable } from './errors.js';
+import { LIMITS } from './limits.js';
 import type { Request } from './request.js';
-import type { Release, Supply } from './source.js';
-import { unpack } from './tarball.js';
+import { FILES, type Release, type Supply } from './source.js';
+import { downloadArchive } from './tarball.js';
 import { newestMatch, noMatch } from './versions.js';
 
 const LISTING = z.object({
@@ -32,12 +32,12 @@ export async function hubRelease(
   requests: readonly Request[],
   hops = 0,
 ): Promise<Release> {
-  const { network, cache, wanted } = supply;
+  const { network, cache } = supply;
   const { versions, redirectnamespace, redirectname } = await listingOf(supply, name);
   const version = newestMatch(Object.keys(versions), requests);
   const address = versions[version ?? '']?.downloads.tarball;
   if (version && address) {
-    const download = async () => unpack((await network.download(address)).body, wanted);
+    const download = () => downloadArchive(supply, address);
     return { version, files: await cache.lasting(['release', network.policy.hub, name, version], FILES, download) };
   }
   const [namespace, shortName] = name.split('/');

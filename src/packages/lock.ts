@@ -1,4 +1,4 @@
-import { identityOf, type Request, termsOf } from './request.js';
+import { identityOf, isCommit, type Request, termsOf } from './request.js';
 import { satisfies } from './versions.js';
 
 /** What one project asks for at one revision, its local packages' wishes included. */
@@ -26,8 +26,6 @@ export function pinsOf(wishes: Wishes, base: Wishes): Map<string, Pin> {
   }
   return pins;
 }
-
-const isCommit = (revision = ''): boolean => /^[0-9a-f]{40}$/.test(revision);
 
 /** A pin that the requests rule out is from an outdated lock file, which dbt would write anew. */
 export function holds({ request: pinned, binding }: Pin, requests: readonly Request[]): boolean {

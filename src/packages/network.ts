@@ -1,4 +1,5 @@
-import { LIMITS, tooLarge, Unavailable } from './limits.js';
+import { tooLarge, Unavailable } from './errors.js';
+import { LIMITS } from './limits.js';
 import { allowedUrl, type Policy } from './policy.js';
 
 /** The downloads of one analysis, which share a deadline. */

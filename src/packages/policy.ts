@@ -1,4 +1,4 @@
-import { Unavailable } from './limits.js';
+import { Unavailable } from './errors.js';
 
 /** Where packages may come from. It is the operator's alone: nothing in a repository feeds it. */
 export interface Policy {

@@ -8,6 +8,8 @@ export type Request = { readonly source: string } & (
 /** An address without the user name or token, literal or templated, that may precede its host. */
 export const withoutCredentials = (source: string): string => source.replace(/^(\w+:\/\/)[^/]*@/, '$1');
 
+export const isCommit = (revision = ''): boolean => /^[0-9a-f]{40}$/.test(revision);
+
 /** Equal for two requests of the same package, whatever their versions. */
 export function identityOf(request: Request): string {
   const folder = request.kind === 'git' || request.kind === 'private' ? request.subdirectory : undefined;

@@ -1,16 +1,17 @@
 import path from 'node:path';
 import { type Listing, resolveLinks } from '../git/index.js';
-import { DownloadCache, FILES, type Files } from './cache.js';
+import { cacheDirOf, DownloadCache } from './cache.js';
+import { refusal, Unavailable } from './errors.js';
 import { gitRelease } from './git.js';
 import { type Access, routesTo } from './git-routes.js';
 import { hubRelease } from './hub.js';
-import { LIMITS, refusal, Unavailable } from './limits.js';
+import { LIMITS } from './limits.js';
 import { holds, type Pin, pinsOf, type Wishes } from './lock.js';
 import { Network } from './network.js';
 import { allowedUrl, readPolicy } from './policy.js';
 import { identityOf, type Request, termsOf, withoutCredentials } from './request.js';
-import type { Release, Supply } from './source.js';
-import { unpack } from './tarball.js';
+import { FILES, type Files, type Release, type Supply } from './source.js';
+import { downloadArchive } from './tarball.js';
 
 /** What a package says of itself. */
 export interface Description {
@@ -56,7 +57,7 @@ export class Resolver {
     const ownServer = typeof access.credentials === 'object' ? access.cloneUrl : undefined;
     this.#supply = {
       network: new Network(readPolicy(env, ownServer)),
-      cache: new DownloadCache(path.join(dataDir, 'packages')),
+      cache: new DownloadCache(cacheDirOf(dataDir)),
       wanted: reader.wanted,
     };
   }
@@ -121,7 +122,7 @@ export class Resolver {
   }
 
   async #release(first: Request, requests: readonly Request[]): Promise<Release> {
-    const { network, cache, wanted } = this.#supply;
+    const { network, cache } = this.#supply;
     switch (first.kind) {
       case 'hub':
         return hubRelease(this.#supply, first.source, requests);
@@ -134,7 +135,7 @@ export class Resolver {
       }
       case 'tarball': {
         const { href } = allowedUrl(network.policy, withoutCredentials(first.source));
-        const download = async () => unpack((await network.download(href)).body, wanted);
+        const download = () => downloadArchive(this.#supply, href);
         return { version: href, files: await cache.recent(['tarball', href], FILES, download) };
       }
     }

@@ -1,5 +1,22 @@
-import type { DownloadCache, Files } from './cache.js';
+import { z } from 'zod';
+import type { DownloadCache } from './cache.js';
 import type { Network } from './network.js';
+
+/** A package is kept as one value, so no name in an archive ever becomes a path on disk. */
+export const FILES = z.array(
+  z.tuple([
+    z.string(),
+    z.discriminatedUnion('kind', [
+      z.object({ kind: z.literal('link'), target: z.string() }),
+      z.object({
+        kind: z.literal('held'),
+        id: z.string(),
+        content: z.union([z.string(), z.object({ error: z.string() })]),
+      }),
+    ]),
+  ]),
+);
+export type Files = z.infer<typeof FILES>;
 
 /** What every source of packages works with. */
 export interface Supply {

@@ -2,8 +2,9 @@ import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import type { ReadEntry } from 'tar';
 import { heldFile } from '../git/index.js';
-import type { Files } from './cache.js';
-import { LIMITS, MEGABYTE, tooManyFiles, Unavailable } from './limits.js';
+import { tooManyFiles, Unavailable } from './errors.js';
+import { LIMITS, MEGABYTE } from './limits.js';
+import type { Files, Supply } from './source.js';
 
 const GZIP_MAGIC = 0x1f;
 
@@ -11,7 +12,7 @@ const notAnArchive = () =>
   new Unavailable(`it is not a .tar.gz archive that unpacks to at most ${LIMITS.unpackedBytes / MEGABYTE} MB`);
 
 /** The links and `wanted` files of an archive, without the one folder that holds them all. Nothing touches the disk. */
-export async function unpack(archive: Buffer, wanted: (file: string) => boolean): Promise<Files> {
+async function unpack(archive: Buffer, wanted: (file: string) => boolean): Promise<Files> {
   const bytes = await promisify(gunzip)(archive, { maxOutputLength: LIMITS.unpackedBytes }).catch(() => undefined);
   // The parser would inflate a second layer, with no cap.
   if (!bytes || bytes[0] === GZIP_MAGIC) throw notAnArchive();
@@ -43,4 +44,8 @@ export async function unpack(archive: Buffer, wanted: (file: string) => boolean)
     parser.on('end', () => resolve(files));
     parser.end(bytes);
   });
+}
+
+export async function downloadArchive({ network, wanted }: Supply, address: string): Promise<Files> {
+  return unpack((await network.download(address)).body, wanted);
 }

@@ -1,5 +1,5 @@
 import semver from 'semver';
-import { Unavailable } from './limits.js';
+import { Unavailable } from './errors.js';
 import type { Request } from './request.js';
 
 interface Bound {

@@ -2,7 +2,7 @@
 import { isAggregate } from './functions.js';
 import { displayName } from './names.js';
 import { readPlan } from './plan-text.js';
-import { itemAt, type JoinTree, type Plan, type SelectNode, selectAt, type Term } from './plan.js';
+import { itemAt, type JoinNode, type JoinTree, type Plan, selectAt, type SelectNode, type Term } from './plan.js';
 import { columnsRead } from './steps.js';
 
 /** A condition on one table alone, which the warehouse can apply while it scans. */
@@ -41,7 +41,7 @@ const COMPUTED: readonly Root[] = [{ column: '' }];
 const KINDS = new Map<string, ScanFilter['kind']>([
   ...['=', 'in', 'is null'].map((name) => [name, 'equality'] as const),
   ...['<', '<=', '>', '>=', 'between'].map((name) => [name, 'range'] as const),
-  ...['<>', '!=', 'not'].map((name) => [name, 'exclusion'] as const),
+  ...['<>', 'not'].map((name) => [name, 'exclusion'] as const),
 ]);
 
 const conjuncts = (term: Term): Term[] =>
@@ -50,7 +50,7 @@ const conjuncts = (term: Term): Term[] =>
 const subqueries = (term: Term): number[] =>
   term.kind === 'subquery' ? [term.node] : term.kind === 'call' ? term.args.flatMap(subqueries) : [];
 
-const joinsIn = (tree: JoinTree | undefined): Exclude<JoinTree, number>[] =>
+const joinsIn = (tree: JoinTree | undefined): JoinNode[] =>
   typeof tree === 'object' ? [...joinsIn(tree.left), ...joinsIn(tree.right), tree] : [];
 
 class Costing {

@@ -1,16 +1,6 @@
 import type { DialectName } from './analysis.js';
-import { DIALECT } from './dialects.js';
 import type { Span } from './syntax.js';
-import { SqlSyntaxError, type Token, tokenise } from './tokenise.js';
-
-export function tokensOf(sql: string, dialect: DialectName): Token[] | undefined {
-  try {
-    return tokenise(sql, DIALECT[dialect]);
-  } catch (error) {
-    if (error instanceof SqlSyntaxError) return undefined;
-    throw error;
-  }
-}
+import { tokensOf } from './tokenise.js';
 
 /** SQL without comments, layout or the case of unquoted words. Text that cannot be split comes back whole. */
 export function normaliseSql(sql: string, dialect: DialectName): string {

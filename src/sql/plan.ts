@@ -21,6 +21,8 @@ export type Term =
   | { readonly kind: 'call'; readonly name: string; readonly args: readonly Term[] }
   | { readonly kind: 'subquery'; readonly node: number; readonly exists: boolean };
 
+export type CallTerm = Extract<Term, { kind: 'call' }>;
+
 export interface Output {
   readonly name: string | OpenColumns;
   readonly term: Term;

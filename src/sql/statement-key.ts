@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { DialectName } from './analysis.js';
-import { tokensOf } from './normalise.js';
-import type { Token } from './tokenise.js';
+import { type Token, tokensOf } from './tokenise.js';
 
 /** Literals that differ in each run: `run_started_at` and `invocation_id`. A bare date is part of the query. */
 const PER_RUN = /\d{4}-\d\d-\d\d[ T]\d\d:\d\d[\d:.+Z-]*|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi;

@@ -6,6 +6,8 @@ export interface Span {
   readonly end: number;
 }
 
+export const spanOf = ({ start, end }: Span): Span => ({ start, end });
+
 export interface Name extends Span {
   readonly kind: 'name';
   readonly parts: readonly NamePart[];

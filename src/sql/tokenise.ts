@@ -1,4 +1,5 @@
-import type { Dialect } from './dialects.js';
+import type { DialectName } from './analysis.js';
+import { type Dialect, DIALECT } from './dialects.js';
 
 export interface Token {
   readonly kind: 'word' | 'quoted' | 'string' | 'number' | 'symbol' | 'end';
@@ -121,4 +122,14 @@ export function tokenise(sql: string, dialect: Dialect): Token[] {
     }
   }
   return tokens;
+}
+
+/** As `tokenise`, but undefined for text that cannot be split. */
+export function tokensOf(sql: string, dialect: DialectName): Token[] | undefined {
+  try {
+    return tokenise(sql, DIALECT[dialect]);
+  } catch (error) {
+    if (error instanceof SqlSyntaxError) return undefined;
+    throw error;
+  }
 }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import { z } from 'zod';
 import { DownloadCache, pruneDownloads } from '../../src/packages/cache.js';
-import { Unavailable } from '../../src/packages/limits.js';
+import { Unavailable } from '../../src/packages/errors.js';
 import { DAY } from '../../src/runtime/durations.js';
 import { folder } from '../support/repository.js';
 

@@ -2,6 +2,7 @@ import { charge } from '../budget.js';
 import { fail } from '../errors.js';
 import { asMapping } from '../values/collections.js';
 import { convert, formatValue } from '../values/format.js';
+import { indexOrName } from '../values/numbers.js';
 import { replaceEach } from '../values/text.js';
 import type { Value } from '../values/value.js';
 
@@ -16,17 +17,16 @@ export function formatFields(
   step: (owner: Value, key: Value) => Value,
 ): string {
   let automatic = 0;
-  const keyOf = (text: string) => (/^\d+$/.test(text) ? Number(text) : text);
   const fill = (field: string): string => {
     if (field === '{{' || field === '}}') return field.charAt(0);
     charge(10 + field.length);
     const [, head = '', path = '', conversion, spec = ''] =
       FIELD_PARTS.exec(field) ?? fail(`Bad field '${field}' in a format string. Double a brace to print it`);
-    const key = head === '' ? automatic++ : keyOf(head);
+    const key = head === '' ? automatic++ : indexOrName(head);
     let value = typeof key === 'number' ? args[key] : asMapping(named)?.get(key);
     if (value === undefined) fail(`The format string needs the argument '${key}'`);
     for (const [, name, index = ''] of path.matchAll(/\.([^.[]+)|\[([^\]]+)\]/g))
-      value = step(value, name ?? keyOf(index));
+      value = step(value, name ?? indexOrName(index));
     return formatValue(conversion ? convert(value, conversion) : value, replaceEach(spec, FIELD, fill));
   };
   return replaceEach(template, FIELD, fill);

@@ -4,7 +4,7 @@ import { arithmetic } from '../values/arithmetic.js';
 import { asMapping, isTruthy, iterate, listOf, OnePass, pairsOf, sizeOf } from '../values/collections.js';
 import { compare, equals, sortBy } from '../values/compare.js';
 import { method, type MethodEntry } from '../values/host.js';
-import { expectInt } from '../values/numbers.js';
+import { expectInt, indexOrName } from '../values/numbers.js';
 import { repr, toText } from '../values/text.js';
 import { Dict, HostObject, Tuple, typeName, Undefined, type Runtime, type Value } from '../values/value.js';
 import { getItem } from './access.js';
@@ -17,10 +17,7 @@ const NO_ITEM = new Undefined('the item of an empty sequence');
 /** Reads a path such as `config.tags.0` from each item. */
 export function attributeGetter(attribute: Value, { lenient }: Runtime, fallback: Value = null): Key {
   if (attribute === null) return (item) => item;
-  const path =
-    typeof attribute === 'string'
-      ? attribute.split('.').map((part) => (/^\d+$/.test(part) ? Number(part) : part))
-      : [attribute];
+  const path = typeof attribute === 'string' ? attribute.split('.').map(indexOrName) : [attribute];
   charge(typeof attribute === 'string' ? attribute.length : 1);
   return (item) =>
     path.reduce<Value>((owner, key) => {

@@ -1,12 +1,11 @@
-import { charge, chargeText, joinText, repeatText, sized } from '../budget.js';
+import { charge, chargeSearch, chargeText, joinText, repeatText, sized } from '../budget.js';
 import { fail } from '../errors.js';
-import { codePoints, isTruthy, iterate } from '../values/collections.js';
-import { chargeSearch } from '../values/compare.js';
+import { codePoints, isTruthy, iterate, sliceText } from '../values/collections.js';
 import { method, methodTable, type MethodEntry } from '../values/host.js';
 import { expectInt, optionalInt } from '../values/numbers.js';
 import { expectText, replaceEach } from '../values/text.js';
 import { Tuple, type Value } from '../values/value.js';
-import { capitalise, justify, replace, sliceText, split, splitAll, splitLines, strip } from './strings.js';
+import { capitalise, justify, replace, split, splitAll, splitLines, strip } from './strings.js';
 
 type Entry = MethodEntry<string>;
 type Optional = Value | undefined;

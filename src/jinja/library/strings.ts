@@ -1,8 +1,7 @@
 /** Python's string operations that both methods and filters need. */
-import { charge, chargeText, joinText, repeatText, sized } from '../budget.js';
+import { charge, chargeSearch, chargeText, joinText, repeatText, sized } from '../budget.js';
 import { fail } from '../errors.js';
-import { codePoints } from '../values/collections.js';
-import { chargeSearch } from '../values/compare.js';
+import { codePoints, sliceText } from '../values/collections.js';
 import { expectText } from '../values/text.js';
 import type { Value } from '../values/value.js';
 
@@ -21,12 +20,6 @@ export function strip(text: string, chars: Value | undefined, side: 'both' | 'st
   while (side !== 'end' && start < end && strips(start)) start++;
   while (side !== 'start' && end > start && strips(end - 1)) end--;
   return sliceText(text, start, end);
-}
-
-/** A slice by code point. */
-export function sliceText(text: string, start: number, end: number): string {
-  const part = codePoints(text).slice(start, end);
-  return typeof part === 'string' ? part : part.join('');
 }
 
 export function splitAll(text: string, separator: string): string[] {

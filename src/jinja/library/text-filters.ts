@@ -1,6 +1,6 @@
 import { charge, joinText, repeatText, sized } from '../budget.js';
 import { fail, unsupported } from '../errors.js';
-import { asMapping, codePoints, isIterable, isTruthy, iterate } from '../values/collections.js';
+import { asMapping, codePoints, isIterable, isTruthy, iterate, sliceText } from '../values/collections.js';
 import { sortBy } from '../values/compare.js';
 import { percentFormat } from '../values/format.js';
 import { method, variadic, type MethodEntry } from '../values/host.js';
@@ -8,7 +8,7 @@ import { jsonDumps, unicodeEscape } from '../values/json.js';
 import { expectInt, optionalInt } from '../values/numbers.js';
 import { expectText, replaceEach, repr, toText } from '../values/text.js';
 import { Dict, Tuple, Undefined, type Value } from '../values/value.js';
-import { capitalise, justify, replace, sliceText, splitLines, strip } from './strings.js';
+import { capitalise, justify, replace, splitLines, strip } from './strings.js';
 
 type Filter = MethodEntry<Value>;
 

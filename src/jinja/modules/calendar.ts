@@ -1,6 +1,18 @@
 import { charge } from '../budget.js';
 import { fail } from '../errors.js';
-import { DAY, digits, floorDivide, MINUTE, SECOND } from './timedelta.js';
+
+/** In microseconds. */
+export const SECOND = 1_000_000n;
+export const MINUTE = 60n * SECOND;
+export const DAY = 86_400n * SECOND;
+
+export function floorDivide(a: bigint, b: bigint): bigint {
+  return b === 0n ? fail('Division by zero') : (a - (((a % b) + b) % b)) / b;
+}
+
+export function digits(number: number, width: number): string {
+  return String(number).padStart(width, '0');
+}
 
 export const FIELD_NAMES = ['year', 'month', 'day', 'hour', 'minute', 'second', 'microsecond'] as const;
 export type Fields = Readonly<Record<(typeof FIELD_NAMES)[number], number>>;

@@ -3,10 +3,11 @@ import { hostFunction, hostRecord } from '../values/host.js';
 import { expectInt, expectNumber, truncate } from '../values/numbers.js';
 import { expectText, repr } from '../values/text.js';
 import type { HostObject, Value } from '../values/value.js';
-import { DEFAULT_FIELDS, parseOffset, wallOf } from './calendar.js';
-import { EPOCH_ORDINAL, expectMoment, fieldParameters, FixedZone, Moment, withFields, type Shape } from './moment.js';
+import { DAY, DEFAULT_FIELDS, parseOffset, wallOf } from './calendar.js';
+import { EPOCH_ORDINAL, expectMoment, fieldParameters, Moment, withFields, type Shape } from './moment.js';
 import { strptime } from './time-format.js';
-import { DAY, TimeDelta, TIMEDELTA } from './timedelta.js';
+import { TimeDelta, TIMEDELTA } from './timedelta.js';
+import { FixedZone } from './zone.js';
 
 const ISO = /^(\d{4})-?(\d\d)-?(\d\d)(?:.(\d\d)(?::?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)?)?(Z|[+-]\d\d(?::?\d\d)?)?)?$/;
 

@@ -4,56 +4,26 @@ import { optionalInt } from '../values/numbers.js';
 import { expectText, repr } from '../values/text.js';
 import { Float, HostObject, Tuple, type ArithmeticOperator, type Value } from '../values/value.js';
 import {
+  DAY,
   dayNumber,
   DEFAULT_FIELDS,
   FIELD_NAMES,
+  type Fields,
   fieldsOf,
+  floorDivide,
   isoCalendar,
   offsetText,
   wallOf,
   weekday,
-  type Fields,
 } from './calendar.js';
 import { strftime } from './time-format.js';
-import { DAY, floorDivide, TimeDelta } from './timedelta.js';
-import type { Placement, Zone } from './zone.js';
+import { TimeDelta } from './timedelta.js';
+import { expectZone, FixedZone, type Placement } from './zone.js';
 
 export type Shape = 'date' | 'time' | 'datetime';
 const SHAPE_FIELDS = { date: FIELD_NAMES.slice(0, 3), time: FIELD_NAMES.slice(3), datetime: FIELD_NAMES };
 /** `date(1970, 1, 1).toordinal()`. */
 export const EPOCH_ORDINAL = 719_163;
-
-export class FixedZone extends HostObject implements Zone {
-  readonly typeName = 'datetime.timezone';
-
-  constructor(private readonly offset: bigint) {
-    super();
-  }
-
-  attribute(name: string): Value | undefined {
-    return name === 'zone' ? this.text() : undefined;
-  }
-
-  offsetAt(): bigint {
-    return this.offset;
-  }
-
-  abbreviationAt(): string {
-    return this.text();
-  }
-
-  override text(): string {
-    return this.offset === 0n ? 'UTC' : `UTC${offsetText(this.offset, ':')}`;
-  }
-}
-
-function isZone(value: Value): value is Zone {
-  return value instanceof HostObject && 'offsetAt' in value;
-}
-
-function expectZone(value: Value): Zone {
-  return isZone(value) ? value : fail('Expected a time zone');
-}
 
 /** A Python `date`, `time` or `datetime`. */
 export class Moment extends HostObject {

@@ -4,10 +4,9 @@ import { hostFunction, hostRecord } from '../values/host.js';
 import { expectInt } from '../values/numbers.js';
 import { expectText, repr } from '../values/text.js';
 import { HostObject, type Value } from '../values/value.js';
-import { offsetText, parseOffset } from './calendar.js';
-import { expectMoment, FixedZone, Moment } from './moment.js';
-import { MINUTE } from './timedelta.js';
-import type { Zone } from './zone.js';
+import { MINUTE, offsetText, parseOffset } from './calendar.js';
+import { expectMoment, Moment } from './moment.js';
+import { FixedZone, type Zone } from './zone.js';
 
 /** Intl knows a zone's abbreviation only in a locale that uses it. */
 const LOCALES = ['en-US', 'en-GB', 'en-AU', 'en-IN'];

@@ -3,7 +3,7 @@ import { fail } from '../errors.js';
 import { callValue } from '../library/access.js';
 import { codePoints, OnePass } from '../values/collections.js';
 import { boundMethod, hostFunction, hostRecord, method, methodTable, variadic } from '../values/host.js';
-import { optionalInt } from '../values/numbers.js';
+import { indexOrName, optionalInt } from '../values/numbers.js';
 import { expectText, replaceEach, repr } from '../values/text.js';
 import { Dict, HostObject, NO_KWARGS, Tuple, type Runtime, type Value } from '../values/value.js';
 import { FLAGS, Regex, type Anchor, type Spans } from './regex.js';
@@ -52,7 +52,7 @@ class Match extends HostObject {
   expand(template: string): string {
     return replaceEach(template, /\\(?:g<\w+>|[1-9]\d?|[^])/g, (escape) => {
       const group = /^\\(?:g<(\w+)>|([1-9]\d?))$/.exec(escape)?.slice(1).join('');
-      if (group) return this.group(/^\d+$/.test(group) ? Number(group) : group) ?? '';
+      if (group) return this.group(indexOrName(group)) ?? '';
       return TEMPLATE_ESCAPES.get(escape.slice(1)) ?? (/[a-z]/i.test(escape) ? fail(`Bad escape ${escape}`) : escape);
     });
   }

@@ -2,16 +2,19 @@ import { charge } from '../budget.js';
 import { fail, unsupported } from '../errors.js';
 import { replaceEach, repr } from '../values/text.js';
 import {
+  DAY,
   dayOfYear,
   DEFAULT_FIELDS,
+  digits,
   fieldsOf,
+  floorDivide,
   isoCalendar,
   offsetText,
   parseOffset,
+  SECOND,
   wallOf,
   weekday,
 } from './calendar.js';
-import { DAY, digits, floorDivide, SECOND } from './timedelta.js';
 import type { Placement } from './zone.js';
 
 const MONTHS = 'January February March April May June July August September October November December'.split(' ');

@@ -3,19 +3,7 @@ import { fail } from '../errors.js';
 import { hostFunction } from '../values/host.js';
 import { expectNumber, narrow, numeric, roundHalfEven, truncate } from '../values/numbers.js';
 import { Float, HostObject, type ArithmeticOperator, type Value } from '../values/value.js';
-
-/** In microseconds. */
-export const SECOND = 1_000_000n;
-export const MINUTE = 60n * SECOND;
-export const DAY = 86_400n * SECOND;
-
-export function floorDivide(a: bigint, b: bigint): bigint {
-  return b === 0n ? fail('Division by zero') : (a - (((a % b) + b) % b)) / b;
-}
-
-export function digits(number: number, width: number): string {
-  return String(number).padStart(width, '0');
-}
+import { DAY, digits, floorDivide, MINUTE, SECOND } from './calendar.js';
 
 function scaled(micros: bigint, factor: number): bigint {
   return Number.isInteger(factor)

@@ -1,9 +1,10 @@
 import { charge } from '../budget.js';
-import { fail, overLimit } from '../errors.js';
+import { fail, overLimit, placed } from '../errors.js';
 import type { Body, MacroDefinition } from '../syntax/tree.js';
 import { Dict, Tuple, Undefined, type Kwargs, type Runtime, type Value } from '../values/value.js';
 import { compileExpr } from './expressions.js';
-import { caughtReturn, Frame, placed, throwReturn, type Run } from './frame.js';
+import { Frame, type Run } from './frame.js';
+import { caughtReturn, throwReturn } from './return.js';
 import type { Scope } from './scope.js';
 
 export type CompileBody = (body: Body, scope: Scope) => Run;

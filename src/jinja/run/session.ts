@@ -1,9 +1,10 @@
 import { Budget, DEFAULT_LIMITS, withBudget, type Limits } from '../budget.js';
-import { JinjaError } from '../errors.js';
+import { JinjaError, placed } from '../errors.js';
 import { callValue } from '../library/access.js';
 import { NO_KWARGS, type Callable, type Kwargs, type Runtime, type Value } from '../values/value.js';
 import { Variance, type Choice } from '../variance.js';
-import { caughtReturn, Frame, placed, throwReturn } from './frame.js';
+import { Frame } from './frame.js';
+import { caughtReturn, throwReturn } from './return.js';
 import type { Compiled, Expression, Template } from './template.js';
 
 export interface SessionOptions {

@@ -8,9 +8,10 @@ import type { Arm } from '../variance.js';
 import { compileTarget, type Assign } from './assignment.js';
 import { compileChoice } from './choice.js';
 import { compileArguments, compileCondition, compileExpr, compileFilter } from './expressions.js';
-import { RETURN, type Run } from './frame.js';
+import type { Run } from './frame.js';
 import { compileLoop } from './loop.js';
 import { compileMacro } from './macro.js';
+import { RETURN } from './return.js';
 import { targetNames, type Scope } from './scope.js';
 
 /** The statements that follow one, to the end of its scope. */

@@ -1,3 +1,4 @@
+import { placed } from '../errors.js';
 import type { Block } from '../syntax/blocks.js';
 import { Cursor } from '../syntax/cursor.js';
 import { ExpressionParser } from '../syntax/expressions.js';
@@ -5,7 +6,7 @@ import { tokenise } from '../syntax/lexer.js';
 import { StatementParser } from '../syntax/statements.js';
 import { Callable } from '../values/value.js';
 import { compileExpr } from './expressions.js';
-import { placed, type Evaluate, type Run } from './frame.js';
+import type { Evaluate, Run } from './frame.js';
 import { compileMacro, type CompiledMacro } from './macro.js';
 import { Scope } from './scope.js';
 import { compileBody } from './statements.js';

@@ -1,13 +1,4 @@
-import {
-  countNewlines,
-  endOfString,
-  matchAt,
-  normaliseNewlines,
-  RAW_END,
-  RAW_START,
-  syntaxError,
-  TAG_START,
-} from './lexer.js';
+import { endOfString, matchAt, normaliseNewlines, RAW_END, RAW_START, syntaxError, TAG_START } from './lexer.js';
 
 export interface Block {
   readonly tag: string;
@@ -61,6 +52,12 @@ function* statementTags(source: string, failAt: (message: string, offset: number
     }
     found = matchAt(TAG_START, source, end);
   }
+}
+
+function countNewlines(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++;
+  return count;
 }
 
 export function scanBlocks(text: string, file: string, tags: readonly string[]): Block[] {

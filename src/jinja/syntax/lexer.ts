@@ -10,12 +10,6 @@ export function syntaxError(message: string, file: string, line: number): JinjaE
   return new JinjaError('syntax', message).leaving(file, line);
 }
 
-export function countNewlines(text: string): number {
-  let count = 0;
-  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++;
-  return count;
-}
-
 export function normaliseNewlines(source: string): string {
   return source.replace(/\r\n?/g, '\n');
 }

@@ -12,6 +12,12 @@ export function codePoints(text: string): string | string[] {
   return [...text];
 }
 
+/** A slice by code point. */
+export function sliceText(text: string, start: number, end: number): string {
+  const part = codePoints(text).slice(start, end);
+  return typeof part === 'string' ? part : part.join('');
+}
+
 export function isTruthy(value: Value): boolean {
   if (typeof value !== 'object' || value === null) return Boolean(value);
   if (Array.isArray(value)) return value.length > 0;

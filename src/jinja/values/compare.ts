@@ -1,4 +1,4 @@
-import { charge, chargeText } from '../budget.js';
+import { charge, chargeSearch, chargeText } from '../budget.js';
 import { fail } from '../errors.js';
 import { isIterable, iterate, View } from './collections.js';
 import { numeric } from './numbers.js';
@@ -78,12 +78,6 @@ export function compare(left: Value, right: Value): number {
   if (backward !== undefined) return -backward;
   for (const side of [left, right]) if (side instanceof Undefined) side.fail();
   return fail(`Cannot order '${typeName(left)}' and '${typeName(right)}'`);
-}
-
-/** Charges for a search of `text`. A long needle can make V8's search quadratic. */
-export function chargeSearch(text: string, needle: string): void {
-  chargeText(text.length);
-  if (needle.length > 250) charge(Math.floor((Math.max(0, text.length - needle.length) * needle.length) / 256));
 }
 
 export function contains(container: Value, item: Value): boolean {

@@ -1,6 +1,6 @@
 import { charge, checkSize, joinText, repeatText } from '../budget.js';
 import { fail } from '../errors.js';
-import { asMapping, codePoints } from './collections.js';
+import { asMapping, codePoints, sliceText } from './collections.js';
 import { chargeInt, expectInt, expectNumber, fixed, floatText, numeric, padExponent, truncate } from './numbers.js';
 import { escapeCodePoint, replaceEach, repr, toText } from './text.js';
 import { Float, HostObject, Tuple, typeName, type Value } from './value.js';
@@ -70,8 +70,8 @@ function formatNumber(number: number | bigint, isInt: boolean, spec: Spec): stri
 }
 
 function formatText(text: string, spec: Spec): string {
-  const cut = spec.precision === undefined ? text : codePoints(text).slice(0, spec.precision);
-  return pad('', typeof cut === 'string' ? cut : cut.join(''), spec, spec.align || '<');
+  const cut = spec.precision === undefined ? text : sliceText(text, 0, spec.precision);
+  return pad('', cut, spec, spec.align || '<');
 }
 
 /** The `s`, `r` and `a` conversions. */

@@ -43,6 +43,11 @@ export function expectNumber(value: Value): number {
   return Number(numeric(value) ?? fail(`Expected a number, not ${typeName(value)}`));
 }
 
+/** A key written in a path or a field, where digits alone are an index. */
+export function indexOrName(text: string): number | string {
+  return /^\d+$/.test(text) ? Number(text) : text;
+}
+
 export function truncate(number: number): number | bigint {
   return Number.isFinite(number)
     ? narrow(BigInt(Math.trunc(number)))

@@ -1,5 +1,5 @@
 import { followsOrder, isAggregate, isVolatile, readsOtherRows, returnsSet, WINDOWED } from '../functions.js';
-import { itemAt, type Output, type Term } from '../plan.js';
+import { type CallTerm, itemAt, type Output, type Term } from '../plan.js';
 import type { Canonical } from './canonical.js';
 import { idsOf, type Relation, type Rows, type Symbols, type Value } from './symbols.js';
 
@@ -22,13 +22,11 @@ export interface Evaluation {
   relation(node: number, depth: number): Relation;
 }
 
-type Call = Extract<Term, { kind: 'call' }>;
-
-const hasClause = ({ args }: Call, name: string): boolean =>
+const hasClause = ({ args }: CallTerm, name: string): boolean =>
   args.some((arg) => arg.kind === 'call' && arg.name === name);
 
 /** Whether, having no ORDER BY of its own, it takes rows in the order they come. */
-function takesInputOrder(term: Call): boolean {
+function takesInputOrder(term: CallTerm): boolean {
   if (hasClause(term, '#order')) return false;
   const [inner] = term.args;
   if (term.name !== '#over' || inner?.kind !== 'call') return followsOrder(term.name);
@@ -143,7 +141,7 @@ export class Frame {
     }
   }
 
-  private call(term: Call, args: readonly Value[]): Value {
+  private call(term: CallTerm, args: readonly Value[]): Value {
     const { symbols, canonical } = this.evaluation;
     const { name } = term;
     const context: string[] = [];

@@ -1,5 +1,5 @@
 import { isGroupingSet } from '../functions.js';
-import type { Clause, PlanNode, SelectNode, Term } from '../plan.js';
+import type { CallTerm, Clause, PlanNode, SelectNode, Term } from '../plan.js';
 import { type Evaluation, Frame } from './frame.js';
 import { Joins } from './joins.js';
 import { narrow } from './narrowing.js';
@@ -15,7 +15,7 @@ function filter({ canonical }: Evaluation, frame: Frame, clauses: readonly Claus
   frame.rows = { atoms: [...frame.rows.atoms, ...atoms], filters: [...frame.rows.filters, ...filters] };
 }
 
-const isSet = (term: Term): term is Extract<Term, { kind: 'call' }> => term.kind === 'call' && isGroupingSet(term.name);
+const isSet = (term: Term): term is CallTerm => term.kind === 'call' && isGroupingSet(term.name);
 const keysOf = (terms: readonly Term[]): Term[] => terms.flatMap((term) => (isSet(term) ? keysOf(term.args) : [term]));
 
 function group({ symbols }: Evaluation, frame: Frame, { terms, whole }: NonNullable<SelectNode['groupBy']>): void {

@@ -2,9 +2,10 @@ import type { NamePart } from '../analysis.js';
 import { splitName } from '../names.js';
 import { type Expr, type From, type Join, type JoinType, type Name, selectAll } from '../syntax.js';
 import { SqlSyntaxError } from '../tokenise.js';
+import { parseAlias } from './alias.js';
 import { parseCall } from './call.js';
 import { type Cursor, RESERVED } from './cursor.js';
-import { parseAlias, parsePivot, parseUnpivot } from './pivot.js';
+import { parsePivot, parseUnpivot } from './pivot.js';
 
 const unquoted = (text: string): NamePart => ({ text, quoted: false });
 

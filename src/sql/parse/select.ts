@@ -1,7 +1,7 @@
 import { bareStar, type Expr, type Select, type SelectItem } from '../syntax.js';
+import { parseItem } from './alias.js';
 import type { Cursor } from './cursor.js';
 import { parseFrom } from './from.js';
-import { parseItem } from './pivot.js';
 import { parseWindow } from './window.js';
 
 /** The items of a list that may end in a comma. */

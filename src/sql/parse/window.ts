@@ -1,9 +1,9 @@
 import type { Expr, Window } from '../syntax.js';
 import type { Cursor } from './cursor.js';
+import { AND } from './precedence.js';
 
 const FRAME_WORDS = 'between and unbounded preceding following current row exclude no others ties group'.split(' ');
 const FRAME_UNITS = ['rows', 'range', 'groups'];
-const ABOVE_AND = 3;
 
 /** The keys after `order by`, each as `#sort(key, direction)`. */
 export function parseSortKeys(cursor: Cursor): Expr[] {
@@ -25,7 +25,7 @@ function parseFrame(cursor: Cursor): Expr {
   const parts = [cursor.literal(cursor.next().key)];
   while (!cursor.at(')')) {
     const word = cursor.takeAny(...FRAME_WORDS);
-    parts.push(word ? cursor.literal(word) : cursor.expression(ABOVE_AND));
+    parts.push(word ? cursor.literal(word) : cursor.expression(AND));
   }
   // `rows 2 preceding` is short for a frame that ends at the current row.
   const isShort = !parts.some((part) => part.kind === 'literal' && ['between', 'exclude'].includes(part.text));

@@ -1,7 +1,7 @@
 import { call, type JoinTree, literal, type PlanNode } from '../plan.js';
-import type { Alias, From, Join, Name } from '../syntax.js';
+import { type Alias, type From, type Join, type Name, spanOf } from '../syntax.js';
 import { type Place, resolveExpression, within } from './expression.js';
-import { Inputs, renamed, spanOf } from './inputs.js';
+import { Inputs, renamed } from './inputs.js';
 import { resolvePivot, resolveUnpivot } from './pivot.js';
 import type { Relation } from './resolver.js';
 import { Columns, EMPTY_VIEW, type Scope, scopeOf, sourcesNamed, type View } from './scope.js';

@@ -1,8 +1,6 @@
 import { isAggregate, isGroupingSet, isScalar } from '../functions.js';
-import { type Output, type Term, termIdentity } from '../plan.js';
+import { type CallTerm, type Output, type Term, termIdentity } from '../plan.js';
 import type { Resolver } from './resolver.js';
-
-type Call = Extract<Term, { kind: 'call' }>;
 
 /** Looks through one select's terms, following its aliases but not its subqueries. */
 export class SelectTerms {
@@ -19,7 +17,7 @@ export class SelectTerms {
   }
 
   /** The outermost calls beneath `terms` that pass `test`. */
-  calls(terms: readonly Term[], test: (call: Call) => boolean, seen = new Set<Term>()): Call[] {
+  calls(terms: readonly Term[], test: (call: CallTerm) => boolean, seen = new Set<Term>()): CallTerm[] {
     return terms.flatMap((term) => {
       if (seen.has(term)) return [];
       seen.add(term);
@@ -38,7 +36,7 @@ export class SelectTerms {
 
   /** What `group by all` groups by. */
   plainColumns(): Term[] {
-    const isComputed = ({ name, args }: Call): boolean => name === '#over' || isAggregate(name, args);
+    const isComputed = ({ name, args }: CallTerm): boolean => name === '#over' || isAggregate(name, args);
     return this.columns.flatMap(({ term }, index): Term[] =>
       this.calls([term], isComputed).length > 0 ? [] : [{ kind: 'output', scope: this.scope, index }],
     );

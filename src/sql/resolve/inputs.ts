@@ -1,10 +1,7 @@
 import type { NamePart, Shape } from '../analysis.js';
 import type { Clause, JoinTree, Output, SelectNode } from '../plan.js';
-import type { Span } from '../syntax.js';
 import type { Relation, Resolver } from './resolver.js';
 import { Columns, type View } from './scope.js';
-
-export const spanOf = ({ start, end }: Span): Span => ({ start, end });
 
 /** `t (a, b)` names the first columns. Which open columns those are cannot be told, so they stay open. */
 export function renamed(resolver: Resolver, relation: Relation, names: readonly NamePart[]): Relation {

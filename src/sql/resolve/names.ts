@@ -2,7 +2,7 @@ import { words } from '../dialects.js';
 import { call, literal, type Output, type Term, termIdentity } from '../plan.js';
 import type { Name } from '../syntax.js';
 import type { Resolver } from './resolver.js';
-import { choose, Columns, type Scope, type SelectAlias, type Source, sourcesNamed } from './scope.js';
+import { choose, Columns, findSources, type Scope, type SelectAlias, type Source, tablesOf } from './scope.js';
 
 /** Names that the warehouse supplies itself. */
 const BUILT_IN = words(`sysdate current_schema current_catalog current_role session_user user rowid ctid xmin
@@ -37,7 +37,7 @@ export function missingColumn(resolver: Resolver, key: string, at: number, sourc
     message: `Column \`${column}\` does not exist${places.length > 0 ? ` in ${places.join(' or ')}` : ''}.`,
     offset: at,
     column,
-    tables: [...new Set(sources.flatMap(({ tables }) => tables))],
+    tables: tablesOf(sources),
   });
   return call('#missing', [literal(key)]);
 }
@@ -64,7 +64,7 @@ function pickNamed(
     message: `Column \`${column}\` is ambiguous: ${where}.`,
     offset: at,
     column,
-    tables: [...new Set(holders.flatMap(({ tables }) => tables))],
+    tables: tablesOf(holders),
   });
   return choose(matches.map((match) => namedAt(match, at)));
 }
@@ -99,7 +99,7 @@ export function checkBareNames(resolver: Resolver): void {
       message,
       offset: at,
       column,
-      tables: [...new Set(view.sources.flatMap(({ tables }) => tables))],
+      tables: tablesOf(view.sources),
     });
   }
 }
@@ -143,12 +143,6 @@ function findUnqualified(resolver: Resolver, scope: Scope | undefined, key: stri
   const outer = resolver.tentatively(() => findUnqualified(resolver, scope.outer, key, at));
   // Between two open relations, SQL's own rule favours the nearer.
   return outer?.kind === 'member' ? choose([column], [outer]) : choose(outer ? [column, outer] : [column]);
-}
-
-function findSources(scope: Scope | undefined, qualifier: readonly string[]): Source[] {
-  if (!scope) return [];
-  const sources = sourcesNamed(scope.view, qualifier);
-  return sources.length > 0 ? sources : findSources(scope.outer, qualifier);
 }
 
 export function resolveName(resolver: Resolver, scope: Scope, name: Name): Term {

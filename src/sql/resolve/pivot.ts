@@ -1,9 +1,9 @@
 /** PIVOT and UNPIVOT, as the grouping and the join that they stand for. */
 import { columnKey } from '../names.js';
 import { call, itemAt, type JoinTree, literal, type Output, type Term } from '../plan.js';
-import type { Expr, Pivot, SelectItem, Unpivot } from '../syntax.js';
+import { type Expr, type Pivot, type SelectItem, spanOf, type Unpivot } from '../syntax.js';
 import { type Place, resolveExpression } from './expression.js';
-import { type Inputs, spanOf } from './inputs.js';
+import type { Inputs } from './inputs.js';
 import type { Relation, Resolver } from './resolver.js';
 import { without } from './star.js';
 

@@ -1,14 +1,12 @@
 /** Aggregates and windows where no warehouse takes them. */
 import { isAggregate } from '../functions.js';
-import type { Clause, Term } from '../plan.js';
+import type { CallTerm, Clause, Term } from '../plan.js';
 import type { SelectTerms } from './grouping.js';
 import type { Resolver } from './resolver.js';
 
-type Call = Extract<Term, { kind: 'call' }>;
-
-const isWindow = ({ name }: Call): boolean => name === '#over';
+const isWindow = ({ name }: CallTerm): boolean => name === '#over';
 /** These are also plain functions in some warehouse, or might be a user's. */
-const isSurelyAggregate = ({ name, args }: Call): boolean =>
+const isSurelyAggregate = ({ name, args }: CallTerm): boolean =>
   isAggregate(name, args) && /^(count|count_if|sum|avg|min|max|median|listagg|array_agg|string_agg)$/.test(name);
 
 export interface Placed {
@@ -19,13 +17,13 @@ export interface Placed {
 }
 
 /** Aliases are not followed, as a name that might be one may also be a column that we cannot list. */
-function holds(terms: readonly Term[], test: (call: Call) => boolean): boolean {
+function holds(terms: readonly Term[], test: (call: CallTerm) => boolean): boolean {
   return terms.some((term) => term.kind === 'call' && (test(term) || holds(term.args, test)));
 }
 
 /** In a subquery, an aggregate may belong to the query around it. */
 export function checkPlacement(resolver: Resolver, select: SelectTerms, placed: Placed, isNested: boolean): void {
-  const check = (clauses: readonly Clause[], test: (call: Call) => boolean, message: string): void => {
+  const check = (clauses: readonly Clause[], test: (call: CallTerm) => boolean, message: string): void => {
     const clause = clauses.find(({ terms }) => holds(terms, test));
     if (clause) resolver.fault({ code: 'invalid-sql', message, offset: clause.span.start });
   };

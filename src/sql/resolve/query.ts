@@ -1,8 +1,8 @@
 import { columnKey } from '../names.js';
 import { call, literal, type Output } from '../plan.js';
-import type { Cte, Query } from '../syntax.js';
+import { type Cte, type Query, spanOf } from '../syntax.js';
 import { resolveExpression } from './expression.js';
-import { renamed, spanOf } from './inputs.js';
+import { renamed } from './inputs.js';
 import type { Relation, Resolver, Surroundings } from './resolver.js';
 import { EMPTY_VIEW, scopeOf } from './scope.js';
 import { resolveSelect } from './select.js';

@@ -43,6 +43,10 @@ export interface Source {
   readonly tables: readonly string[];
 }
 
+export const tablesOf = (holders: readonly Pick<Source, 'tables'>[]): string[] => [
+  ...new Set(holders.flatMap(({ tables }) => tables)),
+];
+
 /** What a FROM clause, or a part of one, offers. `columns` is what `*` gives, with USING keys merged. */
 export interface View {
   readonly sources: readonly Source[];
@@ -88,6 +92,13 @@ export function sourcesNamed(view: View, qualifier: readonly string[]): Source[]
     const shared = Math.min(path.length, qualifier.length);
     return shared > 0 && qualifier.slice(-shared).every((key, i) => key === path[path.length - shared + i]);
   });
+}
+
+/** The sources that `qualifier` names, in the nearest scope that has any. */
+export function findSources(scope: Scope | undefined, qualifier: readonly string[]): Source[] {
+  if (!scope) return [];
+  const sources = sourcesNamed(scope.view, qualifier);
+  return sources.length > 0 ? sources : findSources(scope.outer, qualifier);
 }
 
 /** One term for a name that may be any of several. */

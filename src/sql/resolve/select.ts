@@ -1,11 +1,11 @@
 import { isGroupingSet, returnsSet } from '../functions.js';
 import { columnKey } from '../names.js';
 import { call, type Clause, literal, type Output, type SelectNode, type Term } from '../plan.js';
-import type { Expr, Select, SelectItem } from '../syntax.js';
+import { type Expr, type Select, type SelectItem, spanOf } from '../syntax.js';
 import { type Place, resolveExpression, resolveValue, within } from './expression.js';
 import { resolveFrom } from './from.js';
 import { SelectTerms } from './grouping.js';
-import { Inputs, spanOf } from './inputs.js';
+import { Inputs } from './inputs.js';
 import { columnAt } from './names.js';
 import { checkPlacement } from './placement.js';
 import type { Relation, Resolver, Surroundings } from './resolver.js';

@@ -1,8 +1,8 @@
 import type { OpenColumns, Shape } from '../analysis.js';
 import type { ColumnPick, SetNode } from '../plan.js';
-import type { SetOperation } from '../syntax.js';
-import { spanOf } from './inputs.js';
+import { type SetOperation, spanOf } from '../syntax.js';
 import type { Relation, Resolver } from './resolver.js';
+import { tablesOf } from './scope.js';
 
 const isOpen = (name: Shape[number] | undefined): name is OpenColumns => typeof name === 'object';
 const indexesWhere = (shape: Shape, test: (name: Shape[number], index: number) => boolean): number[] =>
@@ -60,5 +60,5 @@ export function combineBranches(resolver: Resolver, operation: SetOperation, bra
     picks,
     span: spanOf(operation),
   });
-  return { node, shape, tables: [...new Set(branches.flatMap(({ tables }) => tables))] };
+  return { node, shape, tables: tablesOf(branches) };
 }

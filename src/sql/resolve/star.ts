@@ -3,7 +3,7 @@ import { call, literal, type Output, type Term } from '../plan.js';
 import type { Expr, Name, Star } from '../syntax.js';
 import { findColumn, missingColumn, resolveName } from './names.js';
 import type { Resolver } from './resolver.js';
-import { Columns, type Scope, type Source, sourcesNamed } from './scope.js';
+import { Columns, findSources, type Scope, type Source } from './scope.js';
 
 /** SQL's LIKE without case, in time linear in the name for each character of the pattern. */
 function matchesLike(pattern: string, name: string): boolean {
@@ -33,10 +33,8 @@ export function without(columns: readonly Output[], key: string): Output[] {
 function starColumns(resolver: Resolver, scope: Scope, star: Star): [readonly Output[], readonly Source[]] {
   if (star.qualifier.length === 0) return [scope.view.columns.all, scope.view.sources];
   const qualifier = star.qualifier.map((part) => resolver.key(part));
-  for (let at: Scope | undefined = scope; at; at = at.outer) {
-    const sources = sourcesNamed(at.view, qualifier);
-    if (sources.length > 0) return [sources.flatMap(({ columns }) => columns.all), sources];
-  }
+  const sources = findSources(scope, qualifier);
+  if (sources.length > 0) return [sources.flatMap(({ columns }) => columns.all), sources];
   // `address.*` spreads a struct, whose fields we cannot list.
   const struct = resolveName(resolver, scope, {
     kind: 'name',

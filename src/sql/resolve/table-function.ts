@@ -1,7 +1,7 @@
 import type { Shape } from '../analysis.js';
 import { columnKey } from '../names.js';
 import { literal } from '../plan.js';
-import type { TableFunction } from '../syntax.js';
+import { spanOf, type TableFunction } from '../syntax.js';
 import { type Place, resolveExpression } from './expression.js';
 import type { Relation, Resolver } from './resolver.js';
 
@@ -40,7 +40,7 @@ export function resolveTableFunction(place: Place, source: TableFunction): Relat
     kind: 'generator',
     rows: resolveExpression(place, source.call),
     columns: shape.map((name, index) => ({ name, term: literal(index < listed.length ? String(index) : 'position') })),
-    span: { start: source.start, end: source.end },
+    span: spanOf(source),
   });
   return { node, shape, tables: [] };
 }
