@@ -1,8 +1,14 @@
 import type { Asset } from '../estate/index.js';
-import { type ColumnVersion, columnLabel, jobLabel, type JobVersion, type MatchedRun } from '../runtime/index.js';
+import {
+  columnLabel,
+  type ColumnVersion,
+  jobLabel,
+  type JobVersion,
+  type MatchedRun,
+  succeeded,
+} from '../runtime/index.js';
 import { iso } from '../runtime/iso.js';
 import type { Change } from './answer.js';
-import { succeeded } from './executions.js';
 
 /** A version that is replaced before it runs goes live with the first later one. `runs` are oldest first. */
 export const firstRunOf = (runs: readonly MatchedRun[], version: number): MatchedRun | undefined =>

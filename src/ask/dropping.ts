@@ -1,7 +1,7 @@
-import { queriesOf, sameName } from '../estate/index.js';
+import { sameName } from '../estate/index.js';
 import type { Casualty } from './answer.js';
 import type { Outcome } from './outcome.js';
-import { nodeOf, type Sites, type Target } from './sites.js';
+import { nodeOf, type Sites, sqlOf, type Target } from './sites.js';
 import { cutShort, type Edge, edgesDown, MOST_READERS } from './walk-down.js';
 
 const WORST_FIRST: readonly Casualty['effect'][] = ['breaks', 'may-break', 'loses-column', 'blocked'];
@@ -12,9 +12,7 @@ function effectOn({ site, column, via, evidence }: Edge, dropped: string | undef
   if (via === 'unknown') return 'may-break';
   if (!site.asset || !sameName(column ?? '', dropped)) return 'breaks';
   // Its own column has the same name, so it may have come through a star, which only loses it.
-  const sql = queriesOf(site.asset)
-    .map((query) => query.sql.toLowerCase())
-    .join(' ');
+  const sql = sqlOf(site.asset).toLowerCase();
   if (sql.trim() === '') return 'may-break';
   const isNamed = /\W/.test(dropped)
     ? sql.includes(dropped.toLowerCase())

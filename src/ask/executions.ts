@@ -8,7 +8,6 @@ import type { World } from './world.js';
 const SLACK = 120_000;
 
 export const endOf = (run: AssetRun): number => run.endedAt ?? run.startedAt;
-export const succeeded = ({ state }: AssetRun): boolean => state === 'success';
 
 export function refOf({ origin, externalId, state, rows, job, startedAt }: AssetRun): RunRef {
   return { origin, externalId, state, rows, job: job.name, startedAt: iso(startedAt) };

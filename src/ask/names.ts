@@ -1,5 +1,6 @@
 /** Turns a name as people write it into one thing, or into candidates. It never picks among them. */
 import { isBuilt, nearest, sameName } from '../estate/index.js';
+import { READER_ID } from '../runtime/index.js';
 import type { Clarification, Outcome } from './outcome.js';
 import { exactName, labelOf, nodeOf, type Site, type Sites, type Target } from './sites.js';
 
@@ -84,7 +85,7 @@ async function findOutside(sites: Sites, matches: (name: string) => boolean): Pr
   const found = new Map<string, Target>();
   for (const { kind, id, name } of await sites.outside.names()) {
     if (!matches(name)) continue;
-    const site = kind === 'reader' ? await sites.byId(`reader.${id}`) : await sites.ofDataset(id);
+    const site = kind === 'reader' ? await sites.byId(READER_ID + id) : await sites.ofDataset(id);
     if (site) found.set(site.node.asset, { site });
   }
   return [...found.values()];

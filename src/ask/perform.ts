@@ -1,5 +1,5 @@
 import { iso } from '../runtime/iso.js';
-import type { Facts, Findings, Node, Step } from './answer.js';
+import type { Facts, Findings, Step } from './answer.js';
 import { dayIn, timeOf } from './calendar.js';
 import { rootCause } from './causes/root-cause.js';
 import { dropping } from './dropping.js';
@@ -7,7 +7,7 @@ import { ambiguous, findName, unknown } from './names.js';
 import type { Operation, OperationOf, Thread } from './operation.js';
 import { badTime, NOT_INDEXED, type Outcome } from './outcome.js';
 import { runtime } from './runtime.js';
-import { exactName, labelOf, nodeOf, Sites, type Target } from './sites.js';
+import { exactName, labelOf, nodeOf, placeKey, Sites, type Target } from './sites.js';
 import { changesOf, versions } from './versions.js';
 import { cutShort, walkDown } from './walk-down.js';
 import { walkUp } from './walk-up.js';
@@ -31,15 +31,14 @@ const MOST_NAMESAKES = 40;
 
 /** Of namesakes along one lineage, the last: an inquiry that starts there passes through all the others. */
 async function lastInLine(sites: Sites, targets: readonly Target[]): Promise<Target | undefined> {
-  const placeOf = (node: Pick<Node, 'asset' | 'column'>) => exactName(node).toLowerCase();
   let left = targets.length > MOST_NAMESAKES ? [] : targets.toReversed();
   for (let [next] = left; next; [next] = left) {
     const { reached } = await walkUp(sites, next);
     const feeding = reached
       .filter(({ via }) => via !== 'rows')
-      .flatMap((node) => [placeOf(node), node.asset.toLowerCase()]);
-    const above = new Set([placeOf(nodeOf(next)), ...feeding]);
-    const isAbove = (target: Target) => above.has(placeOf(nodeOf(target)));
+      .flatMap((node) => [placeKey(node), node.asset.toLowerCase()]);
+    const above = new Set([placeKey(nodeOf(next)), ...feeding]);
+    const isAbove = (target: Target) => above.has(placeKey(nodeOf(target)));
     if (targets.every(isAbove)) return next;
     left = left.filter((target) => !isAbove(target));
   }

@@ -5,11 +5,13 @@ import {
   describeEra,
   erasOf,
   type MatchedRun,
+  productionRuns,
+  versionAtPlace,
   type VersionComparison,
 } from '../runtime/index.js';
 import { dayIn, timeOf } from './calendar.js';
 import { changeOf, firstRunOf } from './changes.js';
-import { executions, succeeded, versionsOf, withVersions } from './executions.js';
+import { executions, versionsOf, withVersions } from './executions.js';
 import type { OperationOf } from './operation.js';
 import { NOT_INDEXED, type Outcome } from './outcome.js';
 import type { Site } from './sites.js';
@@ -28,7 +30,7 @@ function compareAround(
   all: readonly MatchedRun[],
   split: number,
 ): VersionComparison | undefined {
-  const runs = all.filter((run) => run.production && succeeded(run)).sort((a, b) => a.startedAt - b.startedAt);
+  const runs = productionRuns(all);
   const [before, after] = [runs.filter((run) => run.startedAt < split), runs.filter((run) => run.startedAt >= split)];
   if (before.length === 0 || after.length === 0) return undefined;
   const day = dayIn(split, world.timezone);
@@ -72,8 +74,7 @@ export async function runtime(world: World, site: Site, { from, to }: OperationO
   for (const point of new Set([from, to])) {
     if (point === undefined || timeOf(point, timezone, 'end') !== undefined) continue;
     const place = past && (await placeOfPoint(world, past, { site }, point, 'end'));
-    const placeOf = await past?.places();
-    const version = jobs.findLast(({ commit }) => (placeOf?.(commit.sha) ?? Infinity) <= (place ?? -1));
+    const version = past && versionAtPlace(jobs, await past.places(), place ?? -1);
     if (!version) return noSuchPoint(point);
     numbers.push(version.number);
   }

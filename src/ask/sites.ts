@@ -1,5 +1,5 @@
-import type { Asset, Consumer, EstateGraph, Evidence } from '../estate/index.js';
-import { type Reader, relationDataset } from '../runtime/index.js';
+import { type Asset, type Consumer, type EstateGraph, type Evidence, queriesOf } from '../estate/index.js';
+import { DATASET_ID, type Reader, READER_ID, relationDataset } from '../runtime/index.js';
 import type { Node } from './answer.js';
 import type { Outside, World } from './world.js';
 
@@ -31,8 +31,12 @@ export const labelOf = ({ name, column }: Pick<Node, 'name' | 'column'>): string
 export const exactName = ({ asset, column }: Pick<Node, 'asset' | 'column'>): string =>
   labelOf({ name: asset, column });
 
-const DATASET = 'dataset.';
-const READER = 'reader.';
+/** The same for every letter case of one table or column. */
+export const placeKey = (place: Pick<Node, 'asset' | 'column'>): string => exactName(place).toLowerCase();
+
+/** All of an asset's rendered queries, for looking for a word in them. */
+export const sqlOf = (asset: Asset | undefined): string =>
+  (asset ? queriesOf(asset) : []).map(({ sql }) => sql).join(' ');
 
 /** One revision's estate joined with what connectors had seen at one time. */
 export class Sites {
@@ -50,12 +54,12 @@ export class Sites {
   }
 
   async byId(id: string): Promise<Site | undefined> {
-    if (id.startsWith(DATASET)) {
-      const key = id.slice(DATASET.length);
+    if (id.startsWith(DATASET_ID)) {
+      const key = id.slice(DATASET_ID.length);
       return (await this.outside.get(key)) && this.ofDataset(key);
     }
-    if (id.startsWith(READER)) {
-      const found = await this.outside.reader(id.slice(READER.length));
+    if (id.startsWith(READER_ID)) {
+      const found = await this.outside.reader(id.slice(READER_ID.length));
       return found && this.ofReader(found.reader);
     }
     const site = this.assets.get(id) ?? this.load(id);
@@ -82,7 +86,7 @@ export class Sites {
   }
 
   ofReader({ id, name, type, url, owners }: Reader): Site {
-    return { node: { asset: READER + id, name, kind: 'reader', type, url, owners } };
+    return { node: { asset: READER_ID + id, name, kind: 'reader', type, url, owners } };
   }
 
   /** A dataset that dbt knows is that asset. */
@@ -93,13 +97,13 @@ export class Sites {
     const { name: own = '', owners = [], mapped = false } = (await this.outside.get(key)) ?? {};
     // A bare `orders` would be taken for the model.
     const name = /[./]/.test(own) ? own : key;
-    return { node: { asset: DATASET + key, name, kind: 'dataset', owners }, key, mapped };
+    return { node: { asset: DATASET_ID + key, name, kind: 'dataset', owners }, key, mapped };
   }
 
   /** What a dashboard, metric or outside reader reads. Without a column, it may read any. */
   async readsOf({ node }: Site): Promise<Read[]> {
     const reads: Read[] = [];
-    const found = node.kind === 'reader' ? await this.outside.reader(node.asset.slice(READER.length)) : undefined;
+    const found = node.kind === 'reader' ? await this.outside.reader(node.asset.slice(READER_ID.length)) : undefined;
     for (const { dataset, column } of found?.reads ?? [])
       reads.push({ site: await this.ofDataset(dataset), column, evidence: found?.reader.evidence ?? 'observed' });
     const consumer = await this.graph.consumer(node.asset);

@@ -1,6 +1,6 @@
 import { type Asset, type Evidence, isBuilt, type Reading, sameName } from '../estate/index.js';
 import type { Reached } from './answer.js';
-import { exactName, nodeOf, type Site, type Sites, type Target } from './sites.js';
+import { nodeOf, placeKey, type Site, type Sites, type Target } from './sites.js';
 
 /** A direct reader, with the column of its own that the read feeds. */
 export interface Edge extends Target, Pick<Reached, 'via' | 'evidence' | 'job'> {}
@@ -62,7 +62,7 @@ type Visit = Target & Pick<Reached, 'via' | 'depth'>;
 export async function walkDown(sites: Sites, start: Target): Promise<Reached[]> {
   const reached = new Map<string, Reached>();
   const assets = new Set<string>();
-  const placeOf = ({ site, column }: Target) => exactName({ asset: site.node.asset, column }).toLowerCase();
+  const placeOf = ({ site, column }: Target) => placeKey({ asset: site.node.asset, column });
   const followed = new Set([placeOf(start)]);
   const byValue: Visit[] = [{ ...start, via: 'value', depth: 0 }];
   const otherwise: Visit[] = [];

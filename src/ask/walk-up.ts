@@ -1,6 +1,6 @@
 import { type Asset, type ColumnEdge, inputsOf, isBuilt, sameName } from '../estate/index.js';
 import type { Reached, TrailEnd } from './answer.js';
-import { exactName, nodeOf, type Site, type Sites, type Target } from './sites.js';
+import { nodeOf, placeKey, type Site, type Sites, type Target } from './sites.js';
 
 /** A site on the way up, and what is wanted of it. Columns are in lower case. */
 export interface Stop {
@@ -114,7 +114,7 @@ export async function walkUp(sites: Sites, start: Target): Promise<Trail> {
     for (const visit of queue) {
       const { site, column, whole, via, evidence, job, depth, through } = visit;
       const { asset: id, name } = site.node;
-      const place = exactName({ asset: id, column }).toLowerCase();
+      const place = placeKey({ asset: id, column });
       if (seen.has(`${place} ${whole === true}`)) continue;
       seen.add(`${place} ${whole === true}`);
       if (depth > 0 && !reached.has(place))

@@ -4,7 +4,7 @@ import { rangeOf } from './estimate.js';
 import { MEASURES } from './quantities.js';
 import { comparisonRows, riseLine, runCounts } from './runtime.js';
 import { renderMarkdownTemplate } from './templates.js';
-import { code, counted, type Text } from './text.js';
+import { code, counted, plainText, type Text } from './text.js';
 
 /** Ends the Runtime section of a comment until the actual figures take its place. */
 const PLACEHOLDER = '<!-- callisto:actuals -->';
@@ -12,7 +12,13 @@ const PLACEHOLDER = '<!-- callisto:actuals -->';
 const DIRECTIONS = { up: 'more', down: 'less', unchanged: 'the same', unclear: 'more or less' };
 
 function predictedFor(title: Text, predicted: JobRuntime): string {
-  if (predicted.kind === 'measured') return comparisonRows(predicted).find((row) => row.title === title)?.after ?? '';
+  if (predicted.kind === 'measured') {
+    // Tables in two databases can share a title.
+    const [only, ...others] = comparisonRows(predicted, true).filter(
+      (row) => plainText(row.title) === plainText(title),
+    );
+    return only && others.length === 0 ? only.after : '';
+  }
   if (predicted.kind === 'history' || title !== MEASURES.bytesScanned.title) return '';
   return predicted.bytesScanned
     ? rangeOf(predicted.bytesScanned, MEASURES.bytesScanned.format)

@@ -3,7 +3,7 @@ import type { Impact } from '../impact/index.js';
 import { breaks } from './findings.js';
 import { causeOf } from './lead.js';
 import { Subject } from './subject.js';
-import { clip, firstFew, oneLine, spans, type Text } from './text.js';
+import { clip, firstFew, plainText, type Text } from './text.js';
 
 /** Plain text for one line. A line that the change deleted is given by its place on the base. */
 export interface Annotation extends Location {
@@ -16,15 +16,7 @@ export interface Annotation extends Location {
 const MAX_TITLE = 63;
 const MAX_MESSAGE = 1000;
 
-const plain = (text: Text, limit: number): string =>
-  clip(
-    oneLine(
-      spans(text)
-        .map((span) => (typeof span === 'string' ? span : span.value))
-        .join(''),
-    ),
-    limit,
-  );
+const plain = (text: Text, limit: number): string => clip(plainText(text), limit);
 
 /** The edits that cause a break, then the lines that fail. */
 export function annotations(impact: Impact): Annotation[] {

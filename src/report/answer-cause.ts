@@ -1,8 +1,8 @@
 import type { CauseKind, Check, RootCause, Suspect } from '../ask/index.js';
 import type { Block } from './answer-blocks.js';
-import { diffOf, label, linked, marked, ownedBy, reachedLines, type Wording } from './answer-parts.js';
+import { diffOf, label, linked, ownedBy, paragraph, reachedLines, type Wording } from './answer-parts.js';
 import { CHECK_TITLES } from './check-titles.js';
-import { clip, code, counted, joined, type Text } from './text.js';
+import { clip, code, counted, joined, marked, type Text } from './text.js';
 
 const CAUSES: Record<CauseKind, string> = {
   'missed-load': 'a missed or failed run of',
@@ -70,7 +70,7 @@ function errorLines({ logs }: RootCause, wording: Wording): Text[] {
 
 export function causeBlocks(facts: RootCause, wording: Wording): Block[] {
   const { cause, suspects, path, ruledOut, notChecked, readers, trailEnds } = facts;
-  const paragraph = (...text: Text[]): Block => ({ kind: 'paragraph', text });
+
   const change = cause?.change;
   // With no cause, the likeliest explanation is that the day is a little off.
   const nearMisses = cause ? [] : ruledOut.filter(({ nearMiss }) => nearMiss).slice(0, NEAR_MISSES);

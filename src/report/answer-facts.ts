@@ -1,10 +1,10 @@
 import type { Casualty, Facts } from '../ask/index.js';
 import type { Block } from './answer-blocks.js';
 import { causeBlocks } from './answer-cause.js';
-import { described, diffOf, label, marked, ownedBy, reachedLines, type Wording } from './answer-parts.js';
+import { described, diffOf, label, ownedBy, paragraph, reachedLines, type Wording } from './answer-parts.js';
 import { MEASURES, movement } from './quantities.js';
 import { comparisonRows, riseLine, runCounts, versionFigures } from './runtime.js';
-import { code, counted, joined, names, type Text } from './text.js';
+import { code, counted, joined, marked, names, type Text } from './text.js';
 
 type Of<Intent extends Facts['intent']> = Extract<Facts, { intent: Intent }>;
 
@@ -29,7 +29,6 @@ const EFFECTS: Record<Casualty['effect'], string> = {
 };
 
 const lead = (...text: Text[]): Block => ({ kind: 'lead', text });
-const paragraph = (...text: Text[]): Block => ({ kind: 'paragraph', text });
 
 function readers({ subject, asOf, readers: all }: Of<'readers'>, wording: Wording): Block[] {
   const lines = reachedLines(all, 'its rows depend on it', true);

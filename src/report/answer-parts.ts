@@ -2,7 +2,7 @@
 import type { Change, Node, Reached } from '../ask/index.js';
 import type { AnswerContext, Block } from './answer-blocks.js';
 import { dateParts } from './date-parts.js';
-import { diffLines } from './diff.js';
+import { diffLines, editText } from './diff.js';
 import { code, figure, firstFew, joined, type Link, names, type Text, webAddress, withoutPullNumber } from './text.js';
 
 const LIST_LIMIT = 25;
@@ -11,9 +11,7 @@ const EDITS_SHOWN = 3;
 export const label = ({ name, column }: Pick<Node, 'name' | 'column'>): Text =>
   code(column === undefined ? name : `${name}.${column}`);
 
-/** A sentence from the engine, which marks names with backticks. */
-export const marked = (sentence: string): Text =>
-  sentence.split(/`([^`]+)`/).map((part, index) => (index % 2 === 1 ? code(part) : part));
+export const paragraph = (...text: Text[]): Block => ({ kind: 'paragraph', text });
 
 /** Only a web address is linked, and nothing in it can end the link. */
 export function linked(value: string, address: string | undefined): Link {
@@ -57,9 +55,7 @@ export class Wording {
 
   change(change: Change): Text {
     const { from, to, mergedAt, wentLive, inferred, edits } = change;
-    const what = edits.map(({ column, summary }) =>
-      column === undefined || change.column ? summary : [code(column), ` ${summary}`],
-    );
+    const what = edits.map((edit) => (change.column ? edit.summary : editText(edit)));
     const live =
       wentLive === undefined
         ? 'no first run recorded'

@@ -2,9 +2,9 @@ import type { Findings } from '../ask/index.js';
 import type { AnswerContext, Block } from './answer-blocks.js';
 import { periodOf, timelineOf } from './answer-cause.js';
 import { factBlocks } from './answer-facts.js';
-import { label, marked, Wording } from './answer-parts.js';
+import { label, Wording } from './answer-parts.js';
 import { renderMarkdownTemplate, renderTerminalTemplate } from './templates.js';
-import { spans, type Text } from './text.js';
+import { marked, spans, type Text } from './text.js';
 
 const SHOW_TIMES: readonly Findings['intent'][] = ['root-cause', 'versions', 'runtime'];
 

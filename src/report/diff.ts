@@ -1,5 +1,5 @@
 import type { Edit } from '../impact/index.js';
-import { clip } from './text.js';
+import { clip, code, type Text } from './text.js';
 
 export interface DiffLine {
   /** Starts with its sign. */
@@ -11,6 +11,9 @@ const MAX_LINES = 3;
 const MAX_WIDTH = 110;
 /** How much of a shared beginning stays in view. */
 const LEAD_IN = 30;
+
+export const editText = ({ column, summary }: Edit): Text =>
+  column === undefined ? summary : [code(column), ` ${summary}`];
 
 /** An edit's SQL before and after, cut so that the first difference is in view. */
 export function diffLines({ before, after }: Edit): DiffLine[] {

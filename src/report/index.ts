@@ -12,5 +12,5 @@ export { renderModelRuntime } from './model-runtime.js';
 export { answerBlocks, answerText, renderAnswerMarkdown, renderAnswerTerminal, renderPostmortem } from './answer.js';
 export type { AnswerContext, Block } from './answer-blocks.js';
 export { toMarkdown } from './markdown.js';
-export { clip, oneLine, spans, type Text, visible } from './text.js';
+export { clip, marked, oneLine, spans, type Text, visible } from './text.js';
 export { compileTemplates } from './templates.js';

@@ -1,4 +1,4 @@
-import { clip, code, oneLine, spans, type Span, type Text } from './text.js';
+import { clip, code, marked, oneLine, type Span, spans, type Text } from './text.js';
 
 const MAX_PROSE = 400;
 const MAX_CODE = 120;
@@ -29,10 +29,7 @@ export function toMarkdown(text: Text, inTable: boolean): string {
 
 /** Messages mark names with backticks. */
 function readBackticks(span: Span): Span[] {
-  if (typeof span !== 'string') return [span];
-  return clip(oneLine(span), MAX_PROSE)
-    .split(/`([^`]+)`/)
-    .map((part, index) => (index % 2 === 1 ? code(part) : part));
+  return typeof span === 'string' ? marked(clip(oneLine(span), MAX_PROSE)) : [span];
 }
 
 /** Two harmless pieces can spell something together, and two code spans that touch would share their backticks. */

@@ -1,4 +1,4 @@
-import { oneLine, spans, type Text } from './text.js';
+import { plainText, type Text } from './text.js';
 
 export interface RuntimeRow {
   readonly title: Text;
@@ -15,16 +15,9 @@ export interface RuntimeBlock {
   readonly lines: readonly Text[];
 }
 
-const plain = (text: Text): string =>
-  oneLine(
-    spans(text)
-      .map((span) => (typeof span === 'string' ? span : span.value))
-      .join(''),
-  );
-
 /** A block with its table as lines of aligned columns, for a terminal. */
 export function aligned(block: RuntimeBlock): RuntimeBlock & { readonly table: readonly string[] } {
-  const rows = block.rows.map((row) => ({ ...row, title: plain(row.title) }));
+  const rows = block.rows.map((row) => ({ ...row, title: plainText(row.title) }));
   const width = (cell: 'title' | 'before' | 'after'): number => Math.max(...rows.map((row) => row[cell].length));
   const table = rows.map(
     ({ title, before, after, change }) =>

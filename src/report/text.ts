@@ -24,6 +24,10 @@ export type Span = string | Code | Link;
 
 export const code = (value: string): Code => ({ kind: 'code', value });
 
+/** A sentence from the engine, which marks names with backticks. */
+export const marked = (prose: string): (string | Code)[] =>
+  prose.split(/`([^`]+)`/).map((part, index) => (index % 2 === 1 ? code(part) : part));
+
 /** Undefined for anything but an http or https address. */
 export function webAddress(address: string | undefined): string | undefined {
   const parsed = address !== undefined && URL.canParse(address) ? new URL(address) : undefined;
@@ -69,6 +73,14 @@ export function visible(value: string): string {
 }
 
 export const oneLine = (value: string): string => visible(value.replace(/\s+/g, ' '));
+
+/** One line with no formatting. */
+export const plainText = (text: Text): string =>
+  oneLine(
+    spans(text)
+      .map((span) => (typeof span === 'string' ? span : span.value))
+      .join(''),
+  );
 
 export function clip(value: string, limit: number): string {
   const chars = [...value];

@@ -1,10 +1,9 @@
 import { FILE_HEADERS_ONLY, formatPatch, structuredPatch } from 'diff';
-import type { Edit } from '../impact/index.js';
 import type { Commit, Version, VersionDiff, VersionList } from '../runtime/index.js';
 import { iso } from '../runtime/iso.js';
-import { diffLines } from './diff.js';
+import { diffLines, editText } from './diff.js';
 import { renderTerminalTemplate } from './templates.js';
-import { code, counted, firstFew, type Text } from './text.js';
+import { counted, firstFew } from './text.js';
 
 interface Options {
   readonly colour: boolean;
@@ -16,7 +15,6 @@ const EDITS_LISTED = 4;
 const LINE_COLOURS: Readonly<Record<string, string>> = { '-': 'red', '+': 'green' };
 
 const moment = (time: number): string => `${iso(time).slice(0, 16).replace('T', ' ')} UTC`;
-const editText = ({ column, summary }: Edit): Text => (column === undefined ? summary : [code(column), ` ${summary}`]);
 
 const commitView = (commit: Commit) => ({
   ...commit,

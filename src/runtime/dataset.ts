@@ -13,6 +13,10 @@ const WAREHOUSES = new Map<string, DialectName>([
   ['duckdb', 'duckdb'],
 ]);
 
+/** Beside dbt's ids, a dataset's is its key after the first of these, and a reader's its own id after the second. */
+export const DATASET_ID = 'dataset.';
+export const READER_ID = 'reader.';
+
 export const warehouseOf = (namespace: string): DialectName | undefined =>
   WAREHOUSES.get(namespace.toLowerCase().split(':', 1)[0] ?? '');
 

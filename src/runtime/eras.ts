@@ -2,7 +2,7 @@ import type { RunComparison, VersionRuns } from '../impact/index.js';
 import { compareRuns, SAMPLE_RUNS } from './compare.js';
 import { isoDay } from './iso.js';
 import type { MatchedRun } from './match.js';
-import { largestGroups, METRICS, succeeded, typical, usualMode } from './statistics.js';
+import { largestGroups, METRICS, productionRuns, typical, usualMode } from './statistics.js';
 import { jobLabel } from './version.js';
 
 /** The successful production runs of one version, oldest first. */
@@ -17,7 +17,7 @@ export interface Era {
  * version, and a run that names none goes with the statement that was running then.
  */
 export function erasOf(matched: readonly MatchedRun[]): Era[] {
-  const runs = matched.filter((run) => run.production && succeeded(run)).sort((a, b) => a.startedAt - b.startedAt);
+  const runs = productionRuns(matched);
   const keyed = runs.filter(({ statementKey }) => statementKey !== undefined);
   const statementOf = ({ statementKey, startedAt, endedAt = startedAt }: MatchedRun): string | undefined =>
     statementKey ?? keyed.findLast((run) => run.startedAt <= endedAt)?.statementKey;

@@ -138,7 +138,7 @@ function directionOf(causes: readonly CostCause[], range?: Forecast): Direction 
   return others.length === 0 && only !== 'unclear' && only !== shown ? 'unchanged' : shown;
 }
 
-const isStored = ({ materialized }: JobSide): boolean => materialized !== 'view' && materialized !== 'ephemeral';
+export const isStored = ({ materialized }: JobSide): boolean => materialized !== 'view' && materialized !== 'ephemeral';
 
 /** What an ordinary run executes. Building a view scans nothing. */
 function ordinary(side: JobSide | undefined, alwaysRefreshed: boolean): JobBranch {

@@ -1,4 +1,4 @@
-export { datasetOf, relationDataset, shortName, warehouseOf } from './dataset.js';
+export { DATASET_ID, datasetOf, READER_ID, relationDataset, shortName, tableName, warehouseOf } from './dataset.js';
 export type * from './observation.js';
 export * from './version.js';
 export { coverage, feedStatuses } from './coverage.js';
@@ -13,13 +13,24 @@ export {
   type PlaceOf,
   placesOn,
   spellingsOf,
+  versionAtPlace,
 } from './match.js';
 export type { MergedRun } from './merged-run.js';
 export { type Actual, actualOf, type Prediction } from './actuals.js';
 export { compareRuns } from './compare.js';
 export { compareVersions, describeEra, erasOf, type VersionComparison } from './eras.js';
-export { estimateCost, type TableSize } from './estimate.js';
+export { estimateCost, isStored, type TableSize } from './estimate.js';
 export { datasetsRead, jobRuntime, keysOf } from './job-runtime.js';
-export { figureOf, METRICS, ORIGINS, summarise, typical } from './statistics.js';
+export {
+  countsReads,
+  figureOf,
+  METRICS,
+  ORIGINS,
+  productionRuns,
+  readOf,
+  succeeded,
+  summarise,
+  typical,
+} from './statistics.js';
 export type * from './version-list.js';
 export type { NodeMeasure, NodeRelation } from './node-measure.js';

@@ -1,4 +1,5 @@
 import type { Run } from './observation.js';
+import { productionRuns } from './statistics.js';
 import type { JobVersion } from './version.js';
 
 /** A run of an asset. One that wrote some other relation, as in a CI or personal schema, is not production. */
@@ -41,6 +42,13 @@ export function placesOn(line: readonly string[]): PlaceOf {
   };
 }
 
+/** The last of `versions`, oldest first, that had been merged by a place on the line. */
+export const versionAtPlace = <Version extends Matchable>(
+  versions: readonly Version[],
+  placeOf: PlaceOf,
+  place: number,
+): Version | undefined => versions.findLast(({ commit }) => (placeOf(commit.sha) ?? Infinity) <= place);
+
 export const hasKey = ({ full, incremental }: JobVersion['statementKeys'], key: string | undefined): boolean =>
   key !== undefined && (key === full || key === incremental);
 
@@ -60,7 +68,7 @@ function matchRun(versions: readonly Matchable[], run: AssetRun, placeOf: PlaceO
 
   const place = run.commit === undefined ? undefined : placeOf(run.commit);
   if (place !== undefined) {
-    const live = candidates.findLast(({ commit }) => (placeOf(commit.sha) ?? Infinity) <= place);
+    const live = versionAtPlace(candidates, placeOf, place);
     // A commit from before the first version that we hold ran none of ours.
     if (live || named.length === 0) return to(live, 'commit');
   }
@@ -77,9 +85,7 @@ export function matchRuns(versions: readonly Matchable[], runs: readonly AssetRu
 
 /** By version number, the first production run that succeeded: when the version's data went live. */
 export function firstRuns(runs: readonly MatchedRun[]): ReadonlyMap<number, MatchedRun> {
-  const live = runs
-    .filter(({ production, state }) => production && state === 'success')
-    .toSorted((a, b) => a.startedAt - b.startedAt);
+  const live = productionRuns(runs);
   // One origin's guess by time gives way to another's knowledge that an older version was still running.
   const isDisproved = ({ matchedBy, version = 0, startedAt }: MatchedRun): boolean =>
     matchedBy === 'inferred' &&

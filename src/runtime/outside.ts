@@ -1,7 +1,7 @@
 /** Follows a change out of dbt, along what runs and query history have shown. */
 import type { Evidence, Location, Problem } from '../estate/index.js';
 import type { ConsumerEffect, Impact, ModelEffect, Outline } from '../impact/index.js';
-import { relationDataset } from './dataset.js';
+import { DATASET_ID, READER_ID, relationDataset } from './dataset.js';
 import { iso } from './iso.js';
 import type { DatasetRecord, Flow, Use } from './observation.js';
 
@@ -138,7 +138,7 @@ function passOn(key: string, target: Downstream): Change | undefined {
     flows.filter(({ fromColumn }) => among(change.values, [fromColumn]).length > 0),
   );
   return {
-    id: `dataset.${key}`,
+    id: DATASET_ID + key,
     name: target.record?.name ?? key,
     key,
     location: first.change.location,
@@ -182,7 +182,7 @@ async function readerEffects(changes: readonly Change[], world: OutsideWorld): P
       lastUsed: iso(Math.max(...uses.map(({ lastUsed }) => lastUsed))),
       reads: busiest.count,
     };
-    return effectOn({ ...busiest.reader, id: `reader.${busiest.reader.id}`, usage }, readings);
+    return effectOn({ ...busiest.reader, id: READER_ID + busiest.reader.id, usage }, readings);
   });
 }
 

@@ -59,6 +59,10 @@ export function largestGroups<Item>(items: readonly Item[], keyOf: (item: Item) 
 
 export const succeeded = ({ state }: Run): boolean => state === 'success';
 
+/** Production's successful runs, oldest first. */
+export const productionRuns = <Each extends Run & { readonly production: boolean }>(runs: readonly Each[]): Each[] =>
+  runs.filter((run) => run.production && succeeded(run)).sort((a, b) => a.startedAt - b.startedAt);
+
 /** Runs that can share a median: of one origin, one mode and one warehouse size. The best origin comes first. */
 export function samplesOf(runs: readonly Run[]): Run[][] {
   return ORIGINS.flatMap((origin) =>
@@ -93,12 +97,11 @@ export function typical(runs: readonly Run[], metric: Metric): Summary | undefin
 
 export const countsReads = ({ inputs }: Run): boolean => inputs.some(({ rows }) => rows !== undefined);
 
-/** What the runs read of one dataset. A run that does not list it read none of it. */
-export function readsOf(runs: readonly Run[], dataset: string, unit: 'rows' | 'bytes'): Summary | undefined {
-  return summarise(
-    runs.flatMap(({ inputs }) => {
-      const figures = inputs.filter((input) => input.dataset === dataset).map((input) => input[unit]);
-      return figures.every((figure) => figure !== undefined) ? [sum(figures)] : [];
-    }),
-  );
+/** What a run read of one dataset. One that does not list it read none of it. */
+export function readOf({ inputs }: Run, dataset: string, unit: 'rows' | 'bytes'): number | undefined {
+  const figures = inputs.filter((input) => input.dataset === dataset).map((input) => input[unit]);
+  return figures.every((figure) => figure !== undefined) ? sum(figures) : undefined;
 }
+
+export const readsOf = (runs: readonly Run[], dataset: string, unit: 'rows' | 'bytes'): Summary | undefined =>
+  summarise(runs.flatMap((run) => readOf(run, dataset, unit) ?? []));

@@ -1,6 +1,6 @@
 /** An answer as Block Kit, within Slack's limits. Its text stays text: no mention, link or formatting comes from it. */
 import { z } from 'zod';
-import { type Block, clip, oneLine, spans, type Text, visible } from '../report/index.js';
+import { type Block, clip, marked, oneLine, spans, type Text, visible } from '../report/index.js';
 
 /** Without `verbatim`, Slack makes links of addresses and mentions of `@channel`. */
 const MRKDWN = z.object({ type: z.literal('mrkdwn'), text: z.string(), verbatim: z.literal(true) });
@@ -46,10 +46,10 @@ function word(written: string): string {
 /** Pieces that can be left out whole, but never cut. Sentences mark names with backticks. */
 function pieces(text: Text): string[] {
   return spans(text).flatMap((span) => {
-    if (typeof span === 'string') {
-      const parts = oneLine(span).split(/`([^`]+)`/);
-      return parts.flatMap((part, index) => (index % 2 === 1 ? [codeSpan(part)] : part.split(/( )/).map(word)));
-    }
+    if (typeof span === 'string')
+      return marked(oneLine(span)).flatMap((part) =>
+        typeof part === 'string' ? part.split(/( )/).map(word) : [codeSpan(part.value)],
+      );
     if (span.kind === 'code' || span.url === undefined || !SAFE_URL.test(span.url)) return [codeSpan(span.value)];
     return [`<${escape(span.url)}|${literal(clip(oneLine(span.label), MAX_CODE))}>`];
   });

@@ -24,6 +24,10 @@ export async function historiesFrom(store: Store, origin: string): Promise<strin
   return (await query.execute()).map(({ key }) => key);
 }
 
+/** Every history, in the order in which they were begun. A checkout's has no origin. */
+export const allHistories = (store: Store): Promise<{ key: string; origin: string | null }[]> =>
+  store.selectFrom('histories').select(['key', 'origin']).orderBy('id').execute();
+
 /** Reads one repository's history. One that was never indexed reads as empty. */
 export class HistoryReader {
   private readonly id;

@@ -6,7 +6,7 @@ export { Datasets, USE_DAYS } from './datasets.js';
 export { DbtArtifacts } from './dbt-artifacts.js';
 export { isBusy, isDiskFull, storageTrouble, StoreError } from './errors.js';
 export { Feeds } from './feeds.js';
-export { historiesFrom, HistoryReader, type PlacedCommit } from './history-reader.js';
+export { allHistories, historiesFrom, HistoryReader, type PlacedCommit } from './history-reader.js';
 export type { State } from './history-spans.js';
 export { forgetHistory, type IndexedCommit, recordCommit, recordLine } from './history-writer.js';
 export { prunedBefore } from './horizons.js';

@@ -24,7 +24,7 @@ export interface ApiRequest {
 
 interface Address {
   readonly method: 'GET' | 'POST';
-  /** What follows `REPOSITORY_PATH`, such as `/pulls/:number`. */
+  /** What follows `REPOSITORY_PATH`, such as `/pulls/:id`. */
   readonly path: string;
 }
 

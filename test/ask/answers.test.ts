@@ -314,6 +314,19 @@ describe('logs', () => {
     expect(kinds(found.ruledOut)).not.toContain('partial-load');
     expect(renderAnswerMarkdown(found)).toContain('(https://logs.example.com/?q=%28a%29): `` @team <img> `x` ``');
   });
+
+  test('errors reopen every table that one run loaded', async () => {
+    const night = { [QUIET]: { externalId: 'one run' } };
+    const doubted = async (result: LogResult) => {
+      const plugins = { logs: () => Promise.resolve(result) };
+      const found = await why('2026-01-27', { load: night, rates: night }, { about: 'taxed drop', plugins });
+      return found.notChecked.filter(({ kind }) => kind === 'partial-load').map(({ asset }) => asset);
+    };
+    expect(await doubted({ source: 'Datadog', state: 'clean' })).toEqual([]);
+    expect(await doubted({ source: 'Datadog', state: 'errors', lines: [{ message: 'COPY failed' }] })).toEqual(
+      expect.arrayContaining([SOURCE, 'source.shop.raw.rates']),
+    );
+  });
 });
 
 describe('other questions', () => {

@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { actualOf } from '../../src/runtime/index.js';
+import { withActuals } from '../../src/report/index.js';
+import { actualOf, compareRuns } from '../../src/runtime/index.js';
 import { DAY, runs } from './runs.js';
 
 const side = (statementKey) => ({ relation: 'analytics.dbt.orders', materialized: 'table', full: { statementKey } });
@@ -20,4 +21,15 @@ test.each([
   ["a later change's statement", 'base', 'later', undefined],
 ])('after a merge production runs %s', (_, keyBefore, keySince, expected) => {
   expect(ratio(keyBefore, keySince)).toBe(expected);
+});
+
+test("the records that CI read from a source stand beside production's", () => {
+  const reading = (days: number[], statementKey: string, rows: number) =>
+    runs(days, { statementKey, bytesScanned: rows, inputs: [{ dataset: 'snowflake:analytics.raw.sales', rows }] });
+  const before = reading([1, 2, 3], 'base', 100);
+  const runtime = { kind: 'measured', name: 'orders', ...compareRuns(before, reading([3.5], 'head', 300)) };
+  const actual = actualOf({ job, runtime }, [...before, ...reading([5, 6], 'head', 400)], 4 * DAY);
+  expect(withActuals('<!-- callisto:actuals -->', [actual])).toContain(
+    '| Records from `raw.sales` | 100 | 300 | 400 |',
+  );
 });

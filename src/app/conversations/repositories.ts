@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Answer, Thread } from '../../ask/index.js';
 import { mirroredBranch, openRepository } from '../../git/index.js';
-import type { Store } from '../../store/index.js';
+import { allHistories, type Store } from '../../store/index.js';
 import { readCodeOwners } from '../code-owners.js';
 import { githubIdIn } from '../history/keys.js';
 import type { Workspace } from '../workspace.js';
@@ -17,8 +17,7 @@ export interface IndexedRepository {
 }
 
 export async function indexedRepositories(store: Store): Promise<IndexedRepository[]> {
-  const rows = await store.selectFrom('histories').select(['key', 'origin']).orderBy('id').execute();
-  return rows.map(({ key, origin }) =>
+  return (await allHistories(store)).map(({ key, origin }) =>
     origin === null
       ? { key, name: path.basename(key).toLowerCase() }
       : { key, name: origin.slice(origin.indexOf('/') + 1), url: `https://${origin}` },

@@ -1,5 +1,5 @@
 import type { Asset, Consumer, Estate } from '../../estate/index.js';
-import { type DatasetRecord, type Reader, relationDataset } from '../../runtime/index.js';
+import { DATASET_ID, type DatasetRecord, type Reader, READER_ID, relationDataset } from '../../runtime/index.js';
 import type { CodeOwners } from '../code-owners.js';
 import type { Coverage, Owned, Owner } from './facts.js';
 
@@ -47,8 +47,8 @@ export function claimsOn(estate: Estate, codeOwners: CodeOwners | undefined, see
     ...consumers,
     ...seen.datasets
       .filter(({ key }) => !inDbt.has(key))
-      .map(({ key, name, owners }) => outside({ id: `dataset.${key}`, name, kind: 'dataset' }, owners)),
-    ...seen.readers.map(({ id, name, owners }) => outside({ id: `reader.${id}`, name, kind: 'reader' }, owners)),
+      .map(({ key, name, owners }) => outside({ id: DATASET_ID + key, name, kind: 'dataset' }, owners)),
+    ...seen.readers.map(({ id, name, owners }) => outside({ id: READER_ID + id, name, kind: 'reader' }, owners)),
   ];
   return new Map(claims.map((claim) => [claim.owned.id, claim]));
 }

@@ -1,20 +1,18 @@
 import { executions, type Site } from '../../ask/index.js';
 import { DAY } from '../../runtime/durations.js';
 import {
-  type AssetRun,
   compareVersions,
-  describeEra,
-  erasOf,
   firstRuns,
   jobLabel,
   matchRuns,
   METRICS,
-  placesOn,
+  productionRuns,
   typical,
 } from '../../runtime/index.js';
 import { busiestJobs, prunedBefore } from '../../store/index.js';
+import { placesIn } from '../history/index.js';
 import { InputError } from '../input-error.js';
-import { assetRuns, isTrialDataset, type RunSubject, versionedRuns } from '../runtime/index.js';
+import { assetRuns, isTrialDataset, type RunSubject, versionedRuns, versionsThatRan } from '../runtime/index.js';
 import { metricSeries, sourceSeries } from './series.js';
 import type { JobHistory, JobSummary } from './shapes.js';
 import { siteOf, type View } from './view.js';
@@ -28,7 +26,6 @@ export interface JobRequest {
 
 /** A chart is about as many pixels wide. */
 const RUNS_DRAWN = 2000;
-const VERSIONS_LISTED = 10;
 const LISTED_DAYS = 30;
 const JOBS_LISTED = 40;
 const RUNS_SUMMARISED = 60;
@@ -39,9 +36,6 @@ function subjectOf({ sites }: View, { node, asset, key }: Site): RunSubject {
   if (key === undefined) throw new InputError(`\`${node.name}\` only reads data, so it has no runs.`);
   return { id: node.asset, name: '', relation: '', dataset: key, dialect };
 }
-
-const successesOf = <Run extends AssetRun>(runs: readonly Run[]): Run[] =>
-  runs.filter(({ production, state }) => production && state === 'success').sort((a, b) => a.startedAt - b.startedAt);
 
 /** One job's production runs over a period, with the versions that they ran. */
 export async function jobHistory(view: View, { asset, days, compare }: JobRequest): Promise<JobHistory> {
@@ -54,9 +48,9 @@ export async function jobHistory(view: View, { asset, days, compare }: JobReques
   const from = oldestKept?.startedAt ?? since;
 
   const { versions, runs: ofVersions } = await versionedRuns(store, history, subject, compare);
-  const places = placesOn((await history.commits()).map(({ sha }) => sha));
+  const places = await placesIn(history);
   const runs = matchRuns(versions, recorded.slice(0, RUNS_DRAWN), places);
-  const successes = successesOf(runs);
+  const successes = productionRuns(runs);
   const firsts = firstRuns([...ofVersions, ...runs]);
   const horizon = await prunedBefore(store, 'runs');
   return {
@@ -74,9 +68,7 @@ export async function jobHistory(view: View, { asset, days, compare }: JobReques
       const inferred = first.matchedBy === 'inferred';
       return [{ label: jobLabel({ number }), number, commit, at: first.startedAt, inferred }];
     }),
-    versions: erasOf(ofVersions)
-      .slice(0, VERSIONS_LISTED)
-      .map((era) => ({ ...describeEra(era), commit: versions.find(({ number }) => number === era.version)?.commit })),
+    versions: versionsThatRan(versions, ofVersions),
     comparison: compareVersions(asset, ofVersions, compare),
   };
 }
@@ -85,7 +77,7 @@ async function summariseJob(view: View, site: Site): Promise<JobSummary[]> {
   const runs = await assetRuns(view.store, subjectOf(view, site), { until: view.time + 1, limit: RUNS_SUMMARISED });
   const last = executions(runs).at(-1);
   if (!last) return [];
-  const successes = successesOf(runs);
+  const successes = productionRuns(runs);
   return [
     {
       job: site.node,

@@ -1,4 +1,5 @@
 import { nearest } from '../../estate/index.js';
+import { READER_ID } from '../../runtime/index.js';
 import { type Entry, matchOf } from './directory.js';
 import type { Match } from './shapes.js';
 import type { View } from './view.js';
@@ -58,7 +59,7 @@ async function outsideHits({ sites }: View, wanted: string): Promise<Hit[]> {
   }));
   const hits: Hit[] = [];
   for (const { kind, id, name, score } of best(names)) {
-    const site = kind === 'reader' ? await sites.byId(`reader.${id}`) : await sites.ofDataset(id);
+    const site = kind === 'reader' ? await sites.byId(READER_ID + id) : await sites.ofDataset(id);
     const detail = kind === 'job' ? `written by ${name}` : site?.asset?.relation;
     if (site) hits.push({ score: score + (site.asset ? 1 : 0), match: matchOf({ ...site.node, detail }) });
   }

@@ -1,5 +1,5 @@
 import type { Metric } from '../../impact/index.js';
-import { figureOf, type MatchedRun, METRICS, ORIGINS, shortName } from '../../runtime/index.js';
+import { countsReads, figureOf, type MatchedRun, METRICS, ORIGINS, readOf, shortName } from '../../runtime/index.js';
 import type { JobHistory, Series } from './shapes.js';
 
 /**
@@ -28,14 +28,11 @@ const total = ({ points }: Series): number => points.reduce((sum, { value }) => 
 
 /** A run that counts its reads and does not list a source read none of it. */
 export function sourceSeries(runs: readonly MatchedRun[]): JobHistory['sources'] {
-  const counting = runs.filter(({ inputs }) => inputs.some(({ rows }) => rows !== undefined));
+  const counting = runs.filter(countsReads);
   const datasets = new Set(counting.flatMap(({ inputs }) => inputs.map(({ dataset }) => dataset)));
   return [...datasets]
     .flatMap((dataset) => {
-      const series = seriesOf(counting, ({ inputs }) => {
-        const counts = inputs.filter((input) => input.dataset === dataset).map(({ rows }) => rows);
-        return counts.every((rows) => rows !== undefined) ? counts.reduce((sum, rows) => sum + rows, 0) : undefined;
-      });
+      const series = seriesOf(counting, (run) => readOf(run, dataset, 'rows'));
       return series ? [{ ...series, dataset, name: shortName(dataset) }] : [];
     })
     .sort((a, b) => total(b) - total(a));

@@ -9,7 +9,9 @@ import {
   inputsOf,
 } from '../../estate/index.js';
 import type { OwnChange } from '../../impact/index.js';
-import type { ColumnVersion, Commit, JobVersion } from '../../runtime/index.js';
+import type { ColumnVersion, Commit, JobVersion, PlaceOf } from '../../runtime/index.js';
+// Past runtime's index, which would load the whole analysis into the calling process.
+import { placesOn } from '../../runtime/match.js';
 import { HistoryReader, type PlacedCommit, type Store } from '../../store/index.js';
 import { SUBJECTS } from './states.js';
 
@@ -133,3 +135,7 @@ export function openHistory(store: Store, repositoryKey: string): History {
     commits: async (since, until) => (await reader.commits(since, until)).map(({ commit }) => commit),
   };
 }
+
+/** Where each commit stands on the branch. */
+export const placesIn = async (history: History): Promise<PlaceOf> =>
+  placesOn((await history.commits()).map(({ sha }) => sha));

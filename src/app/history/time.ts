@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { parseUtc } from '../../runtime/iso.js';
 
 const DAY = z.iso.date();
 const MOMENT = z.iso.datetime({ offset: true, local: true });
@@ -12,5 +13,5 @@ export function timeOf(text: string): number | undefined {
     .replace(' ', 'T');
   if (DAY.safeParse(iso).success) return Date.parse(`${iso}T23:59:59.999Z`);
   if (!MOMENT.safeParse(iso).success) return undefined;
-  return Date.parse(/(Z|[+-]\d\d:\d\d)$/.test(iso) ? iso : `${iso}Z`);
+  return parseUtc(iso);
 }

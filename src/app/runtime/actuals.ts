@@ -1,6 +1,6 @@
 import type { Impact } from '../../impact/index.js';
 import { DAY } from '../../runtime/durations.js';
-import { type Actual, actualOf, type Prediction } from '../../runtime/index.js';
+import { type Actual, actualOf, isStored, type Prediction } from '../../runtime/index.js';
 import type { Store } from '../../store/index.js';
 import { runsOfJob } from './job-runtimes.js';
 
@@ -17,7 +17,7 @@ export function predictionsOf({ jobs = [] }: Impact, { runtime }: Impact): Predi
   const foreseen = runtime.filter(({ kind, baseline }) => kind !== 'history' && baseline !== undefined);
   return foreseen.slice(0, MAX_PREDICTIONS).flatMap((each) => {
     const job = jobs.find(({ id }) => id === each.asset);
-    return job && !['view', 'ephemeral'].includes(job.after.materialized) ? [{ job, runtime: each }] : [];
+    return job && isStored(job.after) ? [{ job, runtime: each }] : [];
   });
 }
 

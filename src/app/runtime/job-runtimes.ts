@@ -4,13 +4,13 @@ import {
   jobRuntime,
   keysOf,
   matchRuns,
-  placesOn,
   type Run,
   spellingsOf,
   type TableSize,
+  versionAtPlace,
 } from '../../runtime/index.js';
 import { Datasets, findRuns, type Store } from '../../store/index.js';
-import type { History } from '../history/index.js';
+import { type History, placesIn } from '../history/index.js';
 import { assetRuns, type AssetRunWindow } from './asset-runs.js';
 
 export interface RuntimeContext {
@@ -56,7 +56,7 @@ export async function jobRuntimes(
   { history, mergeBase, headSha }: RuntimeContext,
 ): Promise<JobRuntime[]> {
   const datasets = new Datasets(store, Infinity);
-  const placeOf = placesOn((await history.commits()).map(({ sha }) => sha));
+  const placeOf = await placesIn(history);
   const basePlace = placeOf(mergeBase) ?? -1;
   const atHead = headSha ? await runsAtCommit(store, headSha) : [];
   const sizes = new Map<string, TableSize>();
@@ -74,7 +74,7 @@ export async function jobRuntimes(
       runs: matchRuns(versions, await runsOfJob(store, job), placeOf),
       candidates: [...byStatement.flat(), ...byCommit],
       headSha,
-      baseVersion: versions.findLast(({ commit }) => (placeOf(commit.sha) ?? Infinity) <= basePlace)?.number,
+      baseVersion: versionAtPlace(versions, placeOf, basePlace)?.number,
       sizes,
     });
     if (runtime) found.push(runtime);

@@ -7,11 +7,10 @@ import {
   type JobVersion,
   type MatchedRun,
   matchRuns,
-  placesOn,
   type VersionComparison,
 } from '../../runtime/index.js';
 import type { Store } from '../../store/index.js';
-import type { History } from '../history/index.js';
+import { type History, placesIn } from '../history/index.js';
 import { InputError } from '../input-error.js';
 import { assetRuns, runId, type RunSubject } from './asset-runs.js';
 
@@ -41,8 +40,17 @@ export async function versionedRuns(
   const windows = [{}, ...ends.map(({ commit }) => ({ until: commit.time, limit: RUNS_PER_VERSION }))];
   const found = (await Promise.all(windows.map((window) => assetRuns(store, subject, window)))).flat();
   const runs = [...new Map(found.map((run) => [runId(run), run])).values()];
-  return { versions, runs: matchRuns(versions, runs, placesOn((await history.commits()).map(({ sha }) => sha))) };
+  return { versions, runs: matchRuns(versions, runs, await placesIn(history)) };
 }
+
+/** The latest few to run in production, newest first. */
+export const versionsThatRan = (
+  versions: readonly JobVersion[],
+  runs: readonly MatchedRun[],
+): ModelRuntime['versions'] =>
+  erasOf(runs)
+    .slice(0, VERSIONS_LISTED)
+    .map((era) => ({ ...describeEra(era), commit: versions.find(({ number }) => number === era.version)?.commit }));
 
 /** One asset's runs by version. `numbers` are the two to compare; by default the last two that ran. */
 export async function modelRuntime(
@@ -61,10 +69,6 @@ export async function modelRuntime(
     const fault = number > versions.length ? 'is not a known version' : 'has no successful production run';
     throw new InputError(`${jobLabel({ number })} of ${subject.name} ${fault}. ${advice}`);
   }
-  const listed = eras.slice(0, VERSIONS_LISTED).map((era) => ({
-    ...describeEra(era),
-    commit: versions.find(({ number }) => number === era.version)?.commit,
-  }));
   const comparison = compareVersions(subject.id, runs, numbers);
-  return { asset: subject.id, name: subject.name, versions: listed, comparison };
+  return { asset: subject.id, name: subject.name, versions: versionsThatRan(versions, runs), comparison };
 }

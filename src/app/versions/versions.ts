@@ -1,7 +1,7 @@
 import { queriesOf } from '../../estate/index.js';
 import {
-  type ColumnVersion,
   columnLabel,
+  type ColumnVersion,
   type Commit,
   firstRuns,
   isJobLabel,
@@ -9,13 +9,12 @@ import {
   type JobVersion,
   matchRuns,
   numberInLabel,
-  placesOn,
   type Version,
   type VersionDiff,
   type VersionList,
 } from '../../runtime/index.js';
 import { prunedBefore, type Store } from '../../store/index.js';
-import { type History, isPoint, POINT_FORMS, snapshotAsOf } from '../history/index.js';
+import { type History, isPoint, placesIn, POINT_FORMS, snapshotAsOf } from '../history/index.js';
 import { InputError } from '../input-error.js';
 import { assetRuns } from '../runtime/index.js';
 import { findSubject, type Subject } from './subject.js';
@@ -25,8 +24,7 @@ const RUNS_READ = 100_000;
 
 async function firstRunsOf(store: Store, history: History, subject: Subject, jobs: readonly JobVersion[]) {
   const runs = await assetRuns(store, { ...subject.asset, dialect: subject.dialect }, { limit: RUNS_READ });
-  const line = runs.length > 0 ? await history.commits() : [];
-  return firstRuns(matchRuns(jobs, runs, placesOn(line.map(({ sha }) => sha))));
+  return firstRuns(runs.length > 0 ? matchRuns(jobs, runs, await placesIn(history)) : []);
 }
 
 async function versionsOf(store: Store, history: History, subject: Subject): Promise<VersionList> {
@@ -98,7 +96,7 @@ async function versionAt(history: History, list: VersionList, point: string): Pr
   let found = isOfModel ? undefined : versions[index];
   if (job || number === undefined) {
     const { sha } = job?.commit ?? (await snapshotAsOf(history, point)).commit;
-    const placeOf = placesOn((await history.commits()).map((commit) => commit.sha));
+    const placeOf = await placesIn(history);
     found = versions.findLast(({ commit }) => (placeOf(commit.sha) ?? 0) <= (placeOf(sha) ?? 0));
   }
   if (found) return found;

@@ -1,6 +1,7 @@
 /** A fan-out takes both a reason, in a join or in what it joins, and rows that were measured to multiply. */
-import { type Asset, queriesOf } from '../../estate/index.js';
+import type { Asset } from '../../estate/index.js';
 import type { JobVersion, MatchedRun } from '../../runtime/index.js';
+import { sqlOf } from '../sites.js';
 import { count, type Inquiry, nameOf, namesOf, type Symptom, WEIGHTS } from './inquiry.js';
 import type { Timeline } from './timeline.js';
 import { type Growth, growthAt } from './volume.js';
@@ -12,13 +13,6 @@ export const growthText = ({ before, after }: Growth): string => `from ${count(b
 
 export const mayMultiply = ({ changesJoins, edits }: JobVersion): boolean =>
   changesJoins || edits.some(({ summary }) => /^(join removed|no longer distinct|distinct keys)/.test(summary));
-
-const sqlOf = (asset: Asset | undefined): string =>
-  asset
-    ? queriesOf(asset)
-        .map(({ sql }) => sql)
-        .join(' ')
-    : '';
 
 function onlyAddsLeftJoins({ edits }: JobVersion): boolean {
   const ofRows = edits.filter(({ column }) => column === undefined);

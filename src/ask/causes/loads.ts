@@ -1,9 +1,9 @@
 /** Loads and builds that failed, came late or did not run, and loads that brought too little. */
-import type { FeedState, MatchedRun } from '../../runtime/index.js';
+import { type FeedState, type MatchedRun, succeeded } from '../../runtime/index.js';
 import type { Change } from '../answer.js';
 import { weekdayIn } from '../calendar.js';
 import { changeOf, citing } from '../changes.js';
-import { endOf, succeeded } from '../executions.js';
+import { endOf } from '../executions.js';
 import { count, type Inquiry, nameOf, namesOf, WEIGHTS } from './inquiry.js';
 import type { Miss, Timeline } from './timeline.js';
 import { batchOf, isMadeUp } from './volume.js';

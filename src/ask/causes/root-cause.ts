@@ -6,7 +6,7 @@ import { dayIn, timeOf, zoned } from '../calendar.js';
 import { refOf } from '../executions.js';
 import type { OperationOf } from '../operation.js';
 import { badTime, type Outcome } from '../outcome.js';
-import { exactName, labelOf, nodeOf, Sites, type Target } from '../sites.js';
+import { exactName, labelOf, nodeOf, placeKey, Sites, type Target } from '../sites.js';
 import { cutShort, walkDown } from '../walk-down.js';
 import { type Trail, walkUp } from '../walk-up.js';
 import type { PastGraph, World } from '../world.js';
@@ -91,9 +91,9 @@ function pathFrom({ reached }: Trail, cause: Suspect | undefined, subject: Reach
 async function otherReaders(world: World, cause: Suspect, path: readonly Reached[]): Promise<Reached[]> {
   const sites = new Sites(world);
   const site = await sites.byId(cause.asset);
-  const onPath = new Set(path.map((node) => exactName(node).toLowerCase()));
+  const onPath = new Set(path.map(placeKey));
   const readers = site ? await walkDown(sites, { site, column: cause.column }) : [];
-  return readers.filter((node) => !onPath.has(exactName(node).toLowerCase()));
+  return readers.filter((node) => !onPath.has(placeKey(node)));
 }
 
 export async function rootCause(world: World, target: Target, operation: OperationOf<'root-cause'>): Promise<Outcome> {

@@ -1,8 +1,8 @@
 /** Carries the symptom's period up the path: each input is judged as it stood when its reader was built. */
 import { isBuilt } from '../../estate/index.js';
 import { DAY, HOUR, WEEK } from '../../runtime/durations.js';
-import type { AssetRun, JobVersion, MatchedRun } from '../../runtime/index.js';
-import { endOf, executions, succeeded, versionsOf, withVersions } from '../executions.js';
+import { type AssetRun, type JobVersion, type MatchedRun, succeeded } from '../../runtime/index.js';
+import { endOf, executions, versionsOf, withVersions } from '../executions.js';
 import type { Site } from '../sites.js';
 import type { Stop, Trail } from '../walk-up.js';
 import type { World } from '../world.js';

@@ -1,8 +1,7 @@
 /** Row counts, each held against the same time in earlier weeks. */
 import type { Summary } from '../../impact/index.js';
 import { HOUR, WEEK } from '../../runtime/durations.js';
-import { type MatchedRun, summarise } from '../../runtime/index.js';
-import { succeeded } from '../executions.js';
+import { type MatchedRun, succeeded, summarise } from '../../runtime/index.js';
 import { median, type Slot, WEEKS_COMPARED } from './schedule.js';
 import { arrival, type Timeline } from './timeline.js';
 

@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { DAY } from '../../runtime/durations.js';
+import { DAY, HOUR } from '../../runtime/durations.js';
 import { iso } from '../../runtime/iso.js';
 import { type Batch, ConnectorError, type SyncWindow } from '../connector.js';
 import type { AirflowClient } from './client.js';
 import { type AirflowSettings, instanceId, runOf, TASK_INSTANCE, type TaskInstance } from './tasks.js';
 
 /** For clocks that disagree, and for rows that are committed late. */
-const OVERLAP = DAY / 24;
+const OVERLAP = HOUR;
 /** Six weeks give each weekday enough runs to compare with. */
 const FIRST_LOOK_BACK = 42 * DAY;
 const PAGE_SIZE = '100';

@@ -1,5 +1,6 @@
 /** The parts of dbt's artifacts that say what happened. One schema version spans several releases, so most is optional. */
 import { z } from 'zod';
+import { parseUtc } from '../../runtime/iso.js';
 
 const text = z.string().nullish();
 const number = z.number().nullish();
@@ -8,7 +9,7 @@ const time = z
   .string()
   .transform((written) => written.replace(' ', 'T'))
   .pipe(z.iso.datetime({ offset: true, local: true }))
-  .transform((written) => Date.parse(/(Z|[+-]\d\d:\d\d)$/.test(written) ? written : `${written}Z`));
+  .transform(parseUtc);
 
 const metadata = z.object({ generated_at: time, invocation_id: text, adapter_type: text, project_name: text });
 

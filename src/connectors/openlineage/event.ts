@@ -1,5 +1,6 @@
 /** The parts of OpenLineage's events that Callisto uses. Other fields and facets are legal, and dropped. */
 import { z } from 'zod';
+import { parseUtc } from '../../runtime/iso.js';
 
 /** Some producers write null for what they leave out. */
 const maybe = <T extends z.ZodType>(schema: T) => schema.nullish().transform((value) => value ?? undefined);
@@ -25,7 +26,6 @@ const named = { namespace: name, name };
 /** Drivers report -1 for "not counted". */
 const count = maybe(z.number()).transform((value) => (value !== undefined && value >= 0 ? value : undefined));
 
-const ZONE = /(Z|[+-]\d\d:\d\d)$/;
 const time = z
   .string()
   .transform((written) =>
@@ -36,7 +36,7 @@ const time = z
       .replace(/([+-]\d\d)(\d\d)$/, '$1:$2'),
   )
   .pipe(z.iso.datetime({ offset: true, local: true, error: 'must be a time such as 2026-03-09T01:00:00Z' }))
-  .transform((written) => Date.parse(ZONE.test(written) ? written : `${written}Z`));
+  .transform(parseUtc);
 
 const ownership = facet({ owners: list(z.object({ name: z.string() })) });
 const statistics = facet({ rowCount: count, size: count });

@@ -1,4 +1,4 @@
-import type { Dataset } from '../../runtime/index.js';
+import { type Dataset, tableName } from '../../runtime/index.js';
 import { type Outline, outline } from '../statement/index.js';
 import { resolveTable, tableNamed } from './names.js';
 import type { Statement } from './rows.js';
@@ -16,7 +16,6 @@ export interface Build {
 }
 
 const STAGING_SUFFIX = /__dbt_tmp\w*$/i;
-const lastPart = (name: string): string => name.slice(name.lastIndexOf('.') + 1).toLowerCase();
 
 export const succeeded = ({ execution_status }: Statement): boolean => execution_status.toLowerCase() === 'success';
 
@@ -37,7 +36,7 @@ function begin(create: Statement, shape: Outline, written: Dataset): Build | und
 
 /** A hook's CREATE carries its model's comment too. It shows by its name, where the model has its own. */
 function withoutHooks(builds: readonly Build[]): Build[] {
-  const isOwn = ({ node, target }: Build): boolean => node !== undefined && lastPart(node) === lastPart(target.name);
+  const isOwn = ({ node, target }: Build): boolean => node !== undefined && tableName(node) === tableName(target.name);
   const named = new Set(builds.filter(isOwn).map(({ node }) => node));
   return builds.filter((build) => isOwn(build) || !named.has(build.node));
 }

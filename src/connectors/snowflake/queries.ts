@@ -1,6 +1,5 @@
-import { DAY } from '../../runtime/durations.js';
-
 /** Every statement that Callisto sends. Each is a SELECT, and only numbers are put into them. */
+import { DAY } from '../../runtime/durations.js';
 
 export const DATABASE_ROLES = {
   GOVERNANCE_VIEWER: "runs, credits and readers; it can see every user's query text",

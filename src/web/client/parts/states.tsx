@@ -1,7 +1,7 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { CircleAlert, LoaderCircle, type LucideIcon, RotateCw, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { ApiError } from '../api/http.js';
+import { isNotFound } from '../api/http.js';
 import { Words } from './words.js';
 
 export const Spinner = () => <LoaderCircle className="spinner" />;
@@ -33,7 +33,7 @@ export function Empty({ icon: Icon, title, children }: EmptyProps) {
 }
 
 export function Failure({ error, retry }: { readonly error: Error; readonly retry: () => unknown }) {
-  const isMissing = error instanceof ApiError && error.status === 404;
+  const isMissing = isNotFound(error);
   return (
     <div role="alert">
       <Empty icon={isMissing ? SearchX : CircleAlert} title={isMissing ? 'Not found' : 'This could not be shown'}>

@@ -1,5 +1,5 @@
 import { Fragment, type ReactNode, useState } from 'react';
-import { type Span, spans, type Text, visible, webAddress } from '../../../report/text.js';
+import { marked, type Span, spans, type Text, visible, webAddress } from '../../../report/text.js';
 
 /** Spells out the characters that would act unseen, and keeps the layout. */
 export const seen = (text: string): string => text.replace(/[^\n\r\t]+/g, visible);
@@ -17,9 +17,9 @@ export function OutsideLink({ to, children }: { readonly to: string | undefined;
 
 function drawn(span: Span): ReactNode {
   if (typeof span === 'string')
-    return seen(span)
-      .split(/`([^`]+)`/)
-      .map((part, index) => (index % 2 === 1 ? <code key={index}>{part}</code> : part));
+    return marked(seen(span)).map((part, index) =>
+      typeof part === 'string' ? part : <code key={index}>{part.value}</code>,
+    );
   if (span.kind === 'code' || webAddress(span.url) === undefined) return <code>{seen(span.value)}</code>;
   return <OutsideLink to={span.url}>{seen(span.label)}</OutsideLink>;
 }

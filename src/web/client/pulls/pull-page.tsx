@@ -4,7 +4,7 @@ import { webAddress } from '../../../report/text.js';
 import type { PullResponse } from '../../api/pulls.js';
 import { useAddressState, usePageAddress } from '../addresses.js';
 import { useData, useRepository } from '../api/repository.js';
-import { ApiError } from '../api/http.js';
+import { isNotFound } from '../api/http.js';
 import { Callout } from '../parts/callout.js';
 import { CopyButton } from '../parts/copy-button.js';
 import { Ago, titleOf } from '../parts/git.js';
@@ -82,7 +82,7 @@ export function PullPage() {
     report: useAddressState().get('report'),
   });
   // A version may come from a pull request that was merged before Callisto was installed.
-  const isUnknown = query.error instanceof ApiError && query.error.status === 404;
+  const isUnknown = isNotFound(query.error);
   return (
     <div className="page">
       <Link className="back" to={page('pulls')}>

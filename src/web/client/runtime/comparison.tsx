@@ -12,11 +12,11 @@ import { PullLink, titleOf } from '../parts/git.js';
 import { Section, Table } from '../parts/layout.js';
 import { seen, Words } from '../parts/words.js';
 import { fullDay } from '../times.js';
+import { MAIN_METRICS, NotMeasured } from './measures.js';
 
 export type Compare = (older: number, newer: number) => void;
 
 const METRICS = Object.keys(MEASURES) as Metric[];
-const TABLED = ['duration', 'bytesScanned', 'rows'] as const;
 
 function Pickers({ history: { versions, comparison }, onCompare }: { history: JobHistory; onCompare: Compare }) {
   const [older, newer] = [comparison?.older.version, comparison?.newer.version];
@@ -101,7 +101,7 @@ export function VersionTable({ history: { versions } }: { readonly history: JobH
   if (versions.length === 0) return null;
   return (
     <Section title="Versions that ran" aside="Medians of each version's latest runs">
-      <Table columns={['Version', 'Change', 'Ran', ...TABLED.map((metric) => `>${MEASURES[metric].title}`)]}>
+      <Table columns={['Version', 'Change', 'Ran', ...MAIN_METRICS.map((metric) => `>${MEASURES[metric].title}`)]}>
         {versions.map(({ label, commit, inferred, firstRun, lastRun, metrics }) => (
           <tr key={label}>
             <th scope="row">
@@ -115,15 +115,9 @@ export function VersionTable({ history: { versions } }: { readonly history: JobH
               )}
             </td>
             <td className="unbroken">{[...new Set([fullDay(firstRun), fullDay(lastRun)])].join(' to ')}</td>
-            {TABLED.map((metric) => (
+            {MAIN_METRICS.map((metric) => (
               <td key={metric} className="figure">
-                {metrics[metric] ? (
-                  withSpread(metrics[metric], MEASURES[metric].format)
-                ) : (
-                  <span className="faint" title="Not measured">
-                    –
-                  </span>
-                )}
+                {metrics[metric] ? withSpread(metrics[metric], MEASURES[metric].format) : <NotMeasured />}
               </td>
             ))}
           </tr>

@@ -11,10 +11,10 @@ import { Ago } from '../parts/git.js';
 import { Section, Table } from '../parts/layout.js';
 import { Empty, Loaded } from '../parts/states.js';
 import { seen } from '../parts/words.js';
+import { MAIN_METRICS, NotMeasured } from './measures.js';
 
 /** Something other than dbt writes these, under a name of its own. */
 const LOADED = ['source', 'table', 'dataset'];
-const LISTED = ['duration', 'bytesScanned', 'rows'] as const;
 
 export function NoRuns({ title }: { readonly title: string }) {
   const page = usePageAddress();
@@ -59,15 +59,9 @@ function JobRow({ summary: { job, lastRun, typical, durations } }: { readonly su
           {LOADED.includes(job.kind) && <span className="small muted wide-only">by {seen(lastRun.job.name)}</span>}
         </Link>
       </th>
-      {LISTED.map((metric) => (
+      {MAIN_METRICS.map((metric) => (
         <td key={metric} className="figure">
-          {typical[metric] === undefined ? (
-            <span className="faint" title="Not measured">
-              –
-            </span>
-          ) : (
-            MEASURES[metric].format(typical[metric])
-          )}
+          {typical[metric] === undefined ? <NotMeasured /> : MEASURES[metric].format(typical[metric])}
         </td>
       ))}
       <td>{durations.length > 1 && <Sparkline values={durations} />}</td>
@@ -95,7 +89,7 @@ export function JobList() {
             <Table
               columns={[
                 'Job',
-                ...LISTED.map((metric) => `>${MEASURES[metric].title}`),
+                ...MAIN_METRICS.map((metric) => `>${MEASURES[metric].title}`),
                 'Duration, run by run',
                 '>Last run',
               ]}

@@ -11,8 +11,8 @@ import { fullDay, moment } from '../times.js';
 import { LINE_COLOURS, RunChart } from './chart.js';
 import { type Compare, Comparison, VersionTable } from './comparison.js';
 import { NoRuns } from './job-list.js';
+import { MAIN_METRICS } from './measures.js';
 
-const MAIN: readonly Metric[] = ['duration', 'bytesScanned', 'rows'];
 const FURTHER: readonly Metric[] = ['resultBytes', 'credits'];
 const ORIGINS: Record<Series['origin'], string> = {
   snowflake: 'Snowflake',
@@ -47,7 +47,7 @@ function Sources({ history }: { readonly history: JobHistory }) {
 function Charts({ history }: { readonly history: JobHistory }) {
   const { series, versions } = history;
   const lastRun = versions[0]?.lastRun;
-  if ([...MAIN, ...FURTHER].every((metric) => !series[metric]))
+  if ([...MAIN_METRICS, ...FURTHER].every((metric) => !series[metric]))
     return (
       <div className="card">
         <Empty icon={CalendarOff} title="No measured run in this period">
@@ -67,7 +67,7 @@ function Charts({ history }: { readonly history: JobHistory }) {
   };
   return (
     <div className="charts">
-      {MAIN.map(chartOf)}
+      {MAIN_METRICS.map(chartOf)}
       <Sources history={history} />
       {FURTHER.map(chartOf)}
     </div>
