@@ -15,6 +15,7 @@ test.each([
   ['a BOM and CRLF', `\ufeff${LINE}\r\nA=1\r\n`],
   ['CR alone', `A=1\r${LINE}\r`],
   ['export, quotes and comments', '# days\nexport CALLISTO_KEEP_RUNS_DAYS = "soon" # or so\n'],
+  ['indents, lines of spaces and a last comment', `A=1\n  \n  # days\n\t${LINE}\n# PORT=3000`],
   ['a key on several lines', `KEY="-----BEGIN\nabc==\n-----END"\n${LINE}`],
 ])('a file with %s is read', (_, text) => {
   expect(wasRead(prune(folder({ '.env': text })))).toBe(true);
@@ -51,6 +52,25 @@ test.each([
 test("a project's own .env and a virtual environment pass without a word", () => {
   for (const files of [{ ...SHOP, '.env': 'DBT_USER=me' }, { '.env/pyvenv.cfg': '' }])
     expect(callisto(folder(files), ['setup', 'snowflake'])).toMatchObject({ status: 0, stderr: '' });
+});
+
+test("at a monorepo's root, an untracked file is read only if it is Callisto's", () => {
+  const monorepo = (text: string) => write(repository(under('transform', SHOP)), { '.env': text });
+  expect(wasRead(prune(monorepo(`DATABASE_URL=postgres://db\n${LINE}`)))).toBe(true);
+  const foreign = monorepo('source ../shared.env\nWEBHOOK_SECRET=of-the-shop\nLOG_LEVEL=DEBUG\n');
+  expect(callisto(foreign, ['setup', 'snowflake'])).toMatchObject({ status: 0, stderr: '' });
+  expect(callisto(foreign, ['serve']).cause).toMatch(/No GitHub App is set up here/);
+  expect(callisto(foreign, ['setup', 'github', '--no-open', '--url', 'https://callisto.acme.test'])).toMatchObject({
+    status: 2,
+    cause: expect.stringMatching(/another program's.*folder of its own/),
+  });
+});
+
+test.each(['CALLISTO_SLACK_CHANNELS=#data', 'export WEBHOOK_SECRET=open#sesame'])('%s is not cut short', (line) => {
+  const { status, stderr } = prune(folder({ '.env': line }));
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/(CHANNELS|SECRET) in .* single quotes/)]);
+  expect(stderr).not.toMatch(/open|sesame/);
+  expect(wasRead(prune(folder({ '.env': `${line.replace(/=(.*)/, "='$1'")}\n${LINE} # days` })))).toBe(true);
 });
 
 test("only the operator's commands read it", () => {

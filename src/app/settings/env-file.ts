@@ -8,7 +8,10 @@ import { InputError, messageOf } from '../input-error.js';
 import { readNamedFile } from '../named-file.js';
 
 const NAME = /^[a-z_][\w.-]*$/i;
-const OURS = /^\s*(export\s+)?(CALLISTO_\w+|APP_ID)\s*=/m;
+const SETS_ANY = /^[ \t]*[^\s#]/m;
+const SETS_OURS = /^[ \t]*(export +)?(CALLISTO_\w+|APP_ID|GHE_HOST)[ \t]*=/m;
+/** Node ends the value at the `#`, where a shell and Compose go on. */
+const CUT_SHORT = /^(?:export +)?(CALLISTO_\w+|WEBHOOK_SECRET)[ \t]*=(?:[ \t]*[^\s'"`#]+)?#/m;
 
 const isInClone = (folder: string): boolean =>
   existsSync(path.join(folder, '.git')) || (path.dirname(folder) !== folder && isInClone(path.dirname(folder)));
@@ -24,7 +27,7 @@ export class EnvFile {
     this.path = path.resolve(chosen || '.env');
   }
 
-  /** Why the file may be a repository's rather than the operator's. It could then send secrets to any address. */
+  /** Why the file may not be the operator's. A repository's could send secrets to any address. */
   async distrust(): Promise<string | undefined> {
     if (this.isChosen) return undefined;
     const folder = path.dirname(this.path);
@@ -33,7 +36,10 @@ export class EnvFile {
     // Git refuses another user's clone, as in many CI containers.
     const listed = await runGit(folder, ['ls-files', '--', ':(icase).env']).catch(() => undefined);
     if (listed === undefined) return 'git cannot say whether it is tracked';
-    return listed === '' ? undefined : 'git tracks it';
+    if (listed !== '') return 'git tracks it';
+    // In a monorepo, its PORT or LOG_LEVEL would become ours, and our key would reach whatever else loads it.
+    const text = this.textIfLegible();
+    return SETS_ANY.test(text) && !SETS_OURS.test(text) ? "it seems to be another program's" : undefined;
   }
 
   /** Fills in what `env` does not set. Returns a warning if the file was meant for Callisto and was left alone. */
@@ -50,11 +56,16 @@ export class EnvFile {
       return undefined;
     }
     const advice = `${this.path} was not read, as ${reason}. If it is your own, set CALLISTO_ENV_FILE=.env.`;
-    return this.mentionsCallisto() ? advice : undefined;
+    return SETS_OURS.test(this.textIfLegible()) ? advice : undefined;
   }
 
   read(): NodeJS.Dict<string> {
-    const variables = parseEnv(this.text().replaceAll(/\r\n?/g, '\n'));
+    // Node 20 takes an indent, a line of spaces or an unended comment for part of a name.
+    const lines = this.text().split(/\r\n?|\n/);
+    const text = lines.map((line) => `${line.trim()}\n`).join('');
+    const cut = CUT_SHORT.exec(text)?.[1];
+    if (cut) throw new InputError(`${cut} in ${this.path} would end at its #. Put the value in single quotes.`);
+    const variables = parseEnv(text);
     // Node joins a line without `=` to the next name. The line is not quoted, as it may be part of a key.
     const spoilt = Object.keys(variables).find((name) => !NAME.test(name));
     if (spoilt === undefined) return variables;
@@ -100,12 +111,12 @@ export class EnvFile {
     return existsSync(this.path) ? readNamedFile(this.path, 'CALLISTO_ENV_FILE') : '';
   }
 
-  private mentionsCallisto(): boolean {
+  private textIfLegible(): string {
     try {
-      return OURS.test(this.text());
+      return this.text();
     } catch {
       // Another program's file is no business of ours, however it is saved.
-      return false;
+      return '';
     }
   }
 }
