@@ -22,6 +22,10 @@ const NO_SECRET =
   'must be set, or anyone could send webhooks. Make one with `openssl rand -hex 32`, and enter the same value under "Webhook secret" in the App\'s settings.';
 const NO_KEY =
   'PRIVATE_KEY must hold the App\'s private key, or PRIVATE_KEY_PATH name its .pem file. Generate one under "Private keys" in the App\'s settings.';
+const BAD_KEY =
+  'PRIVATE_KEY is not a private key. Give all of the .pem file, in double quotes or as base64 on one line, or name the file with PRIVATE_KEY_PATH instead.';
+const BAD_KEY_FILE =
+  "PRIVATE_KEY_PATH must name the App's .pem file, which this user must be able to read. A relative path starts from the current folder, and ~ is not expanded.";
 const NO_APP = 'No GitHub App is set up here. `callisto setup github` registers one, and writes all three to .env.';
 const BAD_PORT = 'must be a whole number from 0 to 65535.';
 const BAD_RETRY = 'must be a number of seconds above 0, and at most 60.';
@@ -83,7 +87,7 @@ export function readServerConfig(env: NodeJS.ProcessEnv): ServerConfig {
   const privateKey = readPrivateKey(given);
   if (data === undefined || privateKey === undefined) {
     const problems = problemsIn(error);
-    if (privateKey === undefined) problems.push(NO_KEY);
+    if (privateKey === undefined) problems.push(keyProblem(given));
     if (!given.APP_ID && !given.WEBHOOK_SECRET && privateKey === undefined) problems.push(NO_APP);
     throw new InputError(problems.join('\n'));
   }
@@ -99,12 +103,18 @@ export function readServerConfig(env: NodeJS.ProcessEnv): ServerConfig {
   };
 }
 
+/** It quotes neither variable, as people put the key in both. */
+function keyProblem({ PRIVATE_KEY, PRIVATE_KEY_PATH }: NodeJS.ProcessEnv): string {
+  if (PRIVATE_KEY) return BAD_KEY;
+  return PRIVATE_KEY_PATH ? BAD_KEY_FILE : NO_KEY;
+}
+
 function readPrivateKey(env: NodeJS.ProcessEnv): string | undefined {
   try {
     const key = createPrivateKey(getPrivateKey({ env }) ?? '');
     return key.export({ type: 'pkcs8', format: 'pem' }).toString();
   } catch {
-    // Missing, unreadable or not a key: the fix is the same.
+    // The library's message may quote the key.
     return undefined;
   }
 }

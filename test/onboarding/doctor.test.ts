@@ -175,6 +175,16 @@ describe('GitHub', () => {
     expect(having('ok').join()).not.toContain('GitHub');
   });
 
+  test('a key that cannot be used is blamed on the variable that gave it, and never quoted', async () => {
+    const key = env.PRIVATE_KEY;
+    for (const [given, expected] of [
+      [{ PRIVATE_KEY: key.split('\n')[0] }, /^problem: PRIVATE_KEY is not a private key.*double quotes/],
+      [{ PRIVATE_KEY: '', PRIVATE_KEY_PATH: '~/app.pem' }, /^problem: PRIVATE_KEY_PATH must name.*~ is not expanded/],
+      [{ PRIVATE_KEY: '', PRIVATE_KEY_PATH: btoa(key) }, /^problem: PRIVATE_KEY_PATH must name(?!.*LS0t)/],
+    ])
+      expect((await doctor({ ...env, ...given })).said['GitHub App']).toMatch(expected);
+  });
+
   test('the running server is asked for its token, and sign-in is not vouched for', async () => {
     const token = { CALLISTO_INGEST_TOKEN: 'token-of-the-pipelines' };
     const server = await AppServer.start(github, folder(), token);
