@@ -9,7 +9,12 @@ export type Notice =
   | { readonly kind: 'no-dbt-change' }
   | { readonly kind: 'superseded' }
   /** `bad-input` is for the repository's owners to mend; `internal-error`, for whoever runs Callisto. */
-  | { readonly kind: 'bad-input' | 'internal-error'; readonly message: string };
+  | {
+      readonly kind: 'bad-input' | 'internal-error';
+      readonly message: string;
+      /** It comes from a CI job, which has no server or check run to point to. */
+      readonly fromJob?: boolean;
+    };
 
 const TITLES: Record<Notice['kind'], string> = {
   'no-dbt-change': 'No dbt project changed',
@@ -33,6 +38,8 @@ export function renderNotice(notice: Notice, headSha: string): CheckOutput & { r
   const summary = renderMarkdownTemplate(notice.kind, {
     commit: shortHash(headSha),
     lines: lines.map((line) => clip(line, MAX_WIDTH)),
+    fromJob: 'fromJob' in notice && notice.fromJob,
+    aboutSettings: lines.some((line) => /\.callisto\.ya?ml/.test(line)),
   });
   return { title: TITLES[notice.kind], summary, comment: asComment(summary) };
 }

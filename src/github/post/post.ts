@@ -64,7 +64,8 @@ async function reviewAndPost(workspace: Workspace, run: Run, options: PostOption
   } catch (error) {
     // An earlier commit's report must not be left to stand for this one.
     const kind = error instanceof InputError ? 'bad-input' : 'internal-error';
-    const notice = noticeReport({ kind, message: publicMessage(explained(error, run), workspace.dataDir) }, headSha);
+    const message = publicMessage(explained(error, run), workspace.dataDir);
+    const notice = noticeReport({ kind, message, fromJob: true }, headSha);
     await deliver(connected, reviewed, notice, patience).catch((refusal) => say(explained(refusal, run).message));
     throw error;
   }

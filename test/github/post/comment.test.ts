@@ -1,6 +1,9 @@
+import { rmSync } from 'node:fs';
+import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import { COMMENT_MARKER } from '../../../src/report/index.js';
 import { nextId } from '../../support/github/routes.js';
+import { git } from '../../support/repository.js';
 import { ADDITIVE, BREAKING, CHANGES_DATA, UNDO } from '../project.js';
 import { bodies, github, NOT_ACCESSIBLE, opened, requestsTo, WorkflowRun } from './workflow.js';
 
@@ -144,7 +147,21 @@ test('a review that fails takes the earlier report down', async () => {
   await run.post();
   repository.commit('refs/heads/main', { '.callisto.yml': 'dialect: snowflak' });
   expect(await push(BREAKING).post()).toMatchObject({ status: 2, cause: expect.stringContaining('"snowflake"?') });
-  expect(bodies(repository)).toEqual(holding('**Not analysed.**'));
+  expect(bodies(repository)).toEqual([expect.stringMatching(/\*\*Not analysed\.\*\*[^]*once it is merged/)]);
+});
+
+test('a failure that is not about the settings points to the job, and not to them or to a server', async () => {
+  const { repository, run, push } = opened(ADDITIVE);
+  await run.post();
+  const damaged = push(BREAKING).checkOut();
+  const tree = git(damaged.workspace, 'rev-parse', 'HEAD^2:models');
+  rmSync(path.join(damaged.workspace, '.git/objects', tree.slice(0, 2), tree.slice(2)));
+  expect((await damaged.post()).status).toBe(3);
+  expect(bodies(repository)).toEqual(holding("The job's log has the details. Re-run the job"));
+
+  github.intercept(new RegExp(`/${repository.name}\\.git/`), () => ({ status: 403 }), Infinity);
+  await push(CHANGES_DATA).post();
+  expect(bodies(repository)).toEqual([expect.stringMatching(/^(?![^]*Settings)[^]*Cannot fetch/)]);
 });
 
 test('a comment event, or --pr, reviews the current head', async () => {
