@@ -59,6 +59,14 @@ test.each(['\n', '\r\n', '\r'])('settings are read as people type them, with %j 
   });
 });
 
+test('yes, no, on and off in vars are switches, as they are to dbt', () => {
+  const { vars, env } = parse(
+    'vars: { a: no, b: [Yes, OFF], c: "no", on: n, shop: { d: on } }\nenv: { E: no }',
+  ).settings;
+  expect(vars).toEqual({ a: false, b: [true, false], c: 'no', on: 'n', shop: { d: true } });
+  expect(env).toEqual({ E: 'no' });
+});
+
 test('every mistake is reported at once, with its line and fix', () => {
   const text = [
     'dialect: snowflak',

@@ -19,10 +19,15 @@ test('it writes every setting at its default, each under a comment, at the root'
     projects: ['finance', 'transform'],
   });
   const text = read(dir);
-  expect(parse(text)).toEqual(DEFAULT_SETTINGS);
+  expect(parse(text)).toEqual(JSON.parse(JSON.stringify(DEFAULT_SETTINGS).replaceAll(/\{\}|\[\]/g, 'null')));
   expect(parseSettings('.callisto.yml', text)).toEqual({ settings: DEFAULT_SETTINGS });
   const lines = text.split('\n').map((line) => line.trim());
   expect(lines.filter((line, at) => /^\w/.test(line) && !lines[at - 1].startsWith('# '))).toEqual([]);
+  const filled = text.replace(/^vars:.*/m, '$&\n  region: eu').replace(/^projects:.*/m, '$&\n  - finance');
+  expect(parseSettings('.callisto.yml', filled).settings).toMatchObject({
+    vars: { region: 'eu' },
+    projects: ['finance'],
+  });
 });
 
 test.each(['.callisto.yml', '.callisto.yaml'])('%s is never replaced, even when the schema is', (name) => {

@@ -114,3 +114,16 @@ test.each([
     cause: expect.stringMatching(cause),
   });
 });
+
+test("settings in a project's own folder are not previewed, as the App would not read them", () => {
+  const dir = repository(under('transform', SHOP));
+  commit(dir, under('transform', DROP_AMOUNT));
+  write(dir, { 'transform/.callisto.yml': 'check: { conclusions: { breaking: neutral } }' });
+  for (const args of [[], ['--project', 'transform']]) {
+    expect(callisto(dir, ['replay', ...args])).toMatchObject({
+      stdout: expect.stringContaining('ended as failure'),
+      stderr: expect.stringMatching(/^warning: .*transform\/\.callisto\.yml is not used/),
+    });
+  }
+  expect(callistoJson(dir, ['replay', '--config', 'transform/.callisto.yml']).changes[0].conclusion).toBe('neutral');
+});

@@ -1,10 +1,10 @@
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { listWorkTree, openRepository, openTree } from '../../git/index.js';
 import { locateFolder } from '../checkout.js';
 import { blamingInput, InputError, messageOf } from '../input-error.js';
 import { findProjects, isProjectFile, PROJECT_FILE } from '../projects.js';
-import { FILE_NAMES, SETTINGS_FILE } from '../settings/load.js';
+import { SETTINGS_FILE, settingsFileIn } from '../settings/load.js';
 import { readJsonSchema, starterSettings } from '../settings/starter.js';
 
 export interface InitRequest {
@@ -47,7 +47,7 @@ export function initSettings({ project, schema }: InitRequest): Promise<Initiali
     if (projects.length === 0)
       throw new InputError(`${root} holds no ${PROJECT_FILE}. Run this in a checkout of your dbt repository.`);
 
-    const existing = FILE_NAMES.map((name) => path.join(root, name)).find((file) => existsSync(file));
+    const existing = settingsFileIn(root);
     if (existing && !schema)
       throw new InputError(`${existing} exists, and was left as it is. Edit it, or move it away to start afresh.`);
     const file = existing ?? path.join(root, SETTINGS_FILE);

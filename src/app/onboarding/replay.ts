@@ -1,13 +1,14 @@
-import { differIn, findDefaultBranch, openRepository, resolveCommit } from '../../git/index.js';
+import path from 'node:path';
+import { differIn, findDefaultBranch, openRepository, pathFromRoot, resolveCommit } from '../../git/index.js';
 import type { Impact } from '../../impact/index.js';
-import { type CheckoutRequest, checkoutSettings, locateFolder } from '../checkout.js';
+import { type CheckoutRequest, locateFolder } from '../checkout.js';
 import { repositoryKeyOf } from '../history/index.js';
 import { askForBranch, outlineAt } from '../history/sources.js';
 import { blamingInput, InputError } from '../input-error.js';
 import { findProjects, isRelevantFile, PROJECT_FILE } from '../projects.js';
 import { reviewChange, type ReviewRequest } from '../review.js';
-import { settingsOnDisk } from '../settings/load.js';
-import type { Settings } from '../settings/schema.js';
+import { settingsFileIn, settingsOnDisk } from '../settings/load.js';
+import { projectFolders, type Settings } from '../settings/schema.js';
 import type { Workspace } from '../workspace.js';
 import { type HistoryEnd, type MergedChange, mergedChanges } from './merged-changes.js';
 
@@ -27,6 +28,7 @@ export interface ReplayRequest extends Pick<CheckoutRequest, 'project' | 'config
   readonly last: number;
   /** Given each change as soon as it is analysed. */
   readonly onChange?: (change: ReplayedChange) => void;
+  readonly onWarning?: (message: string) => void;
 }
 
 export interface Replay {
@@ -57,7 +59,8 @@ export function replayChanges(workspace: Workspace, request: ReplayRequest): Pro
     const folder = locateFolder(request.project);
     const repository = await openRepository(folder);
     const { root } = repository;
-    const { dirs } = checkoutSettings(request, folder, root);
+    const settings = settingsOnDisk(request.config, [root]);
+    const dirs = folder === root ? projectFolders(settings) : [pathFromRoot(root, folder)];
     const branch = request.branch ?? (await findDefaultBranch(repository).catch(askForBranch));
     const tip = await resolveCommit(repository, branch);
     const outline = await outlineAt(repository, tip);
@@ -66,10 +69,14 @@ export function replayChanges(workspace: Workspace, request: ReplayRequest): Pro
       throw new InputError(
         `On ${branch}, ${empty === '.' ? root : empty} holds no ${PROJECT_FILE}. Check --project, --branch, and \`projects\` in the settings.`,
       );
+    for (const project of request.config ? [] : findProjects(outline, dirs)) {
+      const unread = project !== '.' && settingsFileIn(path.join(root, project));
+      if (unread) request.onWarning?.(`${unread} is not used, as the App reads only the one at the repository's root.`);
+    }
     const asked: Omit<ReviewRequest, 'base' | 'head'> = {
       repository: root,
       // An old commit need not hold each of today's projects.
-      settings: { ...settingsOnDisk(request.config, [folder, root]), projects: [] },
+      settings: { ...settings, projects: [] },
       dirs,
       credentials: 'own',
       repositoryKey: await repositoryKeyOf(workspace.store, request.project),

@@ -8,14 +8,16 @@ import { parseSettings, requireSettings } from './parse.js';
 import { DEFAULT_SETTINGS, type Settings } from './schema.js';
 
 export const SETTINGS_FILE = '.callisto.yml';
-export const FILE_NAMES = [SETTINGS_FILE, '.callisto.yaml'];
+const FILE_NAMES = [SETTINGS_FILE, '.callisto.yaml'];
 
 export const isSettingsFile = (file: string): boolean => FILE_NAMES.includes(file);
 
+export const settingsFileIn = (folder: string): string | undefined =>
+  FILE_NAMES.map((name) => path.join(folder, name)).find((file) => existsSync(file));
+
 /** The file that the user named, or else the first found in `folders`. */
 export function settingsOnDisk(config: string | undefined, folders: readonly string[]): Settings {
-  const usual = folders.flatMap((folder) => FILE_NAMES.map((name) => path.relative('.', path.join(folder, name))));
-  const file = config ?? usual.find((candidate) => existsSync(candidate));
+  const file = config ?? folders.map((folder) => settingsFileIn(path.relative('.', folder))).find(Boolean);
   return file === undefined ? DEFAULT_SETTINGS : requireSettings(file, readNamedFile(file, '--config'));
 }
 

@@ -94,6 +94,19 @@ function keepTextAsWritten(document: Document): void {
   }
 }
 
+/** dbt reads YAML 1.1, in which `no` is false. As text it would be true. */
+function readSwitchesAsDbtDoes(document: Document): void {
+  const vars = document.get('vars', true);
+  if (!isNode(vars)) return;
+  visit(vars, {
+    Scalar(place, scalar) {
+      const isBare = place !== 'key' && scalar.type === 'PLAIN' && !scalar.tag;
+      if (isBare && /^([Yy]es|YES|[Nn]o|NO|[Oo]n|ON|[Oo]ff|OFF)$/.test(scalar.source ?? ''))
+        scalar.value = /^(yes|on)$/i.test(scalar.source ?? '');
+    },
+  });
+}
+
 function syntaxFix({ code }: YAMLError): string {
   if (code === 'TAB_AS_INDENT') return 'Indent with spaces.';
   if (code === 'DUPLICATE_KEY') return 'Keep one of the two.';
@@ -124,6 +137,7 @@ export function parseSettings(file: string, content: Content): ParsedSettings {
   let data: unknown;
   try {
     keepTextAsWritten(document);
+    readSwitchesAsDbtDoes(document);
     // Through JSON, as an alias may refer to itself.
     data = JSON.parse(JSON.stringify(document.toJS()));
   } catch (error) {

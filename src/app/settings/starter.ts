@@ -27,6 +27,9 @@ const comment = (text: string, indent: string): string[] =>
     (line) => `${indent}# ${line}`,
   );
 
+/** Lines that are added below `{}` or `[]` would be invalid YAML. Nothing at all means the same. */
+const written = (value: unknown): string => ` ${inline(value)}`.replace(/^ (\{\}|\[\])$/, '');
+
 function linesOf(key: string, entry: Entry, indent: string): string[] {
   const { description, examples = [], properties } = entry;
   const choices = entry.enum ? ` One of: ${entry.enum.filter(Boolean).join(', ')}.` : '';
@@ -34,7 +37,7 @@ function linesOf(key: string, entry: Entry, indent: string): string[] {
   const inner = Object.entries(properties ?? {}).flatMap(([name, each]) => linesOf(name, each, `${indent}  `));
   return [
     ...above.flatMap((text) => comment(text, indent)),
-    `${indent}${key}:${properties ? '' : ` ${inline(entry.default)}`}`,
+    `${indent}${key}:${properties ? '' : written(entry.default)}`,
     ...inner,
   ];
 }

@@ -7,7 +7,7 @@ import {
   projectOption,
   withCommonOptions,
 } from '../options.js';
-import { print, printJson, wantsColour } from '../output.js';
+import { print, printJson, wantsColour, warn } from '../output.js';
 import { inWorkspace } from '../session.js';
 
 interface ReplayOptions extends CommonOptions {
@@ -24,6 +24,7 @@ async function replay(options: ReplayOptions): Promise<void> {
   const result = await inWorkspace(options, (workspace) =>
     replayChanges(workspace, {
       ...options,
+      onWarning: (message) => warn(`warning: ${message}`),
       onChange: format === 'json' ? undefined : (change) => print(`${renderChange(change, format, wantsColour())}\n`),
     }),
   );
