@@ -5,6 +5,8 @@ import { giveWay } from './give-way.js';
 export interface Attempt extends Job {
   /** Time to say what went wrong where people will see it. */
   readonly isOverdue: boolean;
+  /** The process ended during the attempt before this one. */
+  readonly wasCutShort: boolean;
   /** Aborted when the server stops before the job ends. The job then runs again after the restart. */
   readonly signal: AbortSignal;
   /** Makes a JSON value the `checkpoint` of later attempts. */
@@ -60,6 +62,7 @@ export class Queue {
   /** With the time that each began. */
   private readonly running = new Map<Promise<void>, number>();
   private readonly interruption = new AbortController();
+  private cutShort = new Set<number>();
   private dispatching = Promise.resolve();
   private timer: NodeJS.Timeout | undefined;
   private isOpen = false;
@@ -76,7 +79,7 @@ export class Queue {
   }
 
   async start(): Promise<void> {
-    await this.jobs.requeueRunning();
+    this.cutShort = new Set(await this.jobs.requeueRunning());
     this.isOpen = true;
     this.wake();
   }
@@ -156,7 +159,8 @@ export class Queue {
     try {
       if (job.attempt > delaysMs.length + 1) throw new Hopeless('The process ended during its last attempt');
       const save = (checkpoint: unknown) => this.jobs.saveCheckpoint(job.id, checkpoint);
-      await this.worker.run({ ...job, isOverdue: job.attempt >= overdueFrom, signal, save, queue: this });
+      const [isOverdue, wasCutShort] = [job.attempt >= overdueFrom, this.cutShort.delete(job.id)];
+      await this.worker.run({ ...job, isOverdue, wasCutShort, signal, save, queue: this });
     } catch (error) {
       if (!signal.aborted) await this.retry(job, error);
       return;

@@ -14,6 +14,7 @@ import {
 } from '../app/index.js';
 import { Thread } from '../ask/index.js';
 import type { AppClient } from './client.js';
+import { isPassing } from './faults.js';
 import { usingMirror } from './mirroring.js';
 import { type Connection, isPublic } from './pull-request.js';
 import { askerCanWrite, hasReply, postReply, QUESTION, react } from './question.js';
@@ -68,7 +69,8 @@ export class Answerer implements Worker {
         });
       },
       apologise: (err) => {
-        if (this.waitAskedBy(err) !== undefined) throw err;
+        // Someone who may not ask gets no apology, so until that is known, giving up would lose the question unseen.
+        if (this.waitAskedBy(err) !== undefined || (!mayAsk && isPassing(err))) throw err;
         this.log.error({ err, lane: attempt.lane }, 'Could not answer a question');
         if (!mayAsk) return undefined;
         return failureReply(err instanceof InputError ? publicMessage(err, this.workspace.dataDir) : undefined);

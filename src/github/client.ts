@@ -22,7 +22,11 @@ export function fetchOnlyFrom(apiUrl: string): (url: string, init?: RequestInit)
   return async (url, init) => {
     const { origin } = new URL(url);
     if (origin !== new URL(apiUrl).origin) throw new Error(`Refused to call ${origin}, which is not GitHub's API`);
-    return fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+    const response = await fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+    // Read here, to fail here. Octokit takes a body that is cut off for an empty one, such as a list of no comments.
+    const whole = new Response(response.body && (await response.arrayBuffer()), response);
+    // Its paging reads the address.
+    return Object.defineProperty(whole, 'url', { value: response.url });
   };
 }
 
@@ -80,11 +84,13 @@ export class AppClient {
 
   /** The author of our comments. */
   async ownLogin(): Promise<string> {
-    if (this.login === undefined) {
-      const { data } = await (await this.asApp()).rest.apps.getAuthenticated();
-      this.login = `${z.string().parse(data?.slug)}[bot]`;
-    }
-    return this.login;
+    return this.login ?? this.currentLogin();
+  }
+
+  /** Asks GitHub. Renaming the App renames the author of every comment that it has made. */
+  async currentLogin(): Promise<string> {
+    const { data } = await (await this.asApp()).rest.apps.getAuthenticated();
+    return (this.login = `${z.string().parse(data?.slug)}[bot]`);
   }
 
   private async withinLimits<T>(installationId: number, send: () => Promise<T>): Promise<T> {

@@ -87,7 +87,8 @@ export class Reviewer implements Worker {
     const { headSha } = revision;
     const fail = (error: unknown) => this.fail(stage, headSha, error);
     await check.start(headSha);
-    if (attempt.attempt >= SILENT_ATTEMPTS) await this.show(stage, headSha, new Error('It keeps being interrupted.'));
+    if (attempt.wasCutShort && attempt.attempt >= SILENT_ATTEMPTS)
+      await this.show(stage, headSha, new Error('It keeps being interrupted.'));
     const analysis = await this.analyse(stage, revision).catch((error: unknown) =>
       // An earlier commit's report would mislead, so the comment says so too.
       this.fail(stage, headSha, error, (notice) => this.report(target, revision, notice, overlaps)),
@@ -131,7 +132,8 @@ export class Reviewer implements Worker {
     const { isOverdue, signal } = stage.attempt;
     if (signal.aborted || rateLimitWait(error) !== undefined || !(isOverdue || isDiskFull(error))) throw error;
     if (headSha !== undefined) await this.show(stage, headSha, error, post);
-    throw isPassing(error) ? error : new Hopeless('The review keeps failing', { cause: error });
+    // A merge group does not outlive a failed check, and its branch goes with it.
+    throw isPassing(error) && !stage.target.group ? error : new Hopeless('The review keeps failing', { cause: error });
   }
 
   private async show(
@@ -178,7 +180,7 @@ export class Reviewer implements Worker {
   }
 
   private async comment(target: Target, { headSha, baseBranch }: Revision, outcome: Outcome): Promise<CheckResult> {
-    const existing = await findOwnComment(target, await this.client.ownLogin());
+    const existing = await findOwnComment(target, await this.client.currentLogin());
     // Asked last, to leave a push the least time to slip in. If one does, its own job follows this one.
     const now = ifOpen(await readRevision(target));
     if (now?.headSha !== headSha || now.baseBranch !== baseBranch) return superseded(headSha);

@@ -25,7 +25,7 @@ import { subscribe } from './webhooks.js';
 
 export interface RunningServer {
   readonly url: string;
-  /** Takes no more webhooks, and gives running jobs a while to end. */
+  /** Takes no more webhooks, and gives running jobs and requests a while to end. */
   stop(): Promise<void>;
 }
 
@@ -84,8 +84,10 @@ export async function startServer(
       response.writeHead(404).end();
     if (path === WEBHOOK_PATH) observer?.answeredWebhook(response.statusCode);
   };
+  const unanswered = new Set<ServerResponse>();
   // Probot's own server would add set-up pages, and cannot take port 0.
   const server = createServer((request, response) => {
+    unanswered.add(response.on('close', () => unanswered.delete(response)));
     route(request, response).catch((err: unknown) => {
       log.error({ err }, 'Could not answer a request');
       response.destroy();
@@ -103,7 +105,8 @@ export async function startServer(
       log.info('Stopping');
       guest?.stop();
       server.close();
-      await Promise.all([queue.stop(GRACE_MS), Promise.race([chores.stop(), sleep(GRACE_MS, 0, { ref: false })])]);
+      const others = Promise.allSettled([chores.stop(), ...[...unanswered].map((each) => once(each, 'close'))]);
+      await Promise.all([queue.stop(GRACE_MS), Promise.race([others, sleep(GRACE_MS, 0, { ref: false })])]);
       server.closeAllConnections();
     },
   };

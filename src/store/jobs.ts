@@ -136,9 +136,10 @@ export class Jobs {
     await this.update(id).set({ state }).execute();
   }
 
-  /** For start-up: whatever is marked as running was interrupted. */
-  async requeueRunning(): Promise<void> {
-    await this.store.updateTable('jobs').set({ state: 'queued' }).where('state', '=', 'running').execute();
+  /** For start-up: whatever is marked as running was interrupted. Returns their ids. */
+  async requeueRunning(): Promise<number[]> {
+    const running = this.store.updateTable('jobs').where('state', '=', 'running');
+    return (await running.set({ state: 'queued' }).returning('id').execute()).map(({ id }) => id);
   }
 
   private update(id: number) {

@@ -1,10 +1,21 @@
-import { chmodSync, existsSync, mkdtempSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import {
+  chmodSync,
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
 import { AppServer } from '../support/app-server.js';
 import { APP } from '../support/github/credentials.js';
 import { GitHubDouble } from '../support/github/double.js';
+import { repositoryEvent } from '../support/github/payloads.js';
 import { nextId } from '../support/github/routes.js';
 import { ADDITIVE, BREAKING, CHANGES_DATA, PROJECT } from './project.js';
 
@@ -59,6 +70,27 @@ test('a second comment of ours is removed', async () => {
   expect(repository.comments).toEqual([first]);
 });
 
+test('a list of comments that is cut off is not taken for an empty one', async () => {
+  const { repository, review, route } = open(CHANGES_DATA);
+  await review();
+  const cutOff = { status: 200, text: '[{"id":', headers: { 'content-length': '1000', connection: 'close' } };
+  github.intercept(route('GET', '/issues/1/comments'), () => cutOff);
+  await review();
+  expect(repository.comments).toHaveLength(1);
+});
+
+test('our comment is still found after the App is renamed', async () => {
+  const { repository, review } = open(CHANGES_DATA);
+  await review();
+  let isRenamed = true;
+  const renamed = { status: 200, json: { id: APP.id, slug: 'renamed' } };
+  github.intercept(/^GET .*\/app$/, () => (isRenamed ? renamed : undefined), Infinity);
+  repository.comments[0] = { ...repository.comments[0], user: { login: 'renamed[bot]', type: 'Bot' } };
+  await review();
+  isRenamed = false;
+  expect(repository.comments).toHaveLength(1);
+});
+
 test('a force-push is reviewed, though it drops the commit that was', async () => {
   const { repository, pull, review } = open(BREAKING);
   await review();
@@ -106,6 +138,15 @@ test.each([
   expect(repository.comments).toHaveLength(1);
 });
 
+test('a merge group that is gone is not tried for a day', async () => {
+  const { repository, pull } = open(ADDITIVE);
+  const merge_group = repository.enqueue(pull);
+  repository.git('update-ref', '-d', merge_group.head_ref);
+  await server.deliver('merge_group', repositoryEvent(github.origin, repository, 'checks_requested', { merge_group }));
+  await server.idle();
+  expect(repository.checkRuns).toMatchObject([FAILED]);
+});
+
 test('a refusal that will not pass fails the check and ends the job', async () => {
   const { repository, review, route } = open(CHANGES_DATA);
   const refusal = { status: 403, json: { message: 'Resource not accessible by integration' } };
@@ -139,7 +180,22 @@ function empty(file: string) {
   writeFileSync(file, '');
 }
 
+/** A real mirror's objects are in packs. */
+const inPack = (ending: string, spoil: (bytes: Buffer) => Buffer) => (mirror: string) => {
+  execFileSync('git', ['-C', mirror, 'repack', '-adq']);
+  const packs = path.join(mirror, 'objects/pack');
+  const file = path.join(
+    packs,
+    readdirSync(packs).find((name) => name.endsWith(ending)),
+  );
+  chmodSync(file, 0o644);
+  writeFileSync(file, spoil(readFileSync(file)));
+};
+
 const DAMAGE = {
+  'a pack cut short': inPack('.pack', (bytes) => bytes.subarray(0, 200)),
+  'zeros in a pack': inPack('.pack', (bytes) => bytes.fill(0, 100, bytes.length - 40)),
+  "a pack's index cut short": inPack('.idx', (bytes) => bytes.subarray(0, 200)),
   'emptied objects': (mirror) => objectsIn(mirror).forEach(empty),
   'no objects': (mirror) => objectsIn(mirror).forEach((file) => rmSync(file)),
   'one file lost': (mirror, repository) => {

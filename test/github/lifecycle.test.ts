@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
+import { request } from 'node:http';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from '@jest/globals';
@@ -75,4 +77,16 @@ test('SIGTERM lets the running job finish', async () => {
   expect(status).toBe(0);
   expect(repository.checkRuns).toMatchObject([{ status: 'completed' }]);
   expect(server.jobStates()).toEqual(['done']);
+});
+
+test('SIGTERM lets a request in progress finish', async () => {
+  server = await AppServer.start(github, dataDir);
+  const sending = request(`${server.url}/ping`, { method: 'POST', headers: { expect: '100-continue' } });
+  const answered = once(sending, 'response');
+  await once(sending, 'continue');
+  void server.stop();
+  await server.until(() => server.stderr.includes('Stopping'));
+  sending.end('the rest');
+  expect((await answered)[0].resume().statusCode).toBe(200);
+  expect(await server.exited).toBe(0);
 });

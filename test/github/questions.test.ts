@@ -192,3 +192,13 @@ test('a reply that GitHub took is not sent again, after an error or a crash', as
   await say('@callisto what feeds it?');
   expect(await answers()).toEqual(containing('orders', 'vat', 'orders.total'));
 });
+
+test('a question outlasts an outage that hides who may ask', async () => {
+  const { repository, say, answers } = open();
+  const logged = server.stderr.length;
+  const isDown = () => !server.stderr.includes('"attempt":4', logged);
+  const permission = new RegExp(`^GET .*/${repository.name}/collaborators/`);
+  github.intercept(permission, () => (isDown() ? { status: 502 } : undefined), Infinity);
+  await say('@callisto who reads orders.total?');
+  expect(await answers()).toEqual(containing('vat'));
+});

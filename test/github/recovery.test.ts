@@ -124,3 +124,13 @@ test('a review that keeps ending the process fails its check before it tries aga
   expect(repository.checkRuns).toMatchObject([{ status: 'completed', conclusion: 'failure' }]);
   expect(repository.checkRuns[0].output.summary).toContain('keeps being interrupted');
 });
+
+test('a review that waited out a long outage shows no failure first', async () => {
+  await start();
+  const repository = github.createRepository(PROJECT);
+  const isDown = () => Number(sql('select attempts from jobs')) < 8;
+  github.intercept(/^POST .*access_tokens$/, () => (isDown() ? { status: 503 } : undefined), Infinity);
+  await server.notify(repository, repository.openPull(ADDITIVE));
+  await server.idle();
+  expect(repository.checkRuns).toMatchObject([{ conclusion: 'success', history: ['in_progress', 'completed'] }]);
+});
