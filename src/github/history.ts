@@ -17,6 +17,8 @@ import { usingMirror } from './mirroring.js';
 const SLICE_MS = 20_000;
 /** How long a repository waits before it asks again whether another's slice has ended. */
 const TURN_MS = 2000;
+/** Each asking is a job, so those of an installation with thousands of repositories are kept this far apart. */
+const TURN_GAP_MS = 250;
 
 const INSTALLATION_EVENTS = [
   'installation.created',
@@ -57,6 +59,7 @@ export function subscribeToHistory(probot: Probot, queue: Queue): void {
 /** Takes the jobs that index a default branch, and passes on the rest. One slice runs at a time, so a review never lacks a slot. */
 export class Historian implements Worker {
   private isBusy = false;
+  private lastTurnAt = 0;
 
   constructor(
     private readonly others: Worker,
@@ -75,7 +78,10 @@ export class Historian implements Worker {
     if (!job) return this.others.run(attempt);
     // Not this job's payload: a later push may have renamed the repository or its branch.
     const goOn = (delayMs: number) => attempt.queue.repeat(attempt.lane, `index after job ${attempt.id}`, delayMs);
-    if (this.isBusy) return goOn(TURN_MS);
+    if (this.isBusy) {
+      this.lastTurnAt = Math.max(Date.now() + TURN_MS, this.lastTurnAt + TURN_GAP_MS);
+      return goOn(this.lastTurnAt - Date.now());
+    }
     this.isBusy = true;
     const { dataDir } = this.workspace;
     try {

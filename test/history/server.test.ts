@@ -83,3 +83,37 @@ test('back-fills go on in slices, and leave a slot for a review', async () => {
     .execute();
   expect(slices).toHaveLength((await historyOf(repositories[0]).status()).commits);
 }, 60_000);
+
+test('repositories that wait to be indexed ask again one by one, however many they are', async () => {
+  const log = createLog('fatal');
+  const { keys, webhookSecret: secret } = github.credentials;
+  const client = new AppClient(
+    { appId: APP.id, privateKey: keys.privateKey, secret, apiUrl: `${github.origin}/api/v3` },
+    log,
+  );
+  const { store } = shared.workspace;
+  const worker = new Historian({ run: async () => {}, waitAskedBy: () => undefined }, client, shared.workspace, log);
+  const queue = new Queue(store, worker, log, queuePolicy(10));
+  subscribeToHistory(await client.probot.ready(), queue);
+  const busy = github.createRepository(PROJECT);
+  let release;
+  const released = new Promise<void>((resolve) => (release = resolve));
+  github.intercept(new RegExp(`${busy.name}.git/info/refs`), () => released);
+  await client.probot.receive({ id: busy.name, name: 'push', payload: push(busy) });
+  const repositories = Array.from({ length: 41 }, (_, id) => ({ id: id + 1, full_name: `acme/other-${id}` }));
+  const payload = { action: 'created', installation, repositories };
+  await client.probot.receive({ id: 'many', name: 'installation', payload });
+
+  const waiting = store
+    .selectFrom('jobs')
+    .select('due_at')
+    .where('state', '=', 'queued')
+    .where('delivery', 'like', 'index after job %');
+  await queue.start();
+  let due: number[] = [];
+  while (due.length < 41) due = await sleep(25).then(async () => (await waiting.execute()).map((job) => job.due_at));
+  const stopped = queue.stop(30_000);
+  release();
+  await stopped;
+  expect(Math.max(...due) - Math.min(...due)).toBeGreaterThan(9000);
+}, 60_000);
