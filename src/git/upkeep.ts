@@ -3,7 +3,7 @@ import { existsSync, renameSync } from 'node:fs';
 import { readdir, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { lastUsed, markUsed, mirrorsIn } from './mirror-use.js';
-import { runGit, tryGit } from './run.js';
+import { tryGit } from './run.js';
 
 export interface PrunedMirrors {
   /** By the repository's id. */
@@ -22,14 +22,14 @@ const LEFTOVER = /^\d+\.git\..+/;
 /** Git's own upkeep, which a later fetch starts, then frees their objects. */
 async function dropOldPulls(mirror: string, cutoff: number, dryRun: boolean): Promise<number> {
   const format = '--format=%(refname) %(committerdate:unix)';
-  // Said outright, or git would look above a damaged mirror for a repository. Such a mirror is the next fetch's to mend.
-  const { ok, stdout } = await tryGit(mirror, ['--git-dir=.', 'for-each-ref', format, 'refs/pull']);
+  // A mirror that is damaged or locked is left as it is, and must not stop the rest of the pruning.
+  const { ok, stdout } = await tryGit(mirror, ['for-each-ref', format, 'refs/pull']);
   const refs = [...stdout.matchAll(/^(refs\/pull\/(\d+)\/\w+) (\d+)$/gm)];
   const recent = new Set(refs.filter(([, , , time]) => Number(time) * 1000 >= cutoff).map(([, , pull]) => pull));
   const old = refs.filter(([, , pull]) => !recent.has(pull));
   if (!ok || old.length === 0) return 0;
   const input = old.map(([, ref]) => `delete ${ref}\n`).join('');
-  if (!dryRun) await runGit(mirror, ['--git-dir=.', 'update-ref', '--stdin'], { input });
+  if (!dryRun && !(await tryGit(mirror, ['update-ref', '--stdin'], { input })).ok) return 0;
   return new Set(old.map(([, , pull]) => pull)).size;
 }
 

@@ -208,7 +208,7 @@ describe('mirrors', () => {
     expect((await prune(workspace, USUAL)).mirrors.removed).toEqual([]);
   });
 
-  test('drop the pull requests whose commits are all old', async () => {
+  test('drop the pull requests whose commits are all old, once no lock is in the way', async () => {
     const workspace = await workspaceIn();
     const dir = mirror(workspace.dataDir, 7, 0);
     const header = ['author', 'committer'].map((role) => `${role} dev <dev@example.com> 1000000000 +0000\n`).join('');
@@ -216,6 +216,9 @@ describe('mirrors', () => {
     const old = git(dir, 'hash-object', '-w', '-t', 'commit', path.join(folder({ text }), 'text'));
     for (const [ref, tip] of Object.entries({ '1/base': old, '1/head': old, '2/base': 'main', '2/head': old }))
       git(dir, 'update-ref', `refs/pull/${ref}`, tip);
+    fs.writeFileSync(path.join(dir, 'packed-refs.lock'), '');
+    expect((await prune(workspace, USUAL)).mirrors).toEqual({ removed: [], pullRequests: 0 });
+    fs.rmSync(path.join(dir, 'packed-refs.lock'));
     expect((await prune(workspace, USUAL)).mirrors).toEqual({ removed: [], pullRequests: 1 });
     expect(git(dir, 'for-each-ref', '--format=%(refname)', 'refs/pull')).toBe('refs/pull/2/base\nrefs/pull/2/head');
   });
