@@ -4,7 +4,7 @@ import { Hopeless } from '../app/index.js';
 import type { ServerConfig } from './config.js';
 import { Uninstalled } from './faults.js';
 import type { Repository } from './jobs.js';
-import { retryOutages, statusOf } from './patience.js';
+import { isOutage, retryOutages, statusOf } from './patience.js';
 import type { Connection } from './pull-request.js';
 import { rateLimitWait, StillLimited } from './rate-limit.js';
 
@@ -38,6 +38,7 @@ export const octokitFor = (apiUrl: string, token: string): ProbotOctokit =>
 /** Of the queue's first delay: a blip should not cost a whole attempt. */
 const QUICK_RETRIES = [0.25, 1];
 
+type Address = Pick<Repository, 'installationId' | 'repositoryId' | 'owner' | 'repo'>;
 type TokenScope = { repository_ids: number[] } | { permissions: Record<string, 'read'> };
 
 /** Speaks to GitHub as the App. */
@@ -67,8 +68,20 @@ export class AppClient {
   }
 
   /** With a new token, good for this repository alone. */
-  async connect<Job extends Pick<Repository, 'installationId' | 'repositoryId'>>(job: Job): Promise<Job & Connection> {
-    return { ...job, ...(await this.asInstallation(job.installationId, { repository_ids: [job.repositoryId] })) };
+  async connect<Job extends Address>(job: Job): Promise<Job & Connection> {
+    const through = async (installationId: number) => ({
+      ...job,
+      installationId,
+      ...(await this.asInstallation(installationId, { repository_ids: [job.repositoryId] })),
+    });
+    try {
+      return await through(job.installationId);
+    } catch (error) {
+      // A delivery from before a reinstallation names the old one, and may have superseded a newer job.
+      const current = error instanceof Uninstalled ? await this.installationOn(job) : undefined;
+      if (current === undefined || current === job.installationId) throw error;
+      return through(current);
+    }
   }
 
   /** Probot's own way to read a token ignores GHE_HOST. */
@@ -91,6 +104,15 @@ export class AppClient {
   async currentLogin(): Promise<string> {
     const { data } = await (await this.asApp()).rest.apps.getAuthenticated();
     return (this.login = `${z.string().parse(data?.slug)}[bot]`);
+  }
+
+  private async installationOn({ owner, repo }: Address): Promise<number | undefined> {
+    try {
+      return (await (await this.asApp()).rest.apps.getRepoInstallation({ owner, repo })).data.id;
+    } catch (error) {
+      if (isOutage(error) || rateLimitWait(error) !== undefined) throw error;
+      return undefined;
+    }
   }
 
   private async withinLimits<T>(installationId: number, send: () => Promise<T>): Promise<T> {

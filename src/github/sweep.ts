@@ -78,8 +78,9 @@ export class Sweep {
           await this.queue.add(indexJob({ ...address, index }, `sweep ${repositoryId} at ${startedAt}`));
         }
         // Pull requests from before we knew the repository are reviewed at their next push, not all at once.
-        if (sweptAt !== undefined) await this.sweepPulls({ ...address, cloneUrl, repositoryUrl, octokit }, sweptAt);
-        await this.marks.set(mark, startedAt);
+        const reader = { ...address, cloneUrl, repositoryUrl, octokit };
+        const undecided = sweptAt === undefined ? [] : await this.sweepPulls(reader, sweptAt);
+        await this.marks.set(mark, Math.min(startedAt, ...undecided));
       } catch (err) {
         if (rateLimitWait(err) !== undefined) throw err;
         this.setAside(err, { repositoryId });
@@ -87,28 +88,35 @@ export class Sweep {
     }
   }
 
-  private async sweepPulls(reader: Reader, sweptAt: number): Promise<void> {
+  /** Returns the update times of those whose job is unfinished. It may yet be dropped, so the next sweep looks again. */
+  private async sweepPulls(reader: Reader, sweptAt: number): Promise<number[]> {
+    const undecided: number[] = [];
     const { octokit, owner, repo, repositoryId } = reader;
     const query = { owner, repo, state: 'all', sort: 'updated', direction: 'desc', per_page: 100 } as const;
     for await (const { data } of octokit.paginate.iterator(octokit.rest.pulls.list, query)) {
       for (const pull of data) {
-        if (!(Date.parse(pull.updated_at) > sweptAt - OVERLAP_MS)) return;
-        if (!(await this.wasMissed(reader, pull))) continue;
-        await this.queue.add(
-          pullRequestJob(reader, pull.number, `sweep ${repositoryId}#${pull.number} at ${Date.now()}`),
-        );
+        const updatedAt = Date.parse(pull.updated_at);
+        if (!(updatedAt > sweptAt - OVERLAP_MS)) return undecided;
+        const latest = await this.jobs.latest(reviewLane(repositoryId, pull.number));
+        if (latest?.state === 'queued' || latest?.state === 'running') undecided.push(updatedAt);
+        else if (await this.wasMissed(reader, pull, latest?.createdAt))
+          await this.queue.add(
+            pullRequestJob(reader, pull.number, `sweep ${repositoryId}#${pull.number} at ${Date.now()}`),
+          );
       }
     }
+    return undecided;
   }
 
-  private async wasMissed(reader: Reader, { number, closed_at, head }: ListedPull): Promise<boolean> {
-    const lane = reviewLane(reader.repositoryId, number);
-    const latest = await this.jobs.latest(lane);
-    if (latest?.state === 'queued' || latest?.state === 'running') return false;
-    if (closed_at) return Date.parse(closed_at) > (latest?.createdAt ?? 0);
+  private async wasMissed(
+    reader: Reader,
+    { number, closed_at, head }: ListedPull,
+    lastJobAt?: number,
+  ): Promise<boolean> {
+    if (closed_at) return Date.parse(closed_at) > (lastJobAt ?? 0);
     const runs = await listCheckRuns(reader, head.sha, this.client.appId);
     // A job that came meanwhile owns what is in progress.
-    if ((await this.jobs.latest(lane))?.createdAt !== latest?.createdAt) return false;
+    if ((await this.jobs.latest(reviewLane(reader.repositoryId, number)))?.createdAt !== lastJobAt) return false;
     const orphans = runs.filter(({ status }) => status !== 'completed');
     for (const { id } of orphans)
       await completeCheckRun(await this.client.connect(reader), Number(id), superseded(head.sha));

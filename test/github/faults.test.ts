@@ -15,7 +15,7 @@ import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
 import { AppServer } from '../support/app-server.js';
 import { APP } from '../support/github/credentials.js';
 import { GitHubDouble } from '../support/github/double.js';
-import { repositoryEvent } from '../support/github/payloads.js';
+import { pullRequestEvent, repositoryEvent } from '../support/github/payloads.js';
 import { nextId } from '../support/github/routes.js';
 import { ADDITIVE, BREAKING, CHANGES_DATA, PROJECT } from './project.js';
 
@@ -232,6 +232,21 @@ test.each(['removed', 'suspended'] as const)('a job for an installation that is 
   expect(github.requests.slice(before).filter((line) => line.endsWith('access_tokens'))).toHaveLength(1);
   expect(server.jobStates().at(-1)).toBe('failed');
   expect(repository.checkRuns).toEqual([]);
+});
+
+test('deliveries from before a reinstallation are served by the new installation', async () => {
+  const { repository, pull, mirror } = open(BREAKING);
+  const installation = { id: APP.installationId - 1 };
+  await server.deliver('pull_request', {
+    ...pullRequestEvent(github.origin, repository, pull, 'opened'),
+    installation,
+  });
+  await server.idle();
+  expect(repository.checkRuns.map(({ output }) => output.title)).toEqual([expect.stringMatching(/^Breaking/)]);
+  const repositories = [{ id: repository.id, name: repository.name, full_name: `acme/${repository.name}` }];
+  await server.deliver('installation', { action: 'deleted', installation, repositories });
+  await server.idle();
+  expect(existsSync(mirror)).toBe(true);
 });
 
 test('uninstalling deletes the mirror, unless the App has been installed again', async () => {

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import Sqlite from 'better-sqlite3';
+import { HOUR } from '../../src/runtime/durations.js';
 import { AppServer } from '../support/app-server.js';
 import { GitHubDouble } from '../support/github/double.js';
 import { pullRequestEvent } from '../support/github/payloads.js';
@@ -110,6 +111,30 @@ test('work that no delivery tells of is found at the next start, and nothing is 
   );
   expect(conclusions).toEqual([['success'], ['failure'], ['cancelled', 'success']]);
   expect(repository.comments.map(({ issue }) => issue).sort()).toEqual([1, 2, 3]);
+});
+
+test('a pull request whose job is dropped after a sweep is found by the next', async () => {
+  const repository = github.createRepository(PROJECT);
+  github.listed.add(repository);
+  const sweptAt = () => sql("select at from marks where name like 'repository %'");
+  await start();
+  await server.until(() => sweptAt() !== undefined);
+  const pull = repository.openPull(BREAKING);
+  github.intercept(/^GET .*\/pulls\/1$/, async () => void (await server.stop('SIGKILL')));
+  await server.notify(repository, pull);
+  await server.exited;
+
+  pull.updatedAt = Date.now() - HOUR;
+  sql('update marks set at = 1');
+  sql(`update jobs set due_at = ${Date.now() + HOUR} where lane like 'review %'`);
+  await start();
+  await server.until(() => sweptAt() !== 1);
+  await server.stop();
+
+  sql("update jobs set state = 'failed' where lane like 'review %'");
+  await start();
+  await server.until(() => repository.checkRuns[0]?.status === 'completed');
+  expect(repository.comments).toMatchObject([{ body: expect.stringContaining('**Breaking.**') }]);
 });
 
 test('a review that keeps ending the process fails its check before it tries again', async () => {

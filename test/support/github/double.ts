@@ -90,7 +90,7 @@ export class GitHubDouble {
     if (route.startsWith('GET /user')) {
       return this.signIns.answer(route, url, headers.authorization, [...this.repositories.values()]) ?? UNAUTHORISED;
     }
-    if (/^\w+ \/app\b/.test(route)) {
+    if (/^\w+ \/app\b|^GET \/repos\/.*\/installation$/.test(route)) {
       return this.credentials.isApp(headers.authorization) ? this.answerApp(route, url) : UNAUTHORISED;
     }
     if (!this.credentials.isInstallation(headers.authorization)) return UNAUTHORISED;
@@ -124,6 +124,8 @@ export class GitHubDouble {
       const isListed = this.installation !== 'removed' && this.listed.size > 0;
       return page(isListed ? [{ id: APP.installationId, suspended_at }] : [], url);
     }
+    if (route.startsWith('GET /repos/'))
+      return this.installation === 'removed' ? NOT_FOUND : { status: 200, json: { id: APP.installationId } };
     if (this.installation !== 'active') return this.installation === 'removed' ? NOT_FOUND : SUSPENDED;
     if (route !== `POST /app/installations/${APP.installationId}/access_tokens`) return NOT_FOUND;
     const expires_at = new Date(Date.now() + 3_600_000).toISOString();
