@@ -5,7 +5,7 @@ export type * from './world.js';
 export { performOperation, type Reading } from './perform.js';
 export { readWords } from './words/read.js';
 export { INDEX_IS_BEHIND, NOT_INDEXED } from './outcome.js';
-export { type Site, Sites, type Target } from './sites.js';
+export { labelOf, type Site, Sites, type Target } from './sites.js';
 export { type Edge, edgesDown } from './walk-down.js';
 export { edgesInto } from './walk-up.js';
 export { executions } from './executions.js';

@@ -1,6 +1,7 @@
-import type { Impact, JobRuntime, Metric, RunComparison, VersionRuns } from '../impact/index.js';
+import type { Impact, JobRuntime, RunComparison, VersionRuns } from '../impact/index.js';
 // Past runtime's index, which would load the whole analysis into the calling process.
 import { shortName } from '../runtime/dataset.js';
+import { METRICS } from '../runtime/statistics.js';
 import { estimateLines, estimateRows, factorRange } from './estimate.js';
 import { factor, MEASURES, movement, percent, records, withSpread } from './quantities.js';
 import { aligned, type RuntimeBlock, type RuntimeRow } from './runtime-columns.js';
@@ -9,7 +10,6 @@ import { code, counted, joined, type Text } from './text.js';
 const OPEN_JOBS = 2;
 const FOLDED_JOBS = 10;
 const MAX_SOURCES = 3;
-const METRICS = Object.keys(MEASURES) as Metric[];
 
 type Compared = Omit<RunComparison, 'notes'>;
 

@@ -1,11 +1,11 @@
-import type {
-  DialectName,
-  NamePart,
-  QueryAnalysis,
-  QueryContext,
-  Shape,
-  SqlProblem,
-  TracedColumn,
+import {
+  type DialectName,
+  type NamePart,
+  OPEN_SHAPE,
+  type QueryAnalysis,
+  type QueryContext,
+  type SqlProblem,
+  type TracedColumn,
 } from './analysis.js';
 import { DIALECT } from './dialects.js';
 import { displayName } from './names.js';
@@ -17,8 +17,6 @@ import { resolveQuery } from './resolve/query.js';
 import { MAX_PLAN_COLUMNS, PlanTooLargeError, Resolver } from './resolve/resolver.js';
 import { SqlSyntaxError } from './tokenise.js';
 import { definitionOf, Trace } from './trace.js';
-
-const UNKNOWN_SHAPE: Shape = [{ known: [], absent: [] }];
 
 function traceColumns(plan: Plan): TracedColumn[] {
   return plan.shape.flatMap((name, index) => {
@@ -99,14 +97,14 @@ export function analyseQuery(sql: string, context: QueryContext): QueryAnalysis 
       plan: writePlan(plan),
     };
   } catch (error) {
-    return { shape: UNKNOWN_SHAPE, columns: [], openTables: [], rowSources: [], problems: [problemOf(error)] };
+    return { shape: OPEN_SHAPE, columns: [], openTables: [], rowSources: [], problems: [problemOf(error)] };
   }
 }
 
 /** The names in FROM clauses that are not CTEs. */
 export function tablesInQuery(sql: string, dialect: DialectName): NamePart[][] {
   const names: NamePart[][] = [];
-  analyseQuery(sql, { dialect, findTable: (name) => ({ id: String(names.push([...name])), shape: UNKNOWN_SHAPE }) });
+  analyseQuery(sql, { dialect, findTable: (name) => ({ id: String(names.push([...name])), shape: OPEN_SHAPE }) });
   return names;
 }
 
@@ -115,7 +113,7 @@ export function columnsInExpression(sql: string, dialect: DialectName): string[]
   const own = `${DIALECT[dialect].quote}own table${DIALECT[dialect].quote}`;
   const { columns, plan, problems } = analyseQuery(`select (${sql}\n) as value from ${own}`, {
     dialect,
-    findTable: (name) => ({ id: name.map(({ text }) => text).join('.'), shape: UNKNOWN_SHAPE }),
+    findTable: (name) => ({ id: name.map(({ text }) => text).join('.'), shape: OPEN_SHAPE }),
   });
   if (!plan || problems.some(({ code }) => code === 'missing-column')) return undefined;
   return columns.flatMap(({ sources }) =>

@@ -14,6 +14,9 @@ export interface OpenColumns {
 /** A relation's columns in order, by key (see `columnKey`). It is closed when it holds no `OpenColumns`. */
 export type Shape = readonly (string | OpenColumns)[];
 
+/** The shape of a table whose columns are not known. */
+export const OPEN_SHAPE: Shape = [{ known: [], absent: [] }];
+
 export interface Table {
   readonly id: string;
   readonly shape: Shape;

@@ -1,5 +1,5 @@
 export type * from './analysis.js';
-export { DIALECTS } from './analysis.js';
+export { DIALECTS, OPEN_SHAPE } from './analysis.js';
 export { analyseQuery, columnsInExpression, tablesInQuery } from './analyse.js';
 export { columnKey, displayName, relationKey, splitName } from './names.js';
 export { normaliseSql, stringLiterals } from './normalise.js';

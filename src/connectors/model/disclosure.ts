@@ -1,6 +1,6 @@
 /** All that the model is told. docs/language-model.md promises this list, so each field is picked by name. */
 import { DateTime } from 'luxon';
-import type { Change, Findings, Node } from '../../ask/index.js';
+import { type Change, type Findings, labelOf } from '../../ask/index.js';
 import type { Conversation } from './conversation.js';
 
 const MAX_LISTED = 25;
@@ -24,15 +24,13 @@ export function instructions({ now, timezone, thread, subject }: Conversation): 
   ].join('\n');
 }
 
-const nameOf = ({ name, column }: Pick<Node, 'name' | 'column'>): string => (column ? `${name}.${column}` : name);
-
 const listed = <T>(items: readonly T[], told: (item: T) => unknown) => ({
   first: items.slice(0, MAX_LISTED).map((item) => told(item)),
   total: items.length,
 });
 
 const versionOf = (change: Change) => ({
-  name: nameOf(change),
+  name: labelOf(change),
   from: change.from,
   to: change.to,
   merged: change.mergedAt,
@@ -41,17 +39,17 @@ const versionOf = (change: Change) => ({
 function namesIn(findings: Findings): object {
   switch (findings.intent) {
     case 'readers':
-      return { readers: listed(findings.readers, nameOf) };
+      return { readers: listed(findings.readers, labelOf) };
     case 'upstream':
-      return { upstream: listed(findings.upstream, nameOf) };
+      return { upstream: listed(findings.upstream, labelOf) };
     case 'impact':
-      return { casualties: listed(findings.casualties, nameOf) };
+      return { casualties: listed(findings.casualties, labelOf) };
     case 'versions':
       return { changes: listed([...findings.changes.toReversed(), ...findings.upstreamChanges], versionOf) };
     case 'runtime':
       return { changes: listed(findings.changes, versionOf) };
     case 'root-cause':
-      return { suspects: listed(findings.suspects, (one) => ({ name: nameOf(one), kind: one.kind, at: one.at })) };
+      return { suspects: listed(findings.suspects, (one) => ({ name: labelOf(one), kind: one.kind, at: one.at })) };
     case 'clarify':
       return { problem: findings.problem, candidates: findings.candidates.slice(0, MAX_LISTED) };
     case 'owners':
@@ -64,5 +62,5 @@ function namesIn(findings: Findings): object {
 /** Enough to choose the next operation by. */
 export function digest(findings: Findings): object {
   const subject = 'subject' in findings ? findings.subject : undefined;
-  return { subject: subject && nameOf(subject), ...namesIn(findings) };
+  return { subject: subject && labelOf(subject), ...namesIn(findings) };
 }

@@ -1,4 +1,4 @@
-import { analyseQuery, type QueryContext, type Read, type Shape } from '../../sql/index.js';
+import { analyseQuery, type QueryContext, type Read } from '../../sql/index.js';
 import type { InnerQuery } from './outline.js';
 
 /** Something that a query reads, and the column that it feeds. Columns are as they are in a `Flow`. */
@@ -9,9 +9,6 @@ export interface ParsedRead {
   readonly toColumn?: string;
   readonly guessed?: true;
 }
-
-/** The shape of a table whose columns are not known. */
-export const OPEN: Shape = [{ known: [], absent: [] }];
 
 /** An unnamed column is called after its expression, literals and all. */
 const PLAIN_NAME = /^[\p{L}_][\p{L}\d_$ ]*$/u;

@@ -2,7 +2,7 @@
  * What a query means, with its aliases, CTEs and spelling erased. An input table is treated as a CTE would be,
  * so logic can move between models. Equal ids promise equal results; unequal ids promise nothing.
  */
-import type { Shape } from '../analysis.js';
+import { OPEN_SHAPE, type Shape } from '../analysis.js';
 import { itemAt, type Plan, type PlanNode } from '../plan.js';
 import { readPlan } from '../plan-text.js';
 import { Canonical } from './canonical.js';
@@ -23,7 +23,7 @@ export interface Meaning extends Relation {
 /** A table of which only the name is known. */
 export function opaqueMeaning(symbols: Symbols, name: string): Meaning {
   const id = symbols.id(`table ${name}`);
-  return { rows: single(symbols.atom('table', [id])), shape: [{ known: [], absent: [] }], values: [{ id }] };
+  return { rows: single(symbols.atom('table', [id])), shape: OPEN_SHAPE, values: [{ id }] };
 }
 
 export const openValues = ({ shape, values }: Meaning): Value[] =>

@@ -1,10 +1,10 @@
 import { ArrowRight } from 'lucide-react';
 import { Link } from 'react-router';
-import type { Metric } from '../../../impact/index.js';
 import { MEASURES, movement, records, withSpread } from '../../../report/quantities.js';
 import { riseLine, runCounts } from '../../../report/runtime.js';
 import { counted } from '../../../report/text.js';
 import { shortName } from '../../../runtime/dataset.js';
+import { METRICS } from '../../../runtime/statistics.js';
 import type { JobHistory } from '../../api/explore.js';
 import { usePageAddress } from '../addresses.js';
 import { EvidenceBadge, Movement } from '../parts/badge.js';
@@ -15,8 +15,6 @@ import { fullDay } from '../times.js';
 import { MAIN_METRICS, NotMeasured } from './measures.js';
 
 export type Compare = (older: number, newer: number) => void;
-
-const METRICS = Object.keys(MEASURES) as Metric[];
 
 function Pickers({ history: { versions, comparison }, onCompare }: { history: JobHistory; onCompare: Compare }) {
   const [older, newer] = [comparison?.older.version, comparison?.newer.version];
