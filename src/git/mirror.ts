@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
@@ -29,8 +30,9 @@ export async function mirrorPullRequest(
   signal?: AbortSignal,
 ): Promise<MirroredPullRequest> {
   const dir = await mirrorOf(dataDir, repositoryId);
-  // Each pull request has refs of its own, so two fetches into one mirror never want the same lock.
-  const base = `refs/pull/${number}/base`;
+  // Each pull request has refs of its own, so that fetches for two of them never want the same lock. So has each base
+  // branch: a merge queue's holds the change itself, and a job running beside it must not read that as its base.
+  const base = `refs/pull/${number}/base_${createHash('sha256').update(baseBranch).digest('hex').slice(0, 16)}`;
   const head = `refs/pull/${number}/head`;
   const refspecs = [`+refs/heads/${baseBranch}:${base}`, `+${head}:${head}`];
   await askRemote(dir, [...FETCH, cloneUrl, ...refspecs], remoteOptions(token, signal));

@@ -214,7 +214,7 @@ describe('mirrors', () => {
     const header = ['author', 'committer'].map((role) => `${role} dev <dev@example.com> 1000000000 +0000\n`).join('');
     const text = `tree ${git(dir, 'rev-parse', 'main^{tree}')}\n${header}\nold\n`;
     const old = git(dir, 'hash-object', '-w', '-t', 'commit', path.join(folder({ text }), 'text'));
-    for (const [ref, tip] of Object.entries({ '1/base': old, '1/head': old, '2/base': 'main', '2/head': old }))
+    for (const [ref, tip] of Object.entries({ '1/base_0a': old, '1/head': old, '2/base': 'main', '2/head': old }))
       git(dir, 'update-ref', `refs/pull/${ref}`, tip);
     fs.writeFileSync(path.join(dir, 'packed-refs.lock'), '');
     expect((await prune(workspace, USUAL)).mirrors).toEqual({ removed: [], pullRequests: 0 });

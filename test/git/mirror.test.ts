@@ -33,6 +33,21 @@ test('two pull requests share a new mirror, and a force-push is followed', async
   expect((await mirror(repository, pulls[0])).head).toBe(rewritten);
 });
 
+test('jobs that fetch one pull request against different branches each get their own base', async () => {
+  const repository = github.createRepository({ a: '1' });
+  const pull = repository.openPull({ a: '2' });
+  const { base_sha, head_sha, head_ref } = repository.enqueue(pull);
+  const queued = { baseBranch: head_ref.replace('refs/heads/', '') };
+  const { dir } = await mirror(repository, pull);
+  await mirror(repository, pull, queued);
+  // Whatever the timing, neither fetch moves the ref that the other job is about to read.
+  const tips = repository.git('--git-dir', dir, 'for-each-ref', '--format=%(objectname)').split('\n');
+  expect(tips.sort()).toEqual([base_sha, head_sha, repository.headOf(pull)].sort());
+
+  const together = await Promise.all([mirror(repository, pull), mirror(repository, pull, queued)]);
+  expect(together.map(({ base }) => base)).toEqual([base_sha, head_sha]);
+});
+
 test('a wrong token fails without being repeated in the error', async () => {
   const repository = github.createRepository({ a: '1' });
   const failure = mirror(repository, repository.openPull({ a: '2' }), { token: 'ghs_wrong' });
