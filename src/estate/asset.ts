@@ -1,4 +1,4 @@
-import type { DialectName, Shape } from '../sql/index.js';
+import type { Shape } from '../sql/index.js';
 
 /** A place in the repository. `file` is relative to its root, with forward slashes; `line` counts from 1. */
 export interface Location {
@@ -118,6 +118,8 @@ export interface Asset {
   /** The dbt package that defines it, and the folder of the project that builds it (`.` at the root). */
   readonly package?: string;
   readonly project?: string;
+  /** dbt's fully qualified name, by which it selects nodes. */
+  readonly fqn?: readonly string[];
   /** `database.schema.name`, without quotes. An ephemeral model has the name it would take. */
   readonly relation: string;
   /** Present where quotes make it another relation than `relation` would name, as `"orders"` is in Snowflake. */
@@ -145,48 +147,4 @@ export interface Asset {
   readonly codeDigest: string;
   /** From `meta.owner` and the asset's group. */
   readonly owners: readonly string[];
-}
-
-/** Something that reads assets and builds none. */
-export interface Consumer {
-  readonly id: string;
-  readonly kind: 'exposure' | 'test' | 'metric' | 'semantic-model';
-  /** An exposure's type (`dashboard`, `notebook`, …) or a generic test's name (`unique`, …). */
-  readonly type?: string;
-  readonly name: string;
-  readonly location: Location;
-  readonly evidence: Evidence;
-  /** `columns` (display names) is absent when we do not know which it reads: then it may read any. */
-  readonly reads: readonly { readonly asset: string; readonly columns?: readonly string[] }[];
-  readonly problems: readonly Problem[];
-  readonly owners: readonly string[];
-  readonly url?: string;
-}
-
-/** Code that dbt runs for a whole project and that we do not analyse: `on-run-end`, a function, a disabled model. */
-export interface UnanalysedCode extends Location {
-  readonly name: string;
-  /** A hook's SQL, as written. */
-  readonly statements: readonly string[];
-  /** Digest of a function's file, or of the macros and vars that a hook could use. */
-  readonly digest: string;
-  /** It may do under other settings what it does not under these. */
-  readonly conditional?: boolean;
-  /** The id that a disabled node has when it is enabled. */
-  readonly asset?: string;
-}
-
-/** Everything known about one revision. Plain JSON. */
-export interface Estate {
-  readonly dialect: DialectName;
-  /** The dbt projects that were read. */
-  readonly projects: readonly { readonly name: string; readonly dir: string }[];
-  /** Parents come before their children. */
-  readonly assets: readonly Asset[];
-  readonly consumers: readonly Consumer[];
-  /** Ids of the assets that exist but are disabled. */
-  readonly disabled: readonly string[];
-  readonly unanalysed: readonly UnanalysedCode[];
-  /** Problems that belong to no one asset: an invalid YAML or macro file, a package that is not installed. */
-  readonly problems: readonly Problem[];
 }

@@ -1,4 +1,6 @@
-import type { Asset, ColumnEdge, ColumnRef, Consumer, Estate } from './asset.js';
+import type { Asset, ColumnEdge, ColumnRef } from './asset.js';
+import type { Consumer } from './consumer.js';
+import type { Estate } from './estate.js';
 import { edgesOf, inputsOf, sameName } from './lookup.js';
 
 /** All of an estate but its assets and consumers. */

@@ -1,4 +1,5 @@
-import type { Asset, ColumnEdge, Estate, Query } from './asset.js';
+import type { Asset, ColumnEdge, Query } from './asset.js';
+import type { Estate } from './estate.js';
 
 export const assetsById = (estate: Estate): ReadonlyMap<string, Asset> =>
   new Map(estate.assets.map((asset) => [asset.id, asset]));

@@ -1,6 +1,7 @@
 /** Open columns accept any name, so these reads resolve although they most likely fail. */
 import { type Asset, type ColumnEdge, edgesOf, type Problem } from '../estate/index.js';
 import type { ModelEffect } from './impact.js';
+import type { Revision } from './revision.js';
 
 /** Names that were aliases of the same query, and are now taken for columns that its input is not known to have. */
 function lostAliases(before: Asset, after: Asset, assets: ReadonlyMap<string, Asset>): ColumnEdge[] {
@@ -19,10 +20,11 @@ export function doubtfulReads(
   before: Asset | undefined,
   after: Asset,
   effects: ReadonlyMap<string, ModelEffect>,
-  assets: ReadonlyMap<string, Asset>,
+  base: Revision,
+  head: Revision,
 ): Problem[] {
   const removed = edgesOf(after).filter(({ asset, column }) => effects.get(asset)?.removed.includes(column));
-  const lost = before && before.codeDigest !== after.codeDigest ? lostAliases(before, after, assets) : [];
+  const lost = before && before.codeDigest !== after.codeDigest ? lostAliases(before, after, head.assets) : [];
   return [...new Map([...removed, ...lost].map((edge) => [edge.column, edge])).values()].map(
     ({ column, file, line }) => ({
       file,

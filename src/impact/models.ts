@@ -6,7 +6,7 @@ import { configEdits } from './config-edits.js';
 import { contractGaps } from './contracts.js';
 import { type Difference, difference, indistinguishable, NO_DIFFERENCE } from './difference.js';
 import { doubtfulReads } from './doubtful-reads.js';
-import { faultsOf, introduced } from './faults.js';
+import { faultsOf, gapsOf, introduced } from './faults.js';
 import { hookAccessGaps, hookChange } from './hooks.js';
 import type { Edit, ModelEffect } from './impact.js';
 import { blindSpots, formerRelation, formulaDifference, recipeDiffers, repointedSources } from './definition.js';
@@ -56,13 +56,17 @@ class Comparison {
     const redefined = !before || recipeDiffers(before, after, this.head.estate);
     const reached = redefined || inputs.some((id) => this.altered.has(id));
 
-    const faults = this.newFaults(before, after, reached);
+    const reads = reached ? doubtfulReads(before, after, this.effects, this.base, this.head) : [];
+    const faults = [...this.newFaults(before, after, reached), ...faultsOf(reads)];
     const fails = faults.length > 0;
     const hooks = before && redefined ? hookChange(before, after) : { edits: [], gaps: [] };
     const access = before ? accessChange(before, after) : { edits: [], gaps: [] };
     const gaps = fails
       ? []
-      : [...(reached ? [...this.dataGaps(before, after), ...hooks.gaps] : []), ...this.untakenGaps(before, after)];
+      : [
+          ...(reached ? [...this.dataGaps(before, after), ...gapsOf(reads), ...hooks.gaps] : []),
+          ...this.untakenGaps(before, after),
+        ];
     if (gaps.length + behind.length > 0) this.doubts.set(after.id, gaps.length > 0 ? [after.id] : behind);
 
     const upstream = { fails, faults, behind, blockedBy };
@@ -91,11 +95,7 @@ class Comparison {
   }
 
   private dataGaps(before: Asset | undefined, after: Asset): Problem[] {
-    return [
-      ...this.blindSpots(before, after),
-      ...doubtfulReads(before, after, this.effects, this.head.assets),
-      ...(before ? contractGaps(before, after) : []),
-    ];
+    return [...this.blindSpots(before, after), ...(before ? contractGaps(before, after) : [])];
   }
 
   /** A source has no row in the report, so its readers answer for it. */

@@ -48,6 +48,7 @@ export function assetOf(node: Node, kind: Asset['kind'], parents: readonly Node[
     name: displayNameOf(node),
     package: node.member.name,
     project: node.project.root.dir,
+    fqn: node.fqn,
     relation: partsOf(node)
       .map(({ text }) => text)
       .join('.'),
