@@ -1,6 +1,5 @@
 import type { Asset, Consumer, Location, Problem } from '../../estate/index.js';
 import type { ExpressionColumns } from '../consumers/expressions.js';
-import { singularTest } from '../consumers/singular-test.js';
 import { neverTaken } from '../context/branches.js';
 import { renderName } from '../context/relation.js';
 import { buildInOrder } from '../graph/order.js';
@@ -16,6 +15,7 @@ import { catalogColumns, declaredColumns, hasContract, openShape } from './decla
 import { queryBody, unanalysedBody, withIncremental, withSnapshotColumns, withUnknownColumns } from './query.js';
 import type { Built, Reuse } from './reuse.js';
 import { readSeeds } from './seed.js';
+import { buildTests } from './tests.js';
 import type { Warehouse } from './warehouse.js';
 
 interface Attempt {
@@ -63,10 +63,10 @@ export class Builder {
         return { wanted, keep: () => this.keep(node, built) };
       },
     });
-    for (const test of ofKind('test')) this.keep(test, await this.reuse.orBuild(test, () => this.buildTest(test)));
+    for await (const [test, built] of buildTests(this.renderer, this.warehouse, this.reuse)) this.keep(test, built);
   }
 
-  private keep({ location }: Node, { asset, test, tables }: Built): void {
+  private keep({ location }: Pick<Node, 'location'>, { asset, test, tables }: Built): void {
     this.addTables(location, tables);
     if (test) this.tests.push(test);
     if (asset) {
@@ -79,15 +79,6 @@ export class Builder {
   private async buildAsset(node: Node): Promise<Built> {
     const { body, queries = [], consulted = [] } = await this.attempt(node);
     return { asset: this.assetOf(node, body), tables: queries.flatMap(tablesOf), consulted };
-  }
-
-  private async buildTest(node: Node): Promise<Built> {
-    const { registry } = this.warehouse;
-    // dbt turns off a test of something that is turned off.
-    if (node.references.some((reference) => registry.isDisabled(node, reference))) return { tables: [], consulted: [] };
-    const branch = await renderBranch(this.renderer, this.warehouse, node);
-    const test = singularTest(node, registry.parentsOf(node), branch, this.problemsOf(node, branch));
-    return { test, tables: tablesOf(branch.analysed), consulted: [] };
   }
 
   private assetOf(node: Node, body: Body): Asset {
