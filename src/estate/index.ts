@@ -5,3 +5,4 @@ export * from './lists.js';
 export * from './lookup.js';
 export * from './graph.js';
 export * from './nearest.js';
+export * from './selection.js';

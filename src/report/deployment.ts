@@ -1,4 +1,4 @@
-import type { KeptTable } from '../impact/index.js';
+import type { Impact, KeptTable } from '../impact/index.js';
 import { columnNames } from './effects.js';
 import type { Subject } from './subject.js';
 import { code, counted, joined, names, sentence, visible, type Text } from './text.js';
@@ -89,16 +89,28 @@ function warning(tables: readonly KeptTable[]): Text | undefined {
   return clauses.length > 0 ? sentence(['on an ordinary run, ', joined(clauses, '; '), '.']) : undefined;
 }
 
+function noExactSelector({
+  unselectable = [],
+}: Impact['deployment'] & { readonly unselectable?: readonly string[] }): Text | undefined {
+  if (unselectable.length === 0) return undefined;
+  return [
+    'There is no command, as no dbt selector picks ',
+    names(unselectable, 5),
+    ' without other nodes. Use only letters, digits and underscores in the name.',
+  ];
+}
+
 export function deploymentView({ impact }: Subject, inFull = false): DeploymentView | undefined {
   const { commands, tables, leftBehind } = impact.deployment;
-  if (commands.length + tables.length + leftBehind.length === 0) return undefined;
+  const inexact = noExactSelector(impact.deployment);
+  if (commands.length + tables.length + leftBehind.length === 0 && !inexact) return undefined;
   const room = inFull ? tables.length : MAX_TABLES;
   const fits = inFull || Buffer.byteLength(commands.join('\n')) <= MAX_COMMAND_BYTES;
   const showable = fits && commands.every((line) => visible(line) === line);
   const blocked =
     commands.length === 0 && impact.models.some(({ fails }) => fails)
       ? 'There is no command while a model fails to build.'
-      : undefined;
+      : inexact;
   const weight = (table: KeptTable): number => (runFails(table) ? 0 : table.refresh === 'not-needed' ? 2 : 1);
   return {
     warning: warning(tables),

@@ -85,7 +85,7 @@ test("a model's name stays one word in the shell", async () => {
   const name = "it's $(echo x)";
   const [command] = (await deployment({ [`models/${name}.sql`]: 'select 1 as a' })).commands;
   const words = execFileSync('sh', ['-c', command.replace('dbt build', "printf '%s\\n'")], { encoding: 'utf8' });
-  expect(words).toBe(`--select\n${name}\n`);
+  expect(words).toBe("--select\nfqn:it's?$(echo?x),resource_type:model\n");
 });
 
 test('new reads are those that the base did not make', async () => {

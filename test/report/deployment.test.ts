@@ -55,3 +55,9 @@ test.each([
   ];
   expect(parseCodeOwners(lines.join('\r\n'))(file)).toEqual(owners);
 });
+
+test('a node that no selector can single out is named in place of the commands', () => {
+  const deployment = { commands: [], unselectable: ['a,b'], tables: [], leftBehind: [] };
+  const comment = renderComment(impact('changes-data', { deployment }));
+  expect(comment).toContain('There is no command, as no dbt selector picks `a,b` without other nodes.');
+});
