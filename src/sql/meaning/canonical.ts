@@ -1,6 +1,6 @@
 /** Rewrites that hold for every input, nulls included, so that two spellings of one expression get one id. */
 import type { DialectName } from '../analysis.js';
-import { isScalar } from '../functions.js';
+import { isPure } from '../functions.js';
 import { byId, idsOf, type Symbols, type Value } from './symbols.js';
 
 const SYNONYMS = new Map([
@@ -55,7 +55,7 @@ export class Canonical {
 
   private plain(name: string, args: readonly Value[]): Value {
     const id = this.symbols.id(`call ${name}`, idsOf(args));
-    if (!isScalar(name)) return { id, call: { name, args } };
+    if (!isPure(name)) return { id, call: { name, args } };
     const size = args.reduce((sum, arg) => sum + (arg.pure?.size ?? 0), 1);
     return { id, constant: args.every((arg) => arg.constant), call: { name, args }, pure: { size, maker: this } };
   }

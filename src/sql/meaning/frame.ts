@@ -1,6 +1,7 @@
-import { followsOrder, isAggregate, isVolatile, readsOtherRows, returnsSet, WINDOWED } from '../functions.js';
+import { isAggregate, isOrderFree, readsOtherRows, returnsSet, unrepeatable } from '../functions.js';
 import { type CallTerm, itemAt, type Output, type Term } from '../plan.js';
 import type { Canonical } from './canonical.js';
+import type { Draws } from './draws.js';
 import { idsOf, type Relation, type Rows, type Symbols, type Value } from './symbols.js';
 
 /**
@@ -16,8 +17,7 @@ export interface Evaluation {
   readonly reading: Reading;
   /** The selects being evaluated, by node. */
   readonly frames: Map<number, Frame>;
-  /** Counts calls such as `random()`, no two of which are the same. */
-  volatileCalls: number;
+  readonly draws: Draws;
   /** `depth` counts the subqueries around the node. */
   relation(node: number, depth: number): Relation;
 }
@@ -29,9 +29,8 @@ const hasClause = ({ args }: CallTerm, name: string): boolean =>
 function takesInputOrder(term: CallTerm): boolean {
   if (hasClause(term, '#order')) return false;
   const [inner] = term.args;
-  if (term.name !== '#over' || inner?.kind !== 'call') return followsOrder(term.name);
-  const name = inner.name.replace(WINDOWED, '');
-  return !hasClause(inner, '#order') && (followsOrder(name) || !isAggregate(name, []) || hasClause(term, '#frame'));
+  if (term.name !== '#over' || inner?.kind !== 'call') return isAggregate(term.name, []) && !isOrderFree(term.name);
+  return !hasClause(inner, '#order') && (!isOrderFree(inner.name) || hasClause(term, '#frame'));
 }
 
 /** One select as its clauses apply in turn: its rows so far, and what each term means on them. */
@@ -42,6 +41,11 @@ export class Frame {
   private groups?: { readonly atom: string; readonly keys: ReadonlySet<string>; readonly nullable: boolean };
   private readonly ungrouped = new Map<Term, Value>();
   private readonly grouped = new Map<Term, Value>();
+  private readonly formulas = new Map<Term, Value>();
+  /** The select item or condition being evaluated. */
+  private whole?: Term;
+  /** The expressions that have made an unrepeatable call, by formula. */
+  private readonly drawn = new Map<string, Term>();
 
   constructor(
     private readonly evaluation: Evaluation,
@@ -57,6 +61,7 @@ export class Frame {
   setInput(index: number, values: readonly Value[]): void {
     this.inputs[index] = values;
     this.ungrouped.clear();
+    this.formulas.clear();
   }
 
   rewriteInputs(rewrite: (value: Value) => Value): void {
@@ -74,15 +79,33 @@ export class Frame {
   }
 
   value(term: Term): Value {
+    return this.asWhole(term, () => this.partValue(term));
+  }
+
+  private asWhole(term: Term, evaluate: () => Value): Value {
+    const outer = this.whole;
+    this.whole = term;
+    const value = evaluate();
+    this.whole = outer;
+    return value;
+  }
+
+  private partValue(term: Term): Value {
     if (!this.groups) return this.rowValue(term);
     if (term.kind === 'output' && term.scope === this.scope) return this.value(itemAt(this.outputs, term.index).term);
     const known = this.grouped.get(term);
     if (known) return known;
-    const plain = this.rowValue(term);
+    // In `select f(x) … group by f(x)`, the item is the key and no second call.
+    const key = this.drawn.size > 0 ? this.drawn.get(this.formula(term).id) : undefined;
+    const keyValue = key && this.ungrouped.get(key);
+    const plain = keyValue && this.groups.keys.has(keyValue.id) ? keyValue : this.rowValue(term);
     const whole = term.kind !== 'call' || this.groups.keys.has(plain.id) || isAggregate(term.name, term.args);
     const value = whole
       ? this.evaluation.symbols.through(this.groups.atom, plain, this.groups.nullable && this.groups.keys.has(plain.id))
-      : this.call(term, this.values(term.args));
+      : this.call(
+          term,
+          term.args.map((arg) => this.partValue(arg)),
+        );
     this.grouped.set(term, value);
     return value;
   }
@@ -131,8 +154,10 @@ export class Frame {
       }
       case 'column':
       case 'output': {
-        if (term.kind === 'output' && term.scope === this.scope)
-          return this.rowValue(itemAt(this.outputs, term.index).term);
+        if (term.kind === 'output' && term.scope === this.scope) {
+          const item = itemAt(this.outputs, term.index).term;
+          return this.asWhole(item, () => this.rowValue(item));
+        }
         const owner = frames.get(term.scope);
         if (!owner) throw new Error(`Select ${term.scope} is read from outside itself.`);
         // Counted outward, so that a subquery means the same wherever it stands.
@@ -141,12 +166,29 @@ export class Frame {
     }
   }
 
+  /** What `term` would be if every function were pure. It tells `f(x):a` from `f(x):b`, and proves nothing. */
+  private formula(term: Term): Value {
+    if (term.kind !== 'call') return this.rowValue(term);
+    let value = this.formulas.get(term);
+    if (value) return value;
+    const args = term.args.map((arg) => this.formula(arg));
+    this.formulas.set(term, (value = this.evaluation.canonical.call(term.name, args)));
+    return value;
+  }
+
   private call(term: CallTerm, args: readonly Value[]): Value {
-    const { symbols, canonical } = this.evaluation;
+    const { symbols, canonical, draws } = this.evaluation;
     const { name } = term;
     const context: string[] = [];
-    if (readsOtherRows(name) || returnsSet(name) || isVolatile(name)) context.push(symbols.rows(this.rows));
-    if (isVolatile(name)) context.push(symbols.atom(`call ${this.evaluation.volatileCalls++}`, []));
+    const call = unrepeatable(term);
+    if (call?.kind === 'clock') context.push(draws.ofClock(call));
+    else if (call) {
+      const whole = this.whole ?? term;
+      const { id } = this.formula(whole);
+      if (!this.drawn.has(id)) this.drawn.set(id, whole);
+      context.push(draws.of(term, call, [id, ...idsOf(args), symbols.rows(this.rows), this.order ?? '']));
+    }
+    if (readsOtherRows(name) || returnsSet(name)) context.push(symbols.rows(this.rows));
     if (this.order !== undefined && takesInputOrder(term)) context.push(this.order);
     return canonical.call(name, [...args, ...context.map((id) => ({ id }))]);
   }

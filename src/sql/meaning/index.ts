@@ -3,14 +3,16 @@
  * so logic can move between models. Equal ids promise equal results; unequal ids promise nothing.
  */
 import { OPEN_SHAPE, type Shape } from '../analysis.js';
+import type { UnrepeatableCall } from '../functions.js';
 import { itemAt, type Plan, type PlanNode } from '../plan.js';
 import { readPlan } from '../plan-text.js';
 import { Canonical } from './canonical.js';
+import { Draws } from './draws.js';
 import { type Evaluation, Frame, type Reading } from './frame.js';
 import { generate } from './joins.js';
 import { evaluateSelect } from './select.js';
 import { evaluateSet } from './set-operation.js';
-import { idsOf, type Relation, single, type Symbols, type Value } from './symbols.js';
+import { idsOf, type Relation, single, Symbols, type Value } from './symbols.js';
 
 export type { Reading } from './frame.js';
 export { idsOf, single, Symbols, type Value } from './symbols.js';
@@ -46,7 +48,7 @@ export function columnOf(symbols: Symbols, { shape, values }: Meaning, key: stri
 class PlanEvaluation implements Evaluation {
   readonly canonical: Canonical;
   readonly frames = new Map<number, Frame>();
-  volatileCalls = 0;
+  readonly draws: Draws;
   private readonly relations = new Map<string, Relation>();
   private readonly recursions: number[] = [];
 
@@ -57,6 +59,7 @@ class PlanEvaluation implements Evaluation {
     readonly reading: Reading,
   ) {
     this.canonical = new Canonical(symbols, plan.dialect);
+    this.draws = new Draws(symbols);
   }
 
   relation(node: number, depth: number): Relation {
@@ -89,9 +92,12 @@ class PlanEvaluation implements Evaluation {
       case 'recursive': {
         // Any column can steer the next round, so all of them are part of the rows.
         this.recursions.push(index);
-        const { rows, values } = this.relation(node.body, depth);
+        const { rows, order, values } = this.relation(node.body, depth);
         this.recursions.pop();
-        return this.numbered(symbols.id('recursive', [symbols.rows(rows), ...idsOf(values)]), values.length);
+        return this.numbered(
+          symbols.id('recursive', [symbols.rows(rows), order ?? '', ...idsOf(values)]),
+          values.length,
+        );
       }
     }
   }
@@ -110,7 +116,7 @@ class PlanEvaluation implements Evaluation {
       if (typeof name === 'string') return columnOf(symbols, table, name) ?? { id: symbols.id(`missing ${name}`) };
       return (opensAlike ? open.shift() : undefined) ?? { id: symbols.id('any column', idsOf(table.values)) };
     });
-    return { rows: table.rows, order: table.order, values };
+    return symbols.settle({ rows: table.rows, order: table.order, values }, id);
   }
 }
 
@@ -123,4 +129,12 @@ export function queryMeaning(
 ): Meaning {
   const parsed = readPlan(plan);
   return { ...new PlanEvaluation(symbols, parsed, meaningOf, reading).relation(parsed.root, 0), shape: parsed.shape };
+}
+
+/** The calls that affect the query's result, and may give another when it is evaluated again. Each name is listed once. */
+export function unrepeatableCalls(plan: string): UnrepeatableCall[] {
+  const [symbols, parsed] = [new Symbols(), readPlan(plan)];
+  const evaluation = new PlanEvaluation(symbols, parsed, (table) => opaqueMeaning(symbols, table), 'plain');
+  const { rows, order, values } = evaluation.relation(parsed.root, 0);
+  return evaluation.draws.within(symbols.id('result', [symbols.rows(rows), order ?? '', ...idsOf(values)]));
 }

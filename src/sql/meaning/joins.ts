@@ -85,7 +85,9 @@ export class Joins {
     const plan = itemAt(this.nodes, node);
     const input =
       plan.kind === 'generator' ? generate(evaluation, frame, plan) : evaluation.relation(node, frame.depth + 1);
-    return this.place(index, this.seal(input));
+    const placed = this.seal(input);
+    if (placed.order !== undefined) frame.order = evaluation.symbols.atom('then', [frame.order ?? '', placed.order]);
+    return this.place(index, placed);
   }
 
   private pad(side: JoinTree, by: Padding): void {
@@ -100,7 +102,13 @@ export class Joins {
   private join(tree: JoinTree): Rows {
     if (typeof tree === 'number') return this.rowsOf.get(tree) ?? this.lateral(tree);
     const [left, right] = [this.join(tree.left), this.join(tree.right)];
-    return this.combine(tree, left, right, this.evaluation.canonical.conjuncts(this.frame.values(tree.terms)));
+    const { frame } = this;
+    const { rows } = frame;
+    // An unrepeatable call in ON is made for each pair of rows.
+    frame.rows = { atoms: [...left.atoms, ...right.atoms], filters: [...left.filters, ...right.filters] };
+    const on = this.evaluation.canonical.conjuncts(frame.values(tree.terms));
+    frame.rows = rows;
+    return this.combine(tree, left, right, on);
   }
 
   private combine(join: JoinNode, left: Rows, right: Rows, on: readonly Value[]): Rows {

@@ -60,14 +60,43 @@ export class Symbols {
   private readonly ids = new Map<string, string>();
   private readonly keys: string[] = [];
   private readonly rowIds = new WeakMap<Rows, string>();
+  /** The ids that depend on an unrepeatable call, and do not yet say which table made it. */
+  private readonly unsettled = new Set<string>();
 
   constructor(readonly formulasOnly = false) {}
 
   id(tag: string, parts: readonly string[] = []): string {
     const key = `${parts.join()}|${tag}`;
     let id = this.ids.get(key);
-    if (id === undefined) this.ids.set(key, (id = (this.keys.push(key) - 1).toString(36)));
+    if (id !== undefined) return id;
+    this.ids.set(key, (id = (this.keys.push(key) - 1).toString(36)));
+    if (this.unsettled.size > 0 && parts.some((part) => this.unsettled.has(part))) this.unsettled.add(id);
     return id;
+  }
+
+  /** Names one evaluation of an unrepeatable call, among those of its statement. */
+  draw(tag: string, parts: readonly string[]): string {
+    const id = this.atom(`draw ${tag}`, parts);
+    if (!this.formulasOnly) this.unsettled.add(id);
+    return id;
+  }
+
+  /** `relation` as read from `table`. Two tables that each call `random()` or read the clock hold different values. */
+  settle(relation: Relation, table: string): Relation {
+    if (this.unsettled.size === 0) return relation;
+    const settledId = (id: string): string => {
+      if (!this.unsettled.has(id)) return id;
+      const settled = this.id(`drawn in ${table}`, [id]);
+      this.unsettled.delete(settled);
+      return settled;
+    };
+    const settled = (value: Value): Value =>
+      this.unsettled.has(value.id)
+        ? { id: settledId(value.id), member: (key) => settled(this.member(value, key)) }
+        : value;
+    const rowsId = this.rows(relation.rows);
+    const { rows, order, values } = this.unsettled.has(rowsId) ? this.seal(relation, settledId(rowsId)) : relation;
+    return { rows, order: order && settledId(order), values: values.map(settled) };
   }
 
   /** Whether `target` is among the parts of `id`, at any depth. */

@@ -1,4 +1,6 @@
 import { words } from '../dialects.js';
+import { CLOCKS } from '../function-names.js';
+import { isPure, isRepeatable } from '../functions.js';
 import { splitName } from '../names.js';
 import type { Expr } from '../syntax.js';
 import { parseCall } from './call.js';
@@ -9,12 +11,24 @@ import { parseStar } from './star.js';
 import { parseType } from './types.js';
 
 const CONSTANTS = words('null true false');
-const CLOCKS = words('current_date current_time current_timestamp localtime localtimestamp current_user');
+const WITHOUT_PARENTHESES = words('current_date current_time current_timestamp localtime localtimestamp current_user');
+const SCHEMAS = /(?:^|\.)(?:main|system|pg_catalog)\.\w+$/;
 const LITERAL_TYPES = words(`date time timestamp timestamptz timestamp_ntz timestamp_ltz timestamp_tz datetime numeric
   bignumeric decimal json jsonb uuid text varchar boolean`);
 
+const mayVary = (expr: Expr): boolean =>
+  expr.kind === 'call'
+    ? !(isRepeatable(expr.name) || CLOCKS.has(expr.name)) || expr.args.some(mayVary)
+    : expr.kind !== 'name' && expr.kind !== 'literal';
+
+/** `case f() when 1 … when 2 …` calls `f` once, so it is not the CASE that repeats the call in each test. */
+function parseSubject(cursor: Cursor): Expr {
+  const subject = cursor.expression();
+  return mayVary(subject) ? cursor.call('#once', [subject], subject.start) : subject;
+}
+
 function parseCase(cursor: Cursor, start: number): Expr {
-  const subject = cursor.at('when') ? undefined : cursor.expression();
+  const subject = cursor.at('when') ? undefined : parseSubject(cursor);
   const args: Expr[] = [];
   while (cursor.take('when')) {
     const test = cursor.operand();
@@ -90,7 +104,7 @@ function parseKeyword(cursor: Cursor, start: number): Expr | undefined {
   const after = cursor.peek(1);
   if (after.key === '.') return undefined;
   if (CONSTANTS.has(key)) return cursor.literal(cursor.next().key);
-  if (CLOCKS.has(key) && after.key !== '(') return cursor.call(cursor.next().key, [], start);
+  if (WITHOUT_PARENTHESES.has(key) && after.key !== '(') return cursor.call(cursor.next().key, [], start);
   if (cursor.take('case')) return parseCase(cursor, start);
   if (key === 'exists' && cursor.atQuery(2) && cursor.take('exists')) {
     return {
@@ -120,6 +134,12 @@ function parseNamed(cursor: Cursor, start: number): Expr {
   if (functionName === 'identifier' && cursor.peek(1).kind === 'string' && cursor.peek(2).key === ')') {
     const parts = splitName(cursor.inParentheses(() => cursor.next()).text.slice(1, -1), cursor.dialect.name);
     return { kind: 'name', parts, start, end: cursor.end };
+  }
+  // DuckDB's `title.upper()` reads the column `title`.
+  const method = functionName.slice(functionName.lastIndexOf('.') + 1);
+  if (cursor.dialect.name === 'duckdb' && name.parts.length > 1 && isPure(method) && !SCHEMAS.test(functionName)) {
+    const column = { ...name, parts: name.parts.slice(0, -1) };
+    return cursor.call('#method', [column, parseCall(cursor, method, start)], start);
   }
   return parseCall(cursor, functionName, start);
 }

@@ -1,4 +1,4 @@
-import { isAggregate, isScalar, WINDOWED } from '../functions.js';
+import { isAggregate, isPlainScalar, WINDOWED } from '../functions.js';
 import { call, literal, type Term } from '../plan.js';
 import type { Call, Expr, Window } from '../syntax.js';
 import { resolveName, rowArguments } from './names.js';
@@ -26,7 +26,7 @@ function resolveArguments(place: Place, { name, args }: Call): Term[] {
   // Inside an aggregate, `having sum(fee) > 0` reads the column, even beside `sum(fee) as fee`.
   const inner = isAggregate(name, []) && place.scope.clause !== 'select' ? within(place, { clause: 'where' }) : place;
   const comparesRows = first?.kind === 'subquery' || (first?.kind === 'call' && first.name === '#row');
-  const resolve = (isScalar(name) || name === 'in set') && !comparesRows ? resolveValue : resolveExpression;
+  const resolve = (isPlainScalar(name) || name === 'in set') && !comparesRows ? resolveValue : resolveExpression;
   return args.slice(name === 'count' && countsRows ? 1 : 0).map((arg) => resolve(inner, arg));
 }
 

@@ -1,4 +1,4 @@
-import { isAggregate, isGroupingSet, isScalar } from '../functions.js';
+import { isAggregate, isGroupingSet, isPlainScalar } from '../functions.js';
 import { type CallTerm, type Output, type Term, termIdentity } from '../plan.js';
 import type { Resolver } from './resolver.js';
 
@@ -59,7 +59,7 @@ export class SelectTerms {
     if (blurred || this.columns.some(({ name }) => typeof name !== 'string')) return;
 
     const isLoose = (term: Term): boolean => {
-      if (term.kind === 'call') return isScalar(term.name) && term.args.some(isLoose);
+      if (term.kind === 'call') return isPlainScalar(term.name) && term.args.some(isLoose);
       const column = term.kind === 'member' ? term.of : term;
       return column.kind === 'column' && column.scope === this.scope && !mentioned.has(termIdentity(term));
     };
