@@ -1,4 +1,26 @@
-/** How dbt matches a selector against a node. */
+/** Named selectors, and how dbt matches a selector against a node. */
+import type { Location } from './asset.js';
+
+/** An entry of a project's selectors.yml. */
+export interface Selector {
+  /** The project's folder. */
+  readonly project: string;
+  readonly name: string;
+  readonly location: Location;
+  /** Whether a plain `dbt build` uses it; or the Jinja that decides that, as written. */
+  readonly default: boolean | string;
+  /** The ids of the models, seeds and snapshots that it is certain to select. */
+  readonly selects: readonly string[];
+  /** Present when the files alone do not decide all that it selects. */
+  readonly unevaluated?: {
+    /** Completes "it", as `uses state:` does. */
+    readonly reason: string;
+    /** Digest of its definition, with those that it inherits. */
+    readonly digest: string;
+    /** For each asset that could alter what it selects, a digest of what it could read there. */
+    readonly reads: Readonly<Record<string, string>>;
+  };
+}
 
 export const hasWildcard = (text: string): boolean => /[*?[\]]/.test(text);
 
