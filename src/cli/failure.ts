@@ -1,4 +1,5 @@
 import { inspect } from 'node:util';
+import { TransientError } from '../app/transient-error.js';
 import { withoutSecrets } from '../secrets/index.js';
 import { EXIT } from './status.js';
 
@@ -9,11 +10,12 @@ export const printable = (text: string): string =>
 /** Sets the exit status. The last line written names the cause, for programs that keep only that. */
 export async function reportFailure(error: unknown): Promise<void> {
   const { InputError, messageOf, storageTrouble } = await import('../app/index.js');
-  const advice = error instanceof InputError ? error.message : storageTrouble(error);
+  const isTransient = error instanceof TransientError;
+  const advice = isTransient || error instanceof InputError ? error.message : storageTrouble(error);
   const lines =
     advice === undefined
       ? [inspect(error, { depth: 4 }), `internal error: ${messageOf(error).replaceAll(/\s+/g, ' ')}`]
       : advice.split('\n').map((line) => `error: ${line}`);
   process.stderr.write(`${printable(withoutSecrets(lines.join('\n')))}\n`);
-  process.exitCode = advice === undefined ? EXIT.internalError : EXIT.badInput;
+  process.exitCode = advice === undefined || isTransient ? EXIT.internalError : EXIT.badInput;
 }

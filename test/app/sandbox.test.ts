@@ -3,6 +3,7 @@ import path from 'node:path';
 import { afterEach, expect, test } from '@jest/globals';
 import { Analyser } from '../../src/app/sandbox/analyser.js';
 import { buildDigest } from '../../src/app/sandbox/build-digest.js';
+import { TransientError } from '../../src/app/transient-error.js';
 import { compileSettings, DEFAULT_SETTINGS } from '../../src/app/settings/schema.js';
 import { listFolder, openTree } from '../../src/git/index.js';
 import { folder, write } from '../support/repository.js';
@@ -47,9 +48,9 @@ test('one process, with no environment or code generation, serves each analysis 
 });
 
 test.each([
-  ['stall', {}, 'longer than the limit of 4 s'],
-  ['hoard', { heapMegabytes: 128, fileSeconds: 60 }, 'limit of 128 MB of memory'],
-  ['crash', {}, 'ended the analysis process (SIGKILL)'],
+  ['spin', { fileCpuSeconds: 1 }, 'limit of 1 s of CPU time'],
+  ['hoard', { heapMegabytes: 128, fileCpuSeconds: 60 }, 'limit of 128 MB of memory'],
+  ['crash', {}, 'ended the analysis process'],
   ['bug', {}, 'a bug'],
 ])('a model that makes the worker %s is failed, and the rest go on', async (name, limits, reason) => {
   start(limits);
@@ -60,13 +61,47 @@ test.each([
   expect(assets.find((asset) => asset.name === 'revenue').columns).toMatchObject([{ name: 'total' }]);
 });
 
+test.each([
+  ['paused', 1],
+  ['before_long_work', 1],
+  ['killed_once', 2],
+  ['terminated_once', 2],
+  ['crash_once', 2],
+])('a break is still found in a model that is %s, with %i processes', async (name, processes) => {
+  const logged = start({ fileCpuSeconds: 1 });
+  const models = (column) => ({
+    [`models/${name}.sql`]: `select 1 as ${column}`,
+    'models/reader.sql': `select one from {{ ref('${name}') }}`,
+  });
+  const impact = await analyser.impact({ base: tree(models('one')), head: tree(models('two')) }, options);
+  expect(impact.verdict).toBe('breaking');
+  expect(JSON.stringify(impact)).not.toContain('abandoned');
+  expect(logged('started')).toHaveLength(processes);
+});
+
+test.each([
+  ['killed', {}, 'interrupted 3 times, and the last time it was ended'],
+  ['stall', { stallSeconds: 0.3 }, 'got nothing done for 0.3 s'],
+])('a worker that is %s every time is an error to retry, and no verdict', async (name, limits, message) => {
+  start(limits);
+  const error = await analyser.lineage(tree({ [`models/${name}.sql`]: 'select 1' }), options).catch((error) => error);
+  expect(error).toBeInstanceOf(TransientError);
+  expect(error.message).toContain(message);
+});
+
+test('a crash after the work on a file has ended is not blamed on it', async () => {
+  start();
+  const crashing = tree({ 'models/before_crash.yml': 'version: 2' });
+  await expect(analyser.lineage(crashing, options)).rejects.toThrow('The analysis failed: it ended');
+});
+
 test("a new worker does not redo the last one's finished work", async () => {
   const logged = start();
   const trees = { base: tree({}), head: tree({ ...DOUBLE_AMOUNT, 'models/crash.sql': 'select 1 as one' }) };
   const { models } = await analyser.impact(trees, options);
   expect(models.find(({ name }) => name === 'crash').unknown).toBe(true);
   expect(models.find(({ name }) => name === 'revenue').values).toEqual(['total']);
-  expect(logged('started')).toHaveLength(2);
+  expect(logged('started')).toHaveLength(3);
   expect(logged('file').filter((file) => file === 'models/sources.yml')).toHaveLength(1);
 });
 
@@ -76,15 +111,15 @@ test('an edit to a model that fails on both sides is unknown', async () => {
   expect((await analyser.impact({ base, head }, options)).verdict).toBe('unknown');
 });
 
-test('the whole analysis has a deadline, and the analyser outlives it', async () => {
-  start({ totalSeconds: 0.2, fileSeconds: 60 });
-  const stalling = tree({ 'models/stall.sql': 'select 1' });
-  await expect(analyser.lineage(stalling, options)).rejects.toThrow('longer than the limit of 0.2 s');
-  await expect(analyser.lineage(stalling, options)).rejects.toThrow('longer than the limit of 0.2 s');
+test('the whole analysis has a limit, and the analyser outlives it', async () => {
+  start({ totalCpuSeconds: 0.2, fileCpuSeconds: 60 });
+  const spinning = tree({ 'models/spin.sql': 'select 1' });
+  await expect(analyser.lineage(spinning, options)).rejects.toThrow('more than the limit of 0.2 s');
+  await expect(analyser.lineage(spinning, options)).rejects.toThrow('more than the limit of 0.2 s');
 });
 
 test('closing stops the analyses in progress', async () => {
-  start({ fileSeconds: 60 });
+  start();
   const stopped = expect(analyser.lineage(tree({ 'models/stall.sql': 'select 1' }), options)).rejects.toThrow(
     'stopped',
   );

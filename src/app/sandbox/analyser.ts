@@ -2,9 +2,10 @@ import type { CompileSettings, FileTree } from '../../dbt/index.js';
 import type { Estate } from '../../estate/index.js';
 import type { Impact } from '../../impact/index.js';
 import type { State } from '../../store/index.js';
+import { TransientError } from '../transient-error.js';
 import { type Limits, LIMITS } from './limits.js';
 import type { Answer, Progress, Revision, Side, Step, Task } from './protocol.js';
-import { WorkerFailure, WorkerProcess } from './worker-process.js';
+import { Interruption, WorkerFailure, WorkerProcess } from './worker-process.js';
 
 /** Always the built file, which is where this path leads from both src/ and dist/. */
 const WORKER = new URL('../../../dist/app/sandbox/worker.js', import.meta.url);
@@ -12,12 +13,20 @@ const WORKER = new URL('../../../dist/app/sandbox/worker.js', import.meta.url);
 /** As many as the queue usually runs jobs, or every other job would start a process. */
 const MOST_IDLE = 2;
 
+const MOST_INTERRUPTIONS = 3;
+
 export type Trees = Readonly<Record<Side, FileTree>>;
 
 export interface AnalysisOptions {
   readonly settings: CompileSettings;
   readonly onProgress?: (progress: Progress) => void;
 }
+
+const interrupted = (last: Interruption): TransientError =>
+  new TransientError(
+    `The analysis process was interrupted ${MOST_INTERRUPTIONS} times, and the last time it ${last.message}. Try again when the machine has CPU time and memory to spare.`,
+    { cause: last },
+  );
 
 /**
  * Runs analysis in child processes, so that untrusted code can neither reach nor stall the caller.
@@ -68,17 +77,23 @@ export class Analyser {
     await Promise.all(this.#idle.map((worker) => worker.close()));
   }
 
-  /** A file that stalls or kills the worker is given up on, and a new worker goes on from the cache. */
+  /**
+   * After any failure a new worker goes on from the cache. A file is given up on only when it then makes that worker
+   * fail too, so what an earlier analysis left in memory is never held against it.
+   */
   async #answer<Question extends Task['question']>(
     question: Question,
     trees: Trees,
     { settings, onProgress }: AnalysisOptions,
   ): Promise<Extract<Answer, Pick<Question, 'kind'>>> {
     if (this.#closed) throw new Error('The analyser is closed.');
-    const { totalSeconds } = this.#limits;
+    const { totalCpuSeconds } = this.#limits;
     const running = new AbortController();
-    const tooLong = new Error(`The analysis took longer than the limit of ${totalSeconds} s.`);
-    const deadline = setTimeout(() => running.abort(tooLong), totalSeconds * 1000);
+    let [cpuSeconds, interruptions, traced] = [0, 0, false];
+    const onCpu = (seconds: number) => {
+      if ((cpuSeconds += seconds) > totalCpuSeconds)
+        running.abort(new Error(`The analysis needed more than the limit of ${totalCpuSeconds} s of CPU time.`));
+    };
     this.#running.add(running);
     // Kept by side: a model that stalls only at the head must still be analysed at the base.
     const abandoned = { base: new Map<string, string>(), head: new Map<string, string>() };
@@ -87,24 +102,30 @@ export class Analyser {
       unavailablePackages: trees[side].unavailablePackages,
       abandoned: Object.fromEntries(abandoned[side]),
     });
+    const abandon = (failure: WorkerFailure) => {
+      const { work, message } = failure;
+      if (!work || abandoned[work.side].has(work.file))
+        throw new Error(`The analysis failed${work ? ` on ${work.file}` : ''}: ${message}`, { cause: failure });
+      abandoned[work.side].set(work.file, message);
+    };
     try {
       for (;;) {
-        const worker = this.#takeWorker();
+        running.signal.throwIfAborted();
+        const worker = traced || interruptions > 0 ? this.#start() : this.#takeWorker();
         try {
-          const task = { question, settings, base: revision('base'), head: revision('head') };
-          const answer = await worker.run({ task, trees, signal: running.signal, onProgress });
+          const task = { question, settings, base: revision('base'), head: revision('head'), traced };
+          const answer = await worker.run({ task, trees, signal: running.signal, onProgress, onCpu });
           await this.#keep(worker);
           return answer as Extract<Answer, Pick<Question, 'kind'>>;
         } catch (error) {
-          if (!(error instanceof WorkerFailure)) throw error;
-          const { work, message } = error;
-          if (!work || abandoned[work.side].has(work.file))
-            throw new Error(`The analysis failed: ${message}`, { cause: error });
-          abandoned[work.side].set(work.file, message);
+          if (error instanceof Interruption) {
+            if (++interruptions === MOST_INTERRUPTIONS) throw interrupted(error);
+          } else if (!(error instanceof WorkerFailure)) throw error;
+          else if (traced) abandon(error);
+          else traced = true;
         }
       }
     } finally {
-      clearTimeout(deadline);
       this.#running.delete(running);
     }
   }

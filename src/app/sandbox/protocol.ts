@@ -27,6 +27,8 @@ export interface Task {
   readonly settings: CompileSettings;
   readonly base: Revision;
   readonly head: Revision;
+  /** Asks for `work` statuses, to find the file that made an earlier attempt fail. */
+  readonly traced: boolean;
 }
 
 export type Answer =
@@ -44,7 +46,7 @@ export type ToWorker =
 export type FromWorker =
   | { readonly kind: 'read'; readonly request: number; readonly side: Side; readonly paths: readonly string[] }
   | { readonly kind: 'answer'; readonly answer: Answer }
-  | { readonly kind: 'error'; readonly error: Error };
+  | { readonly kind: 'error'; readonly error: Error; readonly work?: Work };
 
 export interface Progress {
   readonly side: Side;
@@ -59,9 +61,12 @@ export interface Work {
   readonly file: string;
 }
 
-/** What the worker is doing. Each status ends the one before. */
 export type Status =
-  ({ readonly kind: 'work' } & Work) | ({ readonly kind: 'progress' } & Progress) | { readonly kind: 'between' };
+  /** Ends the work before it. With no `work`, what follows is for the project as a whole. */
+  | { readonly kind: 'work'; readonly work?: Work }
+  | ({ readonly kind: 'progress' } & Progress)
+  /** The CPU time used since the last such status. `serial` numbers the work on a file that is in progress, or is 0. */
+  | { readonly kind: 'cpu'; readonly seconds: number; readonly serial: number };
 
 /** Statuses go by blocking writes to this descriptor, one JSON a line: a message would never leave a stalled process. */
 export const STATUS_FD = 3;

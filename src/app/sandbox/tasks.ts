@@ -1,17 +1,19 @@
 // Past dbt's index, which would load the validators of dbt's artifacts.
 import { type Compilation, compileRevision } from '../../dbt/compile.js';
+import type { WorkHooks } from '../../dbt/cache/workspace.js';
 import type { Cache, FileTree } from '../../dbt/index.js';
 import type { Asset } from '../../estate/index.js';
 import { compareEstates, jobChanges, ownChanges } from '../../impact/index.js';
 import { earlierStates, statesOf } from '../history/states.js';
 import { findProjects, foldersRead } from '../projects.js';
-import type { Answer, Revision, Side, Status, Task } from './protocol.js';
+import type { Answer, Revision, Side, Task } from './protocol.js';
+import type { Reporter } from './reporter.js';
 
 /** All that a task can reach. */
 export interface Host {
   readonly cache: Cache & { flush(): void };
   readonly read: (side: Side, paths: readonly string[]) => ReturnType<FileTree['read']>;
-  readonly report: (status: Status) => void;
+  readonly reporter: Reporter;
   /** The last review's base, which the next one is likely to share. */
   readonly memory: { base?: Compilation };
 }
@@ -39,21 +41,23 @@ function withCachedTexts(tree: FileTree, cache: Cache): FileTree {
   return { ...tree, read };
 }
 
-export async function perform(task: Task, { cache, read, report, memory }: Host): Promise<Answer> {
+export async function perform(task: Task, { cache, read, reporter, memory }: Host): Promise<Answer> {
   const treeOf = (side: Side, { files }: Revision): FileTree => ({ files, read: (paths) => read(side, paths) });
 
   async function compile(side: Side, revision: Revision, earlier?: Compilation): Promise<Compilation> {
+    const hooks: WorkHooks = {
+      cache,
+      onWork: (file) => reporter.startWork({ side, file }),
+      onWorkEnd: () => reporter.endWork(),
+      onProgress: (stage, done, total) => reporter.progress({ side, stage, done, total }),
+    };
     const compilation = await compileRevision(
       treeOf(side, revision),
       { ...task.settings, abandoned: revision.abandoned, unavailablePackages: revision.unavailablePackages },
-      {
-        cache,
-        onWork: (file) => report({ kind: 'work', side, file }),
-        onProgress: (stage, done, total) => report({ kind: 'progress', side, stage, done, total }),
-      },
+      hooks,
       earlier,
     );
-    report({ kind: 'between' });
+    reporter.endWork();
     cache.flush();
     return compilation;
   }

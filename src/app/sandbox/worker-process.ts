@@ -19,13 +19,17 @@ import {
 const STACK_KILOBYTES = 6000;
 const KEPT_STDERR = 8000;
 
-/** The worker stalled, died or threw. `message` completes "This file was not analysed: …". */
+/** How a process ends by a fault of its own. Windows has no signals: there, 134 is an abort and the rest are NTSTATUS errors. */
+const CRASH_SIGNALS = new Set(['SIGABRT', 'SIGBUS', 'SIGFPE', 'SIGILL', 'SIGSEGV', 'SIGTRAP']);
+const CRASH_STATUSES = new Set([134, 0x80000003, 0xc0000005, 0xc000001d, 0xc00000fd, 0xc0000409]);
+
+/** The worker passed a limit, crashed or threw. `message` completes "This file was not analysed: …". */
 export class WorkerFailure extends Error {
   override readonly name = 'WorkerFailure';
 
   constructor(
     message: string,
-    /** The file in progress at the time, if any. */
+    /** The file in progress at the time, if there was one and it is known. */
     readonly work: Work | undefined,
     options?: ErrorOptions,
   ) {
@@ -33,11 +37,17 @@ export class WorkerFailure extends Error {
   }
 }
 
+/** The worker was killed or held up from outside, which says nothing of the files. `message` completes "It …". */
+export class Interruption extends Error {
+  override readonly name = 'Interruption';
+}
+
 export interface Assignment {
   readonly task: Task;
   readonly trees: Readonly<Record<Side, FileTree>>;
   readonly signal: AbortSignal;
   readonly onProgress?: (progress: Progress) => void;
+  readonly onCpu: (seconds: number) => void;
 }
 
 interface Listener {
@@ -95,55 +105,74 @@ export class WorkerProcess {
   }
 
   /** After a rejection the process is killed, as its state is unknown. */
-  async run({ task, trees, signal, onProgress }: Assignment): Promise<Answer> {
-    const { fileSeconds } = this.#limits;
+  async run({ task, trees, signal, onProgress, onCpu }: Assignment): Promise<Answer> {
+    const { fileCpuSeconds, stallSeconds, readSeconds } = this.#limits;
     let work: Work | undefined;
-    let deadline: NodeJS.Timeout | undefined;
+    let charged = { serial: 0, seconds: 0 };
+    let reads = 0;
+    let isOver = false;
+    let backstop: NodeJS.Timeout | undefined;
     let abort = (): void => undefined;
     try {
       signal.throwIfAborted();
       return await new Promise<Answer>((resolve, reject) => {
         abort = () => reject(signal.reason as Error);
         signal.addEventListener('abort', abort);
-        // If it is this process that was held up, newer statuses are waiting to be read first.
-        const expire = (late: Work) =>
-          setImmediate(() => {
-            if (work === late) reject(new WorkerFailure(`it took longer than the limit of ${fileSeconds} s.`, late));
-          });
+        const restartClock = () => {
+          clearTimeout(backstop);
+          const seconds = reads > 0 ? readSeconds : stallSeconds;
+          const expire = () => reject(new Interruption(`got nothing done for ${seconds} s`));
+          if (!isOver) backstop = setTimeout(expire, seconds * 1000);
+        };
+        const charge = ({ serial, seconds }: Status & { kind: 'cpu' }) => {
+          // The time before a piece of work is first seen may be another's.
+          charged = { serial, seconds: serial !== 0 && serial === charged.serial ? charged.seconds + seconds : 0 };
+          if (charged.seconds > fileCpuSeconds)
+            reject(new WorkerFailure(`it needed more than the limit of ${fileCpuSeconds} s of CPU time.`, work));
+          onCpu(seconds);
+        };
         this.#listener = {
           status: (status) => {
-            clearTimeout(deadline);
-            work = status.kind === 'work' ? status : undefined;
-            if (work) deadline = setTimeout(expire, fileSeconds * 1000, work);
-            if (status.kind === 'progress') onProgress?.(status);
+            restartClock();
+            if (status.kind === 'work') work = status.work;
+            else if (status.kind === 'cpu') charge(status);
+            else onProgress?.(status);
           },
           message: (message) => {
-            if (message.kind === 'answer') resolve(message.answer);
-            else if (message.kind === 'read') this.#answerRead(message, trees[message.side]).catch(reject);
-            else {
-              const { error } = message;
-              const reason = `it met an internal error (${error.message}).`;
-              setImmediate(() => reject(new WorkerFailure(reason, work, { cause: error })));
+            if (message.kind === 'answer') return resolve(message.answer);
+            if (message.kind === 'error') {
+              const reason = `it met an internal error (${message.error.message}).`;
+              return reject(new WorkerFailure(reason, message.work, { cause: message.error }));
             }
+            reads++;
+            restartClock();
+            this.#answerRead(message, trees[message.side]).then(() => {
+              reads--;
+              restartClock();
+            }, reject);
           },
           death: () => reject(this.#causeOfDeath(work)),
         };
+        restartClock();
         this.#send({ kind: 'task', task });
       });
     } catch (error) {
       this.#child.kill('SIGKILL');
       throw error;
     } finally {
-      clearTimeout(deadline);
+      isOver = true;
+      clearTimeout(backstop);
       signal.removeEventListener('abort', abort);
       this.#listener = undefined;
     }
   }
 
   /** Lets an idle process finish writing its cache. */
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.#send({ kind: 'stop' });
-    return this.#closed;
+    const backstop = setTimeout(() => this.#child.kill('SIGKILL'), this.#limits.stallSeconds * 1000);
+    await this.#closed;
+    clearTimeout(backstop);
   }
 
   #send(message: ToWorker): void {
@@ -154,14 +183,21 @@ export class WorkerProcess {
     this.#send({ kind: 'texts', request, texts: await tree.read(paths) });
   }
 
-  #causeOfDeath(work: Work | undefined): WorkerFailure {
+  #causeOfDeath(work: Work | undefined): WorkerFailure | Interruption {
     const { signalCode, exitCode } = this.#child;
-    // Ctrl-C and a service manager signal the whole process group, and no file is to blame.
-    if (signalCode === 'SIGINT' || signalCode === 'SIGTERM') return new WorkerFailure('it was interrupted.', undefined);
+    const [how, options] = [signalCode ?? `status ${exitCode}`, { cause: this.#stderr }];
     // V8 aborts with no status of its own for this.
-    const reason = /heap out of memory|invalid (table )?size/i.test(this.#stderr)
-      ? `it needed more than the limit of ${this.#limits.heapMegabytes} MB of memory.`
-      : `it ended the analysis process (${signalCode ?? `status ${exitCode}`}).`;
-    return new WorkerFailure(reason, work, { cause: this.#stderr });
+    if (/heap out of memory|invalid (table )?size/i.test(this.#stderr))
+      return new WorkerFailure(
+        `it needed more than the limit of ${this.#limits.heapMegabytes} MB of memory.`,
+        work,
+        options,
+      );
+    // Here it is the machine that ran out, below our limit.
+    if (/process out of memory|process OOM|bad_alloc/i.test(this.#stderr))
+      return new Interruption('was refused memory', options);
+    return CRASH_SIGNALS.has(signalCode ?? '') || CRASH_STATUSES.has(exitCode ?? 0)
+      ? new WorkerFailure(`it ended the analysis process (${how}).`, work, options)
+      : new Interruption(`was ended (${how})`, options);
   }
 }

@@ -1,11 +1,10 @@
 // The entry point of the analysis process. Its one argument is the data folder.
-import { writeSync } from 'node:fs';
 import type { FileTree } from '../../dbt/index.js';
 // Past the store's index, which would load the query builder.
 import { AnalysisCache } from '../../store/cache.js';
 import { buildDigest } from './build-digest.js';
-import { type FromWorker, type Side, STATUS_FD, type Task, type ToWorker } from './protocol.js';
-import { thinned } from './statuses.js';
+import { type FromWorker, type Side, type Task, type ToWorker } from './protocol.js';
+import { Reporter } from './reporter.js';
 import { type Host, perform } from './tasks.js';
 
 type Texts = Awaited<ReturnType<FileTree['read']>>;
@@ -17,10 +16,10 @@ const memory: Host['memory'] = {};
 let requests = 0;
 
 const send = (message: FromWorker): void => void process.send?.(message);
-const report = thinned((status) => void writeSync(STATUS_FD, `${JSON.stringify(status)}\n`));
+const reporter = new Reporter();
 
 function read(side: Side, paths: readonly string[]): Promise<Texts> {
-  report({ kind: 'between' });
+  reporter.endWork();
   return new Promise((resolve) => {
     awaitedReads.set(++requests, resolve);
     send({ kind: 'read', request: requests, side, paths });
@@ -28,12 +27,15 @@ function read(side: Side, paths: readonly string[]): Promise<Texts> {
 }
 
 async function run(task: Task): Promise<void> {
+  reporter.traced = task.traced;
   try {
-    send({ kind: 'answer', answer: await perform(task, { cache, read, report, memory }) });
+    send({ kind: 'answer', answer: await perform(task, { cache, read, reporter, memory }) });
     cache.flush();
   } catch (error) {
+    const { work } = reporter;
+    reporter.endWork();
     cache.flush();
-    send({ kind: 'error', error: error instanceof Error ? error : new Error(String(error)) });
+    send({ kind: 'error', work, error: error instanceof Error ? error : new Error(String(error)) });
   }
 }
 

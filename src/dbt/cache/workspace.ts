@@ -12,6 +12,11 @@ export function internalError(error: unknown): Issue {
   return { severity: 'gap', code: 'internal-error', line: 1, message, fix: 'Please report this as a bug.' };
 }
 
+export interface WorkHooks extends CompileHooks {
+  /** What follows is no one file's doing. It is not called when the work throws, so the file can still be blamed. */
+  onWorkEnd?(): void;
+}
+
 const NO_CACHE: Cache = { get: () => undefined, set: () => undefined };
 
 /** One revision's files, read at most once and only when the cache has no answer. */
@@ -21,10 +26,11 @@ export class Workspace {
   readonly sharedFiles = new Set<string>();
   private readonly texts = new Map<string, Outcome<string>>();
   private readonly paths: readonly string[];
+  private isWorking = false;
 
   constructor(
     readonly tree: FileTree,
-    private readonly hooks: CompileHooks = {},
+    private readonly hooks: WorkHooks = {},
     private readonly abandoned: Readonly<Record<string, string>> = {},
   ) {
     this.cache = hooks.cache ?? NO_CACHE;
@@ -82,8 +88,7 @@ export class Workspace {
     const fresh = (file: string): Outcome<T> => {
       const text = this.text(file);
       if ('issue' in text) return text;
-      this.startWork(file);
-      const outcome = compute(text.value);
+      const outcome = this.workOn(file, () => compute(text.value));
       this.cache.set(keyOf(file), outcome);
       return outcome;
     };
@@ -92,6 +97,20 @@ export class Workspace {
 
   async deriveOne<T>(kind: string, file: string, compute: (text: string) => Outcome<T>): Promise<Outcome<T>> {
     return (await this.derive(kind, [file], compute)).get(file) ?? unreadable('it is not in this revision');
+  }
+
+  /** Charges `work`, and nothing after it, to the file. Work within other work is part of that. */
+  workOn<T>(file: string, work: () => T): T {
+    if (this.isWorking) return work();
+    this.hooks.onWork?.(file);
+    this.isWorking = true;
+    try {
+      const result = work();
+      this.hooks.onWorkEnd?.();
+      return result;
+    } finally {
+      this.isWorking = false;
+    }
   }
 
   startWork(file: string): void {

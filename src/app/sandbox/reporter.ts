@@ -1,0 +1,46 @@
+import { writeSync } from 'node:fs';
+import { Worker } from 'node:worker_threads';
+import { type Progress, type Status, STATUS_FD, type Work } from './protocol.js';
+
+const PROGRESS_INTERVAL_MS = 50;
+
+const send = (status: Status): void => void writeSync(STATUS_FD, `${JSON.stringify(status)}\n`);
+
+/** Tells the supervisor what the analysis process is doing. */
+export class Reporter {
+  /** Whether to name each file. That wakes the supervisor several times a model, so it is done only after a failure. */
+  traced = false;
+  #work: Work | undefined;
+  #serial = 0;
+  #progressAt = -Infinity;
+  /** The serial number of the work in progress, or 0, for the watchdog. */
+  readonly #current = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+
+  constructor() {
+    new Worker(new URL('./watchdog.js', import.meta.url), { workerData: this.#current }).unref();
+  }
+
+  get work(): Work | undefined {
+    return this.#work;
+  }
+
+  startWork(work: Work): void {
+    this.#work = work;
+    if (this.traced) send({ kind: 'work', work });
+    Atomics.store(this.#current, 0, ++this.#serial);
+  }
+
+  endWork(): void {
+    if (!this.#work) return;
+    this.#work = undefined;
+    Atomics.store(this.#current, 0, 0);
+    if (this.traced) send({ kind: 'work' });
+  }
+
+  progress(progress: Progress): void {
+    this.endWork();
+    if (progress.done < progress.total && performance.now() - this.#progressAt < PROGRESS_INTERVAL_MS) return;
+    this.#progressAt = performance.now();
+    send({ kind: 'progress', ...progress });
+  }
+}
