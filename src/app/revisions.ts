@@ -17,15 +17,20 @@ import { describePackage, openDeclarations, type ProjectWishes, readWishes, type
 import { findProjects, isInside, isProjectFile, isRelevantFile } from './projects.js';
 import type { Trees } from './sandbox/analyser.js';
 import type { Side } from './sandbox/protocol.js';
+import { TransientError } from './transient-error.js';
 
 export interface PackageOptions extends Pick<Access, 'cloneUrl' | 'credentials'> {
   readonly dataDir?: string;
+  /** Told of each package that the result lacks only because its host is down. Such a result must not be kept. */
+  readonly onOutage?: (outage: TransientError) => void;
 }
 
 export interface Revisions {
   readonly trees: Trees;
   /** Changes to packages whose effect cannot be seen in the trees. */
   readonly gaps: readonly Problem[];
+  /** Names each package that the head lacks, with the versions asked for. */
+  readonly missing: readonly string[];
 }
 
 type Sides<T> = Readonly<Record<Side, T>>;
@@ -33,6 +38,7 @@ type Sides<T> = Readonly<Record<Side, T>>;
 interface Draft {
   readonly listing: Map<string, Entry>;
   readonly unavailable: Map<string, string>;
+  readonly missing: Set<string>;
 }
 
 const SIDES = ['base', 'head'] as const;
@@ -65,19 +71,31 @@ function unseenChange(identity: string, { base, head }: Sides<ProjectWishes>, so
   };
 }
 
+const outageOf = ({ asked, reason }: Resolved & { kind: 'unavailable' }): TransientError =>
+  new TransientError(
+    `The package ${withoutCredentials(asked[0]?.source ?? '')} cannot be downloaded now: ${reason}. Try again later, or set CALLISTO_OFFLINE=true to go on without it.`,
+  );
+
 function install({ listing }: Draft, installPath: string, { name, files }: Resolved & { kind: 'held' }): void {
   const placed = [...files].map(([file, entry]) => [path.posix.join(installPath, name, file), entry] as const);
   overlay(listing, installPath, new Map(placed));
 }
 
 /** Installed packages go on serving both sides, except those that the change moves and we hold at both versions. */
-function layResolutions(drafts: Sides<Draft>, wishes: Sides<ProjectWishes>, resolutions: Sides<Resolution>): Problem[] {
+function layResolutions(
+  drafts: Sides<Draft>,
+  wishes: Sides<ProjectWishes>,
+  resolutions: Sides<Resolution>,
+  onOutage: PackageOptions['onOutage'],
+): Problem[] {
   const gaps: Problem[] = [];
   for (const identity of new Set([...resolutions.base.keys(), ...resolutions.head.keys()])) {
     if (!mayDiffer(identity, wishes, resolutions)) continue;
     const both = SIDES.flatMap((side) => resolutions[side].get(identity) ?? []);
     const missing = both.findLast((resolved) => resolved.kind === 'unavailable');
     if (missing) {
+      for (const resolved of both)
+        if (resolved.kind === 'unavailable' && resolved.isOutage) onOutage?.(outageOf(resolved));
       gaps.push(unseenChange(identity, wishes, missing.asked[0]?.source ?? '', missing.reason));
       continue;
     }
@@ -92,10 +110,14 @@ function layResolutions(drafts: Sides<Draft>, wishes: Sides<ProjectWishes>, reso
   for (const side of SIDES) {
     // An installed package may be the very one that we could not download.
     const installed = holdsPackages(drafts[side], wishes[side]);
-    for (const resolved of resolutions[side].values()) {
+    for (const [identity, resolved] of resolutions[side]) {
       if (resolved.kind === 'held') install(drafts[side], wishes[side].installPath, resolved);
-      else if (!installed)
+      else if (!installed) {
         for (const { source } of resolved.asked) drafts[side].unavailable.set(source, resolved.reason);
+        const pins = wishes[side].locked.filter((pin) => identityOf(pin) === identity);
+        drafts[side].missing.add(termsOf([...resolved.asked, ...pins]));
+        if (resolved.isOutage) onOutage?.(outageOf(resolved));
+      }
     }
   }
   return gaps;
@@ -114,7 +136,11 @@ export async function openRevisions(
   { dirs, ...options }: PackageOptions & { readonly dirs: readonly string[] },
 ): Promise<Revisions> {
   await giveWay();
-  const draftOf = (side: Side): Draft => ({ listing: new Map(listings[side]), unavailable: new Map() });
+  const draftOf = (side: Side): Draft => ({
+    listing: new Map(listings[side]),
+    unavailable: new Map(),
+    missing: new Set(),
+  });
   const drafts = { base: draftOf('base'), head: draftOf('head') };
   const base = openDeclarations(root, listings.base);
   const head = listings.head === listings.base ? base : openDeclarations(root, listings.head);
@@ -144,7 +170,7 @@ export async function openRevisions(
     for (const wishes of toResolve) bases.push({ wishes, before: await resolver.base(wishes.base) });
     for (const { wishes, before } of bases) {
       const after = wishesDiffer(wishes) ? await resolver.head(wishes.head, wishes.base) : before;
-      gaps.push(...layResolutions(drafts, wishes, { base: before, head: after }));
+      gaps.push(...layResolutions(drafts, wishes, { base: before, head: after }, options.onOutage));
     }
   }
 
@@ -155,5 +181,6 @@ export async function openRevisions(
   await giveWay();
   const headTree = treeOf(drafts.head);
   await giveWay();
-  return { trees: { base: head === base ? headTree : treeOf(drafts.base), head: headTree }, gaps };
+  const trees = { base: head === base ? headTree : treeOf(drafts.base), head: headTree };
+  return { trees, gaps, missing: [...drafts.head.missing] };
 }

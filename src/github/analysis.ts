@@ -1,9 +1,10 @@
 /** Fetches the commit to review, and analyses it. */
-import { githubKey, mirrorPullRequest, reviewChange, type Trial, type Workspace } from '../app/index.js';
+import { githubKey, mirrorPullRequest, type Trial, type Workspace } from '../app/index.js';
 import type { Notice } from '../report/index.js';
 import { HeadMoved } from './faults.js';
 import type { Findings } from './outcome.js';
 import type { Revision, Target } from './pull-request.js';
+import { reviewToPost } from './review-to-post.js';
 
 interface Reviewed extends Findings {
   readonly trial: Trial;
@@ -29,7 +30,7 @@ export async function analyse(
   if (fetched !== headSha) throw new HeadMoved(`Fetched ${fetched}, but the commit to review is ${headSha}`);
   const request = { repository: dir, base, cloneUrl, credentials: { token }, repositoryKey: githubKey(repositoryId) };
   const reviewAt = (head: string, showWarehouse = !isPublic) =>
-    reviewChange(workspace, { ...request, head, showWarehouse });
+    reviewToPost(workspace, { ...request, head, showWarehouse });
   const trial: Trial = async (head) => {
     const tried = await reviewAt(head);
     return tried.kind === 'reviewed' ? tried.impact : undefined;

@@ -3,7 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { mkdir, readdir, readFile, rename, rm, utimes, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
-import { refusal, Unavailable } from './errors.js';
+import { refusal } from './errors.js';
 import { LIMITS } from './limits.js';
 
 export const cacheDirOf = (dataDir: string): string => path.join(dataDir, 'packages');
@@ -43,7 +43,8 @@ export class DownloadCache {
     } catch (error) {
       const reason = refusal(error);
       if (typeof stored === 'object') return stored.value;
-      throw stored === 'damaged' ? new Unavailable(`its cached copy is damaged, and ${reason.message}`) : reason;
+      if (stored === 'damaged') reason.message = `its cached copy is damaged, and ${reason.message}`;
+      throw reason;
     }
     await keep(file, value);
     return value;

@@ -5,6 +5,9 @@ export class Unavailable extends Error {
   override readonly name = 'Unavailable';
 }
 
+/** The host is down, busy or out of reach, so the same request may succeed later. */
+export class Outage extends Unavailable {}
+
 export const tooLarge = (bytes: number): Unavailable =>
   new Unavailable(`it is larger than the limit of ${bytes / MEGABYTE} MB`);
 

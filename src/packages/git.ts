@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { z } from 'zod';
 import { GitError, type GitOptions, listCommit, openTree, runGit } from '../git/index.js';
-import { refusal, tooLarge, tooManyFiles, Unavailable } from './errors.js';
+import { Outage, refusal, tooLarge, tooManyFiles, Unavailable } from './errors.js';
 import type { Route } from './git-routes.js';
 import { LIMITS } from './limits.js';
 import { isCommit } from './request.js';
@@ -18,6 +18,10 @@ const CONFIG = { 'http.followRedirects': 'false', 'fetch.unpackLimit': '1', 'gc.
 
 /** The host turned git away. Git's own words are left out, as they can quote a user's credentials. */
 class Denied extends Unavailable {}
+
+/** Git's status is the same for a refusal and an outage. With no words at all, it was killed. */
+const OUTAGE =
+  /Could not resolve|(Failed to|Couldn't) connect|Connection (refused|reset|closed)|timed out|unreachable|No route to host|Empty reply|(Recv|Send) failure|non-properly terminated|SSL_ERROR_SYSCALL|(returned error:|HTTP) (5\d\d|408|429)|RPC failed; curl|early EOF|unexpected disconnect|failed: $/i;
 
 type Git = (args: readonly string[], options?: GitOptions) => Promise<string>;
 
@@ -43,6 +47,7 @@ function inScratch<T>({ network }: Supply, route: Route, work: (git: Git, dir: s
     } catch (error) {
       if (full.signal.aborted) throw tooLarge(LIMITS.downloadBytes);
       if (!(error instanceof GitError)) throw error;
+      if (OUTAGE.test(error.message)) throw new Outage(`git could not reach ${host}`);
       throw new Denied(`git could not fetch it from ${host}; check its address, its revision and who may read it`);
     } finally {
       clearInterval(watch);
@@ -103,6 +108,7 @@ async function followingMove<T>({ network }: Supply, route: Route, work: (route:
   } catch (error) {
     if (!(error instanceof Denied) || route.owner !== '') throw error;
     const found = await network.download(route.url.replace(/\/$/, '') + ADVERTISEMENT).catch(refusal);
+    if (found instanceof Outage) throw found;
     if (found instanceof Unavailable || !found.url.href.endsWith(ADVERTISEMENT)) throw error;
     return work({ ...route, url: found.url.href.slice(0, -ADVERTISEMENT.length) });
   }
@@ -128,6 +134,8 @@ export async function gitRelease(supply: Supply, routes: readonly Route[], revis
     if (!(release instanceof Unavailable)) return release;
     failures.push(release);
   }
+  const outage = failures.find((failure) => failure instanceof Outage);
+  if (outage) throw outage;
   const [first = new Unavailable('there is no way to reach it')] = failures;
   if (!(first instanceof Denied) || routes.length > 1) throw first;
   throw new Unavailable(`${first.message}. Credentials are used only for packages that the base declares`);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Unavailable } from './errors.js';
+import { Outage, Unavailable } from './errors.js';
 import { LIMITS } from './limits.js';
 import type { Request } from './request.js';
 import { FILES, type Release, type Supply } from './source.js';
@@ -20,7 +20,8 @@ function listingOf({ network, cache }: Supply, name: string): Promise<z.infer<ty
     try {
       return LISTING.parse(JSON.parse(body.toString()));
     } catch {
-      throw new Unavailable(`${url.host} did not answer with a list of versions`);
+      // Such as a maintenance page.
+      throw new Outage(`${url.host} did not answer with a list of versions`);
     }
   });
 }

@@ -1,4 +1,4 @@
-import { tooLarge, Unavailable } from './errors.js';
+import { Outage, tooLarge, Unavailable } from './errors.js';
 import { LIMITS } from './limits.js';
 import { allowedUrl, type Policy } from './policy.js';
 
@@ -12,13 +12,13 @@ export class Network {
   async dial<T>(host: string, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     if (this.policy.offline) throw new Unavailable('CALLISTO_OFFLINE forbids downloading it');
     const left = this.#deadline - Date.now();
-    if (left <= 0) throw new Unavailable(`downloads took longer than the limit of ${LIMITS.totalSeconds} s`);
+    if (left <= 0) throw new Outage(`downloads took longer than the limit of ${LIMITS.totalSeconds} s`);
     const signal = AbortSignal.timeout(Math.min(left, LIMITS.requestSeconds * 1000));
     try {
       return await work(signal);
     } catch (error) {
       if (error instanceof Unavailable) throw error;
-      throw new Unavailable(`${host} ${signal.aborted ? 'took too long' : 'could not be reached'}`, { cause: error });
+      throw new Outage(`${host} ${signal.aborted ? 'took too long' : 'could not be reached'}`, { cause: error });
     }
   }
 
@@ -31,13 +31,22 @@ export class Network {
         if (response.ok) return { url, body: await readBody(response) };
         await response.body?.cancel();
         const location = response.headers.get('location');
-        if (location === null) throw new Unavailable(`${url.host} answered with status ${response.status}`);
+        const answer = `${url.host} answered with status ${response.status}`;
+        if (isOutage(response)) throw new Outage(answer);
+        if (location === null) throw new Unavailable(answer);
         url = allowedUrl(this.policy, new URL(location, url).href);
       }
       throw new Unavailable(`${url.host} redirected more than ${LIMITS.redirects} times`);
     });
   }
 }
+
+/** GitHub answers 403 as well as 429 at a rate limit. */
+const isOutage = ({ status, headers }: Response): boolean =>
+  status >= 500 ||
+  status === 408 ||
+  status === 429 ||
+  (status === 403 && (headers.has('retry-after') || headers.get('x-ratelimit-remaining') === '0'));
 
 async function readBody(response: Response): Promise<Buffer> {
   const chunks: Uint8Array[] = [];

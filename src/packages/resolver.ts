@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { type Listing, resolveLinks } from '../git/index.js';
 import { cacheDirOf, DownloadCache } from './cache.js';
-import { refusal, Unavailable } from './errors.js';
+import { Outage, refusal, Unavailable } from './errors.js';
 import { gitRelease } from './git.js';
 import { type Access, routesTo } from './git-routes.js';
 import { hubRelease } from './hub.js';
@@ -30,7 +30,7 @@ export type Resolved = {
   readonly asked: readonly Request[];
 } & (
   | ({ readonly kind: 'held'; readonly version: string; readonly files: Listing } & Description)
-  | { readonly kind: 'unavailable'; readonly reason: string }
+  | { readonly kind: 'unavailable'; readonly reason: string; readonly isOutage?: boolean }
 );
 
 /** By package identity. */
@@ -101,6 +101,7 @@ export class Resolver {
                 kind: 'unavailable',
                 asked: requests,
                 reason: refusal(error).message,
+                isOutage: error instanceof Outage,
               }));
         resolution.set(identity, resolved);
         if (resolved.kind === 'held') next.push(...resolved.requests);

@@ -61,6 +61,17 @@ export class HistoryReader {
     return row && placed(row);
   }
 
+  /** The newest commit of the run that would be pending if the one at `position` were. */
+  async endOfPending(position: number): Promise<PlacedCommit | undefined> {
+    const later = this.line().where('position', '>', position).where('progress', '!=', 'pending');
+    const indexed = await later.orderBy('position').limit(1).executeTakeFirst();
+    return this.last({ position: indexed && indexed.position - 1 });
+  }
+
+  gaps() {
+    return this.store.selectFrom('history_gaps').selectAll().where('history', '=', this.id).execute();
+  }
+
   /** Oldest first. */
   async commits(since = -Infinity, until = Infinity): Promise<PlacedCommit[]> {
     const query = this.line().where('time', '>=', since).where('time', '<', until).orderBy('position');

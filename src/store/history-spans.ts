@@ -45,23 +45,24 @@ export class Spans {
     if (spans.length > 0) await store.insertInto('history_spans').values(spans).execute();
   }
 
-  /** Makes these the only states from `since` on. */
-  async assignAll(states: readonly State[], since: number): Promise<void> {
+  /** Makes these the only states over the range. */
+  async assignAll(states: readonly State[], range: Range): Promise<void> {
     const held = await this.store
       .selectFrom('history_spans as span')
       .innerJoin('history_states as state', 'state.id', 'span.state')
       .select(['subject', 'since', 'until', 'digest'])
       .where('span.history', '=', this.history)
-      .where('until', '>', since)
+      .where('since', '<', range.until)
+      .where('until', '>', range.since)
       .execute();
-    const throughout = held.filter((span) => span.since <= since && span.until === ALWAYS.until);
+    const throughout = held.filter((span) => span.since <= range.since && span.until >= range.until);
     const digests = new Map(throughout.map(({ subject, digest }) => [subject, digest]));
     const gone = new Set(held.map(({ subject }) => subject));
     for (const state of states) {
       gone.delete(state.subject);
-      if (digests.get(state.subject) !== state.digest) await this.assign(state.subject, state, { ...ALWAYS, since });
+      if (digests.get(state.subject) !== state.digest) await this.assign(state.subject, state, range);
     }
-    for (const subject of gone) await this.assign(subject, undefined, { ...ALWAYS, since });
+    for (const subject of gone) await this.assign(subject, undefined, range);
   }
 
   async dropUnusedStates(): Promise<void> {

@@ -8,7 +8,15 @@ export { isBusy, isDiskFull, storageTrouble, StoreError } from './errors.js';
 export { Feeds } from './feeds.js';
 export { allHistories, historiesFrom, HistoryReader, type PlacedCommit } from './history-reader.js';
 export type { State } from './history-spans.js';
-export { forgetHistory, type IndexedCommit, recordCommit, recordLine } from './history-writer.js';
+export {
+  forgetGaps,
+  forgetHistory,
+  type IndexedCommit,
+  recordCommit,
+  recordLine,
+  reopenCommits,
+  type States,
+} from './history-writer.js';
 export { prunedBefore } from './horizons.js';
 export { type Job, Jobs, type NewJob } from './jobs.js';
 export { takeLock } from './lock.js';

@@ -14,9 +14,12 @@ export async function startHost() {
   const pages = new Map<string, (response: ServerResponse) => void>();
   const repositories = new Map<string, { dir: string; token?: string }>();
   const requests: string[] = [];
+  /** While it has a status, that is the answer to every address that `paths` matches. */
+  const outage: { status?: number; paths: RegExp } = { paths: /./ };
   const server = createServer(async (request, response) => {
     const { pathname, search } = new URL(request.url ?? '', 'http://host');
     requests.push(pathname);
+    if (outage.status && outage.paths.test(pathname)) return response.writeHead(outage.status).end();
     const page = pages.get(pathname);
     if (page) return page(response);
     const [, name = '', ...rest] = pathname.split('/');
@@ -50,5 +53,5 @@ export async function startHost() {
     pages.set(`/api/v1/${name}.json`, (response) => response.end(listing));
   }
 
-  return { url, pages, repositories, requests, publish, close: () => server.close().closeAllConnections() };
+  return { url, pages, repositories, requests, outage, publish, close: () => server.close().closeAllConnections() };
 }

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, afterEach, beforeEach, expect, jest, test } from '@jest/globals';
 import { checkoutImpact, checkoutLineage, openWorkspace, reviewChange } from '../../src/app/index.js';
+import { reviewToPost } from '../../src/github/review-to-post.js';
 import { clone, commit, type Files, folder, git, repository, write } from '../support/repository.js';
 import { startHost, tarball } from './host.js';
 
@@ -116,6 +117,37 @@ test('git packages come by tag, branch or commit, from a subdirectory', async ()
   const rates = [];
   for (const revision of ['v1', second, 'main', undefined]) rates.push((await lineage(at(revision))).rate);
   expect(rates).toEqual([1, 2, 3, 3]);
+});
+
+test.each([
+  ['hub', 503, true],
+  ['hub', 429, true],
+  ['hub', 'closed', true],
+  ['hub', 404, false],
+  ['git', 502, true],
+  ['git', 'closed', true],
+  ['git', 401, false],
+  ['git', 404, false],
+])('for a %s package, whether %s is an outage is %s', async (kind, status, isOutage) => {
+  const dir = change(declare(kind === 'hub' ? hub('1.0.0') : { git: `${host.url}/tax.git` }), {
+    'models/plain.sql': 'select 2 as id',
+  });
+  if (status === 'closed') host.close();
+  else host.outage.status = status;
+  const review = reviewToPost({ ...workspace, dataDir }, { repository: dir, base: 'main', head: 'feature' });
+  expect(
+    await review.then(
+      ({ kind }) => kind,
+      ({ name }) => name,
+    ),
+  ).toBe(isOutage ? 'TransientError' : 'reviewed');
+});
+
+test('a change outside dbt does not wait for an outage to end', async () => {
+  const dir = change(declare(hub('1.0.0')), { 'README.md': 'Hello' });
+  host.outage.status = 503;
+  const review = reviewToPost({ ...workspace, dataDir }, { repository: dir, base: 'main', head: 'feature' });
+  expect(await review).toEqual({ kind: 'no-dbt-change' });
 });
 
 test('a private package comes only where the base declares it, cached or not', async () => {

@@ -1,4 +1,5 @@
 import { InputError, messageOf } from '../../app/index.js';
+import { TransientError } from '../../app/transient-error.js';
 import { withoutSecrets } from '../../secrets/index.js';
 import { isOutage, statusOf } from '../patience.js';
 import type { Run } from './environment.js';
@@ -17,6 +18,7 @@ function adviceOn(error: unknown, { owner, repo, number, apiUrl }: Run): string 
 
 /** An error that is fit for a log which anyone may read. Octokit's own carry the whole request. */
 export function explained(error: unknown, run: Run): Error {
+  if (error instanceof TransientError) return new TransientError(withoutSecrets(error.message));
   const advice = error instanceof InputError ? error.message : adviceOn(error, run);
   if (advice !== undefined) return new InputError(withoutSecrets(advice));
   const stack = error instanceof Error ? error.stack : undefined;

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../../app/index.js';
+import { TransientError } from '../../app/transient-error.js';
 import { isOutage } from '../patience.js';
 import { rateLimitWait } from '../rate-limit.js';
 
@@ -31,7 +32,9 @@ export async function patiently<T>(
       }
       if (factor === undefined || (asked === undefined && !mayPass(error))) throw error;
       const waitMs = Math.max(asked ?? 0, factor * retryMs);
-      const cause = asked === undefined ? 'A request to GitHub failed' : "GitHub's rate limit is reached";
+      const failure =
+        error instanceof TransientError ? 'The analysis could not be completed' : 'A request to GitHub failed';
+      const cause = asked === undefined ? failure : "GitHub's rate limit is reached";
       say(`${cause}. Trying again in ${inSeconds(waitMs)}.`);
       await sleep(waitMs);
     }

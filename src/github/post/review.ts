@@ -6,11 +6,12 @@ import {
   messageOf,
   mirrorPullRequest,
   repositoryKeyOf,
-  reviewChange,
   type ReviewRequest,
   type Workspace,
 } from '../../app/index.js';
+import { TransientError } from '../../app/transient-error.js';
 import type { Findings } from '../outcome.js';
+import { reviewToPost } from '../review-to-post.js';
 import type { Run } from './environment.js';
 import type { Pull } from './pull.js';
 import { type Patience, patiently } from './retry.js';
@@ -64,6 +65,11 @@ export async function reviewPull(workspace: Workspace, subject: Subject, patienc
   const source = await findSource(workspace, subject, patience);
   if (!source) return { kind: 'superseded' };
   const access = { cloneUrl: pull.cloneUrl, credentials: { token: run.token } };
-  const review = await reviewChange(workspace, { ...source, ...access, head: headSha, showWarehouse: !pull.isPublic });
+  const request = { ...source, ...access, head: headSha, showWarehouse: !pull.isPublic };
+  const review = await patiently(
+    patience,
+    () => reviewToPost(workspace, request),
+    (error) => error instanceof TransientError,
+  );
   return review.kind === 'reviewed' ? { ...review, dir: source.repository } : review;
 }

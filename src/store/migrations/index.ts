@@ -8,6 +8,7 @@ import { predictions } from './0006-predictions.js';
 import { conversations } from './0007-conversations.js';
 import { pulls } from './0008-pulls.js';
 import { marks } from './0009-marks.js';
+import { historyGaps } from './0010-history-gaps.js';
 
 /** Run in order of name. A released migration is never edited or removed: add another. */
 export const MIGRATIONS: Readonly<Record<string, Migration>> = {
@@ -20,4 +21,5 @@ export const MIGRATIONS: Readonly<Record<string, Migration>> = {
   '0007-conversations': conversations,
   '0008-pulls': pulls,
   '0009-marks': marks,
+  '0010-history-gaps': historyGaps,
 };

@@ -24,6 +24,11 @@ export interface HistoryTables {
     details: string;
     progress: CommitProgress;
   };
+  /**
+   * The commits from `since` to `until`, both included, were indexed without the package that `cause` names, which the
+   * commit `sha` asks for. With no `sha`, there is nothing to wait for before they are indexed again.
+   */
+  history_gaps: { history: number; cause: string; sha: string | null; since: number; until: number };
   history_changes: { history: number; asset: string; position: number; details: string };
   /** Each distinct state is stored once, with the keys that find it, and the spans of commits over which it held. */
   history_states: { id: Generated<number>; history: number; digest: string; body: string };
