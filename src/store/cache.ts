@@ -21,7 +21,7 @@ const FILE_CAPACITY = 512 * 2 ** 20;
 const PAGE_BYTES = 16384;
 /** The most finished work that is lost when the process is killed. */
 const FLUSH_INTERVAL_MS = 200;
-/** Well under a file's deadline: waiting for another writer must not look like a stalled model. */
+/** Doing the work again is quicker than a long wait for another writer. */
 const BUSY_TIMEOUT_MS = 500;
 
 function connect(file: string) {
