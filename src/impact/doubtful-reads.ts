@@ -1,6 +1,8 @@
 /** Open columns accept any name, so these reads resolve although they most likely fail. */
 import { type Asset, type ColumnEdge, edgesOf, type Problem } from '../estate/index.js';
 import type { ModelEffect } from './impact.js';
+import { nameCaptures } from './name-capture.js';
+import { unbalancedUnions } from './open-unions.js';
 import type { Revision } from './revision.js';
 
 /** Names that were aliases of the same query, and are now taken for columns that its input is not known to have. */
@@ -25,8 +27,8 @@ export function doubtfulReads(
 ): Problem[] {
   const removed = edgesOf(after).filter(({ asset, column }) => effects.get(asset)?.removed.includes(column));
   const lost = before && before.codeDigest !== after.codeDigest ? lostAliases(before, after, head.assets) : [];
-  return [...new Map([...removed, ...lost].map((edge) => [edge.column, edge])).values()].map(
-    ({ column, file, line }) => ({
+  const undefinedReads = [...new Map([...removed, ...lost].map((edge) => [edge.column, edge])).values()].map(
+    ({ column, file, line }): Problem => ({
       file,
       line,
       severity: 'gap',
@@ -35,4 +37,7 @@ export function doubtfulReads(
       fix: 'Pass a dbt catalog.json, so that the columns are known.',
     }),
   );
+  const found = [...nameCaptures(before, after, base, head), ...unbalancedUnions(before, after, base, head)];
+  // The two branches of an incremental model mostly say the same.
+  return [...undefinedReads, ...new Map(found.map((problem) => [problem.message, problem])).values()];
 }

@@ -87,7 +87,8 @@ export function analyseQuery(sql: string, context: QueryContext): QueryAnalysis 
     const resolver = new Resolver(sql, context, resolveQuery);
     const { node: root, shape } = resolver.query(parse(sql, resolver.dialect), { findCte: () => undefined });
     checkBareNames(resolver);
-    const plan: Plan = { dialect: context.dialect, nodes: resolver.nodes, root, shape };
+    const { nodes, lookups } = resolver;
+    const plan: Plan = { dialect: context.dialect, nodes, root, shape, ...(lookups.length > 0 && { lookups }) };
     return {
       shape,
       columns: traceColumns(plan),

@@ -2,6 +2,8 @@ export type * from './analysis.js';
 export { DIALECTS, OPEN_SHAPE } from './analysis.js';
 export { analyseQuery, columnsInExpression, tablesInQuery } from './analyse.js';
 export type { UnrepeatableCall } from './functions.js';
+export { type NameClash, nameClashes, type OpenOption } from './clashes.js';
+export { type OpenOrigin, openOrigin, type OpenUnion, openUnions, provenColumns } from './open-columns.js';
 export { columnKey, displayName, relationKey, splitName } from './names.js';
 export { normaliseSql, stringLiterals } from './normalise.js';
 export { type Token, tokensOf } from './tokenise.js';

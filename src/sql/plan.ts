@@ -68,6 +68,7 @@ export interface SetNode {
   readonly kind: 'set';
   readonly operator: 'union' | 'intersect' | 'except';
   readonly all: boolean;
+  readonly byName?: true;
   readonly branches: readonly number[];
   readonly shape: Shape;
   /** For each output and each branch, the branch's column that lands there. */
@@ -85,11 +86,21 @@ export type PlanNode =
   | { readonly kind: 'recursive'; readonly body: number }
   | { readonly kind: 'self'; readonly of: number; readonly width: number };
 
+/** A name that several of `options` may have, as some of them are open. */
+export interface Lookup {
+  readonly key: string;
+  readonly at: number;
+  readonly options: readonly Term[];
+  /** Whether the warehouse refuses the name if two have it, where it might otherwise pick one. */
+  readonly strict: boolean;
+}
+
 export interface Plan {
   readonly dialect: DialectName;
   readonly nodes: readonly PlanNode[];
   readonly root: number;
   readonly shape: Shape;
+  readonly lookups?: readonly Lookup[];
 }
 
 export const literal = (text: string): Term => ({ kind: 'literal', text });

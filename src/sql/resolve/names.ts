@@ -1,5 +1,5 @@
 import { words } from '../dialects.js';
-import { call, literal, type Output, type Term, termIdentity } from '../plan.js';
+import { call, literal, type Lookup, type Output, type Term, termIdentity } from '../plan.js';
 import type { Name } from '../syntax.js';
 import type { Resolver } from './resolver.js';
 import { choose, Columns, findSources, type Scope, type SelectAlias, type Source, tablesOf } from './scope.js';
@@ -84,11 +84,21 @@ export function findColumn(
   return choose(known.length > 0 ? known : possible);
 }
 
+/** Keeps a name whose meaning depends on what open columns hold, so that two revisions can be compared. */
+export function noteLookup(resolver: Resolver, columns: Columns, name: Omit<Lookup, 'options'>, alias?: Term): void {
+  const { known, possible } = columns.members(name.key, name.at);
+  const options = [...(alias ? [alias] : columns.named(name.key)), ...known, ...possible];
+  if (options.length > 1 && known.length + possible.length > 0) resolver.lookups.push({ ...name, options });
+}
+
+/** After USING, Snowflake takes the first of a repeated name. */
+const takesFirst = (resolver: Resolver, { open }: Columns): boolean =>
+  resolver.dialect.name === 'snowflake' && open.some(({ term }) => term.kind === 'call');
+
 /** A query that names `o.id` proves that open `o` has it, so a bare `id` beside another is ambiguous. */
 export function checkBareNames(resolver: Resolver): void {
   for (const { key, at, view } of resolver.bareNames) {
-    // After USING, Snowflake takes the first of a repeated name.
-    if (resolver.dialect.name === 'snowflake' && view.columns.open.some(({ term }) => term.kind === 'call')) continue;
+    if (takesFirst(resolver, view.columns)) continue;
     const { known, possible } = view.columns.members(key, at);
     const proven = [...known, ...possible].filter((member) => resolver.provenMembers.has(termIdentity(member)));
     if (proven.length === 0 || proven.length + view.columns.named(key).length < 2) continue;
@@ -130,11 +140,17 @@ function findUnqualified(resolver: Resolver, scope: Scope | undefined, key: stri
 
   const column = findColumn(resolver, columns, key, at, sources);
   if (!settled) resolver.bareNames.push({ key, at, view: scope.view });
+  // In BigQuery, the alias of `unnest(stop_ids) as stop_id` wins over a column.
+  if (resolver.dialect.name !== 'bigquery' || !sources.some(({ path }) => path.join() === key))
+    noteLookup(resolver, columns, { key, at, strict: !settled && !takesFirst(resolver, columns) });
   if (!column) return alias?.term ?? findUnqualified(resolver, scope.outer, key, at);
   const certain = columns.named(key).length > 0 || columns.members(key, at).known.length > 0 || alias?.readsOwnName;
   if (alias?.explicit && !certain) {
     // Grouping by a hidden column of that name would leave the alias's own inputs ungrouped.
-    if (scope.clause === 'group') return alias.term;
+    if (scope.clause === 'group') {
+      noteLookup(resolver, columns, { key, at, strict: false }, alias.term);
+      return alias.term;
+    }
     // In `select f.value as tags from t, flatten(tags) f`, the alias cannot be meant.
     return scope.clause === 'from' ? choose([column, alias.term]) : choose([alias.term], [column]);
   }
@@ -164,6 +180,7 @@ export function resolveName(resolver: Resolver, scope: Scope, name: Name): Term 
     if (!only) continue;
     const columns = sources.length === 1 ? only.columns : new Columns(sources.flatMap(({ columns }) => columns.all));
     const column = findColumn(resolver, columns, keys[length] ?? '', at, sources);
+    noteLookup(resolver, columns, { key: keys[length] ?? '', at, strict: sources.length === 1 });
     if (column?.kind === 'member') resolver.provenMembers.add(termIdentity(column));
     if (column) return withFields(column, length + 1);
     sought = sources;

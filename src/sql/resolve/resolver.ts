@@ -1,7 +1,7 @@
 import type { NamePart, QueryContext, Shape, SqlProblem } from '../analysis.js';
 import { DIALECT, type Dialect } from '../dialects.js';
 import { displayName, partKey } from '../names.js';
-import type { PlanNode } from '../plan.js';
+import type { Lookup, PlanNode } from '../plan.js';
 import type { Query } from '../syntax.js';
 import type { Scope, View } from './scope.js';
 
@@ -34,6 +34,7 @@ export class Resolver {
   /** Each name without a qualifier, and the open columns that some qualified name shows to exist. */
   readonly bareNames: { readonly key: string; readonly at: number; readonly view: View }[] = [];
   readonly provenMembers = new Set<string>();
+  readonly lookups: Lookup[] = [];
   private columnCount = 0;
 
   constructor(
@@ -71,9 +72,9 @@ export class Resolver {
 
   /** Runs a look-up that may not be what the query means, so its faults are not the query's. */
   tentatively<T>(lookUp: () => T): T {
-    const [problems, bareNames] = [this.problems.length, this.bareNames.length];
+    const lengths = [this.problems.length, this.bareNames.length, this.lookups.length] as const;
     const found = lookUp();
-    [this.problems.length, this.bareNames.length] = [problems, bareNames];
+    [this.problems.length, this.bareNames.length, this.lookups.length] = lengths;
     return found;
   }
 

@@ -55,6 +55,7 @@ export function combineBranches(resolver: Resolver, operation: SetOperation, bra
     kind: 'set',
     operator,
     all,
+    ...(operation.byName && { byName: true }),
     branches: branches.map((each) => each.node),
     shape,
     picks,

@@ -21,12 +21,14 @@ function matchesLike(pattern: string, name: string): boolean {
 }
 
 /** `columns` less those called `key`, open ones included. */
-export function without(columns: readonly Output[], key: string): Output[] {
+export const without = (columns: readonly Output[], key: string): Output[] => takeOut(columns, key, key);
+
+function takeOut(columns: readonly Output[], key: string, label: string): Output[] {
   return columns.flatMap((column) => {
     const { name, term } = column;
     if (typeof name === 'string') return name === key ? [] : [column];
     const rest: OpenColumns = { known: name.known.filter((known) => known !== key), absent: [...name.absent, key] };
-    return [{ name: rest, term: call('#without', [term, literal(key)]) }];
+    return [{ name: rest, term: call('#without', [term, literal(label)]) }];
   });
 }
 
@@ -75,8 +77,10 @@ export function expandStar(
       return;
     }
     const term = findColumn(resolver, new Columns(columns), key, name.start, sources);
-    if (term) columns = [...without(columns, key), ...change({ name: key, term })];
-    else missingColumn(resolver, key, name.start, sources);
+    if (!term) return void missingColumn(resolver, key, name.start, sources);
+    // A replaced column is listed last here, but keeps its place, which a union can tell.
+    const changed = change({ name: key, term });
+    columns = [...takeOut(columns, key, changed.length > 0 ? `#in place ${key}` : key), ...changed];
   };
   for (const name of star.exclude) replace(name, () => []);
   for (const { name, value } of star.replace) {

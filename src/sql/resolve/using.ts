@@ -1,11 +1,12 @@
 import { call, literal, type Output, type Term } from '../plan.js';
 import type { Join } from '../syntax.js';
-import { findColumn, missingColumn, rowArguments } from './names.js';
+import { findColumn, missingColumn, noteLookup, rowArguments } from './names.js';
 import type { Resolver } from './resolver.js';
 import { choose, type View } from './scope.js';
 import { without } from './star.js';
 
 function keyColumn(resolver: Resolver, side: View, key: string, at: number): Term {
+  noteLookup(resolver, side.columns, { key, at, strict: false });
   // Snowflake takes the first where an earlier `on` join left two.
   const named = side.columns.named(key);
   const column = named.length > 1 ? choose(named) : findColumn(resolver, side.columns, key, at, side.sources);
