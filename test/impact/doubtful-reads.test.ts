@@ -141,6 +141,17 @@ test.each([
   expect(await fate({ ...base, ...UNION }, change, 'snowflake')).toBe(expected);
 });
 
+test.each([
+  ['beside constants it may be an aggregate', '1 as one', '1 as one, fold(fee) as f', 'duckdb', 'unknown'],
+  ['beside a column it cannot be', 'fee', 'fee, fold(fee) as f', 'duckdb', '+f'],
+  ['in Postgres it may return a set', 'fee', 'fee, fold(fee) as f', 'postgres', 'unknown'],
+  ['one that stays is not doubted', 'fold(fee) as f', 'fee, fold(fee) as f', 'postgres', '+fee'],
+  ['nor when a column joins it', 'fold(fee) as f', 'fee, fold(fee) as f', 'duckdb', '+fee'],
+])('an unlisted function: %s', async (_, before, after, dialect, expected) => {
+  const m = (items) => ({ m: `select ${items} from @visits` });
+  expect(await fate(m(before), m(after), dialect)).toBe(expected);
+});
+
 test('a union by name takes a column on one side', async () => {
   const base = { ...sides('*', '*'), m: 'select * from #a union all by name select * from #b' };
   expect(await fate(base, sides('*, 1 as paid', '*'), 'duckdb')).toContain('+paid');
