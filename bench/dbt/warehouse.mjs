@@ -14,7 +14,9 @@ import { filesOf, profileOf, writeFiles } from './render.mjs';
 const SERVER = fileURLToPath(new URL('server.py', import.meta.url));
 const DATABASE = 'analytics.duckdb';
 const ENV = {
-  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('DBT_'))),
+  // No DBT_ variable of the caller's may reach a run.
+  PATH: process.env.PATH,
+  HOME: process.env.HOME,
   DO_NOT_TRACK: '1',
   DBT_SEND_ANONYMOUS_USAGE_STATS: 'false',
   DBT_VERSION_CHECK: 'false',
