@@ -1,10 +1,12 @@
-import { distinctBy, type Estate } from '../estate/index.js';
+import { type Consumer, distinctBy, type Estate } from '../estate/index.js';
 import { Builder } from './assets/builder.js';
 import { type Results, Reuse } from './assets/reuse.js';
 import { Warehouse } from './assets/warehouse.js';
 import { digestOf } from './cache/digest.js';
 import { Workspace } from './cache/workspace.js';
 import { ExpressionColumns } from './consumers/expressions.js';
+import { withTestsRendered } from './consumers/rendered-tests.js';
+import { unitTests } from './consumers/unit-tests.js';
 import { Tables } from './graph/tables.js';
 import type { CompileHooks, CompileSettings, FileTree } from './inputs.js';
 import { type Outline, readOutline, reviseOutline } from './outline.js';
@@ -33,9 +35,13 @@ function editedTemplates(earlier: Compilation, { files }: FileTree): Set<string>
   return edited;
 }
 
-function estateOf(outline: Outline, builder: Builder, { dialect }: CompileSettings): Estate {
-  const { projects, registry, inGraph, otherConsumers, unanalysed, problems } = outline;
-  const consumers = [...inGraph.map(({ consumer }) => consumer), ...builder.tests, ...otherConsumers];
+function estateOf(
+  outline: Outline,
+  builder: Builder,
+  consumers: readonly Consumer[],
+  { dialect }: CompileSettings,
+): Estate {
+  const { projects, registry, unanalysed, problems } = outline;
   const disabled = outline.disabled.filter(({ kind, uniqueId }) => kind !== 'test' && !registry.get(uniqueId));
   return {
     dialect,
@@ -70,8 +76,14 @@ export async function compileRevision(
   const reuse = new Reuse(warehouse, basis?.results);
   const builder = new Builder(renderer, warehouse, new ExpressionColumns(workspace.cache, settings.dialect), reuse);
   await builder.build();
+  const consumers = [
+    ...(await withTestsRendered(renderer, warehouse, reuse, inGraph)),
+    ...builder.tests,
+    ...(await unitTests(renderer, warehouse, outline.unitTests)),
+    ...outline.otherConsumers,
+  ];
   return {
-    estate: estateOf(outline, builder, settings),
+    estate: estateOf(outline, builder, consumers, settings),
     files: tree.files,
     settingsDigest,
     sharedFiles: basis?.sharedFiles ?? workspace.sharedFiles,

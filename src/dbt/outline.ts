@@ -1,12 +1,12 @@
 import type { Consumer, Problem, UnanalysedCode } from '../estate/index.js';
 import { projectMachinery } from './assets/machinery.js';
 import { switchedOff } from './assets/untaken.js';
+import { analyses } from './consumers/analyses.js';
 import { exposures } from './consumers/exposures.js';
 import { ExpressionColumns } from './consumers/expressions.js';
 import { genericTests } from './consumers/generic-tests.js';
-import type { Listed, Surroundings } from './consumers/reads.js';
+import { enabledEntries, type ConfiguredEntry, type Listed, type Surroundings } from './consumers/reads.js';
 import { SemanticLayer } from './consumers/semantic-layer.js';
-import { unitTests } from './consumers/unit-tests.js';
 import { distinctAcrossProjects, withoutDuplicates, withRelationClashes } from './graph/admit.js';
 import { Registry } from './graph/registry.js';
 import type { CompileSettings } from './inputs.js';
@@ -16,10 +16,10 @@ import { parseNodes } from './passes/parse.js';
 import type { Renderer } from './passes/renderer.js';
 import { isEnabled, ProjectConfig } from './project/config.js';
 import { Declarer } from './project/declare.js';
-import { missingDocBlocks } from './project/doc-blocks.js';
 import { findProjects } from './project/find.js';
 import type { Declared, Node, Parsed } from './project/node.js';
 import { readProject, type Project } from './project/project.js';
+import { foreignKeyFaults, validateProject } from './validation/index.js';
 
 /** All that is known of a revision before any query is rendered. */
 export interface Outline {
@@ -29,6 +29,7 @@ export interface Outline {
   readonly disabled: readonly Parsed[];
   readonly registry: Registry;
   readonly inGraph: readonly Listed[];
+  readonly unitTests: readonly ConfiguredEntry[];
   readonly otherConsumers: readonly Consumer[];
   readonly unanalysed: readonly UnanalysedCode[];
   readonly problems: readonly Problem[];
@@ -50,19 +51,16 @@ async function load(renderer: Renderer, project: Project, problems: Problem[]): 
   const nodes = withRelationClashes(enabled.map((node) => nameNode(renderer, node, problems)));
   for (const member of project.members)
     if (member.editable) problems.push(...projectHookFaults(renderer, project, member));
-  for (const problem of await missingDocBlocks(renderer.workspace, project, nodes)) problems.push(problem);
+  for (const problem of await validateProject(renderer.workspace, project, parsed)) problems.push(problem);
   return { project, config, declared, nodes, disabled: parsed.filter((node) => !isEnabled(node.config)) };
 }
 
-/** The consumers that YAML alone describes. */
-function declaredConsumers(surroundings: Surroundings): { inGraph: Listed[]; others: Consumer[] } {
+/** The consumers that templates see in `graph`. */
+function listedConsumers(surroundings: Surroundings): Listed[] {
   const semantics = new SemanticLayer(surroundings);
   const nodes = surroundings.registry.nodes.filter(({ project }) => project === surroundings.project);
   const tests = nodes.flatMap((node) => genericTests(surroundings, node));
-  return {
-    inGraph: [...exposures(surroundings, semantics), ...semantics.consumers(), ...tests],
-    others: unitTests(surroundings),
-  };
+  return [...exposures(surroundings, semantics), ...semantics.consumers(), ...tests];
 }
 
 export async function readOutline(renderer: Renderer, settings: CompileSettings): Promise<Outline> {
@@ -78,18 +76,20 @@ export async function readOutline(renderer: Renderer, settings: CompileSettings)
   const nodes = loaded.flatMap((one) => one.nodes);
   const disabled = loaded.flatMap((one) => one.disabled);
   const registry = new Registry(projects, distinctAcrossProjects(nodes), disabled);
+  problems.push(...foreignKeyFaults(registry));
   const expressions = new ExpressionColumns(workspace.cache, settings.dialect);
-  const consumers = loaded.map(({ project, config }) =>
-    declaredConsumers({ project, config, registry, expressions, problems }),
-  );
+  const surroundings = loaded.map(({ project, config }) => ({ project, config, registry, expressions, problems }));
+  const otherConsumers: Consumer[] = [];
+  for (const each of surroundings) otherConsumers.push(...(await analyses(renderer, each)));
   return {
     projects,
     declared: loaded.flatMap(({ declared }) => declared),
     nodes,
     disabled,
     registry,
-    inGraph: consumers.flatMap(({ inGraph }) => inGraph),
-    otherConsumers: consumers.flatMap(({ others }) => others),
+    inGraph: surroundings.flatMap(listedConsumers),
+    unitTests: surroundings.flatMap((each) => enabledEntries(each, 'unit_tests')),
+    otherConsumers,
     unanalysed: [
       ...projects.flatMap((project) => projectMachinery(workspace, project)),
       ...switchedOff(renderer, disabled),

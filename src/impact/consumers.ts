@@ -1,7 +1,8 @@
-import { type Consumer, lacks, type Problem, sameName } from '../estate/index.js';
+import { type Consumer, type Estate, lacks, type Problem, sameName } from '../estate/index.js';
 import { UNLISTED } from './difference.js';
-import { faultsOf, introduced } from './faults.js';
+import { faultsOf, gapsOf, introduced } from './faults.js';
 import type { ConsumerEffect, ModelEffect } from './impact.js';
+import { unaffected } from './outline.js';
 import type { Revision } from './revision.js';
 
 /** What stops a consumer from running against one revision. */
@@ -30,6 +31,11 @@ function lostRelations(consumer: Consumer, read: readonly ModelEffect[]): Proble
     const fix = 'Point it at the new relation, or keep the old name with an alias.';
     return [{ ...consumer.location, severity: 'fault', code: 'relation-moved', message, fix, assets: [id] }];
   });
+}
+
+/** Whether a metric or dimension that it had now computes something else. */
+function isRedefined({ definitions: was = {} }: Consumer, { definitions: is = {} }: Consumer): boolean {
+  return Object.entries(was).some(([name, digest]) => Object.hasOwn(is, name) && is[name] !== digest);
 }
 
 function consumerEffect(
@@ -73,7 +79,7 @@ function consumerEffect(
       : []),
   ];
   const unknown = reached.some(({ effect }) => effect.unknown || effect.fails);
-  const changes = reached.some((read) => read.changes);
+  const changes = reached.some((read) => read.changes) || (before !== undefined && isRedefined(before, after));
   if (faults.length === 0 && !changes && !unknown) return [];
 
   const { id, name, kind, type, location, evidence, owners, url } = after;
@@ -96,4 +102,54 @@ export function consumerEffects(
 ): ConsumerEffect[] {
   const earlier = new Map(base.estate.consumers.map((consumer) => [consumer.id, consumer]));
   return head.estate.consumers.flatMap((after) => consumerEffect(earlier.get(after.id), after, base, head, effects));
+}
+
+const PUBLISHED: readonly Consumer['kind'][] = ['metric', 'saved-query', 'semantic-model'];
+
+/** What a change does to consumers that we cannot follow: a test that may not compile, or a metric that is gone. */
+export function consumerGaps(base: Estate, head: Estate): Problem[] {
+  const earlier = new Map(base.consumers.map((consumer) => [consumer.id, consumer]));
+  const doubts = head.consumers.flatMap(({ id, name, problems }) =>
+    introduced(earlier.get(id)?.problems ?? [], gapsOf(problems)).map((gap) => ({
+      ...gap,
+      message: `\`${name}\` may not run. ${gap.message}`,
+    })),
+  );
+  // A saved query's columns are its own, while the layer's names are shared by all its files.
+  const namesOf = ({ id, kind, definitions = {} }: Consumer) =>
+    PUBLISHED.includes(kind)
+      ? Object.keys(definitions).map((name) => ({
+          name,
+          key: kind === 'saved-query' ? `${id} ${name}` : `${kind} ${name}`,
+        }))
+      : [];
+  const kept = new Set(head.consumers.flatMap(namesOf).map(({ key }) => key));
+  const gone = base.consumers.flatMap((consumer): Problem[] => {
+    const names = namesOf(consumer).filter(({ key }) => !kept.has(key));
+    if (names.length === 0) return [];
+    const subject = `The ${consumer.kind.replace('-', ' ')} \`${consumer.name}\``;
+    const isGone = !head.consumers.some(({ id }) => id === consumer.id);
+    const what = isGone ? 'is gone' : `no longer has ${names.map(({ name }) => name).join(', ')}`;
+    const message = `${subject} ${what}. Callisto cannot see who queries the semantic layer.`;
+    return [{ ...consumer.location, severity: 'gap', code: 'metric-removed', message }];
+  });
+  return [...doubts, ...gone];
+}
+
+/** The models that `dbt build` will skip because a unit test of theirs breaks, and that nothing else affects. */
+export function skippedModels(
+  head: Revision,
+  consumers: readonly ConsumerEffect[],
+  effects: ReadonlyMap<string, ModelEffect>,
+): ModelEffect[] {
+  const broken = new Set(consumers.filter(({ effect }) => effect === 'breaks').map(({ id }) => id));
+  const skipped = new Map<string, ModelEffect>();
+  for (const { id, name, location, guards = '' } of head.estate.consumers) {
+    const model = head.assets.get(guards);
+    if (!model || !broken.has(id) || effects.has(guards)) continue;
+    const message = `\`dbt build\` skips it, as its unit test \`${name}\` cannot run.`;
+    const gaps = [{ ...location, severity: 'gap', code: 'skipped', message } as const];
+    skipped.set(guards, { ...unaffected(model), unknown: true, gaps });
+  }
+  return [...skipped.values()];
 }

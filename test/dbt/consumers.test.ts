@@ -20,8 +20,11 @@ async function reads(yaml: string, files: Files = {}) {
 describe('generic tests', () => {
   test.each([
     ['columns: [{ name: ID, tests: [unique] }]', 'orders:id'],
-    ['columns: [{ name: id, tests: [expect_column_to_exist] }]', 'orders:id'],
-    ['columns: [{ name: id, tests: [{ expect_column_to_exist: { config: { severity: warn } } }] }]', 'orders:'],
+    ['columns: [{ name: id, tests: [dbt_expectations.expect_column_to_exist] }]', 'orders:id'],
+    [
+      'columns: [{ name: id, tests: [{ dbt_expectations.expect_column_to_exist: { config: { severity: warn } } }] }]',
+      'orders:',
+    ],
     ['columns: [{ name: id, data_tests: [{ not_null: { config: { where: "amount > 0" } } }] }]', 'orders:amount,id'],
     [
       `columns: [{ name: buyer, tests: [{ relationships: { to: "ref('people')", field: key_ } }] }]`,

@@ -193,7 +193,7 @@ describe('files as people save them', () => {
       'packages.yml': '',
       'macros/e.sql': '',
       'models/e.yml': '# nothing\n',
-      'models/n.yml': 'version: 2\nmodels:\n',
+      'models/n.yml': 'version: 2\nmodels: []\n',
       'models/e.sql': '',
       'models/.#e.sql': ONE,
       'models/draft/d.sql': ONE,

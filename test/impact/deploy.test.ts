@@ -83,7 +83,9 @@ test('a deleted model leaves its table behind, and a broken change has no comman
 
 test("a model's name stays one word in the shell", async () => {
   const name = "it's $(echo x)";
-  const [command] = (await deployment({ [`models/${name}.sql`]: 'select 1 as a' })).commands;
+  const flags = 'flags: { require_resource_names_without_spaces: false }';
+  const allowed = { 'dbt_project.yml': LIBRARY['dbt_project.yml'] + flags };
+  const [command] = (await deployment({ [`models/${name}.sql`]: 'select 1 as a' }, allowed)).commands;
   const words = execFileSync('sh', ['-c', command.replace('dbt build', "printf '%s\\n'")], { encoding: 'utf8' });
   expect(words).toBe("--select\nfqn:it's?$(echo?x),resource_type:model\n");
 });

@@ -55,7 +55,7 @@ describe('reach', () => {
     [
       "a seed column's type",
       {
-        'dbt_project.yml': `${LIBRARY['dbt_project.yml']}seeds:\n  library:\n    members:\n      +column_types: {branch: char(1)}\n`,
+        'dbt_project.yml': `${LIBRARY['dbt_project.yml']}seeds:\n  library:\n    members:\n      +column_types: {branch: char(9)}\n`,
       },
       'changes-data',
       { members: '~branch' },

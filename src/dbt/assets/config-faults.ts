@@ -1,15 +1,37 @@
 /** Settings that dbt refuses, whatever the query. */
 import type { Problem } from '../../estate/index.js';
+import type { DialectName } from '../../sql/index.js';
 import { materializationOf } from '../passes/node-facts.js';
-import { flagOf, textOf } from '../project/data.js';
+import { isData, textOf } from '../project/data.js';
 import { isEphemeral, type Node } from '../project/node.js';
-import { groupsOf } from '../project/owners.js';
+import { mayHaveGroup } from '../project/owners.js';
 import type { Project } from '../project/project.js';
+import { configTypeFaults } from '../validation/config-types.js';
+import { allowsSpaces } from '../validation/project-file.js';
+import { words } from '../validation/schema.js';
 
-const MATERIALIZATIONS = `view table incremental ephemeral materialized_view dynamic_table interactive_table
-  streaming_table metric_view external table_function snapshot seed`.split(/\s+/);
-const STRATEGIES = 'default append merge delete+insert insert_overwrite microbatch replace_where'.split(' ');
-const ACCESS = ['private', 'protected', 'public'];
+type Refusal = readonly [message: string, fix: string];
+
+const MATERIALIZATIONS = words('view table incremental ephemeral snapshot');
+const STRATEGIES = words('append merge delete+insert insert_overwrite microbatch');
+
+/** What each adapter's latest release adds to the materialisations, and which incremental strategies it has. */
+const ADAPTERS: Record<DialectName, { readonly materializations: string; readonly strategies: string }> = {
+  snowflake: {
+    materializations: 'dynamic_table interactive_table',
+    strategies: 'append merge delete+insert insert_overwrite microbatch',
+  },
+  bigquery: { materializations: 'materialized_view copy', strategies: 'merge insert_overwrite microbatch' },
+  databricks: {
+    materializations: 'materialized_view streaming_table metric_view',
+    strategies: 'append merge delete+insert insert_overwrite replace_where microbatch',
+  },
+  postgres: { materializations: 'materialized_view', strategies: 'append merge delete+insert microbatch' },
+  redshift: { materializations: 'materialized_view', strategies: 'append merge delete+insert microbatch' },
+  duckdb: { materializations: 'external table_function', strategies: 'append merge delete+insert microbatch' },
+};
+
+const SPELLING = 'Check the spelling, or restore its definition.';
 
 /** Under any adapter's prefix. A package or file that we could not read may define anything. */
 function mayDefine({ macros, missingPackages, unreadMacros }: Project, macro: string): boolean {
@@ -17,45 +39,91 @@ function mayDefine({ macros, missingPackages, unreadMacros }: Project, macro: st
   return [...macros.values()].some((all) => [...all.keys()].some((name) => name.endsWith(macro)));
 }
 
-function mayHaveGroup(project: Project, group: string): boolean {
-  return (
-    project.missingPackages.length > 0 ||
-    groupsOf(project).some(({ name }) => name === group || textOf(name)?.includes('{'))
-  );
+function* incrementalRefusals({ config, project }: Node): Generator<Refusal> {
+  const { dialect } = project.settings;
+  const strategy = textOf(config.incremental_strategy);
+  if (!strategy || strategy === 'default') return;
+  const offered = words(ADAPTERS[dialect].strategies);
+  if (!offered.includes(strategy)) {
+    if (mayDefine(project, 'materialization_incremental')) return;
+    if (STRATEGIES.includes(strategy))
+      yield [`dbt has no incremental strategy ${strategy} for ${dialect}.`, `Use one of ${offered.join(', ')}.`];
+    else if (!mayDefine(project, `get_incremental_${strategy.replaceAll('+', '_')}_sql`))
+      yield [`There is no incremental strategy named ${strategy}.`, SPELLING];
+    return;
+  }
+  const isByPartition = strategy === 'insert_overwrite' || strategy === 'microbatch';
+  if (dialect === 'bigquery' && isByPartition && !config.partition_by)
+    yield [`The strategy ${strategy} needs partition_by.`, 'Set partition_by in its config.'];
+  if (strategy !== 'microbatch' || mayDefine(project, 'get_incremental_microbatch_sql')) return;
+  const { batch_size: size, begin, lookback = null, concurrent_batches: concurrent = null } = config;
+  if (size && !['hour', 'day', 'month', 'year'].includes(textOf(size) ?? ''))
+    yield ['Its batch_size is not one that dbt knows.', 'Use hour, day, month or year.'];
+  if (begin && (typeof begin !== 'string' || !/^\d{4}-?\d\d-?\d\d/.test(begin)))
+    yield ['Its begin is not a date.', 'Write it as in "2030-01-31".'];
+  if (lookback !== null && !Number.isInteger(lookback)) yield ['Its lookback is not a whole number.', 'Make it one.'];
+  if (concurrent !== null && typeof concurrent !== 'boolean')
+    yield ['Its concurrent_batches is neither true nor false.', 'Set it to true or false.'];
+  if (dialect === 'postgres' && !config.unique_key)
+    yield ['The strategy microbatch needs unique_key on postgres.', 'Set unique_key in its config.'];
 }
 
-function* refusals(node: Node): Generator<[message: string, fix: string]> {
+function* modelRefusals(node: Node): Generator<Refusal> {
   const { config, project } = node;
+  const { dialect } = project.settings;
   const materialized = materializationOf(node);
-  const [strategy, access, group] = [config.incremental_strategy, config.access, config.group].map(textOf);
-  const spelling = 'Check the spelling, or restore its definition.';
-  if (!MATERIALIZATIONS.includes(materialized) && !mayDefine(project, `materialization_${materialized}`))
-    yield [`There is no materialisation named ${materialized}.`, spelling];
-  const isCustom = materialized === 'incremental' && strategy && !STRATEGIES.includes(strategy);
-  if (
-    isCustom &&
-    !mayDefine(project, `get_incremental_${strategy}_sql`) &&
-    !mayDefine(project, 'materialization_incremental')
-  )
-    yield [`There is no incremental strategy named ${strategy}.`, spelling];
-  if (group && !mayHaveGroup(project, group)) yield [`There is no group named ${group}.`, spelling];
-  if (access && !ACCESS.includes(access))
-    yield [`${access} is not a level of access.`, `Use one of ${ACCESS.join(', ')}.`];
-  if (access === 'public' && isEphemeral(node))
+  const offered = [...MATERIALIZATIONS, ...words(ADAPTERS[dialect].materializations)];
+  if (!offered.includes(materialized)) {
+    if (!mayDefine(project, `materialization_${materialized}`))
+      yield [`There is no materialisation named ${materialized} for ${dialect}.`, SPELLING];
+  } else if (materialized === 'dynamic_table' && !mayDefine(project, 'materialization_dynamic_table')) {
+    const required = ['snowflake_warehouse', ...(config.scheduler === undefined ? ['target_lag'] : [])];
+    for (const key of required.filter((each) => !config[each]))
+      yield [`A dynamic table needs the setting ${key}.`, `Set ${key} in its config.`];
+  }
+  if (materialized === 'incremental') yield* incrementalRefusals(node);
+  if (dialect === 'bigquery' && config.partition_by && ['table', 'incremental'].includes(materialized)) {
+    if (!isData(config.partition_by) || !config.partition_by.field)
+      yield ['Its partition_by names no field.', 'Make it a mapping with field and data_type.'];
+  }
+  if (config.access === 'public' && isEphemeral(node))
     yield ['An ephemeral model cannot be public.', 'Make it a view, or protected.'];
-  if (typeof config.enabled === 'string' && flagOf(config.enabled) === undefined)
-    yield [`\`enabled\` is "${config.enabled}", which is neither true nor false.`, 'Set it to true or false.'];
+}
+
+function* snapshotRefusals({ config, project }: Node): Generator<Refusal> {
+  const strategy = textOf(config.strategy);
+  const isCustom = strategy && strategy !== 'timestamp' && strategy !== 'check';
+  if (mayDefine(project, 'materialization_snapshot')) return;
+  if (isCustom && !mayDefine(project, `snapshot_${strategy.slice(strategy.lastIndexOf('.') + 1)}_strategy`))
+    yield [`There is no snapshot strategy named ${strategy}.`, 'Use timestamp or check.'];
+  const { hard_deletes: deletes, invalidate_hard_deletes: invalidates } = config;
+  if (deletes && !['ignore', 'invalidate', 'new_record'].includes(textOf(deletes) ?? ''))
+    yield ['Its hard_deletes is not one that dbt knows.', 'Use ignore, invalidate or new_record.'];
+  if (deletes && invalidates !== undefined && invalidates !== null)
+    yield ['It sets both hard_deletes and invalidate_hard_deletes.', 'Remove invalidate_hard_deletes.'];
+}
+
+function* refusals(node: Node): Generator<Refusal> {
+  const { config, project, kind } = node;
+  const group = textOf(config.group);
+  if (group && !mayHaveGroup(project, group)) yield [`There is no group named ${group}.`, SPELLING];
+  if (node.name.includes(' ') && !allowsSpaces(project)) yield ['Its name has a space in it.', 'Rename it.'];
+  if (kind === 'model') yield* modelRefusals(node);
+  if (kind === 'snapshot') yield* snapshotRefusals(node);
 }
 
 export function configFaults(node: Node): Problem[] {
   const isCertain =
     !node.parseFailure && !node.parseGuessed && node.problems.length + node.project.unreadProperties.length === 0;
-  if (node.kind !== 'model' || !isCertain) return [];
-  return [...refusals(node)].map(([message, fix]) => ({
-    ...node.location,
-    severity: 'fault',
-    code: 'invalid-config',
-    message,
-    fix,
-  }));
+  const refused = isCertain ? [...refusals(node)] : [];
+  return [
+    ...configTypeFaults(node).own,
+    ...refused.map(([message, fix]): Problem => ({
+      ...node.location,
+      severity: 'fault',
+      code: 'invalid-config',
+      message,
+      fix,
+    })),
+  ];
 }

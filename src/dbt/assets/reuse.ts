@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Asset, Consumer } from '../../estate/index.js';
-import type { Node } from '../project/node.js';
 import type { Warehouse } from './warehouse.js';
 
 /** What building one node gave. */
@@ -19,7 +18,8 @@ interface Result {
   readonly seen: ReadonlyMap<string, Asset | undefined>;
 }
 
-export type Results = ReadonlyMap<Node, Result>;
+/** By the part of the outline that was built: a node, or a generic test. */
+export type Results = ReadonlyMap<object, Result>;
 
 /** All that the warehouse tells of an asset. */
 const offerOf = (asset: Asset | undefined) =>
@@ -27,14 +27,14 @@ const offerOf = (asset: Asset | undefined) =>
 
 /** Keeps a node's result from a revision with the same outline, as long as its inputs offer the same columns. */
 export class Reuse {
-  readonly results = new Map<Node, Result>();
+  readonly results = new Map<object, Result>();
 
   constructor(
     private readonly warehouse: Warehouse,
     private readonly earlier: Results = new Map(),
   ) {}
 
-  async orBuild(node: Node, build: () => Promise<Built>): Promise<Built> {
+  async orBuild(node: object, build: () => Promise<Built>): Promise<Built> {
     let result = this.earlier.get(node);
     if (!result || ![...result.seen].every(([id, asset]) => this.stillOffers(id, asset))) {
       const seen = this.warehouse.watch();

@@ -1,57 +1,151 @@
-import { columnKey } from '../../sql/index.js';
+import type { Problem } from '../../estate/index.js';
+import { columnKey, type DialectName } from '../../sql/index.js';
 import { digestOf } from '../cache/digest.js';
-import type { Outcome, Workspace } from '../cache/workspace.js';
+import type { Issue, Outcome, Workspace } from '../cache/workspace.js';
 import { dataOf, field, flagOf, textOf } from '../project/data.js';
 import type { Node } from '../project/node.js';
-import { summariseSeed, type SeedFile } from '../project/seed.js';
+import type { CellType } from '../project/seed-cells.js';
+import { summariseSeed, type Loader, type Misfit, type SeedColumn, type SeedFile } from '../project/seed.js';
+import { firstRepeated, words } from '../validation/schema.js';
 import { unsourced, type Body } from './asset-of.js';
+import { configFaults } from './config-faults.js';
 import { declaredColumns, openShape } from './declared-columns.js';
+
+/** dbt's names for the inferred types, where an adapter has its own. */
+const TYPE_NAMES: Partial<Record<DialectName, Partial<Record<CellType, string>>>> = {
+  bigquery: { integer: 'int64', decimal: 'float64', text: 'string', timestamp: 'datetime', boolean: 'bool' },
+  databricks: { integer: 'bigint', decimal: 'double', text: 'string' },
+};
+
+/** Where `integer` has 32 bits, and where a text with a fraction is no integer. */
+const NARROW: readonly DialectName[] = ['postgres', 'redshift', 'duckdb'];
+const STRICT: readonly DialectName[] = ['postgres', 'bigquery'];
+
+const KNOWN_TYPES = new RegExp(
+  `^(${words(`u?(big|small|tiny|huge|byte)?int(eger|\\d+)? (big)?(numeric|decimal) number dec float\\d* double real long
+    short money (big)?serial n?(var)?char(acter|2)? bpchar text string date datetime time(tz)? timestamp\\w* interval
+    bool(ean)? bit (var)?binary bytea? bytes blob uuid jsonb? variant object array struct map super geography geometry
+    inet`).join('|')})\\b`,
+);
+
+const RESERVED =
+  words(`all and as distinct else for from group having in not null on or order select table then to union
+  where with`);
+
+const typeName = (type: CellType, dialect: DialectName) =>
+  TYPE_NAMES[dialect]?.[type] ?? (type === 'decimal' ? 'float8' : type);
+
+const fault = (line: number, message: string, fix: string): Issue => ({
+  severity: 'fault',
+  code: 'invalid-seed',
+  line,
+  message,
+  fix,
+});
+
+function misfitsOf(type: string, dialect: DialectName): Misfit[] {
+  const small: Misfit[] = NARROW.includes(dialect) && /^(int|integer|int4|smallint)$/.test(type) ? ['small'] : [];
+  if (/^(big|small|tiny)?int(eger|\d+)?$/.test(type))
+    return [STRICT.includes(dialect) ? 'integer' : 'number', ...small];
+  if (/^(number|numeric|decimal|float\d*|double|real)\b/.test(type)) return ['number'];
+  if (/^(date|datetime|timestamp\w*)\b/.test(type)) return ['date'];
+  return /^bool(ean)?$/.test(type) ? ['boolean'] : [];
+}
+
+function cellIssues(column: SeedColumn, configured: string | undefined, dialect: DialectName): Issue[] {
+  const { name, misfits, longest } = column;
+  const type = configured ?? typeName(column.type, dialect);
+  const kinds: Misfit[] = configured
+    ? misfitsOf(type, dialect)
+    : ['inferred', ...misfitsOf(type, dialect).filter((kind) => kind === 'small')];
+  const cell = kinds.map((kind) => misfits[kind]).find(Boolean);
+  const fix = 'Correct the cell, or set another type in column_types.';
+  if (cell) return [fault(cell.line, `Column ${name} has the type ${type}, which cannot hold "${cell.text}".`, fix)];
+  const limit = /^(?:varchar|char|character varying)\s*\(\s*(\d+)\s*\)$/.exec(type)?.[1];
+  if (limit && dialect !== 'duckdb' && longest > Number(limit))
+    return [fault(1, `Column ${name} has the type ${type}, and a cell that is longer.`, fix)];
+  if (!configured || KNOWN_TYPES.test(configured)) return [];
+  const message = `Column ${name} has the type ${type}, which Callisto does not know.`;
+  return [{ severity: 'gap', code: 'seed-type', line: 1, message, fix: 'Check its spelling in column_types.' }];
+}
+
+/** dbt writes an unquoted name into `create table` as it is. */
+function needsQuotes(name: string, dialect: DialectName): boolean {
+  if (dialect === 'bigquery' || /^(".+"|`.+`)$/.test(name)) return false;
+  if (dialect === 'databricks') return /\W/.test(name);
+  return !/^[\p{L}_][\p{L}\d_$#]*$/u.test(name) || RESERVED.includes(name.toLowerCase());
+}
 
 function seedBody(node: Node, outcome: Outcome<SeedFile>, code: readonly string[]): Body {
   const { config, location, project } = node;
   const { dialect } = project.settings;
+  const withOwn = (issues: readonly Issue[]): Problem[] => [
+    ...node.problems,
+    ...configFaults(node),
+    ...issues.map((issue) => ({ ...issue, file: location.file })),
+  ];
   if ('issue' in outcome) {
     const declared = declaredColumns(node);
-    const problems = [...node.problems, { ...outcome.issue, file: location.file }];
-    return {
-      shape: openShape(declared),
-      columns: unsourced(declared, dialect),
-      definition: { kind: 'opaque' },
-      problems,
-      code,
-    };
+    const [shape, columns] = [openShape(declared), unsourced(declared, dialect)];
+    return { shape, columns, definition: { kind: 'opaque' }, problems: withOwn([outcome.issue]), code };
   }
-  const { header, rowCount, unordered, columns: cells } = outcome.value;
+  const { rowCount, unordered } = outcome.value;
   const quoted = flagOf(config.quote_columns) ?? dialect !== 'snowflake';
-  const columns = header.map((name) => ({
-    key: columnKey(quoted ? name : name.trim(), dialect, quoted),
-    type: textOf(field(dataOf(config.column_types), name)),
-  }));
+  const columns = outcome.value.columns.map((column) => {
+    // dbt ignores an entry of `column_types` that names no column.
+    const written = textOf(field(dataOf(config.column_types), column.name));
+    const configured = written?.trim().toLowerCase();
+    const inQuotes = quoted ? column.name : /^\s*["`](.+)["`]\s*$/.exec(column.name)?.[1];
+    return {
+      key: columnKey(inQuotes ?? column.name.trim(), dialect, inQuotes !== undefined),
+      type: written ?? typeName(column.type, dialect),
+      configured,
+      // An inferred type leads the digest, for a comparison to read.
+      digest: configured
+        ? digestOf(column.configured, configured)
+        : `${column.isEmpty ? 'empty' : column.type} ${column.inferred}`,
+      column,
+    };
+  });
+  const repeated = firstRepeated(columns.map(({ key }) => key));
+  const issues = [
+    ...columns
+      .filter(({ column }) => !quoted && needsQuotes(column.name.trim(), dialect))
+      .map(({ column }) => fault(1, `The header "${column.name}" needs quotes.`, 'Rename it, or set quote_columns.')),
+    ...(repeated === undefined ? [] : [fault(1, `Two columns are named ${repeated}.`, 'Rename one of them.')]),
+    ...columns.flatMap(({ column, configured }) => cellIssues(column, configured, dialect)),
+  ];
+  const shape = columns.map(({ key }) => key);
+  const form = columns.some(({ configured }) => configured) ? 'configured' : 'inferred';
   const content = {
     rowCount,
     unordered: digestOf(
-      unordered,
-      columns.map(({ type }) => type?.toLowerCase()),
+      unordered[form],
+      shape,
+      columns.map(({ type }) => type.toLowerCase()),
     ),
-    columns: columns.map(({ type }, index) => digestOf(cells[index], type?.toLowerCase())),
+    columns: columns.map(({ digest }) => digest),
   };
-  return {
-    shape: columns.map(({ key }) => key),
-    columns: unsourced(columns, dialect),
-    definition: { kind: 'seed', content },
-    problems: node.problems,
-    code,
-  };
+  const definition = { kind: 'seed', content } as const;
+  return { shape, columns: unsourced(columns, dialect), definition, problems: withOwn(issues), code };
+}
+
+function readingOf({ config, project }: Node): readonly [delimiter: string, loader: Loader] {
+  const isCopied = project.settings.dialect === 'duckdb' && flagOf(config.fast) !== false;
+  return [textOf(config.delimiter) ?? ',', isCopied ? 'file' : 'values'];
 }
 
 /** Reads the seeds together, as there may be hundreds. */
 export async function readSeeds(workspace: Workspace, seeds: readonly Node[]): Promise<Map<Node, Body>> {
-  const delimiterOf = ({ config }: Node) => textOf(config.delimiter) || ',';
   const bodies = new Map<Node, Body>();
-  for (const delimiter of new Set(seeds.map(delimiterOf))) {
-    const group = seeds.filter((seed) => delimiterOf(seed) === delimiter);
+  for (const [kind, [delimiter, loader]] of new Map(seeds.map(readingOf).map((it) => [it.join(), it]))) {
+    const group = seeds.filter((seed) => readingOf(seed).join() === kind);
     const files = group.map(({ location }) => location.file);
-    const outcomes = await workspace.derive(`seed${delimiter}`, files, (text) => summariseSeed(text, delimiter));
+    const outcomes = await workspace.derive(`seed-columns${kind}`, files, (text) =>
+      delimiter.length === 1
+        ? summariseSeed(text, delimiter, loader)
+        : { issue: fault(1, 'Its delimiter is not one character.', 'Write a tab as "\\t", in double quotes.') },
+    );
     for (const seed of group) {
       const outcome = outcomes.get(seed.location.file);
       if (outcome) bodies.set(seed, seedBody(seed, outcome, [workspace.contentId(seed.location.file)]));

@@ -1,4 +1,5 @@
 import type { Location } from '../../estate/index.js';
+import { isDropped } from '../consumers/reads.js';
 import { singularTest } from '../consumers/singular-test.js';
 import type { Renderer } from '../passes/renderer.js';
 import type { Node } from '../project/node.js';
@@ -8,8 +9,7 @@ import type { Warehouse } from './warehouse.js';
 
 async function buildSingularTest(renderer: Renderer, warehouse: Warehouse, node: Node): Promise<Built> {
   const { registry } = warehouse;
-  // dbt turns off a test of something that is turned off.
-  if (node.references.some((reference) => registry.isDisabled(node, reference))) return { tables: [], consulted: [] };
+  if (isDropped(registry, node, node.references)) return { tables: [], consulted: [] };
   const branch = await renderBranch(renderer, warehouse, node);
   const early = earlyProblems(warehouse, node, branch.analysed !== undefined);
   // The run pass may be certain of a reference that the parse pass could only suspect.

@@ -26,10 +26,10 @@ export function exposures(surroundings: Surroundings, semantics: SemanticLayer):
       const columns = field(listed, displayNameOf(node)) ?? field(listed, node.name);
       return readOf(node.id, columns === undefined ? undefined : expressions.inAll(textsOf(columns)));
     });
-    const throughMetrics = dependencies.flatMap((dependency) => {
-      const metric = /\bmetric\(.*?['"](\w+)['"]\s*\)/.exec(dependency)?.[1];
-      return metric ? semantics.metricReads(metric, entry, problems) : [];
-    });
+    const metrics = dependencies
+      .flatMap((dependency) => /\bmetric\(.*?['"](\w+)['"]\s*\)/.exec(dependency)?.[1] ?? [])
+      .map((metric) => [metric, semantics.metricUse(metric)] as const);
+    problems.push(...metrics.flatMap(([, use]) => semantics.problemsOf(use, entry)));
     const [type, url, owner] = [data.type, data.url, data.owner].map((value) =>
       member.jinja.render(value, location, []),
     );
@@ -40,7 +40,10 @@ export function exposures(surroundings: Surroundings, semantics: SemanticLayer):
       name,
       location,
       evidence: 'declared',
-      reads: mergeReads([...direct, ...throughMetrics]),
+      reads: mergeReads([...direct, ...metrics.flatMap(([, { reads }]) => reads)]),
+      ...(metrics.length > 0 && {
+        definitions: Object.fromEntries(metrics.map(([metric, use]) => [metric, use.digest])),
+      }),
       problems,
       owners: [...new Set([...ownerNames(owner), ...ownersOf(project, config)])],
       ...(typeof url === 'string' && { url }),

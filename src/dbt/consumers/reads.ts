@@ -3,13 +3,16 @@ import type { GraphEntry } from '../graph/graph-view.js';
 import type { Origin, Registry } from '../graph/registry.js';
 import { literalCalls } from '../passes/literal-calls.js';
 import { applyLayers, isEnabled, type ProjectConfig } from '../project/config.js';
-import { field, mapLeaves, type Data } from '../project/data.js';
+import { dataOf, field, flagOf, mapLeaves, textsOf, type Data } from '../project/data.js';
 import { foldersOf } from '../project/declare.js';
 import { pathIn } from '../project/find.js';
 import type { Node, Reference } from '../project/node.js';
 import type { Project } from '../project/project.js';
 import { entriesIn, layerOf, type Entry } from '../project/properties.js';
+import { typeFaults } from '../validation/config-types.js';
+import { CONFIGS } from '../validation/config.js';
 import type { ExpressionColumns } from './expressions.js';
+import type { TestCall } from './test-id.js';
 
 export type Read = Consumer['reads'][number];
 
@@ -26,6 +29,8 @@ export interface Surroundings {
 /** A consumer, and how templates see it in `graph`. */
 export interface Listed extends GraphEntry {
   readonly consumer: Consumer;
+  /** For a generic test whose SQL alone can say what it reads. Until that is rendered, it may read any column. */
+  readonly unrendered?: { readonly nodeId: string; readonly call: TestCall; readonly config: Data };
 }
 
 export function readOf(asset: string, columns: readonly string[] | undefined): Read {
@@ -61,20 +66,49 @@ export function follow(
   });
 }
 
+function failsOnWarning({ root }: Project, event: string): boolean {
+  const flags = dataOf(root.settings.flags);
+  const options = dataOf(flags.warn_error_options);
+  const names = (...keys: string[]) => keys.flatMap((key) => textsOf(options[key]));
+  if (names('warn', 'exclude', 'silence').includes(event)) return false;
+  return flagOf(flags.warn_error) === true || names('error', 'include').some((it) => ['all', '*', event].includes(it));
+}
+
+/** dbt drops a test of something that is turned off or absent, with no more than a warning. */
+export function isDropped(registry: Registry, origin: Origin, references: readonly Reference[]): boolean {
+  const isAbsent = (reference: Reference) =>
+    !registry.resolve(origin, reference) &&
+    registry.check(origin, { ...reference, line: 1 }, '').some(({ code }) => code === 'missing-ref') &&
+    !failsOnWarning(origin.project, 'NodeNotFoundOrDisabled');
+  return references.some((reference) => registry.isDisabled(origin, reference) || isAbsent(reference));
+}
+
 export interface ConfiguredEntry extends Entry, Origin {
   readonly config: Data;
 }
 
 /** The enabled entries of a section of the property files. */
-export function enabledEntries({ project, config, problems }: Surroundings, section: string): ConfiguredEntry[] {
-  return project.members
-    .flatMap((member) => entriesIn(member, section, problems))
+export function enabledEntries(surroundings: Surroundings, section: string): ConfiguredEntry[] {
+  const entries = surroundings.project.members.flatMap((member) => entriesIn(member, section, []));
+  return configured(surroundings, section, entries);
+}
+
+/** Those of `entries` that are enabled, each with its config. */
+export function configured(
+  { project, config, problems }: Surroundings,
+  section: string,
+  entries: readonly Entry[],
+): ConfiguredEntry[] {
+  return entries
     .map((entry) => {
       const { member, data, location, name, path } = entry;
       const own = layerOf(data, member, location.file, ['meta', 'group', 'tags']);
-      const inProjectFile = section === 'semantic_models' ? 'semantic-models' : section;
+      const inProjectFile = section === 'unit_tests' ? section : section.replace('_', '-');
       const layers = config.layersFor(member, inProjectFile, [member.name, ...foldersOf(path), name], [own]);
-      return { ...entry, project, config: applyLayers(layers) };
+      const merged = applyLayers(layers);
+      const faults = typeFaults(project, CONFIGS.other, merged, [...layers.before, ...layers.after], entry);
+      problems.push(...faults.own, ...faults.shared);
+      return { ...entry, project, config: merged };
     })
     .filter((entry) => isEnabled(entry.config));
 }

@@ -40,6 +40,8 @@ function listSnapshots(text: string): Outcome<SnapshotBlock[]> {
 /** Lists a project's models, seeds, snapshots, singular tests and sources, each with its properties. */
 export class Declarer {
   private readonly patches = new Map<string, Entry>();
+  /** A second entry is a fault only for a node that exists. */
+  private readonly repeats = new Map<Entry, Problem>();
 
   constructor(
     private readonly workspace: Workspace,
@@ -67,14 +69,14 @@ export class Declarer {
 
   private collectPatches(member: Member): void {
     for (const section of Object.values(SECTIONS)) {
-      for (const entry of entriesIn(member, section, this.problems)) {
+      for (const entry of entriesIn(member, section, [])) {
         const key = `${member.name}.${section}.${entry.name}`;
         const other = this.patches.get(key);
         if (!other) this.patches.set(key, entry);
         else {
           const message = `${entry.name} is also described in ${other.location.file}.`;
           const fix = 'Merge the two entries.';
-          this.problems.push({ ...entry.location, severity: 'fault', code: 'duplicate-name', message, fix });
+          this.repeats.set(other, { ...entry.location, severity: 'fault', code: 'duplicate-name', message, fix });
         }
       }
     }
@@ -100,6 +102,8 @@ export class Declarer {
     version?: Data,
   ): Declared {
     const patch = this.patchFor(kind, member, name);
+    const repeat = patch && this.repeats.get(patch);
+    if (repeat) this.problems.push(repeat);
     const v = textOf(version?.v);
     const inFile = kind === 'snapshot' ? [stemOf(path)] : [];
     const fqn = [member.name, ...foldersOf(path), ...inFile, name, ...(v ? [`v${v}`] : [])];

@@ -1,40 +1,64 @@
-/** dbt refuses a whole project in which a description names a `docs` block that does not exist. */
-import type { Problem } from '../../estate/index.js';
-import type { Workspace } from '../cache/workspace.js';
-import { lineOf, recordsOf, textOf } from './data.js';
-import type { Declared } from './node.js';
+/** dbt refuses a whole project over a `docs` block that is broken, defined twice, or named but absent. */
+import type { Location, Problem } from '../../estate/index.js';
+import { scanBlocks } from '../../jinja/index.js';
+import type { Issue, Outcome, Workspace } from '../cache/workspace.js';
+import { hasJinja } from '../context/values.js';
+import { tryTemplate, type DocCall } from '../validation/templates.js';
+import { invalidJinja } from './macros.js';
 import type { Project } from './project.js';
 
-const BLOCK = /\{%[-+]?\s*docs\s+(\w+)/g;
-const CALL = /\{\{-?\s*doc\(\s*(?:['"]\w+['"]\s*,\s*)?['"](\w+)['"]\s*\)/g;
+interface DocBlock {
+  readonly name: string;
+  readonly line: number;
+  readonly issue?: Issue;
+}
 
-const namesIn = (text: string, pattern: RegExp): string[] => [...text.matchAll(pattern)].map(([, name = '']) => name);
+function listBlocks(text: string): Outcome<DocBlock[]> {
+  if (!/\{%[-+]?\s*docs\b/.test(text)) return { value: [] };
+  try {
+    const value = scanBlocks(text, '', ['docs']).map(({ name, line, body, bodyLine }) => {
+      const { issue } = hasJinja(body) ? tryTemplate(body) : {};
+      return { name, line, ...(issue && { issue: { ...issue, line: bodyLine + issue.line - 1 } }) };
+    });
+    return { value };
+  } catch (error) {
+    return { issue: invalidJinja(error) };
+  }
+}
 
-export async function missingDocBlocks(
+export async function docBlockFaults(
   workspace: Workspace,
   project: Project,
-  nodes: readonly Declared[],
+  calls: readonly (Location & { readonly call: DocCall })[],
 ): Promise<Problem[]> {
-  const calls = nodes.flatMap(({ member, properties, propertiesFile: file }) =>
-    member.editable && file !== undefined
-      ? [properties, ...recordsOf(properties.columns)].flatMap((item) =>
-          namesIn(textOf(item.description) ?? '', CALL).map((name) => ({ name, file, line: lineOf(item) })),
-        )
-      : [],
-  );
-  if (calls.length === 0 || project.missingPackages.length > 0) return [];
-  const files = project.members.flatMap(({ contents }) => contents.docs.map(({ file }) => file));
-  const outcomes = [...(await workspace.derive('docs', files, (text) => ({ value: namesIn(text, BLOCK) }))).values()];
-  if (outcomes.some((outcome) => 'issue' in outcome)) return [];
-  const defined = new Set(outcomes.flatMap((outcome) => ('value' in outcome ? outcome.value : [])));
-  return calls
-    .filter(({ name }) => !defined.has(name))
-    .map(({ name, file, line }) => ({
-      file,
-      line,
-      severity: 'fault',
-      code: 'missing-doc',
-      message: `doc('${name}') does not exist.`,
-      fix: 'Check the spelling, or restore the docs block.',
-    }));
+  const problems: Problem[] = [];
+  const defined = new Set(['__overview__']);
+  let isComplete = project.missingPackages.length === 0;
+  for (const member of project.members.filter(({ editable }) => editable || calls.length > 0)) {
+    const report = (issue: Issue, file: string) => member.editable && problems.push({ ...issue, file });
+    const files = member.contents.docs.map(({ file }) => file);
+    for (const [file, outcome] of await workspace.derive('doc-blocks', files, listBlocks)) {
+      if ('issue' in outcome) {
+        isComplete = false;
+        if (outcome.issue.severity === 'fault') report(outcome.issue, file);
+        continue;
+      }
+      for (const { name, line, issue } of outcome.value) {
+        if (issue) report({ ...issue, message: `In the docs block ${name}: ${issue.message}` }, file);
+        const [message, fix] = [`Two docs blocks are named ${name}.`, 'Rename or remove one of them.'];
+        if (defined.has(`${member.name}.${name}`))
+          report({ severity: 'fault', code: 'duplicate-name', line, message, fix }, file);
+        defined.add(name).add(`${member.name}.${name}`);
+      }
+    }
+  }
+  const missing = isComplete ? calls.filter(({ call }) => !defined.has(call.join('.'))) : [];
+  return [
+    ...problems,
+    ...missing.map(({ call, file, line }): Problem => {
+      const message = `doc('${call.join("', '")}') does not exist.`;
+      const fix = 'Check the spelling, or restore the docs block.';
+      return { file, line, severity: 'fault', code: 'missing-doc', message, fix };
+    }),
+  ];
 }

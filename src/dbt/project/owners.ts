@@ -8,8 +8,15 @@ export function ownerNames(owner: unknown): string[] {
   );
 }
 
-export const groupsOf = ({ members }: Project): Data[] =>
+const groupsOf = ({ members }: Project): Data[] =>
   members.flatMap(({ properties }) => properties.flatMap(({ data }) => recordsOf(data.groups)));
+
+export function mayHaveGroup(project: Project, group: string): boolean {
+  return (
+    project.missingPackages.length + project.unreadProperties.length > 0 ||
+    groupsOf(project).some(({ name }) => name === group || textOf(name)?.includes('{'))
+  );
+}
 
 const groupOwners = new WeakMap<Project, ReadonlyMap<unknown, readonly string[]>>();
 

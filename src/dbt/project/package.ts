@@ -23,7 +23,10 @@ export interface PackageFile {
 }
 
 export type Contents = Readonly<
-  Record<'models' | 'seeds' | 'snapshots' | 'tests' | 'macros' | 'properties' | 'docs', readonly PackageFile[]>
+  Record<
+    'models' | 'seeds' | 'snapshots' | 'tests' | 'fixtures' | 'analyses' | 'macros' | 'properties' | 'docs',
+    readonly PackageFile[]
+  >
 >;
 
 export async function readPackage(workspace: Workspace, dir: string, editable: boolean): Promise<Package | Problem> {
@@ -68,6 +71,11 @@ export async function listContents(
     seeds: search(seeds, /\.csv$/i),
     snapshots: search(snapshots, /\.sql$/i),
     tests: search(tests, /\.sql$/i).filter(({ path }) => !/^(generic|fixtures)\//.test(path)),
+    fixtures: search(
+      tests.map((folder) => `${folder}/fixtures`),
+      /\.(csv|sql)$/i,
+    ),
+    analyses: search(analyses, /\.sql$/i),
     macros: search([...macros, ...tests.map((folder) => `${folder}/generic`)], /\.sql$/i),
     properties: search(everywhere, /\.ya?ml$/i),
     docs: search(pkg.settings['docs-paths'] ? folders('docs', 'docs-paths') : everywhere, MARKDOWN),

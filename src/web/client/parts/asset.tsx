@@ -29,6 +29,8 @@ const KINDS: Record<Kind | 'column', { readonly title: string; readonly Icon: Lu
   reader: { title: 'Reader', Icon: LayoutDashboard, family: 'reader' },
   metric: { title: 'Metric', Icon: Gauge, family: 'reader' },
   'semantic-model': { title: 'Semantic model', Icon: Gauge, family: 'reader' },
+  'saved-query': { title: 'Saved query', Icon: Gauge, family: 'reader' },
+  analysis: { title: 'Analysis', Icon: FileStack, family: 'reader' },
   test: { title: 'Test', Icon: FlaskConical, family: 'outside' },
   column: { title: 'Column', Icon: Columns3, family: 'column' },
 };

@@ -1,0 +1,95 @@
+/** Jinja in YAML and in docs blocks, where dbt offers few names and no macros. */
+import type { Location, Problem } from '../../estate/index.js';
+import { Callable, compileTemplate, JinjaError, Session, toText, UndefinedError } from '../../jinja/index.js';
+import type { Issue, Workspace } from '../cache/workspace.js';
+import { baseGlobal, FILTERS } from '../context/base.js';
+import { hasJinja } from '../context/values.js';
+import type { CompileSettings } from '../inputs.js';
+import { entriesOf, isData, lineOf, recordsOf } from '../project/data.js';
+import { invalidJinja } from '../project/macros.js';
+import { words } from './schema.js';
+
+const OFFERED =
+  words(`builtins context dbt_version var env_var return fromjson tojson fromyaml toyaml set set_strict zip
+  zip_strict log run_started_at invocation_id thread_id modules flags print diff_of_two_dicts local_md5 target
+  project_name`);
+
+/** dbt renders these later, with more names, or never. */
+const RENDERED_LATER =
+  /^\+?(tests|data_tests|pre[-_]hook|post[-_]hook|loaded_at_query|filter|where|on-run-\w+|vars|query-comment)$/;
+
+const PLAIN_DOC = /^\s*\{\{\s*doc\(\s*['"](\w+)['"]\s*\)\s*\}\}\s*$/;
+const LIMITS = { steps: 200_000 };
+
+/** The arguments of a call of `doc`: a name, perhaps after a package. */
+export type DocCall = readonly string[];
+
+interface Tried {
+  readonly issue?: Issue;
+  readonly docs: readonly DocCall[];
+}
+
+/** What surely stops dbt from rendering `text`. Without `settings`, no name at all is offered. */
+export function tryTemplate(text: string, settings?: CompileSettings, isDescription = false): Tried {
+  const docs: DocCall[] = [];
+  const doc = new Callable('doc', (args) => (docs.push(args.map((arg) => toText(arg))), ''));
+  const globals = (name: string) => {
+    if (name === 'doc') return isDescription ? doc : undefined;
+    if (!settings || !OFFERED.includes(name)) return undefined;
+    // The value may be given when dbt runs, and may decide a branch, so nothing after it is certain.
+    if (name.endsWith('var') && /\bif\b/.test(text)) return undefined;
+    return name.endsWith('var') ? new Callable(name, () => name) : baseGlobal(name, settings);
+  };
+  try {
+    new Session({ globals, filters: FILTERS, limits: LIMITS }).render(compileTemplate(text, ''));
+    return { docs };
+  } catch (error) {
+    if (!(error instanceof JinjaError)) throw error;
+    if (error.kind === 'syntax') return { docs, issue: invalidJinja(error) };
+    const name = error instanceof UndefinedError && error.owner === undefined ? error.missing : undefined;
+    if (name === undefined || (settings && OFFERED.includes(name))) return { docs };
+    const message = `${name} is not defined where dbt renders this text.`;
+    const fix = 'Remove it, or put it between {% raw %} and {% endraw %}.';
+    return { docs, issue: { severity: 'fault', code: 'undefined-macro', line: error.line || 1, message, fix } };
+  }
+}
+
+/** Tries the templates in YAML, each text once. */
+export class YamlTemplates {
+  readonly problems: Problem[] = [];
+  readonly docCalls: (Location & { readonly call: DocCall })[] = [];
+  private readonly tried = new Map<string, Tried>();
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly settings: CompileSettings,
+  ) {}
+
+  /** `described`: whether dbt goes on to render the descriptions, as it does for a resource that it has. */
+  visit(value: unknown, file: string, described: boolean, line = 1, key = ''): void {
+    if (Array.isArray(value)) for (const item of value) this.visit(item, file, described, line, key);
+    else if (isData(value)) {
+      const at = lineOf(value, line);
+      for (const [name, item] of entriesOf(value)) {
+        if (name === 'description' ? described : !RENDERED_LATER.test(name))
+          this.visit(item, file, described && name !== 'meta' && name !== 'config', at, name);
+        else if (name.endsWith('tests') && described) {
+          const bodies = recordsOf(item).flatMap((test) => [test, ...recordsOf(Object.values(test))]);
+          for (const body of bodies) this.visit(body.description, file, true, lineOf(body, at), 'description');
+        }
+      }
+    } else if (typeof value === 'string' && hasJinja(value)) {
+      const isDescription = key === 'description';
+      const id = `${isDescription}${value}`;
+      let tried = this.tried.get(id);
+      if (!tried) {
+        const plain = isDescription ? PLAIN_DOC.exec(value)?.[1] : undefined;
+        if (!plain) this.workspace.startWork(file);
+        this.tried.set(id, (tried = plain ? { docs: [[plain]] } : tryTemplate(value, this.settings, isDescription)));
+      }
+      const { issue, docs } = tried;
+      if (issue) this.problems.push({ ...issue, file, line, message: `In \`${key}\`: ${issue.message}` });
+      for (const call of docs) this.docCalls.push({ file, line, call });
+    }
+  }
+}
