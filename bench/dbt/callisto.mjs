@@ -15,12 +15,14 @@ const treeOf = (files) => ({
 });
 
 export async function inProcess(dist) {
-  const { compileEstate } = await import(pathToFileURL(join(dist, 'dbt/index.js')));
+  const { compileEstate, compileRevision, productionOf } = await import(pathToFileURL(join(dist, 'dbt/index.js')));
   const { compareEstates } = await import(pathToFileURL(join(dist, 'impact/index.js')));
   const bases = new WeakMap();
   return async ({ base, head }) => {
     if (!bases.has(base)) bases.set(base, await compileEstate(treeOf(base), SETTINGS));
-    return compareEstates(bases.get(base), await compileEstate(treeOf(head), SETTINGS));
+    const [estate, tree] = [bases.get(base), treeOf(head)];
+    const compiled = await compileRevision(tree, SETTINGS);
+    return compareEstates(estate, compiled.estate, await productionOf(estate, compiled, tree, SETTINGS));
   };
 }
 

@@ -1,5 +1,5 @@
 import type { Impact, Namespace } from '../impact/index.js';
-import { coverage, feedStatuses, outsideReach, withOutsideReach } from '../runtime/index.js';
+import { coverage, feedStatuses, outsideReach, warehouseOf, withOutsideReach } from '../runtime/index.js';
 import { Datasets, Feeds, jobNamespaces, type Store } from '../store/index.js';
 
 /** Every namespace that dbt or a connector refers to, and how fresh each connector's data is. */
@@ -35,7 +35,15 @@ export async function withOutside(
   if (!store || !outline) return impact;
   const reach = await outsideReach(impact, outline, new Datasets(store, now));
   const whole = withOutsideReach(impact, outline, reach);
-  if (showWarehouse) return { ...whole, ...(await readCoverage(store, impact.namespaces, now)) };
+  if (showWarehouse) {
+    const datasets = await new Datasets(store, now).list();
+    // A system that we know nothing of may read any table. An unmapped schema matters only if the change gets there.
+    const bearing = datasets.filter(
+      ({ key, namespace, mapped }) => mapped || !warehouseOf(namespace) || reach.datasets.has(key),
+    );
+    const namespaces = coverage(impact.namespaces, bearing, await jobNamespaces(store));
+    return { ...whole, namespaces, feeds: feedStatuses(await new Feeds(store).all()) };
+  }
   // The verdict still counts them: a break that cannot be named is a break all the same.
   const { verdict, models } = whole;
   return { ...impact, verdict, models, withheldConsumers: reach.consumers.length, feeds: await publicFeeds(store) };

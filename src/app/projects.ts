@@ -1,11 +1,30 @@
 import path from 'node:path';
 import type { FileTree } from '../dbt/index.js';
 // Past dbt's index, which would load the whole compiler into the calling process.
-import { declaredPackages } from '../dbt/project/declarations.js';
-import { findProjects, isCodeFile, isInside, isRelevantFile, joinPath, PROJECT_FILE } from '../dbt/project/find.js';
+import { codePaths, declaredPackages } from '../dbt/project/declarations.js';
+import {
+  analysedAmong,
+  findProjects,
+  isCodeFile,
+  isInside,
+  isProse,
+  isRelevantFile,
+  joinPath,
+  PROJECT_FILE,
+} from '../dbt/project/find.js';
 import { InputError } from './input-error.js';
 
-export { declaredPackages, findProjects, isCodeFile, isInside, isRelevantFile, PROJECT_FILE };
+export {
+  analysedAmong,
+  codePaths,
+  declaredPackages,
+  findProjects,
+  isCodeFile,
+  isInside,
+  isProse,
+  isRelevantFile,
+  PROJECT_FILE,
+};
 
 export const isProjectFile = (file: string): boolean => path.posix.basename(file) === PROJECT_FILE;
 

@@ -84,8 +84,9 @@ function requireListedProjects({ projects }: Settings, trees: readonly FileTree[
   );
 }
 
-/** A project at the root has the repository's workflows and tool settings in its folder too. */
-const isDbtCode = (file: string): boolean => isCodeFile(file) && (isSettingsFile(file) || !/(^|\/)\./.test(file));
+/** A project at the root has the repository's scripts, workflows and tool settings in its folder too. */
+const isDbtCode = (file: string, paths: readonly string[]): boolean =>
+  isSettingsFile(file) || (isCodeFile(file) && paths.some((path) => file === path || isInside(file, path)));
 
 export function withGaps(impact: Impact, gaps: readonly Problem[]): Impact {
   if (gaps.length === 0) return impact;
@@ -115,7 +116,7 @@ export function reviewChange(
 
     const changed = changedFiles(trees.base.files, trees.head.files);
     const gaps = [...packageGaps, ...(changed.some(isSettingsFile) ? await settingsGaps(trees.head) : [])];
-    const folders = changed.length > 0 ? await analyser.scope(trees, options) : [];
+    const { folders, code } = changed.length > 0 ? await analyser.scope(trees, options) : { folders: [], code: [] };
     const touched = changed.filter((file) => folders.some((folder) => isInside(file, folder)));
     if (touched.length === 0 && gaps.length === 0) return { kind: 'no-dbt-change' };
     const codeOwners = await readCodeOwners(repository, request.base);
@@ -126,7 +127,8 @@ export function reviewChange(
     // The base's names: a change could rename its project after another repository's.
     const ownProjects = () => projectNames(repository, listing, dirs);
     const analysed = await (store && showWarehouse ? withStoredArtifacts(store, analyse, ownProjects) : analyse({}));
-    const onlyProse = gaps.length === 0 && !touched.some(isDbtCode) && analysed.verdict === 'no-change';
+    const onlyProse =
+      gaps.length === 0 && !touched.some((file) => isDbtCode(file, code)) && analysed.verdict === 'no-change';
     if (onlyProse) return { kind: 'no-dbt-change' };
     const { predictionsOf, withWarehouse } = await import('./runtime/index.js');
     const asked = { mergeBase, headSha, showWarehouse, repositoryKey: request.repositoryKey };

@@ -14,7 +14,7 @@ import { prepareDataDir } from './data-dir.js';
 import { giveWay } from './give-way.js';
 import { listInstalled, overlay } from './installed-packages.js';
 import { describePackage, openDeclarations, type ProjectWishes, readWishes, type Root } from './package-wishes.js';
-import { findProjects, isInside, isProjectFile, isRelevantFile } from './projects.js';
+import { analysedAmong, findProjects, isInside, isProjectFile, isRelevantFile } from './projects.js';
 import type { Trees } from './sandbox/analyser.js';
 import type { Side } from './sandbox/protocol.js';
 import { TransientError } from './transient-error.js';
@@ -175,7 +175,7 @@ export async function openRevisions(
   }
 
   const treeOf = ({ listing, unavailable }: Draft) => ({
-    ...openTree(root, listing, isRelevantFile),
+    ...openTree(root, listing, analysedAmong(listing.keys())),
     unavailablePackages: Object.fromEntries(unavailable),
   });
   await giveWay();

@@ -1,5 +1,6 @@
-import { type Consumer, distinctBy, type Estate } from '../estate/index.js';
+import { type Asset, distinctBy, type Estate } from '../estate/index.js';
 import { Builder } from './assets/builder.js';
+import { buildOperations } from './assets/operations.js';
 import { type Results, Reuse } from './assets/reuse.js';
 import { Warehouse } from './assets/warehouse.js';
 import { digestOf } from './cache/digest.js';
@@ -11,6 +12,8 @@ import { Tables } from './graph/tables.js';
 import type { CompileHooks, CompileSettings, FileTree } from './inputs.js';
 import { type Outline, readOutline, reviseOutline } from './outline.js';
 import { Renderer } from './passes/renderer.js';
+import { readSelectors } from './selection/selectors.js';
+import { unanalysedIn } from './unanalysed.js';
 
 /** An estate, and what it takes to compile a nearby revision without starting again. */
 export interface Compilation {
@@ -35,23 +38,55 @@ function editedTemplates(earlier: Compilation, { files }: FileTree): Set<string>
   return edited;
 }
 
-function estateOf(
+/** Renders and analyses what an outline declares. `store` says what becomes of an asset when it is stored. */
+export async function buildEstate(
+  renderer: Renderer,
   outline: Outline,
-  builder: Builder,
-  consumers: readonly Consumer[],
-  { dialect }: CompileSettings,
-): Estate {
-  const { projects, registry, unanalysed, problems } = outline;
+  settings: CompileSettings,
+  earlier?: Results,
+  store?: (asset: Asset) => Asset,
+): Promise<Pick<Compilation, 'estate' | 'results'>> {
+  const { workspace } = renderer;
+  const { projects, registry, inGraph } = outline;
+  const warehouse = new Warehouse(registry, new Tables(registry, settings), inGraph);
+  const reuse = new Reuse(warehouse, earlier);
+  const builder = new Builder(
+    renderer,
+    warehouse,
+    new ExpressionColumns(workspace.cache, settings.dialect),
+    reuse,
+    store,
+  );
+  await builder.build();
+  const { operations, nodes, problems } = await buildOperations(renderer, warehouse, projects);
+  const selection = await readSelectors(workspace, outline);
+  const templates = [...outline.nodes, ...outline.disabled, ...nodes];
+  const unanalysed = [...outline.switchedOff];
+  for (const project of projects)
+    unanalysed.push(...(await unanalysedIn(workspace, project, templates, builder.assets)));
+
+  const consumers = [
+    ...(await withTestsRendered(renderer, warehouse, reuse, inGraph)),
+    ...builder.tests,
+    ...(await unitTests(renderer, warehouse, outline.unitTests)),
+    ...outline.otherConsumers,
+  ];
   const disabled = outline.disabled.filter(({ kind, uniqueId }) => kind !== 'test' && !registry.get(uniqueId));
-  return {
-    dialect,
+  const estate = {
+    dialect: settings.dialect,
     projects: projects.map(({ root: { name, dir } }) => ({ name, dir })),
     assets: builder.assets,
     consumers: distinctBy(consumers, ({ id }) => id),
     disabled: [...new Set(disabled.map(({ uniqueId }) => uniqueId))],
+    selectors: selection.selectors,
+    operations,
     unanalysed,
-    problems: distinctBy(problems, ({ file, line, message }) => `${file}:${line}:${message}`),
+    problems: distinctBy(
+      [...outline.problems, ...problems, ...selection.problems],
+      ({ file, line, message }) => `${file}:${line}:${message}`,
+    ),
   };
+  return { estate, results: reuse.results };
 }
 
 /** As `compileEstate`. Any `earlier` compilation gives the same estate; that of a nearby revision gives it sooner. */
@@ -70,25 +105,12 @@ export async function compileRevision(
   const revised = earlier && edited && (await reviseOutline(earlier.outline, renderer, edited));
   const outline = revised ?? (await readOutline(renderer, settings));
   const basis = revised && earlier;
-
-  const { registry, inGraph } = outline;
-  const warehouse = new Warehouse(registry, new Tables(registry, settings), inGraph);
-  const reuse = new Reuse(warehouse, basis?.results);
-  const builder = new Builder(renderer, warehouse, new ExpressionColumns(workspace.cache, settings.dialect), reuse);
-  await builder.build();
-  const consumers = [
-    ...(await withTestsRendered(renderer, warehouse, reuse, inGraph)),
-    ...builder.tests,
-    ...(await unitTests(renderer, warehouse, outline.unitTests)),
-    ...outline.otherConsumers,
-  ];
   return {
-    estate: estateOf(outline, builder, consumers, settings),
+    ...(await buildEstate(renderer, outline, settings, basis?.results)),
     files: tree.files,
     settingsDigest,
     sharedFiles: basis?.sharedFiles ?? workspace.sharedFiles,
     outline,
-    results: reuse.results,
   };
 }
 

@@ -58,5 +58,7 @@ export interface CompileHooks {
   readonly cache?: Cache;
   /** Called before any uncached work on a file's content, so that a supervisor knows what to blame. */
   onWork?(file: string): void;
+  /** What follows is no one file's doing. It is not called when the work throws, so the file can still be blamed. */
+  onWorkEnd?(): void;
   onProgress?(stage: string, done: number, total: number): void;
 }

@@ -1,5 +1,4 @@
-import type { Consumer, Problem, UnanalysedCode } from '../estate/index.js';
-import { projectMachinery } from './assets/machinery.js';
+import type { Consumer, Problem, Unanalysed } from '../estate/index.js';
 import { switchedOff } from './assets/untaken.js';
 import { analyses } from './consumers/analyses.js';
 import { exposures } from './consumers/exposures.js';
@@ -10,7 +9,6 @@ import { SemanticLayer } from './consumers/semantic-layer.js';
 import { distinctAcrossProjects, withoutDuplicates, withRelationClashes } from './graph/admit.js';
 import { Registry } from './graph/registry.js';
 import type { CompileSettings } from './inputs.js';
-import { projectHookFaults } from './passes/hooks.js';
 import { nameNode } from './passes/names.js';
 import { parseNodes } from './passes/parse.js';
 import type { Renderer } from './passes/renderer.js';
@@ -31,7 +29,7 @@ export interface Outline {
   readonly inGraph: readonly Listed[];
   readonly unitTests: readonly ConfiguredEntry[];
   readonly otherConsumers: readonly Consumer[];
-  readonly unanalysed: readonly UnanalysedCode[];
+  readonly switchedOff: readonly Unanalysed[];
   readonly problems: readonly Problem[];
 }
 
@@ -49,8 +47,6 @@ async function load(renderer: Renderer, project: Project, problems: Problem[]): 
   const parsed = await parseNodes(renderer, declared);
   const enabled = withoutDuplicates(parsed.filter((node) => isEnabled(node.config)));
   const nodes = withRelationClashes(enabled.map((node) => nameNode(renderer, node, problems)));
-  for (const member of project.members)
-    if (member.editable) problems.push(...projectHookFaults(renderer, project, member));
   for (const problem of await validateProject(renderer.workspace, project, parsed)) problems.push(problem);
   return { project, config, declared, nodes, disabled: parsed.filter((node) => !isEnabled(node.config)) };
 }
@@ -90,10 +86,7 @@ export async function readOutline(renderer: Renderer, settings: CompileSettings)
     inGraph: surroundings.flatMap(listedConsumers),
     unitTests: surroundings.flatMap((each) => enabledEntries(each, 'unit_tests')),
     otherConsumers,
-    unanalysed: [
-      ...projects.flatMap((project) => projectMachinery(workspace, project)),
-      ...switchedOff(renderer, disabled),
-    ],
+    switchedOff: switchedOff(renderer, disabled),
     problems,
   };
 }

@@ -1,4 +1,4 @@
-import type { Shape } from '../sql/index.js';
+import type { Action, Shape } from '../sql/index.js';
 
 /** A place in the repository. `file` is relative to its root, with forward slashes; `line` counts from 1. */
 export interface Location {
@@ -40,12 +40,32 @@ export interface Problem extends Location {
   readonly assets?: readonly string[];
 }
 
+/** Something that another target, engine, environment, var, flag or date may make different. */
+export interface Variable {
+  /** As it stands in a sentence: "the var `floor` (default 0)". */
+  readonly name: string;
+  readonly digest: string;
+  /**
+   * What may change a result. `any`: that it comes, goes or changes. `loss`: only that it goes, as no job sets a var
+   * that is new. `edit`: only that it changes, as in a package's upgrade.
+   */
+  readonly counts: 'any' | 'loss' | 'edit';
+}
+
+/** A stretch of rendered SQL, and what it was made from. */
+export interface VaryingSpan {
+  readonly start: number;
+  readonly end: number;
+  readonly variables: readonly Variable[];
+}
+
 export interface Query {
   readonly sql: string;
   /** Flat pairs of an offset in `sql` and the line of the asset's file that wrote it, by ascending offset. */
   readonly lines: readonly number[];
   /** `QueryAnalysis.plan`; absent when the SQL could not be parsed. */
   readonly plan?: string;
+  readonly varying?: readonly VaryingSpan[];
 }
 
 export interface SeedContent {
@@ -59,7 +79,13 @@ export interface SeedContent {
 /** What decides an asset's contents. */
 export type Definition =
   /** `incremental` is the `is_incremental()` branch, where its text differs. `{{ this }}` is the asset's own id. */
-  | { readonly kind: 'query'; readonly full: Query; readonly incremental?: Query }
+  | {
+      readonly kind: 'query';
+      readonly full: Query;
+      readonly incremental?: Query;
+      /** That branch asks which columns its table has. */
+      readonly adaptive?: true;
+    }
   | { readonly kind: 'seed'; readonly content: SeedContent }
   /** A source, or a table that is only named in SQL. */
   | { readonly kind: 'external' }
@@ -74,10 +100,8 @@ export interface Build {
   readonly onSchemaChange?: string;
   /** False when the model refuses `--full-refresh`. */
   readonly fullRefresh?: boolean;
-  readonly preHooks: readonly string[];
-  readonly postHooks: readonly string[];
-  /** Digest of the macros and vars that its hooks and materialisation could use. */
-  readonly machinery: string;
+  /** The project's own macros that dbt could call to store it, such as a custom materialisation, with their digests. */
+  readonly machinery: Readonly<Record<string, string>>;
   /** A snapshot's `updated_at`, `check_cols` (`['*']` for all) and the columns that dbt adds to it. */
   readonly snapshot?: {
     readonly strategy: string;
@@ -90,6 +114,48 @@ export interface Build {
   readonly runConfig?: Readonly<Record<string, string>>;
   /** The columns of an enforced contract, in its order. `checks` are the constraints that rows must meet. */
   readonly contract?: readonly { readonly name: string; readonly type?: string; readonly checks: readonly string[] }[];
+}
+
+/** One statement that dbt runs around a query. */
+export interface Statement {
+  readonly when: 'before' | 'after';
+  /** As rendered, without comments or layout. */
+  readonly text: string;
+  readonly action: Action;
+  /** The id of the asset that it acts on, the bare name of a function, or where it exports to. */
+  readonly target?: string;
+  /** The keys of the target's columns that it inserts, sets, adds or drops. */
+  readonly columns?: readonly string[];
+  /** The plan of a query that reads what it does, and gives the values that it writes. */
+  readonly plan?: string;
+  /** How many values a row that it writes has, where that is known. */
+  readonly width?: number;
+  /** The ids of the assets that it names. */
+  readonly mentions: readonly string[];
+}
+
+/** The hooks of a node or a project, with the statements that a template runs for itself. */
+export interface Hooks {
+  /** As written, before rendering. */
+  readonly templates: readonly string[];
+  readonly statements: readonly Statement[];
+  readonly variables: readonly Variable[];
+  /** Present if they could not be rendered in full: why, and a digest of all that they could use. */
+  readonly unrendered?: { readonly reason: string; readonly digest: string };
+}
+
+/** A config key or property that is neither modelled nor known to be inert. `value` is JSON text. */
+export interface Setting extends Location {
+  readonly name: string;
+  readonly value: string;
+}
+
+/** How the table that production already has differs, after one more ordinary run, from one built afresh. */
+export interface Stored {
+  /** The columns of its query. */
+  readonly selected: Shape;
+  /** The keys of the columns that hold other values: null for old rows or for new ones, or another column's. */
+  readonly unsettled: readonly string[];
 }
 
 /** Who dbt lets read a relation. */
@@ -107,6 +173,8 @@ export interface Untaken extends Location {
   /** Begins a sentence, as `A Jinja branch` does. */
   readonly what: string;
   readonly digest: string;
+  /** All that it can do is move the relation. */
+  readonly namesRelation?: true;
 }
 
 export interface Asset {
@@ -143,6 +211,15 @@ export interface Asset {
   readonly build?: Build;
   readonly access?: Access;
   readonly untaken?: readonly Untaken[];
+  readonly hooks?: Hooks;
+  readonly settings?: readonly Setting[];
+  /** Its `meta`, with each value as JSON text. */
+  readonly meta?: Readonly<Record<string, string>>;
+  readonly tags?: readonly string[];
+  /** Present only in an estate of the next production run. `shape` is then the stored table's. */
+  readonly stored?: Stored;
+  /** It belongs to a package that only describes the project, and that nothing else reads. */
+  readonly inspects?: true;
   /** Digest of all that the asset itself is made from: its file, and the macros, vars and config that it uses. */
   readonly codeDigest: string;
   /** From `meta.owner` and the asset's group. */

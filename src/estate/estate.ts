@@ -1,18 +1,30 @@
 import type { DialectName } from '../sql/index.js';
-import type { Asset, Location, Problem } from './asset.js';
+import type { Asset, Hooks, Location, Problem, Setting } from './asset.js';
 import type { Consumer } from './consumer.js';
+import type { Selector } from './selection.js';
 
-/** Code that dbt runs for a whole project and that we do not analyse: `on-run-end`, a function, a disabled model. */
-export interface UnanalysedCode extends Location {
+/** SQL that dbt runs for a whole project: its `on-run-start`, its `on-run-end`, or one of its functions. */
+export interface Operation extends Location {
+  /** As it stands in a sentence: "the on-run-end of shop". */
   readonly name: string;
-  /** A hook's SQL, as written. */
-  readonly statements: readonly string[];
-  /** Digest of a function's file, or of the macros and vars that a hook could use. */
+  readonly hooks: Hooks;
+}
+
+/** Something of a whole project that dbt reads and that we do not analyse, so that any edit to it is unknown. */
+export interface Unanalysed extends Location {
+  /** Begins a sentence: "The file `models/a.sqlx`". */
+  readonly name: string;
   readonly digest: string;
-  /** It may do under other settings what it does not under these. */
-  readonly conditional?: boolean;
-  /** The id that a disabled node has when it is enabled. */
-  readonly asset?: string;
+  /** A sentence on why that is unknown. */
+  readonly why: string;
+  /** For a setting, its value as JSON text. */
+  readonly value?: Setting['value'];
+  /** That it comes or goes does not count, or shows elsewhere. */
+  readonly counts?: 'edit';
+  /** What it may change: every node of the project in that folder, or these assets. */
+  readonly reaches?: { readonly project: string } | { readonly assets: readonly string[] };
+  /** What a disabled node is when it is enabled. */
+  readonly asset?: Pick<Asset, 'id' | 'name' | 'kind' | 'relation'>;
 }
 
 /** Everything known about one revision. Plain JSON. */
@@ -25,7 +37,17 @@ export interface Estate {
   readonly consumers: readonly Consumer[];
   /** Ids of the assets that exist but are disabled. */
   readonly disabled: readonly string[];
-  readonly unanalysed: readonly UnanalysedCode[];
+  readonly selectors: readonly Selector[];
+  readonly operations: readonly Operation[];
+  readonly unanalysed: readonly Unanalysed[];
   /** Problems that belong to no one asset: an invalid YAML or macro file, a package that is not installed. */
   readonly problems: readonly Problem[];
+}
+
+/** What production has, or does, that decides how one change turns out. */
+export interface Production {
+  /** The head as its first ordinary run leaves the tables that the base built, where a fresh build would differ. */
+  readonly nextRun?: Estate;
+  /** Where the repository's own jobs select by each tag. Present when the change edits tags. */
+  readonly selectedTags?: ReadonlyMap<string, Location>;
 }

@@ -1,4 +1,5 @@
-import type { Asset, ColumnEdge, Query } from './asset.js';
+import type { DialectName } from '../sql/index.js';
+import type { Asset, Build, ColumnEdge, Query } from './asset.js';
 import type { Estate } from './estate.js';
 
 export const assetsById = (estate: Estate): ReadonlyMap<string, Asset> =>
@@ -38,6 +39,10 @@ export const isBuilt = ({ kind }: Pick<Asset, 'kind'>): boolean => kind !== 'sou
 
 export const isEphemeral = ({ build }: Asset): boolean => build?.materialized === 'ephemeral';
 
+/** Whether a run adds to the rows that it has. */
+export const keepsRows = ({ kind, build }: Asset): boolean =>
+  kind === 'snapshot' || build?.materialized === 'incremental';
+
 /** The line of the asset's file that wrote the SQL at `offset`. */
 export function lineAt(lines: Query['lines'], offset: number): number {
   let [low, high] = [0, lines.length / 2];
@@ -48,3 +53,24 @@ export function lineAt(lines: Query['lines'], offset: number): number {
   }
   return lines[low * 2 + 1] ?? 1;
 }
+
+/** Equal for two assets exactly when the warehouse takes their names for one relation. */
+export const relationOf = ({ relation, quotedRelation }: Asset): string => quotedRelation ?? relation.toLowerCase();
+
+const DEFAULT_STRATEGY: Readonly<Record<DialectName, string>> = {
+  snowflake: 'merge',
+  bigquery: 'merge',
+  databricks: 'merge',
+  postgres: 'delete+insert',
+  redshift: 'delete+insert',
+  duckdb: 'delete+insert',
+};
+
+/** How an incremental model writes. With no key to match on, merging only appends. */
+export function strategyOf({ incrementalStrategy = 'default', uniqueKey }: Build, dialect: DialectName): string {
+  const strategy = incrementalStrategy === 'default' ? DEFAULT_STRATEGY[dialect] : incrementalStrategy;
+  return uniqueKey.length === 0 && (strategy === 'merge' || strategy === 'delete+insert') ? 'append' : strategy;
+}
+
+/** Of the table that stands in for a model that does not exist. */
+export const MISSING_SCHEMA = 'callisto_missing';

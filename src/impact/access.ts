@@ -8,15 +8,6 @@ export const ACCESS_LOST = {
   fix: 'Check that nothing reads it through the access that goes.',
 } as const;
 
-/** Whether hooks stop granting something, or start to revoke it. */
-export function hooksTakeAccess(before: readonly string[], after: readonly string[]): boolean {
-  const onlyIn = (verb: RegExp, some: readonly string[], others: readonly string[]): boolean => {
-    const known = new Set(others.map((sql) => sql.toLowerCase()));
-    return some.some((sql) => verb.test(sql) && !known.has(sql.toLowerCase()));
-  };
-  return onlyIn(/^grant\b/i, before, after) || onlyIn(/^revoke\b/i, after, before);
-}
-
 /** A relation that is replaced on every run keeps no grants but dbt's, unless it copies them. */
 const keepsGrants = ({ kind, build, access }: Asset): boolean =>
   kind !== 'model' || build?.materialized === 'incremental' || access?.copied === true;

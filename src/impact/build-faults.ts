@@ -1,5 +1,5 @@
 /** What stops dbt from storing a query that is sound in itself. Only those that a change introduces are reported. */
-import { type Asset, type Build, lacks, type Problem, queriesOf } from '../estate/index.js';
+import { type Asset, type Build, keepsRows, lacks, type Problem, queriesOf, strategyOf } from '../estate/index.js';
 import { columnsInExpression, type DialectName, tokensOf } from '../sql/index.js';
 import { contractFaults } from './contracts.js';
 
@@ -7,33 +7,69 @@ import { contractFaults } from './contracts.js';
 const WRAPPED = ['view', 'table', 'incremental', 'ephemeral', 'snapshot'];
 const KEYLESS_STRATEGIES = ['append', 'insert_overwrite', 'microbatch', 'replace_where'];
 
-function clusterKeys({ materialized, runConfig }: Build): string[] {
-  if (materialized !== 'table' && materialized !== 'incremental') return [];
-  const keys: unknown = JSON.parse(runConfig?.cluster_by ?? '[]');
-  return [keys].flat().filter((key) => typeof key === 'string');
+/** The settings that lay a table out by its columns. Another adapter ignores them. */
+const LAYOUT: Readonly<Record<DialectName, readonly string[]>> = {
+  snowflake: ['cluster_by'],
+  bigquery: ['cluster_by', 'partition_by'],
+  databricks: ['liquid_clustered_by', 'zorder', 'partition_by'],
+  postgres: ['indexes'],
+  redshift: ['sort', 'dist'],
+  duckdb: ['indexes'],
+};
+
+/** Words that stand where a column could. */
+const NO_COLUMN = /^(all|even|auto|_partition(time|date))$/i;
+
+/** The SQL in a setting: a text, a list of them, or BigQuery's `field` or an index's `columns`. */
+function expressionsIn(value: unknown): string[] {
+  if (typeof value === 'string') return NO_COLUMN.test(value) ? [] : [value];
+  if (Array.isArray(value)) return value.flatMap(expressionsIn);
+  if (typeof value !== 'object' || value === null) return [];
+  return expressionsIn('field' in value ? value.field : 'columns' in value ? value.columns : undefined);
 }
 
-function keysOf(build: Build): [setting: string, expressions: readonly string[]][] {
-  const { materialized, incrementalStrategy = '', uniqueKey, snapshot } = build;
-  const matchesRows = snapshot ?? (materialized === 'incremental' && !KEYLESS_STRATEGIES.includes(incrementalStrategy));
+function configured({ build, settings }: Asset, key: string): string[] {
+  const json = build?.runConfig?.[key] ?? build?.dataConfig[key] ?? settings?.find(({ name }) => name === key)?.value;
+  return expressionsIn(JSON.parse(json ?? 'null'));
+}
+
+type Keys = readonly [setting: string, expressions: readonly string[]];
+
+function matchingKeys(asset: Asset, build: Build, dialect: DialectName): Keys[] {
+  const { materialized, uniqueKey, snapshot } = build;
+  const strategy = materialized === 'incremental' ? strategyOf(build, dialect) : undefined;
+  const matchesRows = strategy !== undefined && !KEYLESS_STRATEGIES.includes(strategy);
+  const predicates = matchesRows
+    ? [...configured(asset, 'incremental_predicates'), ...configured(asset, 'predicates')]
+    : [];
   return [
-    ['unique_key', matchesRows ? uniqueKey : []],
+    ['unique_key', (snapshot ?? matchesRows) ? uniqueKey : []],
     [snapshot?.strategy === 'check' ? 'check_cols' : 'updated_at', snapshot?.compared ?? []],
-    ['cluster_by', clusterKeys(build)],
+    ['merge_update_columns', strategy === 'merge' ? configured(asset, 'merge_update_columns') : []],
+    ['incremental_predicates', predicates.map((sql) => sql.replace(/\bdbt_internal_(dest|source)\./gi, ''))],
+    ['event_time', strategy === 'microbatch' ? configured(asset, 'event_time') : []],
   ];
 }
 
-function missingKeys(asset: Asset, build: Build, dialect: DialectName): Problem[] {
-  return keysOf(build).flatMap(([setting, expressions]) =>
-    expressions
-      .flatMap((sql) => (sql === '*' ? [] : (columnsInExpression(sql, dialect) ?? [])))
-      .filter((column) => lacks(asset, column))
-      .map((column): Problem => {
-        const message = `Its ${setting} names \`${column}\`, which it does not select.`;
-        const fix = `Select the column, or change ${setting}.`;
-        return { ...asset.location, severity: 'fault', code: 'invalid-config', message, fix };
-      }),
-  );
+/** `before` is the asset on the base. A table that is kept is laid out again only by a full refresh. */
+function missingKeys(asset: Asset, build: Build, dialect: DialectName, before: Asset | undefined): Problem[] {
+  const query = { ...asset, shape: asset.stored?.selected ?? asset.shape };
+  const missing = (keys: readonly Keys[], severity: Problem['severity']) =>
+    keys.flatMap(([setting, expressions]) =>
+      expressions
+        .flatMap((sql) => (sql === '*' ? [] : (columnsInExpression(sql, dialect) ?? [])))
+        .filter((column) => lacks(query, column))
+        .map((column): Problem => {
+          const message = `Its ${setting} names \`${column}\`, which it does not select.`;
+          const fix = `Select the column, or change ${setting}.`;
+          return { ...asset.location, severity, code: 'invalid-config', message, fix };
+        }),
+    );
+  const isLaidOut = build.materialized === 'table' || keepsRows(asset);
+  const layout = (isLaidOut ? LAYOUT[dialect] : []).map((key): Keys => [key, configured(asset, key)]);
+  // BigQuery lays out each run's staging table in the same way.
+  const isKept = keepsRows(asset) && before !== undefined && keepsRows(before) && dialect !== 'bigquery';
+  return [...missing(matchingKeys(asset, build, dialect), 'fault'), ...missing(layout, isKept ? 'gap' : 'fault')];
 }
 
 function missingSettings({ materialized, incrementalStrategy, uniqueKey, snapshot, dataConfig }: Build): string[] {
@@ -50,9 +86,9 @@ function missingSettings({ materialized, incrementalStrategy, uniqueKey, snapsho
   return Object.entries(absent).flatMap(([key, isAbsent]) => (isAbsent ? [key] : []));
 }
 
-export function buildFaults(asset: Asset | undefined, dialect: DialectName): Problem[] {
-  const build = asset?.build;
-  if (!asset || !build || asset.status !== 'complete') return [];
+export function buildFaults(asset: Asset, dialect: DialectName, before: Asset | undefined): Problem[] {
+  const { build } = asset;
+  if (!build || asset.status !== 'complete') return [];
   const fault = (code: string, message: string, fix: string): Problem => ({
     ...asset.location,
     severity: 'fault',
@@ -64,7 +100,7 @@ export function buildFaults(asset: Asset | undefined, dialect: DialectName): Pro
     WRAPPED.includes(build.materialized) &&
     queriesOf(asset).some(({ sql }) => sql.includes(';') && tokensOf(sql, dialect)?.at(-1)?.key === ';');
   return [
-    ...missingKeys(asset, build, dialect),
+    ...missingKeys(asset, build, dialect, before),
     ...missingSettings(build).map((key) =>
       fault('invalid-config', `It needs the setting ${key}.`, `Set ${key} in its config.`),
     ),

@@ -102,11 +102,18 @@ class Schedule {
 /** The nodes that have children, and whose descendants are all among `ids` for certain. */
 function closedUnder(ids: ReadonlySet<string>, estate: Estate): Set<string> {
   const isOutside = (asset: Asset): boolean => isBuilt(asset) && !ids.has(asset.id);
-  // A function can lie between two models, and the estate has no edge for that.
   const mayHideParents = (asset: Asset): boolean =>
     isUnread(asset) ||
     asset.problems.some(({ code }) => /^(unsupported-jinja|unread-\w+|missing-(package|var|env-var))$/.test(code));
-  if (mayLackNodes(estate) || estate.assets.some((asset) => isOutside(asset) && mayHideParents(asset)))
+  // A function can lie between two models, and the estate has no edge for that.
+  const hasFunctionEdges = estate.operations.some(({ hooks }) =>
+    hooks.statements.some(({ action, mentions }) => action === 'define' && mentions.length > 0),
+  );
+  if (
+    hasFunctionEdges ||
+    mayLackNodes(estate) ||
+    estate.assets.some((asset) => isOutside(asset) && mayHideParents(asset))
+  )
     return new Set();
   const [hasOutsider, hasChild] = [new Set<string>(), new Set<string>()];
   for (const asset of estate.assets.toReversed()) {

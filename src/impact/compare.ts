@@ -1,14 +1,25 @@
-import { type Estate, isBuilt, isEphemeral, type Problem } from '../estate/index.js';
+import {
+  type Estate,
+  inputsOf,
+  isBuilt,
+  isEphemeral,
+  MISSING_SCHEMA,
+  type Problem,
+  type Production,
+} from '../estate/index.js';
 import { consumerEffects } from './consumers.js';
 import { planDeployment } from './deploy.js';
 import { faultsOf, gapsOf, introduced } from './faults.js';
-import { projectCodeChanges } from './hooks.js';
-import type { Impact, Verdict } from './impact.js';
+import { targetName } from './hooks.js';
+import type { Impact, ModelEffect, Verdict } from './impact.js';
+import type { Indirect } from './indirect.js';
 import { modelEffects } from './models.js';
 import { newReads } from './new-reads.js';
+import { withNextRun } from './next-run.js';
 import { outlineOf } from './outline.js';
+import { functionChanges, operationChanges, unanalysedChanges } from './project-changes.js';
 import { baseRevision, Revision } from './revision.js';
-import { withSchemaStop } from './schema-change.js';
+import { isWrite } from './statements.js';
 
 /** An old fault is not this change's, but it may hide part of the project, so it stays in view as a gap. */
 function projectProblems(base: Estate, head: Estate): Problem[] {
@@ -20,46 +31,125 @@ function projectProblems(base: Estate, head: Estate): Problem[] {
   ];
 }
 
-export function namespacesOf({ assets }: Estate): Impact['namespaces'] {
+const namespaceOf = (relation: string): string => relation.toLowerCase().replace(/\.[^.]*$/, '');
+
+export function namespacesOf({ assets }: Pick<Estate, 'assets'>): Impact['namespaces'] {
   const mapped = new Map<string, boolean>();
   for (const asset of assets.filter((each) => !isEphemeral(each))) {
-    const name = asset.relation.toLowerCase().replace(/\.[^.]*$/, '');
-    mapped.set(name, mapped.get(name) === true || asset.kind !== 'table');
+    const name = namespaceOf(asset.relation);
+    if (!name.endsWith(`.${MISSING_SCHEMA}`)) mapped.set(name, mapped.get(name) === true || asset.kind !== 'table');
   }
   return [...mapped.keys()].sort().map((name) => ({ name, mapped: mapped.get(name) === true }));
+}
+
+/** Of the unmapped namespaces, only those that an affected model reads or writes bear on this change. */
+function namespacesReached(head: Revision, models: readonly ModelEffect[]): Impact['namespaces'] {
+  const touched = models.flatMap(({ id, writes = [] }) => {
+    const asset = head.assets.get(id);
+    return [...(asset ? inputsOf(asset) : []), ...writes];
+  });
+  const tables = [...new Set(touched)].filter((id) => id.startsWith('table.'));
+  const reached = new Set(tables.map((id) => namespaceOf(targetName(id))));
+  const all = namespacesOf(head.estate).filter(({ name, mapped }) => mapped || reached.has(name));
+  const written = [...reached].filter(
+    (name) => !name.endsWith(`.${MISSING_SCHEMA}`) && !all.some((each) => each.name === name),
+  );
+  return [...all, ...written.map((name) => ({ name, mapped: false }))].sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 export function verdictOf({ models, consumers, problems }: Pick<Impact, 'models' | 'consumers' | 'problems'>): Verdict {
   const reaches = (effect: string): boolean => consumers.some((consumer) => consumer.effect === effect);
   if (faultsOf(problems).length > 0 || models.some(({ fails }) => fails) || reaches('breaks')) return 'breaking';
   const changesData = models.some(
-    ({ rows, values, removed, movedFrom }) => rows || values.length + removed.length > 0 || movedFrom !== undefined,
+    ({ rows, values, removed, movedFrom, writes = [] }) =>
+      rows || values.length + removed.length + writes.length > 0 || movedFrom !== undefined,
   );
   if (changesData || reaches('changes')) return 'changes-data';
   if (gapsOf(problems).length > 0 || models.some(({ unknown }) => unknown)) return 'unknown';
   return models.some(({ added, presence }) => added.length > 0 || presence === 'created') ? 'additive' : 'no-change';
 }
 
+interface Judgement extends Pick<Impact, 'models' | 'consumers' | 'problems'> {
+  readonly head: Revision;
+  readonly effects: ReadonlyMap<string, ModelEffect>;
+}
+
+/** The tables that a hook writes, where it belongs to a model whose own effect is unknown. */
+function doubtedWrites(head: Revision, effects: ReadonlyMap<string, ModelEffect>): [string, Problem][] {
+  return [...effects.values()].flatMap(({ id, name, location, unknown }) => {
+    const statements = unknown ? (head.assets.get(id)?.hooks?.statements ?? []) : [];
+    const message = `A hook of \`${name}\` writes a table that it reads, and what happens to \`${name}\` is unknown.`;
+    return statements
+      .filter((statement) => isWrite(statement) && statement.target !== id && head.assets.has(statement.target ?? ''))
+      .map(({ target = '' }): [string, Problem] => [
+        target,
+        { ...location, severity: 'gap', code: 'hook-changed', message },
+      ]);
+  });
+}
+
+/** A hook or a function can carry a change back up the DAG, so the walk is repeated until it reaches nothing new. */
+function judge(base: Revision, estate: Estate, { selectedTags }: Production): Judgement {
+  const unanalysed = unanalysedChanges(base.estate, estate, selectedTags);
+  const indirect = {
+    rewritten: new Set<string>(),
+    functions: new Set<string>(),
+    gaps: unanalysed.gaps,
+  } satisfies Indirect;
+  for (;;) {
+    const head = new Revision(estate, base.symbols, indirect);
+    const effects = modelEffects(base, head);
+    const operations = operationChanges(base, head);
+    const { functions, problems } = functionChanges(base.estate, estate, effects);
+    const rewritten = [...operations.writes, ...[...effects.values()].flatMap(({ writes = [] }) => writes)].filter(
+      (id) => head.assets.has(id) && !indirect.rewritten.has(id),
+    );
+    const called = [...functions].filter((name) => !indirect.functions.has(name));
+    const doubted = doubtedWrites(head, effects).filter(([id]) => !indirect.gaps.has(id));
+    if (rewritten.length + called.length + doubted.length === 0) {
+      const models = [...[...effects.values()].filter(isBuilt), ...unanalysed.models];
+      // No model answers for a source that none reads.
+      const told = new Set(models.flatMap(({ gaps }) => gaps.map(({ message }) => message)));
+      const untold = [...effects.values()].flatMap(({ gaps }) => gaps).filter(({ message }) => !told.has(message));
+      return {
+        head,
+        effects,
+        models,
+        consumers: consumerEffects(base, head, effects),
+        problems: [
+          ...projectProblems(base.estate, estate),
+          ...unanalysed.problems,
+          ...operations.problems,
+          ...problems,
+          ...untold,
+        ],
+      };
+    }
+    for (const id of rewritten) indirect.rewritten.add(id);
+    for (const name of called) indirect.functions.add(name);
+    for (const [id, gap] of doubted) indirect.gaps.set(id, [gap]);
+  }
+}
+
 /** What merging `headEstate` over `baseEstate` does to every model and consumer. */
-export function compareEstates(baseEstate: Estate, headEstate: Estate): Impact {
+export function compareEstates(baseEstate: Estate, headEstate: Estate, production: Production = {}): Impact {
+  const { nextRun } = production;
   const base = baseRevision(baseEstate);
-  const head = new Revision(headEstate, base.symbols);
-  const effects = modelEffects(base, head);
-  const deployment = planDeployment(base, head, effects);
-  const found = {
-    models: [...effects.values()].filter(isBuilt).map((effect) => withSchemaStop(effect, deployment.tables)),
-    consumers: consumerEffects(base, head, effects),
-    problems: [...projectProblems(baseEstate, headEstate), ...projectCodeChanges(baseEstate, headEstate)],
-  };
-  const modelCount = headEstate.assets.filter((asset) => isBuilt(asset) && asset.kind !== 'seed').length;
+  const fresh = judge(base, headEstate, production);
+  const { head } = fresh;
+  const { models, consumers, problems, isStuck } = nextRun
+    ? withNextRun(fresh, judge(base, nextRun, production), nextRun)
+    : { ...fresh, isStuck: false };
+  const deployment = planDeployment(base, head, fresh.effects);
+  const found = { models, consumers, problems };
   return {
     verdict: verdictOf(found),
     ...found,
-    deployment,
+    deployment: isStuck ? { ...deployment, commands: [] } : deployment,
     newReads: newReads(base, head),
     runtime: [],
-    namespaces: namespacesOf(headEstate),
+    namespaces: namespacesReached(head, models),
     outline: outlineOf(headEstate),
-    modelCount,
+    modelCount: headEstate.assets.filter((asset) => isBuilt(asset) && asset.kind !== 'seed').length,
   };
 }

@@ -6,14 +6,16 @@ import {
   inputsOf,
   isBuilt,
   isEphemeral,
+  keepsRows,
   type Problem,
   queriesOf,
+  relationOf,
 } from '../estate/index.js';
 import { normaliseSql, opaqueMeaning, Symbols } from '../sql/index.js';
 import { type Difference, difference } from './difference.js';
 import { gapsOf } from './faults.js';
 import type { Edit } from './impact.js';
-import { relationOf, storedMeaning } from './stored-meaning.js';
+import { storedMeaning } from './stored-meaning.js';
 
 /** Why a change that reaches `asset` cannot be followed through it. */
 export function blindSpots(asset: Asset): Problem[] {
@@ -32,18 +34,20 @@ export function definitionDiffers(before: Asset, after: Asset, estate: Estate): 
 
 /** Whether anything that decides its contents differs, its inputs aside. */
 export function recipeDiffers(before: Asset, after: Asset, { dialect }: Estate): boolean {
-  if (before === after) return false;
+  if (before === after || (before.inspects && after.inspects)) return false;
   const same = (pick: (asset: Asset) => unknown): boolean =>
     JSON.stringify(pick(before)) === JSON.stringify(pick(after));
   if (
     !same(({ definition }) => definition.kind) ||
     !same(({ build }) => ({ ...build, runConfig: undefined })) ||
+    !same(({ hooks }) => [hooks?.statements.map(({ when, text }) => [when, text]), hooks?.unrendered?.digest]) ||
+    !same(({ settings }) => settings?.map(({ name, value }) => [name, value])) ||
+    !same(({ stored }) => stored) ||
     !same((asset) => inputsOf(asset).sort())
   )
     return true;
   if (after.definition.kind === 'external') return relationOf(before) !== relationOf(after);
-  const keepsRows = after.kind === 'snapshot' || after.build?.materialized === 'incremental';
-  if (keepsRows && relationOf(before) !== relationOf(after)) return true;
+  if (keepsRows(after) && relationOf(before) !== relationOf(after)) return true;
   if (after.definition.kind === 'seed') return !same(({ definition }) => definition);
 
   // Where the template was not rendered in full, an edit may hide in the part that was not.

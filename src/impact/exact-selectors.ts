@@ -31,12 +31,6 @@ const wordsOf = (...texts: readonly string[]): string[] => texts.flatMap((text) 
 const isVersioned = ({ name, fqn }: Asset): boolean => name !== fqn?.at(-1);
 const inYaml = ({ location }: Asset): boolean => /\.ya?ml$/i.test(location.file);
 
-/** A YAML snapshot's `fqn` may hold its file's name, which dbt's does not. A selector must be right for both. */
-function fqnsOf(asset: Asset): (readonly string[])[] {
-  const { fqn = [] } = asset;
-  return inYaml(asset) && fqn.length > 2 ? [fqn, fqn.toSpliced(-2, 1)] : [fqn];
-}
-
 /** Whether dbt may have nodes that the estate lacks, as those of a package that is not installed. */
 export const mayLackNodes = ({ problems }: Estate): boolean =>
   problems.some(({ code }) => /package|yaml|unreadable|abandoned|internal|invalid-project/.test(code));
@@ -125,10 +119,10 @@ export class ExactSelectors {
   /** Undefined if `value` does not pick `asset` itself. */
   private byFqn(asset: Asset, value: string): Term | undefined {
     const matcher = fqnMatcher(value);
-    if (!fqnsOf(asset).every((fqn) => matcher(fqn, isVersioned(asset)))) return undefined;
+    if (!matcher(asset.fqn ?? [], isVersioned(asset))) return undefined;
     return {
       text: isPlain(value) ? value : `fqn:${value}`,
-      matches: (node) => fqnsOf(node).some((fqn) => matcher(fqn, isVersioned(node))),
+      matches: (node) => matcher(node.fqn ?? [], isVersioned(node)),
     };
   }
 

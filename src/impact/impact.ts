@@ -52,6 +52,8 @@ export interface ModelEffect {
   readonly renamedTo?: string;
   /** The relation it had before, where that differs. */
   readonly movedFrom?: string;
+  /** The other tables, by id, and the files to which its hooks may now write something else. */
+  readonly writes?: readonly string[];
   readonly edits: readonly Edit[];
   /** The affected parents through which the change arrives, with the changed columns that this model reads. */
   readonly via: readonly { readonly asset: string; readonly columns: readonly string[]; readonly evidence: Evidence }[];
@@ -94,6 +96,8 @@ export interface KeptTable {
 export interface Deployment {
   /** Shell commands, in order, that build what is affected and no more. None while a model fails, unless a full refresh mends it. */
   readonly commands: readonly string[];
+  /** The nodes that no dbt selector tells from others. With any, there are no commands. */
+  readonly unselectable?: readonly string[];
   readonly tables: readonly KeptTable[];
   /** Relations that dbt will neither build nor drop. */
   readonly leftBehind: readonly string[];

@@ -1,21 +1,41 @@
-import { type Asset, hasPlan, inputsOf, isBuilt, type Problem } from '../estate/index.js';
+import { type Asset, distinctBy, hasPlan, inputsOf, isBuilt, type Problem } from '../estate/index.js';
 import type { Meaning } from '../sql/index.js';
 import { accessChange } from './access.js';
 import { buildFaults, lostCtes } from './build-faults.js';
-import { configEdits } from './config-edits.js';
 import { contractGaps } from './contracts.js';
 import { type Difference, difference, indistinguishable, NO_DIFFERENCE } from './difference.js';
 import { doubtfulReads } from './doubtful-reads.js';
 import { faultsOf, gapsOf, introduced } from './faults.js';
-import { hookAccessGaps, hookChange } from './hooks.js';
+import {
+  changedWrites,
+  editedHookGaps,
+  hookAccessGaps,
+  hookEdits,
+  hookPair,
+  newHookEffects,
+  NO_HOOKS,
+  reachedHookGaps,
+  unbalancedInserts,
+  varyingHookGaps,
+  writesToView,
+} from './hooks.js';
+import { indirectAspects } from './indirect.js';
 import type { Edit, ModelEffect } from './impact.js';
 import { blindSpots, formerRelation, formulaDifference, recipeDiffers, repointedSources } from './definition.js';
 import { unaffected } from './outline.js';
 import { inheritedRenames, pairRenamedModels } from './renames.js';
 import type { Revision } from './revision.js';
 import { revisedSeed } from './seeds.js';
+import {
+  configEdits,
+  materializationGaps,
+  metaEdits,
+  namedColumnGaps,
+  settingGaps,
+  unfilteredReads,
+} from './settings.js';
 import { sqlEdits } from './sql-edits.js';
-import { untakenGaps } from './untaken.js';
+import { untakenGaps, varyingGaps } from './untaken.js';
 import { arrivesVia } from './via.js';
 
 /** Enough to say why; a long DAG would otherwise list every ancestor at every step. */
@@ -29,7 +49,7 @@ const isAffected = (effect: ModelEffect): boolean =>
   effect.unknown ||
   effect.rows ||
   effect.movedFrom !== undefined ||
-  [effect.values, effect.added, effect.removed, effect.edits].some(({ length }) => length > 0);
+  [effect.values, effect.added, effect.removed, effect.edits, effect.writes ?? []].some(({ length }) => length > 0);
 
 /** Walks the head from its sources down, and works out only what the change can reach. */
 class Comparison {
@@ -47,62 +67,89 @@ class Comparison {
   ) {}
 
   visit(after: Asset): void {
-    const before = this.base.assets.get(after.id);
+    const { base, head } = this;
+    const before = base.assets.get(after.id);
+    if (before?.inspects && after.inspects) return head.borrow(after.id, base);
     const inputs = inputsOf(after);
     const origins = (of: (id: string) => readonly string[]): string[] =>
       [...new Set(inputs.flatMap(of))].slice(0, MAX_ORIGINS);
     const behind = origins((id) => this.doubts.get(id) ?? []);
     const blockedBy = origins((id) => (this.effects.get(id)?.fails ? [id] : (this.effects.get(id)?.blockedBy ?? [])));
-    const redefined = !before || recipeDiffers(before, after, this.head.estate);
-    const reached = redefined || inputs.some((id) => this.altered.has(id));
+    const reached =
+      !before ||
+      recipeDiffers(before, after, head.estate) ||
+      inputs.some((id) => this.altered.has(id)) ||
+      indirectAspects(after, head.indirect, head.estate.dialect).size > 0;
 
-    const reads = reached ? doubtfulReads(before, after, this.effects, this.base, this.head) : [];
-    const faults = [...this.newFaults(before, after, reached), ...faultsOf(reads)];
+    const problems = this.newProblems(before, after, reached);
+    const faults = faultsOf(problems);
     const fails = faults.length > 0;
-    const hooks = before && redefined ? hookChange(before, after) : { edits: [], gaps: [] };
+    const stopped = fails || blockedBy.length > 0;
     const access = before ? accessChange(before, after) : { edits: [], gaps: [] };
-    const gaps = fails
-      ? []
-      : [
-          ...(reached ? [...this.dataGaps(before, after), ...gapsOf(reads), ...hooks.gaps] : []),
-          ...this.untakenGaps(before, after),
-        ];
-    if (gaps.length + behind.length > 0) this.doubts.set(after.id, gaps.length > 0 ? [after.id] : behind);
+    const effect = before ? this.kept(before, after, reached, stopped, access.edits) : this.created(after);
+    const gaps = fails ? [] : [...gapsOf(problems), ...this.gaps(before, after, effect, reached)];
+    // A source has no row in the report, so its readers answer for it.
+    if (isBuilt(after) && gaps.length > 0) this.doubts.set(after.id, [after.id]);
+    else if (behind.length > 0) this.doubts.set(after.id, behind);
 
-    const upstream = { fails, faults, behind, blockedBy };
-    const effect = before
-      ? this.kept(before, after, reached, fails || blockedBy.length > 0, [...hooks.edits, ...access.edits])
-      : this.created(after);
     // The models after it are built by the relation's owner, which no grant affects.
-    const accessGaps = [...access.gaps, ...(before && redefined ? hookAccessGaps(before, after) : [])];
-    const allGaps = [...gaps, ...effect.gaps, ...(fails ? [] : accessGaps)];
+    const accessGaps = before && !fails ? [...access.gaps, ...hookAccessGaps(hookPair(before, after))] : [];
+    const allGaps = distinctBy([...gaps, ...effect.gaps, ...accessGaps], ({ message }) => message);
     const unknown = !fails && allGaps.length + behind.length + blockedBy.length > 0;
-    const result = { ...effect, ...upstream, gaps: allGaps, unknown };
+    const result = { ...effect, fails, faults, behind, blockedBy, gaps: allGaps, unknown };
     if (before ? !isAffected(result) : !isBuilt(after)) return;
-    this.effects.set(after.id, { ...result, via: arrivesVia(before ? [before, after] : [after], this.effects) });
+    this.effects.set(after.id, {
+      ...result,
+      edits: before && effect.edited ? [...effect.edits, ...metaEdits(before, after)] : effect.edits,
+      via: arrivesVia(before ? [before, after] : [after], this.effects),
+    });
   }
 
-  private newFaults(before: Asset | undefined, after: Asset, reached: boolean): Problem[] {
-    const { dialect } = this.head.estate;
+  /** What may stop it from building, and did not on the base. */
+  private newProblems(before: Asset | undefined, after: Asset, reached: boolean): Problem[] {
+    const { base, head } = this;
+    const { dialect } = head.estate;
     const own = introduced(faultsOf(before?.problems), faultsOf(after.problems));
     if (!reached && before?.codeDigest === after.codeDigest) return own;
-    const stored = buildFaults(after, dialect);
+    const storing = (asset: Asset | undefined) =>
+      asset ? [...buildFaults(asset, dialect, before), ...writesToView(asset, dialect)] : [];
+    const stored = storing(after);
     return [
       ...own,
-      ...(stored.length > 0 ? introduced(buildFaults(before, dialect), stored) : []),
-      ...(before ? lostCtes(before, after, dialect) : []),
+      ...(stored.length > 0 ? introduced(storing(before), stored) : []),
+      ...(before ? [...lostCtes(before, after, dialect), ...unbalancedInserts(hookPair(before, after), dialect)] : []),
+      ...(reached ? doubtfulReads(before, after, this.effects, base, head) : []),
     ];
   }
 
-  private dataGaps(before: Asset | undefined, after: Asset): Problem[] {
-    return [...this.blindSpots(before, after), ...(before ? contractGaps(before, after) : [])];
-  }
-
-  /** A source has no row in the report, so its readers answer for it. */
-  private untakenGaps(before: Asset | undefined, after: Asset): Problem[] {
-    if (!before || !isBuilt(after)) return [];
-    const sources = after.parents.map((id) => this.head.assets.get(id)).filter((parent) => parent?.kind === 'source');
-    return [after, ...sources].flatMap((asset) => untakenGaps(asset && this.base.assets.get(asset.id), asset));
+  /** Why its effect may be more than `effect` says. */
+  private gaps(before: Asset | undefined, after: Asset, effect: ModelEffect, reached: boolean): Problem[] {
+    const { base, head } = this;
+    const ofSources = inputsOf(after).flatMap((id) => {
+      const input = this.effects.get(id);
+      return input && !isBuilt(input) ? input.gaps : [];
+    });
+    const common = [
+      ...(reached ? [...this.blindSpots(before, after), ...unfilteredReads(before, after, head.assets)] : []),
+      ...(head.indirect.gaps.get(after.id) ?? []),
+      ...ofSources,
+    ];
+    if (!before) return [...common, ...newHookEffects(after, base).gaps];
+    if (!reached && before.codeDigest === after.codeDigest) return common;
+    const hooks = hookPair(before, after);
+    const isAllChanged = effect.rows || effect.writes !== undefined;
+    return [
+      ...common,
+      ...contractGaps(before, after),
+      ...settingGaps(before, after),
+      ...materializationGaps(before, after, head.assets),
+      ...namedColumnGaps(after, effect),
+      ...untakenGaps(before, after),
+      ...varyingGaps(before, after, effect, base, head),
+      ...editedHookGaps(hooks),
+      ...(isAllChanged ? [] : varyingHookGaps(hooks)),
+      ...(effect.rows || this.lost.has(after.id) ? [] : reachedHookGaps(hooks, base, head)),
+    ];
   }
 
   private blindSpots(before: Asset | undefined, after: Asset): ModelEffect['gaps'] {
@@ -116,7 +163,9 @@ class Comparison {
 
   private created(after: Asset): ModelEffect {
     this.altered.add(after.id);
-    return { ...unaffected(after), presence: 'created', edited: true, added: after.columns.map(({ name }) => name) };
+    const { writes } = newHookEffects(after, this.base);
+    const added = after.columns.map(({ name }) => name);
+    return { ...unaffected(after), presence: 'created', edited: true, added, ...(writes.length > 0 && { writes }) };
   }
 
   private kept(
@@ -147,6 +196,7 @@ class Comparison {
           ...repointed,
           ...sqlEdits(before, after, { ...changes, unlistedMayGo }, this.head.estate.dialect),
           ...configEdits(before, after),
+          ...hookEdits(hookPair(before, after)),
           ...otherEdits,
         ]
       : [];
@@ -154,7 +204,9 @@ class Comparison {
     const gaps = unlistedMayGo
       ? [{ ...after.location, severity: 'gap', code: 'open-columns', message: UNLISTED_MAY_GO, fix } as const]
       : [];
-    return { ...unaffected(after), ...changes, edited, edits, gaps, movedFrom: formerRelation(before, after) };
+    const writes = reached && !stopped ? changedWrites(hookPair(before, after), this.base, this.head) : [];
+    const movedFrom = formerRelation(before, after);
+    return { ...unaffected(after), ...changes, edited, edits, gaps, movedFrom, ...(writes.length > 0 && { writes }) };
   }
 
   /** The sides of a self-join may have been swapped. Both readings are true, so take one that matches the base. */
@@ -188,8 +240,8 @@ class Comparison {
       return NO_DIFFERENCE;
     }
     const was = base.meaning(id);
-    const seed = revisedSeed(head.symbols, before, was, after);
-    if (seed) head.define(id, seed);
+    const seed = revisedSeed(head.symbols, before, after);
+    if (seed) head.define(id, head.work(after, undefined, seed));
     const is = this.nearestMeaning(before, after, was);
     if (indistinguishable(head.symbols, was, is)) return NO_DIFFERENCE;
     const found = hasPlan(before)
@@ -222,7 +274,9 @@ export function modelEffects(base: Revision, head: Revision): Map<string, ModelE
     if (head.assets.has(before.id) || !isBuilt(before)) continue;
     const removed = before.columns.map(({ name }) => name);
     const edits = [{ summary: head.estate.disabled.includes(before.id) ? 'disabled' : 'deleted' }];
-    effects.set(before.id, { ...unaffected(before), presence: 'deleted', edited: true, removed, edits });
+    const writes = changedWrites({ ...hookPair(before, before), after: NO_HOOKS }, base, head);
+    const effect = { ...unaffected(before), presence: 'deleted', edited: true, removed, edits } as const;
+    effects.set(before.id, { ...effect, ...(writes.length > 0 && { writes }) });
   }
   for (const after of head.estate.assets) comparison.visit(after);
   for (const effect of pairRenamedModels(base, head, [...effects.values()])) effects.set(effect.id, effect);

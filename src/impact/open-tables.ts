@@ -1,9 +1,8 @@
 /** The tables that open columns start from, and the columns that a project shows them to have. */
-import { type Asset, edgesOf, type Estate, inputsOf, isBuilt, queriesOf } from '../estate/index.js';
+import { type Asset, edgesOf, type Estate, inputsOf, isBuilt, queriesOf, relationOf } from '../estate/index.js';
 import { type OpenOrigin, openOrigin, provenColumns } from '../sql/index.js';
 import { faultsOf } from './faults.js';
 import type { Revision } from './revision.js';
-import { relationOf } from './stored-meaning.js';
 
 export const plansOf = (asset: Asset | undefined): string[] =>
   (asset ? queriesOf(asset) : []).flatMap(({ plan }) => plan ?? []);

@@ -1,9 +1,8 @@
 /** A union of stars cannot be counted, but the base's having built shows how its sides' widths compare. */
-import { type Asset, isBuilt, lineAt, type Problem, queriesOf } from '../estate/index.js';
+import { type Asset, isBuilt, lineAt, type Problem, queriesOf, relationOf } from '../estate/index.js';
 import { type OpenUnion, openUnions } from '../sql/index.js';
 import { isSound, plansOf, rootOf } from './open-tables.js';
 import type { Revision } from './revision.js';
-import { relationOf } from './stored-meaning.js';
 
 interface Width {
   /** The tables whose widths add up to it, with `extra`. */

@@ -1,13 +1,13 @@
 /** What one commit does to each model's own definition: the stuff of job versions and column versions. */
 import { type Asset, assetsById, type ColumnEdge, type Estate, hasPlan, isBuilt, queriesOf } from '../estate/index.js';
 import { type Meaning, opaqueMeaning, queryMeaning, statementKey, Symbols } from '../sql/index.js';
-import { configEdits } from './config-edits.js';
 import { type Difference, difference, NO_DIFFERENCE } from './difference.js';
 import { faultsOf, introduced } from './faults.js';
-import { hookChange } from './hooks.js';
+import { editedHookGaps, hookEdits, hookPair } from './hooks.js';
 import type { Edit } from './impact.js';
 import { blindSpots, definitionDiffers, repointedSources } from './definition.js';
 import { revisedSeed } from './seeds.js';
+import { configEdits, settingGaps } from './settings.js';
 import { sqlEdits } from './sql-edits.js';
 import { storedMeaning } from './stored-meaning.js';
 
@@ -106,19 +106,25 @@ class Step {
 
   isRedefined(before: Asset, after: Asset): boolean {
     if (before.definition.kind === 'seed' && after.definition.kind === 'seed')
-      return before.definition.content.unordered !== after.definition.content.unordered;
+      return (
+        before.definition.content.unordered !== after.definition.content.unordered ||
+        hookEdits(hookPair(before, after)).length > 0
+      );
     return definitionDiffers(before, after, this.head.estate);
   }
 
   redefined(before: Asset, after: Asset): OwnChange {
     const found = hasPlan(before) && hasPlan(after) ? this.difference(before, after) : undefined;
-    const hooks = hookChange(before, after);
+    const hooks = hookPair(before, after);
+    const gaps = [...editedHookGaps(hooks), ...settingGaps(before, after)];
+    const isStoredOtherwise = JSON.stringify(before.build?.machinery) !== JSON.stringify(after.build?.machinery);
     const repointed = repointedSources(after, this.base.assets, this.head.assets);
     const edits: Edit[] = [
       ...repointed,
       ...(found ? sqlEdits(before, after, found, this.head.estate.dialect) : []),
       ...configEdits(before, after),
-      ...(hooks.edits.length > 0 ? hooks.edits : hooks.gaps.map(() => ({ summary: 'a macro that builds it changed' }))),
+      ...hookEdits(hooks),
+      ...(isStoredOtherwise ? [{ summary: 'a macro that builds it changed' }] : []),
       ...(after.kind === 'seed' ? [{ summary: 'contents changed' }] : []),
     ];
     const job = {
@@ -126,7 +132,7 @@ class Step {
       edits,
       changesRows: repointed.length > 0 || (found?.rows ?? true),
       changesJoins: edits.some(({ column, summary }) => !column && /^(new join|join changed)/.test(summary)),
-      unknown: [before, after].flatMap(blindSpots).length + hooks.gaps.length > 0,
+      unknown: [before, after].flatMap(blindSpots).length + gaps.length > 0,
     };
     const own = found ? this.columnChanges(before, after, found, edits) : [];
     const inherited = inheritedColumns(before, after).filter(({ column }) => !own.some((one) => one.column === column));
@@ -158,8 +164,9 @@ class Step {
     const { dialect } = this.head.estate;
     const compare = (symbols: Symbols, mean: (asset: Asset, inputs: (id: string) => Meaning) => Meaning) => {
       const inputs = (id: string) => opaqueMeaning(symbols, this.formerIds.get(id) ?? id);
-      const was = mean(before, inputs);
-      return difference(symbols, dialect, was, revisedSeed(symbols, before, was, after) ?? mean(after, inputs));
+      const seed = revisedSeed(symbols, before, after);
+      const is = seed ? storedMeaning({ symbols, dialect, meaningOf: inputs }, after, seed) : mean(after, inputs);
+      return difference(symbols, dialect, mean(before, inputs), is);
     };
     const [symbols, formulas] = [new Symbols(), new Symbols(true)];
     const { rows } = compare(symbols, (asset, meaningOf) => storedMeaning({ symbols, dialect, meaningOf }, asset));

@@ -1,18 +1,23 @@
 import { type Asset, assetsById, type Estate, inputsOf } from '../estate/index.js';
 import { type Meaning, opaqueMeaning, type Reading, Symbols } from '../sql/index.js';
+import { type Indirect, indirectAspects, NOTHING_INDIRECT, withIndirectChanges } from './indirect.js';
+import type { StatementContext } from './statements.js';
 import { storedMeaning } from './stored-meaning.js';
 
 /** One side of a comparison. Meanings are worked out only for the assets that are asked about, and their ancestors. */
 export class Revision {
   readonly assets: ReadonlyMap<string, Asset>;
+  readonly hookTemplates: ReadonlySet<string>;
   private readonly meanings = new Map<string, Meaning>();
   private readonly borrowed = new Map<string, Revision>();
 
   constructor(
     readonly estate: Estate,
     readonly symbols: Symbols,
+    readonly indirect: Indirect = NOTHING_INDIRECT,
   ) {
     this.assets = assetsById(estate);
+    this.hookTemplates = new Set(estate.assets.flatMap(({ hooks }) => hooks?.templates ?? []));
   }
 
   /** From now on, `id` means here what it means in `other`. */
@@ -39,9 +44,19 @@ export class Revision {
   }
 
   /** Works an asset's meaning out from those of its inputs, which must be known. */
-  work(asset: Asset, reading?: Reading): Meaning {
-    const { symbols, estate } = this;
-    return storedMeaning({ symbols, dialect: estate.dialect, meaningOf: (input) => this.known(input), reading }, asset);
+  work(asset: Asset, reading?: Reading, materialized?: Meaning): Meaning {
+    const { symbols, indirect } = this;
+    const { dialect } = this.estate;
+    const context = { symbols, dialect, meaningOf: (input: string) => this.known(input), reading };
+    const meaning = storedMeaning(context, asset, materialized);
+    return withIndirectChanges(symbols, meaning, indirectAspects(asset, indirect, dialect));
+  }
+
+  /** For statements outside any query. Of the asset `opaque`, only the name counts. */
+  context(opaque?: string): StatementContext {
+    const { symbols } = this;
+    const meaningOf = (id: string) => (id === opaque ? opaqueMeaning(symbols, id) : this.meaning(id));
+    return { symbols, dialect: this.estate.dialect, meaningOf };
   }
 
   private known(id: string): Meaning {

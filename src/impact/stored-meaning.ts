@@ -1,33 +1,37 @@
 /** What an asset's table holds, given what its inputs hold: its query, and how dbt stores the result. */
-import type { Asset, Build, SeedContent } from '../estate/index.js';
+import {
+  type Asset,
+  type Build,
+  keepsRows,
+  relationOf,
+  type SeedContent,
+  type Statement,
+  strategyOf,
+} from '../estate/index.js';
 import {
   columnKey,
   columnOf,
   columnsInExpression,
   columnsRead,
-  type DialectName,
   idsOf,
   type Meaning,
   normaliseSql,
   opaqueMeaning,
+  openValues,
   queryMeaning,
   type Reading,
   single,
   type Symbols,
 } from '../sql/index.js';
+import { isWrite, type StatementContext, valuesNamedIn, writtenBy } from './statements.js';
 
-export interface MeaningContext {
-  readonly symbols: Symbols;
-  readonly dialect: DialectName;
-  readonly meaningOf: (id: string) => Meaning;
+export interface MeaningContext extends StatementContext {
   readonly reading?: Reading;
 }
 
-/** Equal for two assets exactly when the warehouse takes their names for one relation. */
-export const relationOf = ({ relation, quotedRelation }: Asset): string => quotedRelation ?? relation.toLowerCase();
-
 /** A seed's rows are told apart by `key`, so a change to that column is a change of rows. */
-export function seedMeaning(symbols: Symbols, { shape }: Asset, content: SeedContent, key = 0): Meaning {
+export function seedMeaning(symbols: Symbols, asset: Asset, content: SeedContent, key = 0): Meaning {
+  const shape = (asset.stored?.selected ?? asset.shape).slice(0, content.columns.length);
   const atom = symbols.atom(`seed ${content.rowCount} ${content.columns[key]}`, []);
   return {
     rows: single(atom),
@@ -56,13 +60,29 @@ function expressionIds(context: MeaningContext, meaning: Meaning, expressions: r
   return ids.sort();
 }
 
+/** The settings whose SQL decides which stored rows a run matches or replaces. */
+function steeringConfig({ incrementalStrategy, dataConfig }: Build): string {
+  const { incremental_predicates, predicates, event_time, row_access_policy, partition_by } = dataConfig;
+  const replacesPartitions = incrementalStrategy === 'insert_overwrite' || incrementalStrategy === 'microbatch';
+  return [
+    incremental_predicates,
+    predicates,
+    event_time,
+    row_access_policy,
+    replacesPartitions ? partition_by : '',
+  ].join(' ');
+}
+
 function settingsAtom(context: MeaningContext, build: Build, meaning: Meaning, parts: readonly string[]): string {
-  const { incrementalStrategy, uniqueKey, snapshot, dataConfig } = build;
-  const settings = JSON.stringify([incrementalStrategy, snapshot?.strategy, Object.entries(dataConfig).sort()]);
+  const { materialized, uniqueKey, snapshot, dataConfig, fullRefresh } = build;
+  const writing = materialized === 'incremental' && [strategyOf(build, context.dialect), fullRefresh === true];
+  const settings = JSON.stringify([writing, snapshot?.strategy, Object.entries(dataConfig).sort()]);
   const keys = [
     ...expressionIds(context, meaning, uniqueKey),
     '/',
     ...expressionIds(context, meaning, snapshot?.compared ?? []),
+    '/',
+    ...valuesNamedIn(context, meaning, steeringConfig(build)),
   ];
   return context.symbols.atom(`stored ${settings}`, [context.symbols.rows(meaning.rows), ...keys, '/', ...parts]);
 }
@@ -101,16 +121,20 @@ function incrementalMeaning(
 }
 
 function snapshotMeaning(context: MeaningContext, asset: Asset, build: Build, query: Meaning): Meaning {
-  const { symbols } = context;
-
+  const { symbols, dialect } = context;
   const atom = settingsAtom(context, build, query, [historyOf(context, asset)]);
-  const added = asset.shape
-    .slice(query.shape.length)
-    .map((_, index) => ({ id: symbols.id(`snapshot column ${index}`, [atom]) }));
-  return { rows: single(atom), shape: asset.shape, values: [...symbols.seal(query, atom).values, ...added] };
+  const keys = (build.snapshot?.metaColumns ?? []).map((name) => columnKey(name, dialect));
+  const added = keys.filter((key) => !query.shape.includes(key));
+  const values = added.map((key) => ({ id: symbols.id(`snapshot column ${keys.indexOf(key)}`, [atom]) }));
+  return {
+    rows: single(atom),
+    shape: [...query.shape, ...added],
+    values: [...symbols.seal(query, atom).values, ...values],
+  };
 }
 
-export function storedMeaning(context: MeaningContext, asset: Asset): Meaning {
+/** What its materialisation makes of its query. */
+function materializedMeaning(context: MeaningContext, asset: Asset): Meaning {
   const { symbols, meaningOf } = context;
   const { definition, build } = asset;
   if (definition.kind === 'seed') return seedMeaning(symbols, asset, definition.content);
@@ -125,4 +149,72 @@ export function storedMeaning(context: MeaningContext, asset: Asset): Meaning {
   }
   if (Object.keys(build.dataConfig).length === 0) return full;
   return { ...symbols.seal(full, settingsAtom(context, build, full, [])), shape: full.shape };
+}
+
+/** The same table with other rows. `cause` tells one such change from another. */
+export function withOtherRows(symbols: Symbols, meaning: Meaning, cause: readonly string[]): Meaning {
+  const atom = symbols.atom('rewritten', [symbols.rows(meaning.rows), ...cause]);
+  return { ...symbols.seal(meaning, atom), shape: meaning.shape };
+}
+
+/** The same rows with other values in some columns. */
+export function withOtherValues(
+  symbols: Symbols,
+  meaning: Meaning,
+  causeOf: (key: string) => string | undefined,
+): Meaning {
+  const values = meaning.values.map((value, index) => {
+    const key = meaning.shape[index];
+    const cause = typeof key === 'string' ? causeOf(key) : undefined;
+    return cause === undefined ? value : { id: symbols.id('rewritten', [value.id, cause]) };
+  });
+  return { ...meaning, values };
+}
+
+function afterStatement(context: MeaningContext, asset: Asset, table: Meaning, statement: Statement): Meaning {
+  const { symbols, meaningOf } = context;
+  const { action, columns = [] } = statement;
+  const { rows, values } = writtenBy(
+    { ...context, meaningOf: (id) => (id === asset.id ? table : meaningOf(id)) },
+    statement,
+  );
+  const shape = table.shape;
+  if (action === 'drop-column') return table;
+  if (action === 'add-column') {
+    const added = columns.filter((key) => !shape.includes(key));
+    const defaults = added.map((key) => ({ id: symbols.id(`default ${key}`, [rows]) }));
+    return { ...table, shape: [...shape, ...added], values: [...table.values, ...defaults] };
+  }
+  // In a table that keeps its rows, an updated value can steer the next run.
+  const isPlain = action === 'update' && !keepsRows(asset) && columns.every((key) => shape.includes(key));
+  if (!isPlain || values.length !== columns.length) return withOtherRows(symbols, table, [rows, ...values]);
+  return withOtherValues(symbols, table, (key) =>
+    columns.includes(key) ? symbols.id('updated', [rows, values[columns.indexOf(key)] ?? '']) : undefined,
+  );
+}
+
+/** The columns that the table really has, which hooks and earlier runs decide too. */
+function fitted(symbols: Symbols, { shape, stored }: Asset, meaning: Meaning): Meaning {
+  const open = openValues(meaning);
+  const values = shape.map((key) => {
+    if (typeof key !== 'string') return open.shift() ?? { id: symbols.id('any column', idsOf(meaning.values)) };
+    const value = stored?.unsettled.includes(key) ? undefined : columnOf(symbols, meaning, key);
+    return value ?? { id: symbols.id(`unsettled ${key}`, [symbols.rows(meaning.rows)]) };
+  });
+  return { ...meaning, shape, values };
+}
+
+/** `materialized` stands in for what its query and materialisation give, where the caller knows that better. */
+export function storedMeaning(
+  context: MeaningContext,
+  asset: Asset,
+  materialized = materializedMeaning(context, asset),
+): Meaning {
+  const writes = (asset.hooks?.statements ?? []).filter(
+    (statement) =>
+      isWrite(statement) && statement.target === asset.id && (statement.when === 'after' || keepsRows(asset)),
+  );
+  const meaning = writes.reduce((table, statement) => afterStatement(context, asset, table, statement), materialized);
+  const isReshaped = asset.stored !== undefined || writes.some(({ action }) => action === 'drop-column');
+  return isReshaped ? fitted(context.symbols, asset, meaning) : meaning;
 }

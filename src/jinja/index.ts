@@ -47,8 +47,8 @@ export { RETURN } from './run/return.js';
  */
 export { Session, type Rendered, type SessionOptions } from './run/session.js';
 
-/** `session.variance.note()` marks a value that another run might see differently; `onChoice` hears what it decides. */
-export type { Arm, Choice } from './variance.js';
+/** `session.variance.note()` marks a value that another run might see differently; `onVariance` hears what it decides. */
+export type { Arm, Choice, Origin, VarianceListener } from './variance.js';
 
 /** `pythonModules(now: () => Date)` gives `{ re, datetime, pytz, itertools }`. The local zone is UTC. */
 export { pythonModules } from './modules/index.js';

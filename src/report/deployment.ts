@@ -89,9 +89,7 @@ function warning(tables: readonly KeptTable[]): Text | undefined {
   return clauses.length > 0 ? sentence(['on an ordinary run, ', joined(clauses, '; '), '.']) : undefined;
 }
 
-function noExactSelector({
-  unselectable = [],
-}: Impact['deployment'] & { readonly unselectable?: readonly string[] }): Text | undefined {
+function noExactSelector({ unselectable = [] }: Impact['deployment']): Text | undefined {
   if (unselectable.length === 0) return undefined;
   return [
     'There is no command, as no dbt selector picks ',

@@ -1,4 +1,4 @@
-import type { ConsumerEffect, ModelEffect } from '../impact/index.js';
+import { type ConsumerEffect, type ModelEffect, targetName } from '../impact/index.js';
 import type { Subject } from './subject.js';
 import { code, firstFew, names, type Text } from './text.js';
 
@@ -24,7 +24,7 @@ export function severity(model: ModelEffect): number {
     model.removed.length > 0 || model.presence === 'deleted' || model.movedFrom !== undefined,
     model.blockedBy.length > 0,
     model.rows && model.presence !== 'created',
-    model.values.length > 0,
+    model.values.length > 0 || model.writes !== undefined,
     model.unknown,
     true,
   ];
@@ -41,6 +41,7 @@ export function outcomes(model: ModelEffect, subject: Subject): Text[] {
     model.fails && 'fails to build',
     blockers.length > 0 && ['skipped when ', names(blockers, 2), blockers.length === 1 ? ' fails' : ' fail'],
     ...(model.presence === 'kept' ? resultChanges(model) : [arrivalOrDeparture(model, subject)]),
+    model.writes !== undefined && ['its hooks may write other data to ', names(model.writes.map(targetName), 2)],
     isUnanalysed(model) && 'not fully analysed',
   ]);
 }

@@ -12,3 +12,4 @@ export { rowChangingCalls } from './row-changing-calls.js';
 export { columnsRead, querySteps, type Step } from './steps.js';
 export { statementKey } from './statement-key.js';
 export { costFeatures, type CostFeatures, type ScanFilter } from './cost.js';
+export { type Action, readStatements, type SqlStatement } from './statements.js';

@@ -5,6 +5,7 @@ import { Analyser } from '../../src/app/sandbox/analyser.js';
 import { buildDigest } from '../../src/app/sandbox/build-digest.js';
 import { TransientError } from '../../src/app/transient-error.js';
 import { compileSettings, DEFAULT_SETTINGS } from '../../src/app/settings/schema.js';
+import { compileEstate } from '../../src/dbt/index.js';
 import { listFolder, openTree } from '../../src/git/index.js';
 import { folder, write } from '../support/repository.js';
 import { DOUBLE_AMOUNT, SHOP } from '../support/shop.js';
@@ -87,6 +88,18 @@ test.each([
   const error = await analyser.lineage(tree({ [`models/${name}.sql`]: 'select 1' }), options).catch((error) => error);
   expect(error).toBeInstanceOf(TransientError);
   expect(error.message).toContain(message);
+});
+
+test('work on the whole project is charged to no file', async () => {
+  const events = [];
+  const hooks = {
+    onWork: () => events.push('('),
+    onWorkEnd: () => events.push(')'),
+    onProgress: () => events.push('.'),
+  };
+  const described = tree({ 'models/revenue.yml': 'models: [{ name: revenue, config: { alias: "{{ 1 }}" } }]' });
+  await compileEstate(described, options.settings, hooks);
+  expect(events.join('')).toMatch(/^\(\)(\(\)|\.)+$/);
 });
 
 test('a crash after the work on a file has ended is not blamed on it', async () => {

@@ -30,7 +30,7 @@ describe("dbt's context", () => {
       "{{ modules.re.sub('a+', 'b', 'caat') }} {{ modules.datetime.date(2024, 2, 28) + modules.datetime.timedelta(1) }}",
       'cbt 2024-02-29',
     ],
-    ["{{ run_started_at.strftime('%Y-%m-%d') }} {{ modules.datetime.datetime.now().year }}", '2026-01-01 2026'],
+    ["{{ run_started_at.strftime('%Y-%m-%d') }} {{ modules.datetime.datetime.now().year }}", '2026-08-19 2026'],
     ["{{ local_md5('') }} {{ render('{{ 1 + 1 }}') }}", 'd41d8cd98f00b204e9800998ecf8427e 2'],
   ])('%s', async (template, expected) => {
     expect(await print(template)).toBe(expected);

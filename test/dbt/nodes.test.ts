@@ -20,7 +20,8 @@ models:
     });
     expect(assetOf(estate, 'a')).toMatchObject({
       relation: 'db.mart_yaml.file',
-      build: { materialized: 'table', postHooks: ['all', 'own'] },
+      build: { materialized: 'table' },
+      hooks: { templates: ['all', 'own'] },
     });
     expect(assetOf(estate, 'b').relation).toBe('db.mart_folder.folder');
     expect(assetOf(estate, 'k').build?.materialized).toBe('table');

@@ -163,10 +163,16 @@ metrics:
   });
 });
 
-test('a schema that is only named in SQL is unmapped', async () => {
-  const { namespaces } = await impactOf({}, { 'models/x.sql': 'select 1 as a from erp.legacy.accounts' });
-  expect(namespaces).toEqual([
+test('a schema that is only named in SQL is unmapped, for a change that reaches its reader', async () => {
+  const x = (value) => ({ 'models/x.sql': `select ${value} as a from erp.legacy.accounts` });
+  expect((await impactOf(x(2), x(1))).namespaces).toEqual([
     { name: 'db.main', mapped: true },
     { name: 'erp.legacy', mapped: false },
   ]);
+  expect((await impactOf(DROP_FINE, x(1))).namespaces).toEqual([{ name: 'db.main', mapped: true }]);
+});
+
+test('the stand-in for a missing model is no namespace', async () => {
+  const { verdict, namespaces } = await impactOf({ 'models/x.sql': "select 1 as a from {{ ref('gone') }}" });
+  expect([verdict, namespaces]).toEqual(['breaking', [{ name: 'db.main', mapped: true }]]);
 });

@@ -43,8 +43,8 @@ describe('reach', () => {
     [
       'a seed column, put first',
       { 'seeds/members.csv': 'age,member_id,branch\n9,1,north\n8,2,south\n' },
-      'additive',
-      { members: '+age' },
+      'breaking',
+      { members: 'fails +age' },
     ],
     [
       'seed rows in another order',
@@ -69,7 +69,7 @@ describe('reach', () => {
     [
       'logic moved into a new model',
       {
-        'models/overdue.sql': "select loan_id, days from {{ ref('loans') }} where days > 14",
+        'models/overdue.sql': "select loan_id, days from {{ ref('loans') }} where days > {{ var('late_days') }}",
         'models/late.sql': "select loan_id from {{ ref('overdue') }}",
       },
       'additive',
@@ -181,10 +181,10 @@ describe('stored models', () => {
   });
 
   test.each([
-    ["materialized='table'", 'no-change', 'materialized changed from view to table'],
+    ["materialized='table'", 'no-change', '`materialized` view → table'],
     ["post_hook='grant select on {{ this }} to role bi'", 'no-change', 'hooks changed'],
     ["post_hook=after_commit('vacuum')", 'no-change', 'hooks changed'],
-    ["post_hook='delete from {{ this }} where loan_id = 1'", 'unknown', 'hooks changed'],
+    ["materialized='view', post_hook='call tidy()'", 'unknown', 'hooks changed'],
   ])('config(%s) is reported', async (config, verdict, edit) => {
     const impact = await impactOf({ 'models/late.sql': `{{ config(${config}) }}${LIBRARY['models/late.sql']}` });
     expect(impact.verdict).toBe(verdict);
@@ -201,7 +201,7 @@ describe('code that is not analysed', () => {
   const hooked = { 'models/late.sql': `{{ config(post_hook='{{ tidy() }}') }}${LIBRARY['models/late.sql']}` };
 
   test.each([
-    ["a hook's macro", macro('delete from b'), { ...hooked, ...macro('delete from a') }, 'unknown'],
+    ["a hook's macro", macro('call b()'), { ...hooked, ...macro('call a()') }, 'unknown'],
     ['a macro that no hook uses', macro('delete from b'), macro('delete from a'), 'no-change'],
     ['a materialisation', custom('b'), custom('a'), 'unknown'],
     [

@@ -41,6 +41,6 @@ test('a reader that drops the padded rows is not reached, unless a window has co
 
 test('a test for null that another filter implies is no change', async () => {
   const late = (filter) => ({ 'models/late.sql': `select loan_id from {{ ref('loans') }} where ${filter}` });
-  expect((await impactOf(late('days > 14 and days is not null'))).verdict).toBe('no-change');
-  expect((await impactOf(late('days > 14 and fine is not null'))).verdict).toBe('changes-data');
+  expect((await impactOf(late('days > 14 and days is not null'), late('days > 14'))).verdict).toBe('no-change');
+  expect((await impactOf(late('days > 14 and fine is not null'), late('days > 14'))).verdict).toBe('changes-data');
 });

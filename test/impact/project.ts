@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { compileEstate } from '../../src/dbt/index.js';
+import { compileEstate, compileRevision, productionOf } from '../../src/dbt/index.js';
 import { compareEstates } from '../../src/impact/index.js';
 
 export const LIBRARY = {
@@ -16,18 +16,22 @@ export const LIBRARY = {
 /** `stg_loans` with one piece of its text replaced. */
 export const staging = (from, to) => ({ 'models/stg_loans.sql': LIBRARY['models/stg_loans.sql'].replace(from, to) });
 
-export function estateOf(files) {
+function inputsOf(files, dialect = 'snowflake') {
   const texts = new Map(Object.entries(files).filter(([, text]) => text !== null));
   const ids = new Map([...texts].map(([path, text]) => [path, createHash('sha1').update(text).digest('hex')]));
   const tree = { files: ids, read: async (paths) => new Map(paths.map((path) => [path, texts.get(path)])) };
   const target = { name: 'prod', database: 'db', schema: 'main' };
-  return compileEstate(tree, { dirs: ['.'], dialect: 'snowflake', target, vars: {}, env: {} });
+  return [tree, { dirs: ['.'], dialect, target, vars: {}, env: {} }];
 }
 
+export const estateOf = (files, dialect) => compileEstate(...inputsOf(files, dialect));
+
 /** The impact of `change` on the library with `extra` files. Null deletes a file. */
-export async function impactOf(change, extra = {}) {
-  const base = { ...LIBRARY, ...extra };
-  return compareEstates(await estateOf(base), await estateOf({ ...base, ...change }));
+export async function impactOf(change, extra = {}, dialect) {
+  const base = await estateOf({ ...LIBRARY, ...extra }, dialect);
+  const inputs = inputsOf({ ...LIBRARY, ...extra, ...change }, dialect);
+  const head = await compileRevision(...inputs);
+  return compareEstates(base, head.estate, await productionOf(base, head, ...inputs));
 }
 
 /** Each model's effect in a few words: `rows`, `~changed`, `+added`, `-removed`. */

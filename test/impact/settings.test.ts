@@ -43,7 +43,8 @@ describe('settings that stop dbt', () => {
   });
 
   test('a key that goes upstream breaks the model, unless it was already missing', async () => {
-    const keyed = (key) => x(`${INCREMENTAL}, unique_key='${key}'`, "select * from {{ ref('loans') }}");
+    const keyed = (key) =>
+      x(`${INCREMENTAL}, on_schema_change='sync_all_columns', unique_key='${key}'`, "select * from {{ ref('loans') }}");
     const change = staging('  member_id,', '  member_id as who,');
     expect(named((await impactOf(change, keyed('member_id'))).models, 'x').fails).toBe(true);
     expect(named((await impactOf(change, keyed('nothing'))).models, 'x').fails).toBe(false);
@@ -241,9 +242,10 @@ describe('edits outside the query', () => {
     expect(summary(await impactOf(source('loans'), source('Loans')))).toEqual({ x: 'rows' });
   });
 
-  test('a statement that the template runs is unknown if it writes', async () => {
+  test('a statement that the template runs counts if it writes', async () => {
     const running = (sql) => x('', `{% do run_query('${sql}') %} ${LOANS}`);
-    expect((await impactOf(running('delete from audit.log'), x(''))).verdict).toBe('unknown');
+    expect((await impactOf(running('delete from audit.log'), x(''))).verdict).toBe('changes-data');
+    expect((await impactOf(running('call tidy()'), x(''))).verdict).toBe('unknown');
     expect((await impactOf(running('select 1'), x(''))).verdict).toBe('no-change');
   });
 
@@ -253,7 +255,7 @@ describe('edits outside the query', () => {
     const { changes } = ownChanges(await estateOf({ ...LIBRARY, ...before }), await estateOf({ ...LIBRARY, ...after }));
     expect(changes).toMatchObject([
       {
-        job: { changesRows: false, edits: [{ summary: 'snowflake_warehouse changed from none to "large"' }] },
+        job: { changesRows: false, edits: [{ summary: '`snowflake_warehouse` none → "large"' }] },
         columns: [],
       },
     ]);

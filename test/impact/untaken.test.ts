@@ -25,6 +25,26 @@ describe('an edit that these settings do not run is unknown', () => {
     ['in a loop over such a var', x("{% for day in var('days', []) %}limit @{% endfor %}")],
     ['on another day', x(when('run_started_at.day == 15'))],
     ['on another day by the clock', x(when('modules.datetime.date.today().day == 15'))],
+    ['for another warehouse', x(when("target.type == 'bigquery'"))],
+    ['under a var that the project sets, and a job may', x(when("var('late_days') > 99"))],
+    ['in an entry that the lookup does not pick', x("limit {{ {'prod': 5, 'ci': @}[target.name] }}")],
+    ['in an entry of a variable', x("{% set caps = {'ci': @} %}limit {{ caps.get(target.name, 5) }}")],
+    [
+      'to the list that a variable was tested against',
+      x(`{% set live = target.name in ['a@'] %}${when('live', 'limit 1')}`),
+    ],
+    [
+      "in another engine's macro",
+      {
+        ...x('{{ cap() }}'),
+        ...macro('cap()', "{{ adapter.dispatch('cap')() }}"),
+        'macros/n.sql': '{% macro default__cap() %}{% endmacro %}{% macro trino__cap() %}limit @{% endmacro %}',
+      },
+    ],
+    [
+      'to a schema that the naming macro ignores under this target',
+      { ...x('', "{{ config(schema='s@') }}"), ...macro('generate_schema_name(custom, node)', 'main') },
+    ],
     ['in an inline if', x(`{{ 'limit @' if ${ELSEWHERE} }}`)],
     ['in config', x('', `{{ config(alias='x@' if ${ELSEWHERE} else 'x') }}`)],
     ['to the condition', x(when("target.name != 'ci@'", 'limit 5'))],
@@ -82,17 +102,59 @@ describe('an edit that these settings do not run is unknown', () => {
   });
 
   test.each([
+    ['target', `{{ config(enabled=${ELSEWHERE}) }}`],
+    ['engine', "{{ config(enabled=target.type == 'trino') }}"],
+    ['var', "{{ config(enabled=var('late_days') > 99) }}"],
+  ])('and in a model that another %s enables', async (_, config) => {
+    const impact = await edited({ 'models/x.sql': LOANS, 'models/z.sql': `${config}select @` });
+    expect([impact.verdict, summary(impact)]).toEqual(['unknown', { z: 'unknown' }]);
+  });
+
+  test('and in a naming macro, once for the project', async () => {
+    const naming = macro('generate_schema_name(custom, node)', `{{ 's@' if ${ELSEWHERE} else 'main' }}`);
+    const { verdict, models, problems } = await edited({ ...x(''), ...naming });
+    expect([verdict, models, problems.map(({ code }) => code)]).toEqual(['unknown', [], ['unanalysed-change']]);
+  });
+
+  test.each([
     [
-      'a model that another target enables',
-      { 'models/x.sql': LOANS, 'models/z.sql': `{{ config(enabled=${ELSEWHERE}) }}select @` },
+      'an environment variable is written out',
+      "{{ env_var('CAP', '5') }}",
+      '5',
+      'no longer depends on the environment variable `CAP`',
+    ],
+    ['a number becomes a var', '5', "{{ var('cap', 5) }}", 'now depends on the var `cap` (default 5)'],
+    [
+      'a var gets a new name',
+      "{{ var('cap', 5) }}",
+      "{{ var('top', 5) }}",
+      'the var `top` (default 5) in place of the var `cap`',
+    ],
+    ["the project's var is written out", "{{ var('late_days') }}", '14', 'no longer depends on the var `late_days`'],
+    [
+      'a sum agrees on the default alone',
+      "{{ var('cap', 2) * 2 }}",
+      "{{ var('cap', 2) + 2 }}",
+      'a calculation in Jinja',
     ],
     [
-      'a naming macro',
-      { ...x(''), ...macro('generate_schema_name(custom, node)', `{{ 's@' if ${ELSEWHERE} else 'main' }}`) },
+      'the clock is cut another way',
+      '{{ run_started_at.month }}',
+      '{{ run_started_at.hour - 6 }}',
+      'a calculation in Jinja',
     ],
-  ])('and in %s, once for the project', async (_, files) => {
-    const { verdict, models, problems } = await edited(files);
-    expect([verdict, models, problems.map(({ code }) => code)]).toEqual(['unknown', [], ['branch-not-taken']]);
+  ])('and where %s', async (_, before, after, words) => {
+    const { verdict, models } = await impactOf(x(`limit ${after}`), x(`limit ${before}`));
+    expect([verdict, models[0].gaps[0].message]).toEqual(['unknown', expect.stringContaining(words)]);
+  });
+
+  test("and in an installed package's macro that tests a setting, once it is upgraded", async () => {
+    const kit = (limit) => ({
+      'dbt_packages/kit/dbt_project.yml': 'name: kit',
+      'dbt_packages/kit/macros/m.sql': `{% macro cap() %}${when(ELSEWHERE, `limit ${limit}`)}{% endmacro %}`,
+    });
+    expect((await impactOf(kit(2), { ...kit(1), ...x('{{ kit.cap() }}') })).verdict).toBe('unknown');
+    expect((await impactOf(x('{{ kit.cap() }}'), { ...kit(1), ...x('') })).verdict).toBe('no-change');
   });
 });
 
@@ -113,14 +175,36 @@ describe('other edits keep their verdict', () => {
       },
       'rows',
     ],
-    ['for another warehouse', x(when("target.type == 'bigquery'")), undefined],
-    ['under a var that the project sets', x(when("var('late_days') > 99")), undefined],
     ['in dead code beside a branch', x(when(ELSEWHERE, 'limit 9') + when('false')), undefined],
     ['to a Jinja comment above a branch', x(`{# @ #}${when(ELSEWHERE, 'limit 9')}`), undefined],
     ['to a model that is simply off', { ...x(''), 'models/z.sql': '{{ config(enabled=false) }}select @' }, undefined],
   ])('%s', async (_, files, effect) => {
     const impact = await edited(files);
     expect([summary(impact).x, impact.problems]).toEqual([effect, []]);
+  });
+
+  test.each([
+    ['reads the environment', "'{{ env_var('REGION', 'eu') }}'"],
+    ['reads the clock', "'{{ run_started_at }}'"],
+    ['calls a macro with branches', '{{ cap() }}'],
+  ])('a new column that %s is additive', async (_, sql) => {
+    const base = { ...x(''), ...macro('cap()', `{% if ${ELSEWHERE} %}1{% else %}2{% endif %}`) };
+    const impact = await impactOf({ 'models/x.sql': LOANS.replace('fine', `fine, ${sql} as extra`) }, base);
+    expect([impact.verdict, summary(impact)]).toEqual(['additive', { x: '+extra' }]);
+  });
+
+  test("a var's new default changes its column alone", async () => {
+    const rated = { 'models/x.sql': LOANS.replace('fine', "fine, fine * {{ var('rate', @) }} as due") };
+    expect(summary(await edited(rated))).toEqual({ x: '~due' });
+  });
+
+  test("a number that becomes the project's var is no change", async () => {
+    expect((await impactOf(x("limit {{ var('late_days') }}"), x('limit 14'))).verdict).toBe('no-change');
+  });
+
+  test('the start of the month is not the start of the year', async () => {
+    const since = (format) => x(`where '{{ run_started_at.strftime("${format}") }}' < days`);
+    expect((await impactOf(since('%Y-01-01'), since('%Y-%m-01'))).verdict).toBe('changes-data');
   });
 
   test('new layout inside a branch', async () => {

@@ -20,6 +20,8 @@ const EMPTY: Estate = {
   assets: [],
   consumers: [],
   disabled: [],
+  operations: [],
+  selectors: [],
   unanalysed: [],
   problems: [],
 };

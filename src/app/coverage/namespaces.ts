@@ -25,7 +25,7 @@ export function namespaceCoverage(
   // Each is placed by the rule that reports use, so the two cannot disagree.
   const fromDbt = namesIn(
     estate.assets,
-    (asset) => namespacesOf({ ...estate, assets: [asset] }),
+    (asset) => namespacesOf({ assets: [asset] }),
     ({ relation }) => relation,
   );
   const seen = namesIn(

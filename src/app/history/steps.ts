@@ -89,7 +89,7 @@ export class Steps {
     if (!parent || !commit) return true;
     if (!(await differIn(this.request.repository, [parent.sha, commit.sha], isCodeFile))) return false;
     const trees = { head: (await this.open(index)).tree, base: (await this.open(index - 1)).tree };
-    const folders = await this.workspace.analyser.scope(trees, this.request);
+    const { folders } = await this.workspace.analyser.scope(trees, this.request);
     const changed = changedFiles(trees.base.files, trees.head.files);
     return changed.some((file) => folders.some((folder) => isInside(file, folder)));
   }

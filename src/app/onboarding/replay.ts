@@ -5,7 +5,7 @@ import { type CheckoutRequest, locateFolder } from '../checkout.js';
 import { repositoryKeyOf } from '../history/index.js';
 import { askForBranch, outlineAt } from '../history/sources.js';
 import { blamingInput, InputError } from '../input-error.js';
-import { findProjects, isRelevantFile, PROJECT_FILE } from '../projects.js';
+import { findProjects, isProse, isRelevantFile, PROJECT_FILE } from '../projects.js';
 import { reviewChange, type ReviewRequest } from '../review.js';
 import { settingsFileIn, settingsOnDisk } from '../settings/load.js';
 import { projectFolders, type Settings } from '../settings/schema.js';
@@ -87,7 +87,7 @@ export function replayChanges(workspace: Workspace, request: ReplayRequest): Pro
     let skipped = 0;
     for (const merged of history.changes) {
       const { base, head } = merged;
-      const mayMatter = await differIn(repository, [base, head], isRelevantFile);
+      const mayMatter = await differIn(repository, [base, head], (file) => isRelevantFile(file) || !isProse(file));
       const outcome = mayMatter ? await outcomeOf(workspace, { ...asked, base, head }) : undefined;
       if (outcome === undefined) {
         skipped++;

@@ -66,8 +66,8 @@ export class Analyser {
   }
 
   /** The folders of the dbt projects on either side, and of their local packages. */
-  async scope(trees: Trees, options: AnalysisOptions): Promise<readonly string[]> {
-    return (await this.#answer({ kind: 'scope' }, trees, options)).folders;
+  scope(trees: Trees, options: AnalysisOptions): Promise<Extract<Answer, { kind: 'scope' }>> {
+    return this.#answer({ kind: 'scope' }, trees, options);
   }
 
   /** Analyses in progress are rejected. */

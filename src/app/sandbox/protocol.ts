@@ -36,7 +36,12 @@ export type Answer =
   | { readonly kind: 'impact'; readonly impact: Impact }
   | { readonly kind: 'states'; readonly states: readonly State[] }
   | { readonly kind: 'step'; readonly step: Step }
-  | { readonly kind: 'scope'; readonly folders: readonly string[] };
+  | {
+      readonly kind: 'scope';
+      readonly folders: readonly string[];
+      /** The files and folders among them that hold dbt's code. */
+      readonly code: readonly string[];
+    };
 
 export type ToWorker =
   | { readonly kind: 'task'; readonly task: Task }

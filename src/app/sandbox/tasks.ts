@@ -1,11 +1,11 @@
 // Past dbt's index, which would load the validators of dbt's artifacts.
 import { type Compilation, compileRevision } from '../../dbt/compile.js';
-import type { WorkHooks } from '../../dbt/cache/workspace.js';
-import type { Cache, FileTree } from '../../dbt/index.js';
+import { productionOf } from '../../dbt/production.js';
+import type { Cache, CompileHooks, CompileSettings, FileTree } from '../../dbt/index.js';
 import type { Asset } from '../../estate/index.js';
 import { compareEstates, jobChanges, ownChanges } from '../../impact/index.js';
 import { earlierStates, statesOf } from '../history/states.js';
-import { findProjects, foldersRead } from '../projects.js';
+import { codePaths, findProjects, foldersRead } from '../projects.js';
 import type { Answer, Revision, Side, Task } from './protocol.js';
 import type { Reporter } from './reporter.js';
 
@@ -44,23 +44,26 @@ function withCachedTexts(tree: FileTree, cache: Cache): FileTree {
 export async function perform(task: Task, { cache, read, reporter, memory }: Host): Promise<Answer> {
   const treeOf = (side: Side, { files }: Revision): FileTree => ({ files, read: (paths) => read(side, paths) });
 
-  async function compile(side: Side, revision: Revision, earlier?: Compilation): Promise<Compilation> {
-    const hooks: WorkHooks = {
+  const inputsOf = (side: Side, revision: Revision): [FileTree, CompileSettings, CompileHooks] => [
+    treeOf(side, revision),
+    { ...task.settings, abandoned: revision.abandoned, unavailablePackages: revision.unavailablePackages },
+    {
       cache,
       onWork: (file) => reporter.startWork({ side, file }),
       onWorkEnd: () => reporter.endWork(),
       onProgress: (stage, done, total) => reporter.progress({ side, stage, done, total }),
-    };
-    const compilation = await compileRevision(
-      treeOf(side, revision),
-      { ...task.settings, abandoned: revision.abandoned, unavailablePackages: revision.unavailablePackages },
-      hooks,
-      earlier,
-    );
+    },
+  ];
+
+  async function flushed<T>(work: Promise<T>): Promise<T> {
+    const result = await work;
     reporter.endWork();
     cache.flush();
-    return compilation;
+    return result;
   }
+
+  const compile = (side: Side, revision: Revision, earlier?: Compilation): Promise<Compilation> =>
+    flushed(compileRevision(...inputsOf(side, revision), earlier));
 
   const { question } = task;
   switch (question.kind) {
@@ -72,7 +75,8 @@ export async function perform(task: Task, { cache, read, reporter, memory }: Hos
     case 'impact': {
       const base = (memory.base = await compile('base', task.base, memory.base));
       const head = await compile('head', task.head, base);
-      const impact = compareEstates(base.estate, head.estate);
+      const production = await flushed(productionOf(base.estate, head, ...inputsOf('head', task.head)));
+      const impact = compareEstates(base.estate, head.estate, production);
       const extras = question.forWarehouse ? { jobs: jobChanges(base.estate, head.estate) } : { outline: undefined };
       return { kind: 'impact', impact: { ...impact, ...extras } };
     }
@@ -90,10 +94,15 @@ export async function perform(task: Task, { cache, read, reporter, memory }: Hos
       };
     }
     case 'scope': {
-      const folders = [treeOf('base', task.base), treeOf('head', task.head)].map((tree) =>
-        foldersRead(withCachedTexts(tree, cache), findProjects(tree, task.settings.dirs)),
-      );
-      return { kind: 'scope', folders: (await Promise.all(folders)).flat() };
+      const [folders, code]: [string[], string[]] = [[], []];
+      for (const side of ['base', 'head'] as const) {
+        const tree = withCachedTexts(treeOf(side, task[side]), cache);
+        for (const folder of await foldersRead(tree, findProjects(tree, task.settings.dirs))) {
+          folders.push(folder);
+          code.push(...(await codePaths(tree, folder)));
+        }
+      }
+      return { kind: 'scope', folders, code };
     }
   }
 }

@@ -89,7 +89,6 @@ export function analyseCached(
   };
   const recalled = recall<Analysis>(workspace.cache, digestOf('analysis', dialect, rendered.digest), answers);
   if (recalled.found) return recalled.result;
-  workspace.startWork(file);
   const asked = new Set<string>();
   const findAndNote = (name: string) => {
     asked.add(name);
@@ -97,7 +96,7 @@ export function analyseCached(
   };
   let analysis: Analysis;
   try {
-    analysis = analyse(rendered, dialect, findAndNote);
+    analysis = workspace.workOn(file, () => analyse(rendered, dialect, findAndNote));
   } catch (error) {
     analysis = {
       tables: [],

@@ -4,19 +4,20 @@ import { digestOf } from '../cache/digest.js';
 import type { Skipped } from '../context/branches.js';
 import { partsOf } from '../graph/admit.js';
 import { joinName, TABLE_PREFIX } from '../graph/tables.js';
+import { entriesOf, textsOf } from '../project/data.js';
 import { displayNameOf, type Node } from '../project/node.js';
 import { ownersOf } from '../project/owners.js';
 import { distinctProblems } from './branch.js';
 import { accessOf, buildOf, shapingConfig } from './build-settings.js';
 import { openShape, type KeyedColumn } from './declared-columns.js';
+import { jsonOf, settingsOf } from './settings.js';
 import { untakenOf } from './untaken.js';
 
 /** The part of an asset that differs by its kind. */
 export type Body = Pick<Asset, 'shape' | 'columns' | 'definition' | 'problems'> &
-  Partial<Pick<Asset, 'namedTables' | 'openParents' | 'rowSources'>> & {
+  Partial<Pick<Asset, 'namedTables' | 'openParents' | 'rowSources' | 'hooks'>> & {
     /** Digests of its file, and of what its render used. */
     readonly code: readonly string[];
-    readonly writes?: readonly string[];
     readonly skipped?: readonly Skipped[];
   };
 
@@ -41,7 +42,9 @@ function quotedRelation(node: Node): Pick<Asset, 'quotedRelation'> {
 
 export function assetOf(node: Node, kind: Asset['kind'], parents: readonly Node[], body: Body): Asset {
   const problems = distinctProblems(body.problems);
-  const [untaken, access] = [untakenOf(node, body.skipped), accessOf(node)];
+  const [untaken, access, settings] = [untakenOf(node, body.skipped), accessOf(node), settingsOf(node)];
+  const build = kind === 'source' ? undefined : buildOf(node);
+  const [meta, tags] = [entriesOf(node.config.meta), [...new Set(textsOf(node.config.tags))].sort()];
   return {
     id: node.id,
     kind,
@@ -63,10 +66,21 @@ export function assetOf(node: Node, kind: Asset['kind'], parents: readonly Node[
     openParents: body.openParents ?? [],
     rowSources: body.rowSources ?? [],
     definition: body.definition,
-    ...(kind !== 'source' && { build: buildOf(node, body.writes) }),
+    ...(build && { build }),
+    ...(body.hooks && { hooks: body.hooks }),
+    ...(settings.length > 0 && { settings }),
+    ...(meta.length > 0 && { meta: Object.fromEntries(meta.map(([key, value]) => [key, jsonOf(value)])) }),
+    ...(tags.length > 0 && { tags }),
     ...(untaken.length > 0 && { untaken }),
     ...(access && { access }),
-    codeDigest: digestOf(body.code, node.uses, shapingConfig(node), ...untaken.map(({ digest }) => digest)),
+    codeDigest: digestOf(
+      body.code,
+      node.uses,
+      shapingConfig(node),
+      untaken.map(({ digest }) => digest),
+      settings.map(({ name, value }) => [name, value]),
+      build?.machinery,
+    ),
     owners: ownersOf(node.project, node.config),
   };
 }

@@ -25,8 +25,10 @@ export interface Branch {
   readonly branches: boolean;
   /** Whether its SQL rests on an invented answer, so that the real query may have more columns. */
   readonly guessed: boolean;
-  /** The statements that the template runs and that change something. */
-  readonly writes: readonly string[];
+  /** The SQL that the template sent to the warehouse. */
+  readonly sent: readonly string[];
+  /** Whether it asked which columns its own table has. */
+  readonly adaptive: boolean;
   readonly coverage?: Coverage;
   readonly uses: string;
 }
@@ -44,7 +46,8 @@ export function analyseFor(
     return table.id === own?.id ? { id: own.id, shape: own.shape } : table;
   });
   const { plan } = analysis;
-  return { analysis, query: { sql: rendered.sql, lines: rendered.lines, ...(plan !== undefined && { plan }) } };
+  const { sql, lines, varying } = rendered;
+  return { analysis, query: { sql, lines, ...(plan !== undefined && { plan }), ...(varying && { varying }) } };
 }
 
 /** A type that was guessed and then written into a cast, as in `cast(null as TEXT)`, chose no columns. */
@@ -75,7 +78,8 @@ export async function renderBranch(renderer: Renderer, warehouse: Warehouse, nod
     consulted: [...run.consulted, ...(analysed?.analysis.tables ?? []).map(([id]) => id)],
     branches: run.branches,
     guessed: run.guessed && !run.rendered?.fromManifest && !guessedOnlyCasts(run, node),
-    writes: run.writes ?? [],
+    sent: run.sent ?? [],
+    adaptive: run.consulted.includes(node.id),
     coverage: run.coverage,
     uses: run.uses,
   };

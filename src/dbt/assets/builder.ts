@@ -2,16 +2,19 @@ import type { Asset, Consumer, Location, Problem } from '../../estate/index.js';
 import type { ExpressionColumns } from '../consumers/expressions.js';
 import { neverTaken } from '../context/branches.js';
 import { renderName } from '../context/relation.js';
+import { inspectorsIn } from '../graph/inspectors.js';
 import { buildInOrder } from '../graph/order.js';
 import { TABLE_PREFIX } from '../graph/tables.js';
-import { materializationOf } from '../passes/node-facts.js';
+import { isMicrobatch, materializationOf } from '../passes/node-facts.js';
 import type { Renderer } from '../passes/renderer.js';
 import { renderedSql } from '../passes/run.js';
 import { displayNameOf, type Node } from '../project/node.js';
+import type { Member } from '../project/project.js';
 import { assetOf, tableAsset, unsourced, type Body } from './asset-of.js';
 import { analyseFor, earlyProblems, renderBranch, type Analysed, type Branch } from './branch.js';
 import { contractProblems } from './contract.js';
 import { catalogColumns, declaredColumns, hasContract, openShape } from './declared-columns.js';
+import { analyseHooks, withHookEffects } from './hooks.js';
 import { queryBody, unanalysedBody, withIncremental, withSnapshotColumns, withUnknownColumns } from './query.js';
 import type { Built, Reuse } from './reuse.js';
 import { readSeeds } from './seed.js';
@@ -23,6 +26,8 @@ interface Attempt {
   readonly queries?: readonly (Analysed | undefined)[];
   /** The ids of the assets whose columns it depends on. */
   readonly consulted?: readonly string[];
+  /** The SQL that its template sent to the warehouse. */
+  readonly sent?: readonly string[];
 }
 
 const PYTHON = 'This is a Python model, and Callisto reads only its references.';
@@ -38,12 +43,15 @@ export class Builder {
   private readonly cycles = new Map<Node, Problem>();
   private done = 0;
   private seeds = new Map<Node, Body>();
+  private inspectors: ReadonlySet<Member> = new Set();
 
   constructor(
     private readonly renderer: Renderer,
     private readonly warehouse: Warehouse,
     private readonly expressions: ExpressionColumns,
     private readonly reuse: Reuse,
+    /** What becomes of an asset when it is stored. */
+    private readonly store = (asset: Asset) => asset,
   ) {}
 
   async build(): Promise<void> {
@@ -51,6 +59,7 @@ export class Builder {
     const { workspace } = this.renderer;
     const ofKind = (...kinds: Node['kind'][]) =>
       kinds.flatMap((kind) => registry.nodes.filter((node) => node.kind === kind));
+    this.inspectors = inspectorsIn(registry);
     this.seeds = await readSeeds(workspace, ofKind('seed'));
     await buildInOrder(ofKind('seed', 'source', 'snapshot', 'model'), {
       parentsOf: (node) => registry.parentsOf(node),
@@ -70,15 +79,25 @@ export class Builder {
     this.addTables(location, tables);
     if (test) this.tests.push(test);
     if (asset) {
-      this.assets.push(asset);
-      this.warehouse.add(asset);
+      const stored = this.store(asset);
+      this.assets.push(stored);
+      this.warehouse.add(stored);
     }
     this.renderer.workspace.progress('Analysing', ++this.done, this.warehouse.registry.nodes.length);
   }
 
   private async buildAsset(node: Node): Promise<Built> {
-    const { body, queries = [], consulted = [] } = await this.attempt(node);
-    return { asset: this.assetOf(node, body), tables: queries.flatMap(tablesOf), consulted };
+    const { body, queries = [], consulted = [], sent } = await this.attempt(node);
+    const { registry } = this.warehouse;
+    const [asset, tables] = [this.assetOf(node, body), queries.flatMap(tablesOf)];
+    if (this.inspectors.has(node.member)) return { asset: { ...asset, inspects: true }, tables, consulted };
+    const hooks = node.kind === 'source' ? undefined : analyseHooks(this.renderer, this.warehouse, node, asset, sent);
+    if (!hooks) return { asset, tables, consulted };
+    return {
+      asset: this.assetOf(node, withHookEffects(node, registry.parentsOf(node), body, hooks)),
+      tables: [...tables, ...hooks.tables],
+      consulted: [...consulted, ...hooks.consulted],
+    };
   }
 
   private assetOf(node: Node, body: Body): Asset {
@@ -128,26 +147,25 @@ export class Builder {
     problems.push(...contractProblems(node, full.analysed.analysis.shape, severity));
     const queried = {
       ...queryBody(node, parents, full.analysed, problems, code),
-      writes: full.writes,
       skipped: neverTaken(full.coverage),
     };
     const own = withSnapshotColumns(node, queried, this.expressions);
     const body = full.guessed && !hasContract(node) ? withUnknownColumns(own) : own;
-    if (!full.branches || !runsIncrementally(node))
-      return { body, queries: [full.analysed], consulted: full.consulted };
+    if (!isMicrobatch(node) && !(full.branches && runsIncrementally(node)))
+      return { body, queries: [full.analysed], consulted: full.consulted, sent: full.sent };
 
     const incremental = await renderBranch(this.renderer, this.warehouse, node, this.assetOf(node, body));
     const both = {
       ...body,
       problems: [...problems, ...incremental.problems],
       code: [...code, incremental.uses],
-      writes: [...new Set([...full.writes, ...incremental.writes])],
       skipped: neverTaken(full.coverage, incremental.coverage),
     };
     return {
-      body: incremental.analysed ? withIncremental(node, parents, both, incremental.analysed) : both,
+      body: withIncremental(node, parents, both, incremental),
       queries: [full.analysed, incremental.analysed],
       consulted: [...full.consulted, ...incremental.consulted],
+      sent: [...full.sent, ...incremental.sent],
     };
   }
 

@@ -1,84 +1,115 @@
-/** Code that dbt runs around a model's query. We do not analyse it, but we must notice when it changes. */
-import type { Build, UnanalysedCode } from '../../estate/index.js';
-import type { Workspace } from '../cache/workspace.js';
-import { Reach, wordsIn } from '../context/reach.js';
-import { PROJECT_HOOKS } from '../passes/hooks.js';
-import { NAMING_MACROS } from '../passes/names.js';
-import { lineOf, textsOf } from '../project/data.js';
-import { joinPath } from '../project/find.js';
-import type { Node } from '../project/node.js';
-import type { Member, Project } from '../project/project.js';
+/** The project's own macros that dbt calls to store a node. We do not analyse them, but must notice an edit. */
+import { digestOf } from '../cache/digest.js';
+import { reachOf } from '../context/reach.js';
+import { attributeOf, materializationOf } from '../passes/node-facts.js';
+import { textOf } from '../project/data.js';
+import { DBT, type Macro } from '../project/macros.js';
+import type { Node, Parsed } from '../project/node.js';
+import type { Project } from '../project/project.js';
 
-/** The macros of dbt's own materialisations that a project may override. */
-const CALLED_BY = new Map([
-  ['view', 'create_view_as get_create_view_as_sql'],
-  ['table', 'create_table_as get_create_table_as_sql'],
+const names = (text: string): RegExp => new RegExp(`^(?:${text.trim().split(/\s+/).join('|')})$`);
+
+/** The macros of dbt and its adapters that a project overrides by name, and the materialisations that call them. */
+const CALLED: readonly (readonly [macros: RegExp, by: readonly string[] | 'all'])[] = [
   [
-    'incremental',
-    'create_table_as get_create_table_as_sql get_merge_sql get_delete_insert_merge_sql get_insert_overwrite_merge_sql get_incremental_merge_sql',
+    names(`(build_)?snapshot_(\\w+_strategy|check_all_get_existing_columns|get_time|hash_arguments|merge_sql|staging_table|string_as_time|table)
+      post_snapshot strategy_dispatch create_columns check_time_data_types unique_key_(fields|is_not_null|is_null|join_on)
+      get_(dbt_valid_to_current|snapshot_table_column_names|snapshot_get_time_data_type|updated_at_column_data_type|true_sql)
+      current_timestamp`),
+    ['snapshot'],
   ],
   [
-    'snapshot',
-    'create_table_as snapshot_merge_sql snapshot_staging_table build_snapshot_table snapshot_hash_arguments snapshot_get_time',
+    names('(create|reset)_csv_table load_csv_rows get_(csv_sql|batch_size|binding_char|seed_column_quoted_csv)'),
+    ['seed'],
   ],
-  ['seed', 'create_csv_table load_csv_rows'],
-]);
+  [
+    names(`get_incremental_(append|default|delete_insert|insert_overwrite|merge|microbatch)_sql get_merge_update_columns
+      get_(merge|delete_insert_merge|insert_overwrite_merge|insert_overwrite|insert_into)_sql get_quoted_csv
+      (process|check_for)_schema_changes sync_column_schemas diff_column(s|_data_types) alter_column_type
+      alter_relation_add_remove_columns incremental_validate_on_schema_change snowflake_dml_explicit_transaction
+      dbt_\\w+_get_incremental_sql bq_(generate|insert|dynamic|static|copy)_\\w+`),
+    ['incremental', 'snapshot'],
+  ],
+  [names('(get_)?create_view_as(_sql)? create_or_replace_view get_replace_view_sql bigquery_view_options'), ['view']],
+  [
+    names(`(get_)?create_table_as(_sql)? get_replace_table_sql get_select_subquery (get_)?table_columns_and_constraints
+      create_indexes get_create_index_sql bigquery_table_options partition_by cluster_by py_(write_table|script_postfix)
+      (file_format|location|tblproperties|options)_clause`),
+    ['table', 'incremental', 'snapshot'],
+  ],
+  [
+    names(`run_hooks statement should_full_refresh (drop|rename|truncate|get_or_create|load_cached)_relation(_if_exists)?
+      make_(temp|backup|intermediate)_relation get_(create|drop|rename|replace)(_backup|_intermediate)?_sql
+      apply_grants get_(grant|revoke)_sql get_columns_in_relation (get_)?assert_columns_equivalent create_schema`),
+    'all',
+  ],
+];
 
-const reaches = new WeakMap<Member, Reach>();
+/** Dispatched by dbt to describe, test or tag, and never to store. */
+const HARMLESS =
+  names(`(un)?set_query_tag persist_docs alter_(column|relation)_comment collect_freshness\\w* get_catalog\\w*
+  test_\\w+ get_(test_sql|where_subquery|unit_test_sql|show_sql|limit_subquery_sql) materialization_\\w+`);
 
-function reachedBy(project: Project, member: Member, text: string): string {
-  const reach = reaches.get(member) ?? new Reach(project, member);
-  reaches.set(member, reach);
-  return reach.digest(wordsIn(text).join(' '));
-}
+const PREFIX = /^[a-z][a-z\d]*__/;
 
-const jinjaOf = (hooks: readonly string[]): string[] => hooks.filter((hook) => hook.includes('{'));
+type Override = readonly [macro: Macro, by: readonly string[] | 'all'];
 
-/** Digest of the macros and vars that a node's materialisation and hooks could use. */
-export function machineryOf({ project, member }: Node, build: Omit<Build, 'machinery'>): string {
-  const { materialized, incrementalStrategy = 'default', snapshot, preHooks, postHooks } = build;
-  const strategies = `get_incremental_${incrementalStrategy.replace('+', '_')}_sql snapshot_${snapshot?.strategy}_strategy`;
-  const stored = materialized === 'incremental' || snapshot ? strategies : '';
-  const called = [`materialization_${materialized}`, CALLED_BY.get(materialized) ?? '', stored];
-  return reachedBy(project, member, [...called, ...jinjaOf([...preHooks, ...postHooks])].join(' '));
-}
+const overrides = new WeakMap<Project, readonly Override[]>();
 
-/** Their work is to name relations differently under each target, and we see the names under one. */
-function namingMacros(project: Project, member: Member): UnanalysedCode[] {
-  return NAMING_MACROS.flatMap((word) => project.macros.get(member.name)?.get(word) ?? []).map(
-    ({ id, name, file, line }) => ({
-      name: `macro ${id}`,
-      file,
-      line,
-      statements: [],
-      digest: reachedBy(project, member, name),
-      conditional: true,
-    }),
-  );
-}
-
-export function projectMachinery(workspace: Workspace, project: Project): UnanalysedCode[] {
-  return project.members
-    .filter(({ editable }) => editable)
-    .flatMap((member) => {
-      const { name, dir, file, settings } = member;
-      const hooks = PROJECT_HOOKS.flatMap((key) => {
-        const statements = textsOf(settings[key]);
-        const digest = reachedBy(project, member, jinjaOf(statements).join(' '));
-        return statements.length > 0
-          ? [{ name: `${key} of ${name}`, file, line: lineOf(settings[key]), statements, digest }]
-          : [];
-      });
-      const functions = textsOf(settings['function-paths'] ?? 'functions')
-        .flatMap((folder) => workspace.under(joinPath(dir, folder)))
-        .filter((path) => /\.(sql|py)$/.test(path))
-        .map((path) => ({
-          name: `function in ${path}`,
-          file: path,
-          line: 1,
-          statements: [],
-          digest: workspace.contentId(path),
-        }));
-      return [...hooks, ...functions, ...namingMacros(project, member)];
+/** A macro for one adapter that nothing in the project dispatches to must be one that dbt does. */
+function overridesIn(project: Project): readonly Override[] {
+  let known = overrides.get(project);
+  if (!known) {
+    const all = [...project.macros.values()].flatMap((macros) => [...macros.values()]);
+    const dispatched = new Set(
+      all.flatMap(({ source }) => [...source.matchAll(/dispatch\([^'")]*['"](\w+)/g)].map(([, name]) => name)),
+    );
+    const defined = new Set(all.map(({ name }) => name));
+    known = [...(project.macros.get(project.root.name)?.values() ?? [])].flatMap((macro): Override[] => {
+      const name = macro.name.replace(PREFIX, '');
+      const by = CALLED.find(([macros]) => macros.test(name))?.[1];
+      if (by) return [[macro, by]];
+      const isForAdapter =
+        /^(default|snowflake|bigquery|postgres|redshift|duckdb|spark|databricks|trino|athena)__/.test(macro.name);
+      return isForAdapter && !HARMLESS.test(name) && !dispatched.has(name) && !defined.has(name)
+        ? [[macro, 'all']]
+        : [];
     });
+    overrides.set(project, known);
+  }
+  return known;
+}
+
+export const overridingMacros = (project: Project): Macro[] => overridesIn(project).map(([macro]) => macro);
+
+function ownMaterializations(node: Parsed): Macro[] {
+  return reachOf(node.project, node.member).variants(`materialization_${materializationOf(node)}`);
+}
+
+export const hasOwnMaterialization = (node: Parsed): boolean => ownMaterializations(node).length > 0;
+
+/** By each macro's name, a digest of all that it could use. */
+export function machineryOf(node: Node): Record<string, string> {
+  const { project, member, config } = node;
+  const materialized = materializationOf(node);
+  if (materialized === 'ephemeral') return {};
+  const reach = reachOf(project, member);
+  const strategy =
+    node.kind === 'snapshot'
+      ? `snapshot_${textOf(config.strategy)}_strategy`
+      : `get_incremental_${textOf(config.incremental_strategy)?.replace('+', '_')}_sql`;
+  const macros = [
+    ...ownMaterializations(node),
+    ...overridesIn(project).flatMap(([macro, by]) => (by === 'all' || by.includes(materialized) ? [macro] : [])),
+    ...reach.named(strategy).filter(({ packageName }) => packageName !== DBT),
+  ];
+  return Object.fromEntries(
+    macros.map(({ name }) => [
+      name,
+      digestOf(
+        reach.digest(name),
+        reach.describing(name).map((attribute) => attributeOf(node, attribute)),
+      ),
+    ]),
+  );
 }

@@ -3,7 +3,7 @@ import { columnKey, displayName } from '../../sql/index.js';
 import type { ExpressionColumns } from '../consumers/expressions.js';
 import type { Node } from '../project/node.js';
 import { unsourced, type Body } from './asset-of.js';
-import { edgesOf, type Analysed } from './branch.js';
+import { edgesOf, type Analysed, type Branch } from './branch.js';
 import { buildOf } from './build-settings.js';
 import { catalogColumns, declaredColumns, hasContract, isClosed, openShape } from './declared-columns.js';
 
@@ -63,15 +63,17 @@ export function withUnknownColumns(body: Body): Body {
 const edgeKey = ({ asset, column }: ColumnEdge) => `${asset}\0${column}`;
 
 /** Whatever only the incremental branch reads of other assets counts as deciding the rows. */
-export function withIncremental(node: Node, parents: readonly Node[], body: Body, incremental: Analysed): Body {
-  if (body.definition.kind !== 'query' || body.definition.full.sql === incremental.query.sql) return body;
+export function withIncremental(node: Node, parents: readonly Node[], body: Body, branch: Branch): Body {
+  const { analysed: incremental, adaptive } = branch;
+  if (!incremental || body.definition.kind !== 'query' || body.definition.full.sql === incremental.query.sql)
+    return body;
   const { analysis } = incremental;
   const inValues = new Set(body.columns.flatMap(({ sources }) => sources.map(edgeKey)));
   const valueReads = analysis.columns.flatMap(([, , reads]) => reads);
   const added = distinctBy(edgesOf(node, analysis, valueReads), edgeKey, inValues);
   return {
     ...body,
-    definition: { ...body.definition, incremental: incremental.query },
+    definition: { ...body.definition, incremental: incremental.query, ...(adaptive && { adaptive }) },
     rowSources: distinctBy(
       [...(body.rowSources ?? []), ...edgesOf(node, analysis, analysis.rowSources), ...added],
       edgeKey,

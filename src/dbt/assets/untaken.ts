@@ -1,47 +1,71 @@
 /** Code that only a run under other settings would use. We do not analyse it, but we must notice when it changes. */
-import type { UnanalysedCode, Untaken } from '../../estate/index.js';
+import type { Unanalysed, Untaken } from '../../estate/index.js';
 import { digestOf } from '../cache/digest.js';
 import type { Skipped } from '../context/branches.js';
+import { reachOf, wordsIn } from '../context/reach.js';
+import { hooksOf } from '../passes/hooks.js';
+import { NAME_PARTS } from '../passes/names.js';
 import type { Renderer } from '../passes/renderer.js';
 import type { Switch } from '../project/config.js';
 import { displayNameOf, type Parsed } from '../project/node.js';
-import { isDescriptive } from './build-settings.js';
+import { shapingConfig } from './build-settings.js';
+import { isDescriptive, RUN_CONFIG, settingsOf } from './settings.js';
 
 const switchesOf = ({ layers }: Parsed): Switch[] =>
-  [...layers.before, ...layers.after].flatMap(({ switches }) => switches).filter(({ key }) => !isDescriptive(key));
+  [...layers.before, ...layers.after]
+    .flatMap(({ switches }) => switches)
+    .filter(({ key }) => !isDescriptive(key) && !RUN_CONFIG.includes(key));
+
+/** A project's own `generate_schema_name` often ignores `schema` under every target but one. */
+function namingSettings({ kind, project, config, location }: Parsed): Untaken[] {
+  const macros = project.macros.get(project.root.name);
+  return NAME_PARTS.filter((part) => kind !== 'source' && config[part] && macros?.has(`generate_${part}_name`)).map(
+    (part) => ({ ...location, what: `Its \`${part}\``, digest: digestOf(part, config[part]), namesRelation: true }),
+  );
+}
 
 export function untakenOf(node: Parsed, skipped: readonly Skipped[] = []): Untaken[] {
   const { file } = node.location;
   return [
-    ...skipped.map(({ digest, macro, line = node.location.line }) => ({
-      digest,
-      file,
-      line,
-      what: macro ? `A branch of the macro \`${macro}\`` : 'A Jinja branch',
-    })),
+    ...skipped.map(({ digest, line = node.location.line }) => ({ digest, file, line, what: 'A Jinja branch' })),
     ...switchesOf(node).map(({ key, text, location }) => ({
       digest: digestOf(key, text),
       ...location,
       what: `The Jinja that sets \`${key}\``,
     })),
+    ...namingSettings(node),
   ];
 }
 
-/** The disabled nodes that other settings may enable. */
-export function switchedOff(renderer: Renderer, disabled: readonly Parsed[]): UnanalysedCode[] {
-  return disabled
-    .filter(({ kind, member }) => member.editable && kind !== 'test' && kind !== 'source')
-    .filter((node) => node.parseVaries || switchesOf(node).some(({ key }) => key === 'enabled'))
-    .map((node) => ({
-      name: `disabled ${node.kind} ${displayNameOf(node)}`,
-      ...node.location,
-      statements: [],
-      digest: digestOf(
-        renderer.codeKey(node),
-        node.uses,
-        untakenOf(node).map(({ digest }) => digest),
-      ),
-      conditional: true,
-      asset: node.uniqueId,
-    }));
+/** The words in a node's template and hooks that may name a macro or a var. */
+export const wordsOf = (node: Parsed): string[] => [
+  ...(node.words?.split(' ') ?? []),
+  ...hooksOf(node).flatMap(({ sql }) => wordsIn(sql)),
+];
+
+/** The disabled nodes that another target, engine or var may enable. */
+export function switchedOff(renderer: Renderer, disabled: readonly Parsed[]): Unanalysed[] {
+  return disabled.flatMap((node): Unanalysed[] => {
+    const { kind, member, project, uniqueId: id } = node;
+    if (!member.editable || (kind !== 'model' && kind !== 'seed' && kind !== 'snapshot')) return [];
+    if (!node.parseVaries && !switchesOf(node).some(({ key }) => key === 'enabled')) return [];
+    const name = displayNameOf(node);
+    const digest = digestOf(
+      renderer.codeKey(node),
+      reachOf(project, member).digest(wordsOf(node).join(' ')),
+      shapingConfig(node),
+      settingsOf(node).map(({ name, value }) => [name, value]),
+      untakenOf(node).map((each) => each.digest),
+    );
+    const { database, schema } = project.settings.target;
+    return [
+      {
+        ...node.location,
+        name: `The ${kind} \`${name}\``,
+        why: 'It is disabled under these settings, so what it does under another target, engine or var is not analysed.',
+        digest,
+        asset: { id, name, kind, relation: `${database}.${schema}.${node.name}` },
+      },
+    ];
+  });
 }

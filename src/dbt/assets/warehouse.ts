@@ -4,8 +4,9 @@ import { splitOnce, type Found, type KnownColumns, type NodeFacts, type RunFacts
 import { GraphView, type GraphEntry } from '../graph/graph-view.js';
 import type { Registry } from '../graph/registry.js';
 import type { Tables } from '../graph/tables.js';
-import { materializationOf, nodeFacts } from '../passes/node-facts.js';
+import { isMicrobatch, materializationOf, nodeFacts } from '../passes/node-facts.js';
 import { sameCode } from '../passes/run.js';
+import { textOf } from '../project/data.js';
 import { isEphemeral, type Node, type Reference } from '../project/node.js';
 import type { Project } from '../project/project.js';
 import { catalogColumns, declaredColumns, isClosed, namedKeys, openShape } from './declared-columns.js';
@@ -53,7 +54,10 @@ export class Warehouse {
       ...nodeFacts(reader, () => parents.map(({ uniqueId }) => uniqueId)),
       reference(json) {
         const target = registry.resolve(reader, JSON.parse(json) as Reference);
-        return target && { ...found(target), isParent: parents.includes(target) || reader.parseFailure !== undefined };
+        if (!target) return undefined;
+        const isParent = parents.includes(target) || reader.parseFailure !== undefined;
+        const eventTime = isMicrobatch(reader) ? textOf(target.config.event_time) : undefined;
+        return { ...found(target), isParent, ...(eventTime && { eventTime }) };
       },
       relation(name) {
         const node = tables.find(reader, name);

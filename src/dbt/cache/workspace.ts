@@ -12,11 +12,6 @@ export function internalError(error: unknown): Issue {
   return { severity: 'gap', code: 'internal-error', line: 1, message, fix: 'Please report this as a bug.' };
 }
 
-export interface WorkHooks extends CompileHooks {
-  /** What follows is no one file's doing. It is not called when the work throws, so the file can still be blamed. */
-  onWorkEnd?(): void;
-}
-
 const NO_CACHE: Cache = { get: () => undefined, set: () => undefined };
 
 /** One revision's files, read at most once and only when the cache has no answer. */
@@ -30,7 +25,7 @@ export class Workspace {
 
   constructor(
     readonly tree: FileTree,
-    private readonly hooks: WorkHooks = {},
+    private readonly hooks: CompileHooks = {},
     private readonly abandoned: Readonly<Record<string, string>> = {},
   ) {
     this.cache = hooks.cache ?? NO_CACHE;
@@ -111,10 +106,6 @@ export class Workspace {
     } finally {
       this.isWorking = false;
     }
-  }
-
-  startWork(file: string): void {
-    this.hooks.onWork?.(file);
   }
 
   progress(stage: string, done: number, total: number): void {

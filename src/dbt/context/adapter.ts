@@ -14,30 +14,28 @@ import type { Host } from './host.js';
 import { needsData, runQuery } from './queries.js';
 import { namePartsOf, quote, quotePolicy, Relation, relationClass, renderName } from './relation.js';
 
-/** They change the warehouse, and return nothing that shapes SQL. */
-const WRITES = [
-  'add_query',
-  'cache_added',
-  'cache_dropped',
-  'commit',
-  'create_schema',
-  'drop_relation',
-  'drop_schema',
-  'expand_target_column_types',
-  'rename_relation',
-  'truncate_relation',
-  'verify_database',
-];
+/** They return nothing that shapes SQL, and change no data. */
+const SILENT = ['cache_added', 'cache_dropped', 'commit', 'create_schema', 'verify_database'];
+
+/** They change the warehouse. Each is noted as a statement that starts with these words. */
+const WRITES = {
+  add_query: '',
+  drop_relation: 'drop table',
+  drop_schema: 'drop schema',
+  expand_target_column_types: 'widen',
+  rename_relation: 'rename',
+  truncate_relation: 'truncate table',
+};
 
 function nameOf(host: Host, relation: Value): string {
   return relation instanceof Relation ? renderName(relation.name, host.dialect) : toText(relation);
 }
 
-/** The node's own table exists only in the incremental branch. */
+/** The node's own table does not exist in the full-refresh branch. */
 function isAbsentSelf(host: Host, id: string): boolean {
   if (id !== host.ask('self', 'id')) return false;
   host.findings.branches = true;
-  return host.mode !== 'incremental';
+  return host.mode === 'full';
 }
 
 export function loadRelation(host: Host, relation: Value): Value {
@@ -81,7 +79,14 @@ export function columnsIn(host: Host, relation: Value): Column[] {
 function dispatch(host: Host, name: string, namespace: Value | undefined): Value {
   const place = typeof namespace === 'string' ? namespace : '';
   const macro = host.ask('dispatch', `${place}.${name}`);
-  return macro ? host.callable(macro) : new Undefined(`${place && `${place}.`}default__${name}`).fail();
+  if (!macro) return new Undefined(`${place && `${place}.`}default__${name}`).fail();
+  for (const other of host.mode === 'parse' ? [] : host.ask('variants', name)) {
+    if (other === macro) continue;
+    if (host.scope.editable.has(other.packageName))
+      host.vary({ name: `the macro \`${other.name}\``, digest: host.reach(other.name), counts: 'any' });
+    else host.varyWith(other);
+  }
+  return host.callable(macro);
 }
 
 export function adapterObject(host: Host): Value {
@@ -92,12 +97,22 @@ export function adapterObject(host: Host): Value {
       needsData(host, name);
       return [];
     });
+  const write = (name: string, words: string) =>
+    new Callable(name, (args, kwargs) => {
+      const given = [...args, ...kwargs.values()].map(toText);
+      host.findings.statements.push(words ? [words, ...given].join(' ') : (given[0] ?? ''));
+      return '';
+    });
   return hostRecord('adapter', {
-    ...Object.fromEntries(WRITES.map((name) => [name, new Callable(name, () => '')])),
+    ...Object.fromEntries(SILENT.map((name) => [name, new Callable(name, () => '')])),
+    ...Object.fromEntries(Object.entries(WRITES).map(([name, words]) => [name, write(name, words)])),
     Relation: relationClass(dialect),
     Column: columnClass(dialect),
     config: fromJson({ quoting: quoted }),
-    type: new Callable('type', () => dialect),
+    type: new Callable('type', () => {
+      if (host.isInEditableCode()) host.readSetting('`target.type`');
+      return dialect;
+    }),
     dispatch: hostFunction('dispatch', ['macro_name', 'macro_namespace?', 'packages?'], ([name, namespace]) =>
       dispatch(host, toText(name), namespace),
     ),

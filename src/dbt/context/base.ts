@@ -25,8 +25,11 @@ import type { CompileSettings } from '../inputs.js';
 import { parseYaml } from '../project/yaml.js';
 import { toValue } from './values.js';
 
-/** Every render happens at this moment, so that the clock never makes two revisions differ. */
-const NOW = '2026-01-01T00:00:00Z';
+/**
+ * Every render happens at this moment, so that the clock never makes two revisions differ. No two of its fields are
+ * equal, and it starts no week, month or quarter, so two ways to cut or print it seldom agree.
+ */
+const NOW = '2026-08-19T14:37:52Z';
 const DBT_VERSION = '1.11.7';
 
 /** An error that the template asked for. */

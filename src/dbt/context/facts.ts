@@ -19,10 +19,16 @@ export interface SharedFacts {
   dispatch(name: string): Macro | undefined;
   /** Of one package, or all that need no prefix. */
   macroNames(packageName: string): readonly string[];
+  /** Whether any package has a dbt function of this name. */
+  hasFunction(name: string): boolean;
   var(name: string): unknown;
   env(name: string): unknown;
   /** A digest of every macro and var that code holding these space-separated words could use. */
   reach(words: string): string;
+  /** The descriptive attributes of its node, such as `meta`, that such code could read. */
+  describing(words: string): readonly string[];
+  /** The macros of this name for any adapter, without dbt's own. */
+  variants(name: string): readonly Macro[];
   /** Of each package, by name. */
   versions(): Readonly<Record<string, string | undefined>>;
   unseen(): { readonly packages: readonly MissingPackage[]; readonly files: readonly string[] };
@@ -44,6 +50,12 @@ export interface Found {
   readonly type: 'table' | 'view' | 'cte';
 }
 
+export interface Referenced extends Found {
+  readonly isParent: boolean;
+  /** For a microbatch reader: the column by which dbt cuts this input down to one batch. */
+  readonly eventTime?: string;
+}
+
 export interface KnownColumns {
   readonly id: string;
   /** Names as the warehouse stores them. */
@@ -54,7 +66,7 @@ export interface KnownColumns {
 /** What only the run pass can ask. */
 export interface RunFacts {
   /** A `Reference` as JSON. */
-  reference(reference: string): (Found & { readonly isParent: boolean }) | undefined;
+  reference(reference: string): Referenced | undefined;
   /** These two take a rendered relation. */
   relation(name: string): Found | undefined;
   columns(name: string): KnownColumns;

@@ -1,4 +1,4 @@
-import { Callable, Dict, hostFunction, hostRecord, toText, Undefined, type Value } from '../../jinja/index.js';
+import { Callable, Dict, hostFunction, hostRecord, repr, toText, Undefined, type Value } from '../../jinja/index.js';
 import { flagOf } from '../project/data.js';
 import { DBT } from '../project/macros.js';
 import { adapterObject, loadRelation } from './adapter.js';
@@ -16,17 +16,25 @@ import { hasJinja, toValue } from './values.js';
 /** Profile settings that templates read, and that only the user can tell us. */
 const PROFILE_KEYS = new Set(['account', 'warehouse', 'role', 'user', 'host', 'port', 'location', 'path', 'http_path']);
 
-/** A var that nothing sets is there for `--vars` to set. */
-function varOf(host: Host, name: string): unknown {
+function settingName(kind: string, name: string, fallback?: Value): string {
+  // Printing anything else could ask a question.
+  const isPlain = fallback !== undefined && (fallback === null || typeof fallback !== 'object');
+  return `the ${kind} \`${name}\`${isPlain ? ` (default ${repr(fallback).slice(0, 60)})` : ''}`;
+}
+
+/** A job may set any var with `--vars`. The settings say which ones production does. */
+function varOf(host: Host, name: string, fallback?: Value): unknown {
   const value = host.ask('var', name);
-  if (value === undefined) host.vary();
+  if (value === undefined) host.readSetting(settingName('var', name, fallback));
+  else if (!Object.hasOwn(host.scope.project.settings.vars, name) && host.isInEditableCode())
+    host.readSetting(settingName('var', name), 'loss');
   return value;
 }
 
 function varFunction(host: Host): Value {
   const read = hostFunction('var', ['var_name', 'default?'], ([key, fallback]) => {
     const name = toText(key);
-    const value = varOf(host, name);
+    const value = varOf(host, name, fallback);
     if (typeof value === 'string' && hasJinja(value)) return host.renderText(value);
     return value === undefined ? missing(host, 'var', name, fallback) : toValue(value);
   });
@@ -36,7 +44,7 @@ function varFunction(host: Host): Value {
 
 function envFunction(host: Host): Value {
   return hostFunction('env_var', ['var', 'default?'], ([key, fallback]) => {
-    host.vary();
+    host.readSetting(settingName('environment variable', toText(key), fallback));
     const value = host.ask('env', toText(key));
     return value === undefined ? missing(host, 'env', toText(key), fallback) : toValue(value);
   });
@@ -54,7 +62,7 @@ function targetObject(host: Host): Value {
   return new LiveMapping(
     () => target.keys().map((key) => toText(key)),
     (key) => {
-      if (key !== 'type') host.vary();
+      if (key !== 'type' || host.isInEditableCode()) host.readSetting(`\`target.${key}\``);
       if (target.has(key) || !PROFILE_KEYS.has(key)) return target.get(key);
       const message = `It reads target.${key}, which has no value.`;
       const fix = `Set ${key} under \`target:\` in .callisto.yml.`;
@@ -70,7 +78,7 @@ function flagsObject(host: Host): Value {
     () => [...FLAGS.keys()],
     (key) => {
       if (key === 'WHICH' && host.isInside(/^star$/)) return 'compile';
-      host.vary();
+      host.readSetting(`\`flags.${key}\``);
       return FLAGS.get(key);
     },
   );
@@ -83,7 +91,11 @@ function hostMacros(host: Host): Record<string, Value> {
     is_incremental: new Callable('is_incremental', () => {
       if (host.mode === 'parse') return false;
       host.findings.branches = true;
-      return host.mode === 'incremental' && flagOf(host.ask('config', 'full_refresh')) !== true;
+      if (host.mode === 'hook') {
+        if (host.ask('config', 'materialized') !== 'incremental') return false;
+        host.readSetting('a full refresh');
+      }
+      return host.mode !== 'full' && flagOf(host.ask('config', 'full_refresh')) !== true;
     }),
     load_relation: hostFunction('load_relation', ['relation'], ([relation]) => loadRelation(host, relation)),
   };
@@ -133,7 +145,7 @@ export class Globals {
       case 'flags':
         return flagsObject(host);
       case 'modules':
-        return modulesObject(() => host.vary());
+        return modulesObject(() => host.readSetting('the clock'));
       case 'var':
         return varFunction(host);
       case 'env_var':

@@ -1,3 +1,4 @@
+import type { Variable } from '../../estate/index.js';
 import type { Value } from '../../jinja/index.js';
 import type { DialectName } from '../../sql/index.js';
 import type { Issue } from '../cache/workspace.js';
@@ -7,8 +8,8 @@ import type { PlacedReference } from '../project/node.js';
 import type { Facts } from './facts.js';
 import type { Scope } from './scope.js';
 
-/** `parse` has `execute` false. `full` and `incremental` are the two branches of the run pass. */
-export type Mode = 'parse' | 'full' | 'incremental';
+/** `parse` has `execute` false. `full` and `incremental` are the two branches of the run pass. In `hook`, the node's table exists. */
+export type Mode = 'parse' | 'full' | 'incremental' | 'hook';
 
 /** A node's template. Its text is empty in the passes that run only macros. */
 export interface Source {
@@ -59,10 +60,20 @@ export interface Host {
   callable(macro: Macro): Value;
   renderText(text: string): string;
   isInside(macroName: RegExp): boolean;
+  /** Whether a macro of one of these packages is running. */
+  isCalledBy(packages: ReadonlySet<string>): boolean;
   /** The line of the node's file that holds one of these words, or else that called the running macro. */
   lineOf(...words: string[]): number;
+  /** Whether the running code is the node's own template, or a macro that a pull request can edit. */
+  isInEditableCode(): boolean;
   /** Records that the value now being read may differ from one run of dbt to another. */
-  vary(): void;
+  vary(variable: Variable): void;
+  /** The same, for a setting. `name` is how a sentence speaks of it. */
+  readSetting(name: string, counts?: Variable['counts']): void;
+  /** The same, for whatever an installed macro makes of a setting. */
+  varyWith(macro: Macro): void;
+  /** Digest of the macros, vars and descriptive settings that code holding these words could use. */
+  reach(text: string): string;
   /** Records that the render goes on with an invented answer. */
   guess(issue: Omit<Issue, 'line'>, ...words: string[]): void;
 }

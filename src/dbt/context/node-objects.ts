@@ -3,6 +3,7 @@ import { dataOf, field, textsOf } from '../project/data.js';
 import { RaisedError } from './base.js';
 import type { Host } from './host.js';
 import { LazyMapping } from './lazy-mapping.js';
+import { INSPECTORS } from './reach.js';
 import { toValue } from './values.js';
 
 const GRAPH_SECTIONS = ['nodes', 'sources', 'exposures', 'metrics', 'groups', 'semantic_models', 'saved_queries'];
@@ -56,10 +57,12 @@ export function graphObject(host: Host): Value {
     );
   return new LazyMapping(
     () => sections,
-    (section) =>
-      sections.includes(section)
-        ? new Dict(textsOf(host.ask('graph', section)).map((id, index) => [id, node(section, id, index)]))
-        : undefined,
+    (section) => {
+      if (!sections.includes(section)) return undefined;
+      // A hook that only records the project would otherwise change with every node.
+      if (host.mode === 'hook' && host.isCalledBy(INSPECTORS)) return new Dict();
+      return new Dict(textsOf(host.ask('graph', section)).map((id, index) => [id, node(section, id, index)]));
+    },
   );
 }
 

@@ -105,18 +105,6 @@ export function queryFunctions(host: Host): Record<string, Value> {
   };
 }
 
-/** The statements that change something, with comment lines and layout left out. */
-export function writesAmong(statements: readonly string[]): string[] {
-  const verb = /(?:^|;)\s*(?:insert|update|delete|merge|truncate|drop|create|alter|call|copy)\b/i;
-  const bare = statements.map((sql) =>
-    sql
-      .replace(/^[ \t]*--.*$/gm, '')
-      .replace(/\s+/g, ' ')
-      .trim(),
-  );
-  return bare.filter((sql) => verb.test(sql));
-}
-
 /** The tables that the statements fill and that `sql` then reads: their lineage is out of our sight. */
 export function scratchTables(statements: readonly string[], sql: string): string[] {
   const writes = /\b(?:(?:table|view)(?:\s+if\s+not\s+exists)?|into|update)\s+([\w$."`-]+)/gi;

@@ -1,3 +1,4 @@
+import { MISSING_SCHEMA } from '../../estate/index.js';
 import { Callable, hostFunction, hostRecord, JinjaError, toText, type Value } from '../../jinja/index.js';
 import { describeReference, type Reference } from '../project/node.js';
 import type { Host } from './host.js';
@@ -7,6 +8,25 @@ import { toValue } from './values.js';
 
 export function thisRelation(host: Host): Relation {
   return new Relation(host.dialect, host.ask('own'));
+}
+
+/** What a microbatch model gets for an input that has an `event_time`. `.render()` still gives the whole table. */
+class Batch extends Relation {
+  constructor(
+    private readonly whole: Relation,
+    private readonly column: string,
+  ) {
+    super(whole.dialect, whole.name, whole.type);
+  }
+
+  override attribute(name: string): Value | undefined {
+    return this.whole.attribute(name);
+  }
+
+  override text(): string {
+    const { whole, column } = this;
+    return `(select * from ${whole.text()} where ${column} >= '2026-08-19' and ${column} < '2026-08-20')`;
+  }
 }
 
 function follow(host: Host, reference: Reference): Value {
@@ -19,7 +39,7 @@ function follow(host: Host, reference: Reference): Value {
   if (!found) {
     // The caller reports it. A stand-in keeps the rest of the lineage.
     host.findings.references.push(placed());
-    const schema = reference.kind === 'source' ? reference.source : 'callisto_missing';
+    const schema = reference.kind === 'source' ? reference.source : MISSING_SCHEMA;
     return new Relation(host.dialect, { ...host.ask('own'), schema, identifier: reference.name });
   }
   if (!found.isParent && reference.kind === 'ref') {
@@ -31,8 +51,11 @@ function follow(host: Host, reference: Reference): Value {
       fix: `Add \`-- depends_on: {{ ${describeReference(reference)} }}\` at the top of the file.`,
     });
   }
-  if (found.type === 'cte') return Relation.ephemeral(host.dialect, found.name.identifier ?? reference.name);
-  return new Relation(host.dialect, found.name);
+  const relation =
+    found.type === 'cte'
+      ? Relation.ephemeral(host.dialect, found.name.identifier ?? reference.name)
+      : new Relation(host.dialect, found.name);
+  return host.mode === 'incremental' && found.eventTime ? new Batch(relation, found.eventTime) : relation;
 }
 
 function nameArgument(value: Value | undefined, callee: string): string {
@@ -70,13 +93,21 @@ export function refFunction(host: Host): Value {
   return hostRecord('ref', { config: runtimeConfig(host) }, ref);
 }
 
-/** `function('name')` names a function that dbt builds. We do not read those, so an edit to one goes unseen. */
+/** `function('name')`. Its callers are found by its bare name, so its own schema does not matter. */
 export function functionReference(host: Host): Callable {
   return new Callable('function', (args) => {
     const identifier = nameArgument(args.at(-1), 'function');
-    const message = `It calls the dbt function ${identifier}, which Callisto does not read.`;
-    host.guess({ severity: 'gap', code: 'unsupported-jinja', message }, identifier);
-    return new Relation(host.dialect, { ...host.ask('own'), identifier });
+    if (host.mode !== 'parse' && !host.ask('hasFunction', identifier)) {
+      host.findings.issues.push({
+        severity: host.ask('unseen').packages.length > 0 ? 'gap' : 'fault',
+        code: 'missing-ref',
+        line: host.lineOf(identifier),
+        message: `function('${identifier}') does not exist.`,
+        fix: 'Check the spelling, or restore the function.',
+      });
+    }
+    const { database, schema } = host.scope.project.settings.target;
+    return new Relation(host.dialect, { ...host.ask('own'), database, schema, identifier });
   });
 }
 

@@ -4,17 +4,18 @@ import {
   compileTemplate,
   JinjaError,
   Session,
-  type Choice,
   type Kwargs,
   type Runtime,
   type Template,
   type Value,
 } from '../../jinja/index.js';
+import type { Variable } from '../../estate/index.js';
 import type { DialectName } from '../../sql/index.js';
+import { digestOf } from '../cache/digest.js';
 import { internalError, type Issue } from '../cache/workspace.js';
-import type { Macro } from '../project/macros.js';
+import { DBT, type Macro } from '../project/macros.js';
 import { FILTERS } from './base.js';
-import { Branches, type Coverage } from './branches.js';
+import { Branches } from './branches.js';
 import { copierOf } from './copy.js';
 import type { Facts, NodeFacts, RunFacts } from './facts.js';
 import { explainFailure } from './failure.js';
@@ -32,20 +33,19 @@ const PERSONAL = new Set(
 export class Render implements Host {
   readonly dialect: DialectName;
   readonly session: Session;
+  readonly branches: Branches;
   readonly ownQuestions = new Set<string>();
   sharedQuestions = new Set<string>();
   private readonly found = new Findings();
   private readonly globals = new Globals(this);
   private readonly resolved = new Map<string, { value: Value | undefined; question: string }>();
   private readonly overrides = new Map<string, Value>();
+  private readonly varyingGlobals = new Set<string>();
   private readonly callables = new Map<Macro, Callable>();
   private readonly stack: Macro[] = [];
-  private branches: Branches;
   private failedIn: Macro | undefined;
   /** Rises whenever the template touches something that is particular to this node. */
   private personal = 0;
-  /** Its value when the innermost call that may be remembered began. */
-  private personalAtCall = 0;
 
   constructor(
     readonly scope: Scope,
@@ -55,12 +55,12 @@ export class Render implements Host {
     strict = false,
   ) {
     this.dialect = scope.project.settings.dialect;
-    this.branches = new Branches(this.dialect);
+    this.branches = new Branches(this, () => this.stack.at(-1));
     this.session = new Session({
       globals: (name) => this.global(name),
       filters: FILTERS,
       lenient: mode === 'parse' && !strict,
-      onChoice: mode === 'parse' ? undefined : (choice) => this.chose(choice),
+      onVariance: mode === 'parse' ? undefined : this.branches,
     });
   }
 
@@ -78,12 +78,13 @@ export class Render implements Host {
   }
 
   global(name: string): Value | undefined {
+    if (this.varyingGlobals.has(name)) this.session.variance.note();
     if (this.overrides.has(name)) return this.overrides.get(name);
     let entry = this.resolved.get(name);
     if (!entry) this.resolved.set(name, (entry = { value: this.resolve(name), question: `name:${name}` }));
     this.sharedQuestions.add(entry.question);
     if (PERSONAL.has(name)) this.personal++;
-    if (name === 'run_started_at') this.vary();
+    if (name === 'run_started_at') this.readSetting('the clock');
     return entry.value;
   }
 
@@ -95,6 +96,11 @@ export class Render implements Host {
   setGlobal(name: string, value: Value): void {
     this.personal++;
     this.overrides.set(name, value);
+  }
+
+  setVaryingGlobal(name: string, value: Value): void {
+    this.varyingGlobals.add(name);
+    this.setGlobal(name, value);
   }
 
   callable(macro: Macro): Callable {
@@ -112,11 +118,19 @@ export class Render implements Host {
 
   renderText(text: string): string {
     charge(100 + text.length);
-    return this.session.render(compileTemplate(text, '')).text;
+    const spans = this.branches.spans.length;
+    const rendered = this.session.render(compileTemplate(text, '')).text;
+    // Their offsets are not the node's. The statement that asked for this text answers for them.
+    this.branches.spans.length = spans;
+    return rendered;
   }
 
   isInside(macroName: RegExp): boolean {
     return this.stack.some(({ name }) => macroName.test(name));
+  }
+
+  isCalledBy(packages: ReadonlySet<string>): boolean {
+    return this.stack.some(({ packageName }) => packages.has(packageName));
   }
 
   lineOf(...words: string[]): number {
@@ -129,12 +143,31 @@ export class Render implements Host {
     return lines;
   }
 
-  vary(): void {
-    this.session.variance.note();
+  isInEditableCode(): boolean {
+    const macro = this.stack.at(-1);
+    return !macro || this.scope.editable.has(macro.packageName);
   }
 
-  coverage(): Coverage {
-    return this.branches.coverage((words) => this.ask('reach', wordsIn(words).join(' ')));
+  vary(variable: Variable): void {
+    this.session.variance.note(this.mode === 'parse' ? [] : [variable]);
+  }
+
+  readSetting(name: string, counts: Variable['counts'] = 'any'): void {
+    const macro = this.stack.at(-1);
+    if (macro && !this.isInEditableCode()) this.varyWith(macro);
+    else this.vary({ name, digest: name, counts });
+  }
+
+  /** An installed package tests for settings that its users never touch, so only its upgrade counts. */
+  varyWith(macro: Macro): void {
+    if (macro.packageName === DBT) this.session.variance.note();
+    else this.vary({ name: `the macro \`${macro.id}\``, digest: macro.toJSON(), counts: 'edit' });
+  }
+
+  reach(text: string): string {
+    const words = wordsIn(text).join(' ');
+    const described = this.ask('describing', words).map((attribute) => this.ask('self', attribute));
+    return digestOf(this.ask('reach', words), described);
   }
 
   guess(issue: Omit<Issue, 'line'>, ...words: string[]): void {
@@ -155,15 +188,6 @@ export class Render implements Host {
 
   compile(): Template {
     return compileTemplate(this.source.text, this.source.file, this.source.line);
-  }
-
-  private chose(choice: Choice<Value>): void {
-    // A choice that is fixed here may vary in the node's other render, which must then know what this one took.
-    if (!choice.varies && !(this.found.branches && this.personal > this.personalAtCall)) return;
-    const macro = choice.file === this.source.file ? undefined : this.stack.at(-1);
-    // An installed package tests for settings that its users never touch, and is not what a pull request edits.
-    if (macro && !this.scope.editable.has(macro.packageName)) return;
-    this.branches.record(choice, ({ line }) => (macro ? { macro: macro.name } : choice.file ? { line } : {}));
   }
 
   private resolve(name: string): Value | undefined {
@@ -191,8 +215,7 @@ export class Render implements Host {
     if (known === null) return this.call(macro, [], kwargs, runtime);
     if (known) {
       for (const question of known.questions) this.sharedQuestions.add(question);
-      if (known.varies) this.vary();
-      this.branches.include(known.branches);
+      if (known.origins) runtime.variance.note(known.origins);
       // It costs what it first did, so that a limit does not depend on which node came first.
       const before = runtime.budget.steps;
       const value = known.copy();
@@ -202,23 +225,18 @@ export class Render implements Host {
     }
     const [outer, personal, steps] = [this.sharedQuestions, this.personal, runtime.budget.steps];
     const questions = (this.sharedQuestions = new Set());
-    const [outerBranches, outerPersonal, reads] = [this.branches, this.personalAtCall, runtime.variance.reads];
-    this.personalAtCall = personal;
-    const branches = (this.branches = new Branches(this.dialect));
+    const { reads, mark } = runtime.variance;
     try {
       const value = this.call(macro, [], kwargs, runtime);
       const after = runtime.budget.steps;
       const copy = this.personal === personal ? copierOf(value) : undefined;
+      const origins = runtime.variance.reads > reads ? runtime.variance.since(mark) : undefined;
       runtime.budget.steps = after;
-      const varies = runtime.variance.reads > reads;
-      calls.set(macro, copy ? { copy, questions: [...questions], steps: after - steps, varies, branches } : null);
+      calls.set(macro, copy ? { copy, questions: [...questions], steps: after - steps, origins } : null);
       return value;
     } finally {
       for (const question of questions) outer.add(question);
       this.sharedQuestions = outer;
-      this.personalAtCall = outerPersonal;
-      this.branches = outerBranches;
-      this.branches.include(branches);
     }
   }
 }

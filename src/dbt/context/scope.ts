@@ -1,3 +1,5 @@
+import { posix } from 'node:path';
+import type { Origin } from '../../jinja/index.js';
 import type { DialectName } from '../../sql/index.js';
 import { describe, digestOf } from '../cache/digest.js';
 import { fingerprint } from '../cache/trace.js';
@@ -5,10 +7,9 @@ import type { Cache } from '../inputs.js';
 import { field, textOf } from '../project/data.js';
 import { DBT, type Macro } from '../project/macros.js';
 import type { Member, Project } from '../project/project.js';
-import type { Branches } from './branches.js';
 import type { Copier } from './copy.js';
 import { splitOnce, type SharedFacts } from './facts.js';
-import { Reach } from './reach.js';
+import { reachOf } from './reach.js';
 
 /** The adapters whose macros serve a dialect that has none of its own. */
 const PARENT_ADAPTER: Partial<Record<DialectName, string>> = { redshift: 'postgres', databricks: 'spark' };
@@ -18,8 +19,8 @@ export interface Remembered {
   readonly copy: Copier;
   readonly questions: readonly string[];
   readonly steps: number;
-  readonly varies: boolean;
-  readonly branches: Branches;
+  /** Present if another run might see another result. */
+  readonly origins?: readonly Origin[];
 }
 
 /** What every node of one package sees: its macros and vars. */
@@ -60,7 +61,7 @@ export class Scope {
     const unprefixed = (name: string) =>
       inPackage(member.name, name) ?? inPackage(root.name, name) ?? inPackage(DBT, name);
     const prefixes = [settings.dialect, PARENT_ADAPTER[settings.dialect] ?? [], 'default'].flat();
-    const reach = new Reach(project, member);
+    const reach = reachOf(project, member);
     this.facts = {
       name: (name) =>
         inPackage(member.name, name) ??
@@ -78,9 +79,13 @@ export class Scope {
       macroNames: (only) => [
         ...new Set((only ? [only] : visible).flatMap((name) => [...(macros.get(name)?.keys() ?? [])])),
       ],
+      hasFunction: (name) =>
+        project.members.some(({ contents }) => contents.functions.some(({ path }) => posix.parse(path).name === name)),
       var: (name) => field(member.vars, name),
       env: (name) => field(settings.env, name),
       reach: (words) => reach.digest(words),
+      describing: (words) => reach.describing(words),
+      variants: (name) => reach.variants(name).filter(({ packageName }) => packageName !== DBT),
       versions: () => Object.fromEntries(project.members.map(({ name, settings }) => [name, textOf(settings.version)])),
       unseen: () => ({ packages: project.missingPackages, files: project.unreadMacros }),
     };

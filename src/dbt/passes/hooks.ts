@@ -1,100 +1,117 @@
-/** Hooks are not analysed. They are rendered for their references, and to see whether dbt could render them. */
-import type { Problem } from '../../estate/index.js';
+import type { Variable } from '../../estate/index.js';
+import type { Issue } from '../cache/workspace.js';
+import { variablesOf } from '../context/branches.js';
 import { BEFORE_RUN, type NodeFacts, type RunFacts } from '../context/facts.js';
-import { wordsIn } from '../context/reach.js';
-import { quotePolicy } from '../context/relation.js';
+import type { Render } from '../context/render.js';
 import { hasJinja } from '../context/values.js';
-import { dataOf, lineOf, listOf, textOf, textsOf } from '../project/data.js';
-import { isEphemeral, type Node, type Parsed } from '../project/node.js';
-import type { Member, Project } from '../project/project.js';
-import { nodeFacts, placeOfMacro } from './node-facts.js';
+import { dataOf, listOf, textOf } from '../project/data.js';
+import type { Node, Parsed } from '../project/node.js';
+import { nodeFacts } from './node-facts.js';
 import { distinctReferences } from './parse.js';
-import type { Renderer, Subject } from './renderer.js';
+import type { Renderer, Traced } from './renderer.js';
 
-export const PROJECT_HOOKS = ['on-run-start', 'on-run-end'];
+export interface Hook {
+  readonly when: 'before' | 'after';
+  readonly sql: string;
+}
+
+export interface RenderedHooks {
+  /** What each hook sent to the warehouse while it rendered, and then its own text. */
+  readonly scripts: readonly Hook[];
+  readonly variables: readonly Variable[];
+  readonly faults: readonly Issue[];
+  /** Why a hook could not be rendered in full. */
+  readonly unrendered?: string;
+  /** The ids of the assets whose columns they asked for. */
+  readonly consulted: readonly string[];
+}
 
 /** What dbt gives a project's hooks besides. */
 const RUN_RESULTS = ['results', 'schemas', 'database_schemas'];
 
 /** The faults that no answer from the warehouse could mend. */
-const CERTAIN = ['undefined-macro', 'invalid-jinja'];
+const CERTAIN = ['undefined-macro', 'invalid-jinja', 'missing-ref'];
 
-/** Hooks are tried before any node is built. */
-const NO_WAREHOUSE: RunFacts = {
-  reference: () => undefined,
-  relation: () => undefined,
-  columns: (id) => ({ id, columns: [], complete: false }),
-  graph: () => [],
-  compiled: () => undefined,
-};
-
-export function hooksOf({ config }: Parsed, key: 'pre-hook' | 'post-hook'): string[] {
-  return listOf(config[key]).flatMap((hook) => textOf(hook) ?? textOf(dataOf(hook).sql) ?? []);
-}
-
-function hookFaults(
-  renderer: Renderer,
-  node: Subject,
-  facts: NodeFacts,
-  hooks: readonly string[],
-  lists: readonly string[] = [],
-): Problem[] {
-  const { issues } = renderer.runOn({
-    node,
-    key: ['hook faults', hooks],
-    mode: 'full',
-    facts: { ...NO_WAREHOUSE, ...facts },
-    run(render) {
-      for (const name of lists) render.setGlobal(name, []);
-      const failures = hooks.flatMap((hook) => {
-        const outcome = render.attempt(() => render.renderText(hook));
-        // After an invented answer, a variable that the real one would have set may be what is undefined.
-        const isBlind = render.findings.guessed || [...render.ownQuestions].some((asked) => asked.startsWith('graph:'));
-        return 'issue' in outcome && !isBlind ? [outcome.issue] : [];
-      });
-      return { issues: failures.filter(({ code }) => CERTAIN.includes(code)) };
-    },
-  });
-  return issues.map((issue) => ({ ...issue, ...node.location, message: `A hook fails: ${issue.message}` }));
+export function hooksOf({ config }: Parsed): Hook[] {
+  const under = (key: string, when: Hook['when']) =>
+    listOf(config[key])
+      .flatMap((hook) => textOf(hook) ?? textOf(dataOf(hook).sql) ?? [])
+      .map((sql) => ({ when, sql }));
+  return [...under('pre-hook', 'before'), ...under('post-hook', 'after')];
 }
 
 /** dbt counts the references in a node's hooks among its parents. */
 export function withHooks(renderer: Renderer, node: Node): Node {
-  const hooks = [...hooksOf(node, 'pre-hook'), ...hooksOf(node, 'post-hook')].filter(hasJinja);
+  const hooks = hooksOf(node)
+    .map(({ sql }) => sql)
+    .filter(hasJinja);
   if (hooks.length === 0) return node;
-  const facts = nodeFacts(node);
-  const { references, uses } = renderer.runOn({
+  const { references } = renderer.runOn({
     node,
     key: ['hooks', hooks],
     mode: 'parse',
-    facts: { ...BEFORE_RUN, ...facts },
+    facts: { ...BEFORE_RUN, ...nodeFacts(node) },
     run(render) {
       for (const hook of hooks) render.attempt(() => render.renderText(hook));
-      render.ask('reach', wordsIn(hooks.join(' ')).join(' '));
       return { references: render.findings.references };
     },
   });
+  return { ...node, references: distinctReferences([...node.references, ...references]) };
+}
+
+/** They are empty here and full in a real run, so a loop over them counts as a branch that was not taken. */
+function withRunResults(render: Render): void {
+  for (const name of RUN_RESULTS) render.setVaryingGlobal(name, []);
+}
+
+/** `before_begin()` and `after_commit()` in YAML print the hook's settings as a mapping. */
+function sqlIn(text: string): string {
+  return /^\s*\{['"]sql['"]: ['"]([^]*)['"], ['"]transaction['"]: \w+\}\s*$/.exec(text)?.[1] ?? text;
+}
+
+function renderAll(render: Render, hooks: readonly Hook[]): RenderedHooks {
+  const { findings } = render;
+  const failures: Issue[] = [];
+  const scripts = hooks.flatMap(({ when, sql }) => {
+    const sent = findings.statements.length;
+    const outcome = render.attempt(() => render.renderText(sql));
+    // After an invented answer, a variable that the real one would have set may be what is undefined.
+    if ('issue' in outcome) failures.push(findings.guessed ? { ...outcome.issue, severity: 'gap' } : outcome.issue);
+    const own = 'value' in outcome ? [sqlIn(outcome.value)] : [];
+    return [...findings.statements.slice(sent), ...own].map((script) => ({ when, sql: script }));
+  });
+  const issues = [...failures, ...findings.issues];
+  const printed = findings.fetched.some(({ token }) => token && scripts.some(({ sql }) => sql.includes(token)));
+  const unrendered = issues[0]?.message ?? (printed ? 'Its SQL holds the result of a query.' : undefined);
+  if (unrendered) render.reach(hooks.map(({ sql }) => sql).join(' '));
+  const skipped = render.branches
+    .coverage()
+    .skipped.map(({ digest }): Variable => ({ name: 'a Jinja branch', digest, counts: 'any' }));
   return {
-    ...node,
-    references: distinctReferences([...node.references, ...references]),
-    problems: [...node.problems, ...(isEphemeral(node) ? [] : hookFaults(renderer, node, facts, hooks))],
-    uses: [...node.uses, uses],
+    scripts,
+    variables: [...skipped, ...variablesOf(render.session.variance.since(0))],
+    faults: issues.filter(({ severity, code }) => severity === 'fault' && CERTAIN.includes(code)),
+    ...(unrendered && { unrendered }),
+    consulted: [...findings.consulted],
   };
 }
 
-export function projectHookFaults(renderer: Renderer, project: Project, member: Member): Problem[] {
-  const { dialect, target } = project.settings;
-  return PROJECT_HOOKS.flatMap((key) => {
-    const hooks = textsOf(member.settings[key]).filter(hasJinja);
-    if (hooks.length === 0) return [];
-    const location = { file: member.file, line: lineOf(member.settings[key]) };
-    const facts: NodeFacts = {
-      self: () => undefined,
-      config: () => undefined,
-      own: () => ({ database: target.database, schema: target.schema, identifier: key, quoted: quotePolicy(dialect) }),
-      place: (id) => placeOfMacro(project, id),
-    };
-    const subject = { project, member, location, uniqueId: `operation.${member.name}.${key}` };
-    return hookFaults(renderer, subject, facts, hooks, RUN_RESULTS);
+export function renderHooks(
+  renderer: Renderer,
+  node: Node,
+  hooks: readonly Hook[],
+  facts: NodeFacts & RunFacts,
+): Traced<RenderedHooks> {
+  if (!hooks.some(({ sql }) => hasJinja(sql)))
+    return { scripts: hooks, variables: [], faults: [], consulted: [], uses: '' };
+  return renderer.runOn({
+    node,
+    key: ['hooks', hooks],
+    mode: 'hook',
+    facts,
+    run(render) {
+      if (node.uniqueId.startsWith('operation.')) withRunResults(render);
+      return renderAll(render, hooks);
+    },
   });
 }

@@ -12,8 +12,8 @@ import { nodeFacts } from './node-facts.js';
 import { unnamed } from './parse.js';
 import type { Renderer } from './renderer.js';
 
-const COMPONENTS = ['database', 'schema', 'alias'] as const;
-export const NAMING_MACROS = COMPONENTS.map((component) => `generate_${component}_name`);
+export const NAME_PARTS = ['database', 'schema', 'alias'] as const;
+export const NAMING_MACROS = NAME_PARTS.map((component) => `generate_${component}_name`);
 
 function sourceRelation({ config, name, sourceName, project: { settings } }: Parsed): RelationName {
   return {
@@ -27,7 +27,7 @@ function sourceRelation({ config, name, sourceName, project: { settings } }: Par
 
 function generateNames(render: Render): { names: (string | null)[]; issues: Issue[] } {
   const failures: Issue[] = [];
-  const names = COMPONENTS.map((component) => {
+  const names = NAME_PARTS.map((component) => {
     const outcome = render.attempt(() => {
       const macro = render.global(`generate_${component}_name`) ?? null;
       const name = render.session.call(macro, [

@@ -41,6 +41,9 @@ export function materializationOf({ kind, config }: Pick<View, 'kind' | 'config'
   return textOf(config.materialized) ?? DEFAULT_MATERIALIZATION[kind] ?? '';
 }
 
+export const isMicrobatch = (node: Pick<View, 'kind' | 'config'>): boolean =>
+  materializationOf(node) === 'incremental' && node.config.incremental_strategy === 'microbatch';
+
 const fullConfigs = new WeakMap<Data, Data>();
 
 function fullConfig(node: View): Data {

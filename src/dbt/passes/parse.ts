@@ -1,7 +1,7 @@
 import type { Problem } from '../../estate/index.js';
 import type { Issue } from '../cache/workspace.js';
 import { BEFORE_RUN } from '../context/facts.js';
-import { wordsIn } from '../context/reach.js';
+import { jinjaWordsIn } from '../context/reach.js';
 import { quotePolicy } from '../context/relation.js';
 import type { Render } from '../context/render.js';
 import type { Source } from '../context/host.js';
@@ -15,6 +15,7 @@ interface ParseResult extends LiteralCalls {
   readonly failure?: Issue;
   readonly guessed?: boolean;
   readonly varies?: boolean;
+  readonly words?: string;
 }
 
 export function distinctReferences(references: readonly PlacedReference[]): PlacedReference[] {
@@ -26,15 +27,23 @@ function parseTemplate(render: Render, source: Source): ParseResult {
   const outcome = render.attempt(() => render.session.render(render.compile()));
   const { references, configCalls, guessed } = render.findings;
   const varies = render.session.variance.reads > 0;
-  if ('value' in outcome) return { references: distinctReferences(references), configCalls, guessed, varies };
+  const words = jinjaWordsIn(source.text).join(' ');
+  if ('value' in outcome) return { references: distinctReferences(references), configCalls, guessed, varies, words };
   // A model that fails still needs its parents, or a change upstream would seem not to reach it.
   const literal = literalCalls(source.text, 'jinja', source.line);
-  render.ask('reach', wordsIn(source.text).join(' '));
+  render.reach(source.text);
   return {
     references: distinctReferences([...references, ...literal.references]),
     configCalls: configCalls.length > 0 ? configCalls : literal.configCalls,
     failure: outcome.issue,
+    words,
   };
+}
+
+function parsePython(render: Render, { text }: Source): ParseResult {
+  // What it may read of its own description becomes part of its digest.
+  render.reach(`config ${/\bconfig\b/.test(text) ? text.match(/\b(meta|tags)(?![a-z])/g)?.join(' ') : ''}`);
+  return literalCalls(text, 'python');
 }
 
 /** How dbt names a node until its config is known. */
@@ -53,7 +62,7 @@ function prepare(renderer: Renderer, node: Declared): Job<ParseResult> {
     mode: 'parse',
     facts: { ...BEFORE_RUN, ...nodeFacts(unnamed(node)) },
     run: (render, source) =>
-      node.code.kind === 'python' ? literalCalls(source.text, 'python') : parseTemplate(render, source),
+      node.code.kind === 'python' ? parsePython(render, source) : parseTemplate(render, source),
   });
 }
 
@@ -63,7 +72,7 @@ export async function parseNodes(renderer: Renderer, nodes: readonly Declared[])
   await renderer.load(jobs.filter(({ job }) => 'run' in job).map(({ node }) => node));
   return jobs.map(({ node, job }, index) => {
     renderer.workspace.progress('Parsing', index + 1, jobs.length);
-    const { references, configCalls, failure, guessed, varies, uses } = finish(renderer, node, job);
+    const { references, configCalls, failure, guessed, varies, words, uses } = finish(renderer, node, job);
     const problems: Problem[] = [...node.layers.before, ...node.layers.after].flatMap((layer) => layer.problems);
     const config = applyLayers(node.layers, configCalls);
     return {
@@ -72,6 +81,7 @@ export async function parseNodes(renderer: Renderer, nodes: readonly Declared[])
       parseFailure: failure,
       parseGuessed: guessed,
       parseVaries: varies,
+      words,
       problems,
       uses: [uses],
       ...node,

@@ -50,9 +50,8 @@ export class Renderer {
     if (recalled.found) return recalled;
     return {
       run: (source) => {
-        this.workspace.startWork(node.location.file);
         const render = new Render(scope, facts, pass.mode, source, pass.strict);
-        const result = pass.run(render, source);
+        const result = this.workspace.workOn(node.location.file, () => pass.run(render, source));
         const questions = [scope.group(render.sharedQuestions), ...[...render.ownQuestions].sort()];
         const uses = fingerprint(
           questions.filter((question) => OWN_CODE.test(question)),

@@ -1,9 +1,9 @@
+import type { VaryingSpan } from '../../estate/index.js';
 import type { Issue } from '../cache/workspace.js';
 import { digestOf } from '../cache/digest.js';
 import type { Coverage } from '../context/branches.js';
 import type { NodeFacts, RunFacts } from '../context/facts.js';
-import { scratchTables, writesAmong } from '../context/queries.js';
-import { wordsIn } from '../context/reach.js';
+import { scratchTables } from '../context/queries.js';
 import type { Render } from '../context/render.js';
 import type { Source } from '../context/host.js';
 import type { Node, PlacedReference } from '../project/node.js';
@@ -15,6 +15,7 @@ export interface RenderedSql {
   readonly sql: string;
   readonly lines: readonly number[];
   readonly digest: string;
+  readonly varying?: readonly VaryingSpan[];
   /** Whether it is a manifest's compiled SQL, which names the relations of the manifest's target. */
   readonly fromManifest?: true;
 }
@@ -28,7 +29,8 @@ export interface RunResult {
   readonly consulted: readonly string[];
   readonly branches: boolean;
   readonly guessed: boolean;
-  readonly writes?: readonly string[];
+  /** The SQL that the template sent to the warehouse. */
+  readonly sent?: readonly string[];
   readonly coverage?: Coverage;
 }
 
@@ -67,14 +69,19 @@ function runTemplate(render: Render, source: Source): RunResult {
   const { findings } = render;
   const output = withQueriesInlined(render, 'value' in outcome ? outcome.value : undefined);
   const compiled = fromManifest(render, source);
-  const own = output && renderedSql(output.text, compactLines(output.sourceMap));
+  const isShifted = 'value' in outcome && output !== outcome.value;
+  const varying = render.branches.spans.map((span) => (isShifted ? { ...span, start: 0, end: 0 } : span));
+  const own = output && {
+    ...renderedSql(output.text, compactLines(output.sourceMap)),
+    ...(varying.length > 0 && { varying }),
+  };
   for (const table of scratchTables(findings.statements, own?.sql ?? '')) {
     const message = `It reads ${table}, which it fills by a statement of its own that Callisto does not follow.`;
     render.guess({ severity: 'gap', code: 'side-effect', message }, 'run_query', 'statement');
   }
   const issues = [...findings.issues, ...('issue' in outcome && !compiled ? [outcome.issue] : [])];
   // The paths that we did not run may use other macros.
-  if (issues.length > 0) render.ask('reach', wordsIn(source.text).join(' '));
+  if (issues.length > 0) render.reach(source.text);
   const usedManifest = (issue: Issue) =>
     issue.code === 'needs-data'
       ? { ...issue, fix: 'The SQL that the manifest holds for it was analysed instead.' }
@@ -86,8 +93,8 @@ function runTemplate(render: Render, source: Source): RunResult {
     consulted: [...findings.consulted],
     branches: findings.branches,
     guessed: findings.guessed,
-    writes: writesAmong(findings.statements),
-    coverage: render.coverage(),
+    sent: findings.statements,
+    coverage: render.branches.coverage(),
   };
 }
 

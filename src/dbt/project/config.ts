@@ -3,7 +3,7 @@ import { dataOf, entriesOf, field, flagOf, isData, lineOf, listOf, mapLeaves, ty
 import type { Member, Project } from './project.js';
 import type { YamlJinja } from './yaml-jinja.js';
 
-/** A setting whose Jinja may give another value under another target or environment. */
+/** A setting whose Jinja may give another value under another target, engine, environment or var. */
 export interface Switch {
   readonly key: string;
   readonly text: string;
@@ -46,7 +46,8 @@ function canonical(key: string): string {
 
 const isSwitch = (text: string): boolean =>
   /\{[{%]/.test(text) &&
-  (/\benv_var\b/.test(text) || (/\btarget\.(?!type\b)/.test(text) && /\b(if|in)\b|[=!]=/.test(text)));
+  (/\b(env_var|var|modules)\b/.test(text) ||
+    (/\btarget\b/.test(text) && /\b(if|in|get)\b|[=!]=|\[\s*target\b/.test(text)));
 
 /** Hooks are rendered later, as part of the node. */
 export function renderLayer(entries: readonly [string, unknown][], jinja: YamlJinja, location: Location): Layer {
@@ -57,7 +58,7 @@ export function renderLayer(entries: readonly [string, unknown][], jinja: YamlJi
     const key = canonical(written);
     if (HOOKS.has(key) || key === 'vars' || key === 'description') return [key, mapLeaves(value)] as const;
     const text = JSON.stringify(mapLeaves(value)) ?? '';
-    if (isSwitch(text)) switches.push({ key, text, location });
+    if (isSwitch(text)) switches.push({ key, text: text + jinja.tablesIn(text), location });
     return [key, jinja.render(value, location, NAMES.has(key) ? nameProblems : problems)] as const;
   });
   return { values: Object.fromEntries(values), problems, nameProblems, switches };

@@ -1,7 +1,7 @@
 import type { Location, Problem } from '../../estate/index.js';
 import { Workspace } from '../cache/workspace.js';
 import type { FileTree } from '../inputs.js';
-import { lineOf, listOf, recordsOf, textOf, textsOf, dataOf, type Data } from './data.js';
+import { entriesOf, lineOf, listOf, recordsOf, textOf, textsOf, dataOf, type Data } from './data.js';
 import { joinPath, PROJECT_FILE } from './find.js';
 import { readYamlFile, readYamlFiles } from './yaml.js';
 
@@ -88,4 +88,19 @@ export async function readDeclarations(workspace: Workspace, dir: string): Promi
 /** The packages that the project in `projectDir` asks for. */
 export function declaredPackages(tree: FileTree, projectDir: string): Promise<DeclaredPackages> {
   return readDeclarations(new Workspace(tree), joinPath(projectDir));
+}
+
+const USUAL_FOLDERS = ['models', 'seeds', 'snapshots', 'tests', 'macros', 'analyses', 'functions'];
+const TOP_FILES = ['packages.yml', 'dependencies.yml', 'package-lock.yml', 'selectors.yml', 'vars.yml', '.dbtignore'];
+
+/** The files and folders in which dbt looks for the code of the project in `dir`. */
+export async function codePaths(tree: FileTree, dir: string): Promise<string[]> {
+  const project = await readYamlFile(new Workspace(tree), joinPath(dir, PROJECT_FILE));
+  const listed = entriesOf('value' in project && project.value).flatMap(([key, value]) =>
+    key.endsWith('-paths') ? textsOf(value) : [],
+  );
+  const paths = listed.some((path) => path.includes('{'))
+    ? ['.']
+    : [PROJECT_FILE, ...TOP_FILES, ...USUAL_FOLDERS, ...listed];
+  return paths.map((path) => joinPath(dir, path));
 }

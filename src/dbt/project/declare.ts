@@ -105,7 +105,7 @@ export class Declarer {
     const repeat = patch && this.repeats.get(patch);
     if (repeat) this.problems.push(repeat);
     const v = textOf(version?.v);
-    const inFile = kind === 'snapshot' ? [stemOf(path)] : [];
+    const inFile = kind === 'snapshot' && !/\.ya?ml$/i.test(path) ? [stemOf(path)] : [];
     const fqn = [member.name, ...foldersOf(path), ...inFile, name, ...(v ? [`v${v}`] : [])];
     const own: Layer[] = patch
       ? [patch.data, version ?? {}].map((data) => layerOf(data, patch.member, patch.location.file, BESIDE_CONFIG))

@@ -5,6 +5,8 @@ export const PROJECT_FILE = 'dbt_project.yml';
 
 const INSTALLED = /(^|\/)(dbt_packages|dbt_modules|dbt_internal_packages|node_modules|site-packages)\//;
 
+export const isInstalled = (path: string): boolean => INSTALLED.test(path);
+
 /** Joins tree paths. The root is `.`, and nothing ends in a slash. */
 export function joinPath(...parts: readonly string[]): string {
   return posix.join(...parts.map((part) => part.replaceAll('\\', '/'))).replace(/(.)\/$/, '$1');
@@ -43,3 +45,20 @@ export function isCodeFile(path: string): boolean {
 
 /** Whether a file of this name could matter to a dbt project. */
 export const isRelevantFile = (path: string): boolean => isCodeFile(path) || MARKDOWN.test(path);
+
+/** Whether a file of this name could hold a job's `dbt` command. */
+export const isJobFile = (path: string): boolean => /(\.(ya?ml|py|sh|tf|toml)|(^|\/)Makefile)$/i.test(path);
+
+/** Prose and pictures, which no dbt or plugin takes for code. */
+export const isProse = (path: string): boolean =>
+  /(\.(txt|rst|png|jpe?g|gif|svg|pdf)|(^|\/)(readme|license|codeowners))$/i.test(path) || MARKDOWN.test(path);
+
+/** Tells which of a repository's files an analysis is shown. In a project's folder, a file of any kind may matter. */
+export function analysedAmong(paths: Iterable<string>): (path: string) => boolean {
+  const dirs = [...paths]
+    .filter((path) => posix.basename(path) === PROJECT_FILE && !isInstalled(path))
+    .map((path) => posix.dirname(path));
+  return (path) =>
+    isRelevantFile(path) ||
+    (!isInstalled(path) && (isJobFile(path) || (!isProse(path) && dirs.some((dir) => isInside(path, dir)))));
+}

@@ -48,6 +48,8 @@ export interface Parsed extends Declared {
   readonly parseGuessed?: boolean;
   /** Whether the pass read something that another run of dbt may see differently, such as `target.name`. */
   readonly parseVaries?: boolean;
+  /** The words in its template's tags, separated by spaces. */
+  readonly words?: string;
   readonly problems: readonly Problem[];
   /** Digests of the macros and vars that its passes have used. */
   readonly uses: readonly string[];

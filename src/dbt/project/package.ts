@@ -2,7 +2,7 @@ import ignore from 'ignore';
 import type { Problem } from '../../estate/index.js';
 import type { Workspace } from '../cache/workspace.js';
 import { textOf, textsOf, type Data } from './data.js';
-import { isInside, joinPath, MARKDOWN, pathIn, PROJECT_FILE } from './find.js';
+import { isCodeFile, isInside, isProse, joinPath, MARKDOWN, pathIn, PROJECT_FILE } from './find.js';
 import { readYamlFile } from './yaml.js';
 
 /** A folder with a dbt_project.yml: a project itself, or one that it uses. */
@@ -24,7 +24,17 @@ export interface PackageFile {
 
 export type Contents = Readonly<
   Record<
-    'models' | 'seeds' | 'snapshots' | 'tests' | 'fixtures' | 'analyses' | 'macros' | 'properties' | 'docs',
+    | 'models'
+    | 'seeds'
+    | 'snapshots'
+    | 'tests'
+    | 'fixtures'
+    | 'analyses'
+    | 'macros'
+    | 'functions'
+    | 'properties'
+    | 'docs'
+    | 'strays',
     readonly PackageFile[]
   >
 >;
@@ -65,7 +75,8 @@ export async function listContents(
   const tests = folders('tests', 'test-paths');
   const macros = folders('macros', 'macro-paths');
   const analyses = folders('analyses', 'analysis-paths');
-  const everywhere = [...models, ...seeds, ...snapshots, ...tests, ...macros, ...analyses];
+  const functions = folders('functions', 'function-paths');
+  const everywhere = [...models, ...seeds, ...snapshots, ...tests, ...macros, ...analyses, ...functions];
   return {
     models: search(models, /\.(sql|py)$/i),
     seeds: search(seeds, /\.csv$/i),
@@ -77,6 +88,11 @@ export async function listContents(
     ),
     analyses: search(analyses, /\.sql$/i),
     macros: search([...macros, ...tests.map((folder) => `${folder}/generic`)], /\.sql$/i),
+    functions: search(functions, /\.(sql|py)$/i),
+    // Another release of dbt, or a plugin, may read these.
+    strays: search([...models, ...seeds, ...snapshots, ...macros, ...functions], /./).filter(
+      ({ file }) => !isCodeFile(file) && !isProse(file),
+    ),
     properties: search(everywhere, /\.ya?ml$/i),
     docs: search(pkg.settings['docs-paths'] ? folders('docs', 'docs-paths') : everywhere, MARKDOWN),
   };

@@ -3,10 +3,11 @@ import type { Workspace } from '../cache/workspace.js';
 import type { CompileSettings } from '../inputs.js';
 import { dataOf, entriesOf, field, lineOf, mapLeaves, recordsOf, textOf, textsOf, type Data } from './data.js';
 import { readDependencies, type MissingPackage } from './dependencies.js';
+import { joinPath } from './find.js';
 import { DBT, dbtMacros, readMacros, type Macros } from './macros.js';
 import { listContents, readPackage, type Contents, type Package } from './package.js';
 import { YamlJinja } from './yaml-jinja.js';
-import { readYamlFiles } from './yaml.js';
+import { readYamlFile, readYamlFiles } from './yaml.js';
 
 export interface PropertyFile {
   readonly file: string;
@@ -31,7 +32,7 @@ export interface Project {
   readonly members: readonly Member[];
   /** By package, dbt's own included. */
   readonly macros: ReadonlyMap<string, Macros>;
-  /** For dbt_project.yml files, which see only the vars of the command line. */
+  /** For dbt_project.yml files, which see only the vars of vars.yml and the command line. */
   readonly jinja: YamlJinja;
   readonly dispatch: ReadonlyMap<string, readonly string[]>;
   readonly quoting: Data;
@@ -42,8 +43,23 @@ export interface Project {
   readonly upstreamProjects: readonly string[];
 }
 
-function varsFor(pkg: Package, root: Package, settings: CompileSettings): Data {
-  const levels = [pkg, root].flatMap(({ settings: { vars } }) => [vars, field(dataOf(vars), pkg.name)]);
+/** The root's vars.yml, which dbt reads from 1.12 on. */
+async function readVarsFile(workspace: Workspace, root: Package, problems: Problem[]): Promise<Data> {
+  const file = joinPath(root.dir, 'vars.yml');
+  if (!workspace.has(file)) return {};
+  const outcome = await readYamlFile(workspace, file);
+  if ('issue' in outcome) problems.push({ ...outcome.issue, file });
+  const vars = 'value' in outcome ? dataOf(mapLeaves(outcome.value.vars)) : {};
+  if (entriesOf(vars).length > 0 && entriesOf(root.settings.vars).length > 0) {
+    const message =
+      'Both vars.yml and dbt_project.yml set vars. dbt 1.12 refuses that, and older ones ignore vars.yml.';
+    problems.push({ severity: 'gap', code: 'invalid-project', file, line: 1, message, fix: 'Keep them in one file.' });
+  }
+  return vars;
+}
+
+function varsFor(pkg: Package, rootVars: readonly unknown[], settings: CompileSettings): Data {
+  const levels = [pkg.settings.vars, ...rootVars].flatMap((vars) => [vars, field(dataOf(vars), pkg.name)]);
   return Object.fromEntries([...levels, settings.vars].flatMap((level) => entriesOf(mapLeaves(level))));
 }
 
@@ -59,7 +75,8 @@ export async function readProject(
   const dependencies = await readDependencies(workspace, own, settings.unavailablePackages);
   problems.push(...dependencies.problems);
 
-  const jinja = new YamlJinja(settings, settings.vars, workspace);
+  const fileVars = await readVarsFile(workspace, own, problems);
+  const jinja = new YamlJinja(settings, { ...fileVars, ...settings.vars }, workspace);
   const renderIn = (pkg: Package) => (value: unknown) =>
     jinja.render(value, { file: pkg.file, line: lineOf(value) }, problems);
   const macros = new Map([[DBT, dbtMacros(settings.dialect)]]);
@@ -87,7 +104,7 @@ export async function readProject(
       unreadProperties.push(file);
       return [];
     });
-    const vars = varsFor(pkg, own, settings);
+    const vars = varsFor(pkg, [own.settings.vars, fileVars], settings);
     return { ...pkg, contents, properties, vars, jinja: new YamlJinja(settings, vars, workspace) };
   };
 

@@ -60,12 +60,18 @@ export class YamlJinja {
       if (typeof leaf !== 'string' || !hasJinja(leaf)) return leaf;
       let result = this.rendered.get(leaf);
       if (!result) {
-        this.workspace.startWork(location.file);
-        this.rendered.set(leaf, (result = this.renderText(leaf)));
+        result = this.workspace.workOn(location.file, () => this.renderText(leaf));
+        this.rendered.set(leaf, result);
       }
       for (const issue of result.issues) problems.push({ ...issue, ...location });
       return result.value;
     });
+  }
+
+  /** The vars that `text` names and that hold several values, of which another run may pick another. */
+  tablesIn(text: string): string {
+    const values = (text.match(/\w+/g) ?? []).map((word) => field(this.vars, word));
+    return JSON.stringify(values.filter((value) => typeof value === 'object'));
   }
 
   private renderText(text: string): Rendered {

@@ -48,7 +48,6 @@ function defaultsFor({ kind, code }: Node): Data {
 
 function ofNode(node: Node, { registry }: Outline): Selectable {
   const { kind, member, name, sourceName, version, latestVersion, location, propertiesFile, config } = node;
-  const isYamlSnapshot = kind === 'snapshot' && location.file === propertiesFile;
   return {
     id: registry.get(`${node.uniqueId}@${node.project.root.dir}`)?.id ?? node.id,
     kind,
@@ -57,7 +56,7 @@ function ofNode(node: Node, { registry }: Outline): Selectable {
     sourceName,
     version,
     latestVersion,
-    fqn: isYamlSnapshot ? [member.name, ...foldersOf(node.path), name] : node.fqn,
+    fqn: node.fqn,
     file: pathIn(member.dir, location.file),
     propertiesFile: propertiesFile && pathIn(member.dir, propertiesFile),
     tags: textsOf(config.tags),

@@ -113,13 +113,14 @@ export async function readSelectors(
       problems.push({ ...read.issue, file });
       continue;
     }
-    workspace.startWork(file);
     const graph = selectionGraph(workspace, outline, project);
     const evaluator = new Evaluator(graph);
-    for (const { definition, ...selector } of parseFile(read.value, file, project, problems)) {
-      const selection = evaluator.select(definition);
-      selectors.push({ project: project.root.dir, ...selector, ...outcome(selection, definition, graph.nodes) });
-    }
+    workspace.workOn(file, () => {
+      for (const { definition, ...selector } of parseFile(read.value, file, project, problems)) {
+        const selection = evaluator.select(definition);
+        selectors.push({ project: project.root.dir, ...selector, ...outcome(selection, definition, graph.nodes) });
+      }
+    });
   }
   return { selectors, problems };
 }

@@ -2,8 +2,8 @@ import { charge, sized } from '../budget.js';
 import { fail } from '../errors.js';
 import { callValue, findMethod, getAttribute, getItem, getSlice } from '../library/access.js';
 import { findFilter, findTest } from '../library/filters.js';
-import { armOf } from '../syntax/arm.js';
-import type { Application, Arguments, CallExpr, Comparison, Expr } from '../syntax/tree.js';
+import { armOf, spellingOf } from '../syntax/arm.js';
+import type { Application, Arguments, CallExpr, Expr } from '../syntax/tree.js';
 import { arithmetic, signed } from '../values/arithmetic.js';
 import { asMapping, isTruthy, iterate } from '../values/collections.js';
 import { COMPARISONS } from '../values/compare.js';
@@ -16,8 +16,32 @@ import type { Scope } from './scope.js';
 const NO_ELSE = new Undefined('the result of an inline if without else');
 const NO_ARGS: readonly Value[] = [];
 
-/** Nodes that do real work charge a step, so that one huge expression in a loop cannot outrun the budget. */
+/** Two of these may agree on one run's value and differ on another's, as `n * 2` and `n * 3` do on 0. */
+const OPERATIONS = new Set<Expr['kind']>(['slice', 'filter', 'test', 'not', 'negative', 'and', 'or', 'arithmetic']);
+
+type Computed = (frame: Frame, searched?: readonly Value[]) => void;
+
+function compileComputed(expr: Expr): Computed {
+  let spelling: string | undefined;
+  return (frame, searched = NO_ARGS) =>
+    frame.runtime.variance.listener?.computed((spelling ??= spellingOf(expr)), searched);
+}
+
 export function compileExpr(expr: Expr, scope: Scope): Evaluate {
+  const evaluate = compileNode(expr, scope);
+  if (!OPERATIONS.has(expr.kind)) return evaluate;
+  const computed = compileComputed(expr);
+  return (frame) => {
+    const { variance } = frame.runtime;
+    const { mark } = variance;
+    const value = evaluate(frame);
+    if (variance.mark > mark) computed(frame);
+    return value;
+  };
+}
+
+/** Nodes that do real work charge a step, so that one huge expression in a loop cannot outrun the budget. */
+function compileNode(expr: Expr, scope: Scope): Evaluate {
   switch (expr.kind) {
     case 'constant': {
       const { value } = expr;
@@ -52,12 +76,28 @@ export function compileExpr(expr: Expr, scope: Scope): Evaluate {
     case 'attribute': {
       const owner = compileExpr(expr.owner, scope);
       const { name } = expr;
-      return (frame) => getAttribute(owner(frame), name, frame.runtime.lenient);
+      const computed = compileComputed(expr);
+      return (frame) => {
+        const { variance, lenient } = frame.runtime;
+        const { mark } = variance;
+        const self = owner(frame);
+        if (variance.mark > mark) computed(frame);
+        return getAttribute(self, name, lenient);
+      };
     }
     case 'item': {
       const owner = compileExpr(expr.owner, scope);
       const key = compileExpr(expr.key, scope);
-      return (frame) => getItem(owner(frame), key(frame), frame.runtime.lenient);
+      const computed = compileComputed(expr);
+      return (frame) => {
+        const { variance, lenient } = frame.runtime;
+        const start = variance.mark;
+        const self = owner(frame);
+        const beforeKey = variance.mark;
+        const index = key(frame);
+        if (variance.mark > start) computed(frame, variance.mark > beforeKey ? [self] : NO_ARGS);
+        return getItem(self, index, lenient);
+      };
     }
     case 'slice': {
       const owner = compileExpr(expr.owner, scope);
@@ -110,7 +150,7 @@ export function compileExpr(expr: Expr, scope: Scope): Evaluate {
       return (frame) => arithmetic(operator, left(frame), right(frame));
     }
     case 'compare':
-      return compileComparison(expr.first, expr.rest, scope);
+      return compileComparison(expr, scope);
     case 'conditional': {
       const test = compileCondition(expr.test, scope);
       const then = compileExpr(expr.then, scope);
@@ -120,9 +160,9 @@ export function compileExpr(expr: Expr, scope: Scope): Evaluate {
       );
       return (frame) => {
         const { variance } = frame.runtime;
-        const { reads } = variance;
+        const { reads, mark } = variance;
         const holds = test(frame);
-        chose(frame, holds ? 0 : 1, variance.reads > reads);
+        chose(frame, holds ? 0 : 1, variance.reads > reads, variance.since(mark));
         return holds ? then(frame) : otherwise(frame);
       };
     }
@@ -145,16 +185,21 @@ function compileList(exprs: readonly Expr[], scope: Scope): (frame: Frame) => Va
   };
 }
 
-function compileComparison(first: Expr, rest: readonly (readonly [Comparison, Expr])[], scope: Scope): Evaluate {
-  const start = compileExpr(first, scope);
-  const links = rest.map(([operator, operand]) => ({
+function compileComparison(expr: Extract<Expr, { kind: 'compare' }>, scope: Scope): Evaluate {
+  const start = compileExpr(expr.first, scope);
+  const links = expr.rest.map(([operator, operand]) => ({
     holds: COMPARISONS[operator],
     operand: compileExpr(operand, scope),
   }));
+  const computed = compileComputed(expr);
   return (frame) => {
+    const { variance } = frame.runtime;
+    const { mark } = variance;
     let left = start(frame);
+    const leftVaries = variance.mark > mark;
     for (const { holds, operand } of links) {
       const right = operand(frame);
+      if (variance.mark > mark) computed(frame, leftVaries ? [right] : [left]);
       if (!holds(left, right)) return false;
       left = right;
     }
@@ -195,7 +240,8 @@ function spreadInto(kwargs: Map<string, Value>, mapping: Value): void {
   }
 }
 
-function compileCall({ callee, args, line }: CallExpr, scope: Scope): Evaluate {
+function compileCall(expr: CallExpr, scope: Scope): Evaluate {
+  const { callee, args, line } = expr;
   const { positional, named } = compileArguments(args, scope);
   const call = (target: Value, frame: Frame) => {
     const values = positional(frame);
@@ -210,12 +256,22 @@ function compileCall({ callee, args, line }: CallExpr, scope: Scope): Evaluate {
   // `text.upper()` runs the method at once, with no bound callable in between.
   const owner = compileExpr(callee.owner, scope);
   const { name } = callee;
-  return (frame) => {
-    const self = owner(frame);
+  const computed = compileComputed(expr);
+  const invoke = (self: Value, frame: Frame): Value => {
     const method = findMethod(self, name);
     if (!method) return call(getAttribute(self, name, frame.runtime.lenient), frame);
     charge(2);
     return method(positional(frame), named(frame), frame.runtime);
+  };
+  return (frame) => {
+    const { variance } = frame.runtime;
+    const start = variance.mark;
+    const self = owner(frame);
+    const beforeArguments = variance.mark;
+    const result = invoke(self, frame);
+    if (name === 'get' && variance.mark > beforeArguments) computed(frame, [self]);
+    else if (beforeArguments > start) computed(frame);
+    return result;
   };
 }
 

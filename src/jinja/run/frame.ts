@@ -1,5 +1,6 @@
 import { checkOutput } from '../budget.js';
 import type { Runtime, Value } from '../values/value.js';
+import type { Origin } from '../variance.js';
 
 /** One run of a template or macro. Variables live in numbered slots, chosen when it was compiled. */
 export class Frame {
@@ -8,8 +9,8 @@ export class Frame {
   returned: Value = null;
   /** Present while the output is the outermost template's own. */
   sourceMap: number[] | undefined;
-  /** The variables whose values another run might see differently. */
-  varying: Set<string> | undefined;
+  /** The variables whose values another run might see differently, and what they were made from. */
+  varying: Map<string, readonly Origin[]> | undefined;
 
   constructor(
     readonly runtime: Runtime,
@@ -20,8 +21,8 @@ export class Frame {
     this.slots = new Array<Value | undefined>(slotCount);
   }
 
-  vary(names: Iterable<string>): void {
-    for (const name of names) (this.varying ??= new Set()).add(name);
+  vary(names: Iterable<string>, origins: readonly Origin[]): void {
+    for (const name of names) (this.varying ??= new Map()).set(name, origins);
   }
 
   write(text: string, line: number): void {

@@ -141,9 +141,10 @@ export function compileLoop(statement: ForLoop, line: number, outer: Scope, comp
     charge(2);
     if (!statement.recursive) {
       const items = iterate(source(frame));
-      const varies = frame.runtime.variance.inStatement;
-      if (varies) frame.vary(namesIn(statement.target));
-      chose(frame, items.length > 0 ? 0 : -1, varies);
+      const { variance } = frame.runtime;
+      const [varies, origins] = [variance.inStatement, variance.since(variance.settledMark)];
+      if (varies) frame.vary(namesIn(statement.target), origins);
+      chose(frame, items.length > 0 ? 0 : -1, varies, origins);
       return run(frame, items, 0);
     }
     const descend = (items: Value, depth: number): Value => {

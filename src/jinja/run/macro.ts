@@ -23,7 +23,7 @@ const NO_CALLER = new Undefined('caller');
  */
 export function runFrame(run: Run, frame: Frame, file: string, stopsReturn: boolean): Value {
   const { budget, variance } = frame.runtime;
-  const { settled } = variance;
+  const { settled, settledMark } = variance;
   try {
     if (++budget.depth > budget.limits.callDepth) {
       overLimit(`Macro calls went more than ${budget.limits.callDepth} deep. Look for endless recursion`);
@@ -38,6 +38,7 @@ export function runFrame(run: Run, frame: Frame, file: string, stopsReturn: bool
   } finally {
     budget.depth--;
     variance.settled = settled;
+    variance.settledMark = settledMark;
   }
 }
 
@@ -85,7 +86,9 @@ export function compileMacro(
           );
       }
     }
-    if (runtime.variance.inStatement && args.length + kwargs.size > 0) frame.vary(slotOf.keys());
+    const { variance } = runtime;
+    if (variance.inStatement && args.length + kwargs.size > 0)
+      frame.vary(slotOf.keys(), variance.since(variance.settledMark));
     return runFrame(run, frame, scope.file, stopsReturn);
   };
 }

@@ -113,7 +113,8 @@ export class Scope {
     const unset: Evaluate = (frame) => (this.hidesOuter(name) ? new Undefined(name) : outer(frame));
     if (hops === 0) {
       return (frame) => {
-        if (frame.varying?.has(name)) frame.runtime.variance.note();
+        const origins = frame.varying?.get(name);
+        if (origins) frame.runtime.variance.note(origins);
         const value = frame.slots[slot];
         return value === undefined ? unset(frame) : value;
       };
@@ -121,7 +122,8 @@ export class Scope {
     return (frame) => {
       let owner: Frame | undefined = frame;
       for (let hop = 0; hop < hops; hop++) owner = owner?.parent;
-      if (owner?.varying?.has(name)) frame.runtime.variance.note();
+      const origins = owner?.varying?.get(name);
+      if (origins) frame.runtime.variance.note(origins);
       const value = owner?.slots[slot];
       return value === undefined ? unset(frame) : value;
     };

@@ -2,7 +2,7 @@ import { Budget, DEFAULT_LIMITS, withBudget, type Limits } from '../budget.js';
 import { JinjaError, placed } from '../errors.js';
 import { callValue } from '../library/access.js';
 import { NO_KWARGS, type Callable, type Kwargs, type Runtime, type Value } from '../values/value.js';
-import { Variance, type Choice } from '../variance.js';
+import { Variance, type VarianceListener } from '../variance.js';
 import { Frame } from './frame.js';
 import { caughtReturn, throwReturn } from './return.js';
 import type { Compiled, Expression, Template } from './template.js';
@@ -17,8 +17,7 @@ export interface SessionOptions {
   readonly limits?: Partial<Limits>;
   /** Told of each call of a macro made by `defineMacro`. */
   readonly onMacroCall?: (name: string, file: string) => void;
-  /** Told of each way chosen through an `if` or a `for`. */
-  readonly onChoice?: (choice: Choice<Value>) => void;
+  readonly onVariance?: VarianceListener<Value>;
 }
 
 export interface Rendered {
@@ -36,7 +35,7 @@ export class Session implements Runtime {
 
   constructor(private readonly options: SessionOptions) {
     this.budget = new Budget({ ...DEFAULT_LIMITS, ...options.limits });
-    this.variance = new Variance(options.onChoice);
+    this.variance = new Variance(options.onVariance);
     this.lenient = options.lenient ?? false;
     this.global = options.globals;
   }

@@ -17,6 +17,9 @@ import { targetNames, type Scope } from './scope.js';
 /** The statements that follow one, to the end of its scope. */
 type Rest = () => Body;
 
+/** `do` prints nothing, but may change what is printed later. */
+const PRINTING = new Set<Statement['kind']>(['print', 'do', 'call-block', 'filter-block']);
+
 /** Compiles the body that owns `scope`. */
 export function compileBody(body: Body, scope: Scope): Run {
   scope.declareAll(body);
@@ -25,7 +28,8 @@ export function compileBody(body: Body, scope: Scope): Run {
 
 function compileSequence(body: Body, scope: Scope, rest: Rest): Run {
   const runs = body.map((statement, index) => {
-    const run = compileStatement(statement, scope, () => [...body.slice(index + 1), ...rest()]);
+    const compiled = compileStatement(statement, scope, () => [...body.slice(index + 1), ...rest()]);
+    const run = PRINTING.has(statement.kind) ? tellingOrigins(compiled) : compiled;
     if ('target' in statement && statement.kind !== 'for')
       for (const name of targetNames(statement.target)) scope.noteUse(name, 'set');
     return run;
@@ -35,6 +39,7 @@ function compileSequence(body: Body, scope: Scope, rest: Rest): Run {
     const { variance } = frame.runtime;
     for (const run of runs) {
       variance.settled = variance.reads;
+      variance.settledMark = variance.mark;
       const signal = run(frame);
       if (signal !== undefined) return signal;
     }
@@ -116,9 +121,20 @@ function varyingWith(target: Target, assignment: Run): Run {
   let names: readonly string[] | undefined;
   return (frame) => {
     const { variance } = frame.runtime;
-    const { reads } = variance;
+    const { reads, mark } = variance;
     const signal = assignment(frame);
-    if (variance.reads > reads) frame.vary((names ??= namesIn(target)));
+    if (variance.reads > reads) frame.vary((names ??= namesIn(target)), variance.since(mark));
+    return signal;
+  };
+}
+
+function tellingOrigins(statement: Run): Run {
+  return (frame) => {
+    if (!frame.sourceMap) return statement(frame);
+    const { variance } = frame.runtime;
+    const [start, mark] = [frame.output.length, variance.mark];
+    const signal = statement(frame);
+    if (variance.mark > mark) variance.listener?.printed(start, frame.output.length, variance.since(mark));
     return signal;
   };
 }
@@ -204,9 +220,13 @@ function compileIf(statement: If, scope: Scope, rest: Rest): Run {
       if (test(frame)) break;
       taken++;
     }
-    const varies = frame.runtime.variance.inStatement;
-    if (varies) frame.vary((assigned ??= namesSetIn([...branches.map(({ body }) => body), otherwise])));
-    chose(frame, taken, varies);
+    const { variance } = frame.runtime;
+    const varies = variance.inStatement;
+    chose(frame, taken, varies, variance.since(variance.settledMark));
+    if (varies) {
+      assigned ??= namesSetIn([...branches.map(({ body }) => body), otherwise]);
+      frame.vary(assigned, variance.since(variance.settledMark));
+    }
     return (compiled[taken]?.body ?? fallback)?.(frame);
   };
 }

@@ -51,6 +51,9 @@ function spelt(key: string, value: unknown): unknown {
   return typeof value === 'bigint' ? `${value}n` : value;
 }
 
+/** Equal for code that differs only in layout and Jinja comments. */
+export const spellingOf = (code: Code | readonly Code[]): string => JSON.stringify(code, spelt);
+
 export function armOf(line: number, tests: readonly Expr[], body: Body | Expr | undefined): Arm {
   const code = [tests, body ?? []].flat();
   const words: string[] = [];
@@ -58,5 +61,5 @@ export function armOf(line: number, tests: readonly Expr[], body: Body | Expr | 
     if (node.kind === 'name' || node.kind === 'attribute') words.push(node.name);
     else if (node.kind === 'constant' && typeof node.value === 'string') words.push(node.value);
   });
-  return { line, spelling: JSON.stringify(code, spelt), names: namesIn(code), words: words.join(' ') };
+  return { line, spelling: spellingOf(code), names: namesIn(code), words: words.join(' ') };
 }

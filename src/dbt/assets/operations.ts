@@ -1,0 +1,168 @@
+/** The SQL that dbt runs for a whole project: its hooks, and its functions. */
+import { posix } from 'node:path';
+import type { Hooks, Operation, Problem } from '../../estate/index.js';
+import { columnKey, displayName, normaliseSql } from '../../sql/index.js';
+import { digestOf } from '../cache/digest.js';
+import { INSPECTORS } from '../context/reach.js';
+import { withHooks } from '../passes/hooks.js';
+import { parseNodes, unnamed } from '../passes/parse.js';
+import type { Renderer } from '../passes/renderer.js';
+import { ProjectConfig } from '../project/config.js';
+import { dataOf, entriesOf, lineOf, listOf, recordsOf, textOf, type Data } from '../project/data.js';
+import { foldersOf } from '../project/declare.js';
+import type { Declared, Node, Parsed } from '../project/node.js';
+import type { PackageFile } from '../project/package.js';
+import type { Member, Project } from '../project/project.js';
+import { entriesIn, layerOf } from '../project/properties.js';
+import { earlyProblems, renderBranch } from './branch.js';
+import { shapingConfig } from './build-settings.js';
+import { analyseHooks } from './hooks.js';
+import { isDescriptive, jsonOf } from './settings.js';
+import { neverTaken } from '../context/branches.js';
+import type { Warehouse } from './warehouse.js';
+
+export const PROJECT_HOOKS = ['on-run-start', 'on-run-end'];
+
+export interface Operations {
+  readonly operations: Operation[];
+  readonly problems: Problem[];
+  /** Their templates, for the macros that they call. */
+  readonly nodes: Parsed[];
+}
+
+/** Enough of a node to be rendered as one. */
+function declared(project: Project, member: Member, kind: string, name: string): Declared {
+  return {
+    kind: 'model',
+    uniqueId: `${kind}.${member.name}.${name}`,
+    name,
+    project,
+    member,
+    location: { file: member.file, line: 1 },
+    path: name,
+    fqn: [member.name, name],
+    code: { kind: 'none' },
+    properties: {},
+    layers: { before: [], after: [] },
+  };
+}
+
+const named = (node: Parsed): Node => ({ ...node, id: node.uniqueId, relation: unnamed(node, node.config).relation });
+
+const withoutProse = (data: Data): Data => Object.fromEntries(entriesOf(data).filter(([key]) => !isDescriptive(key)));
+
+class OperationBuilder implements Operations {
+  readonly operations: Operation[] = [];
+  readonly problems: Problem[] = [];
+  readonly nodes: Parsed[] = [];
+
+  constructor(
+    private readonly renderer: Renderer,
+    private readonly warehouse: Warehouse,
+  ) {}
+
+  addHook(project: Project, member: Member, key: string): void {
+    const written = member.settings[key];
+    const location = { file: member.file, line: lineOf(written) };
+    const parsed = {
+      ...declared(project, member, 'operation', key),
+      location,
+      config: { 'post-hook': listOf(written), materialized: 'operation' },
+      references: [],
+      problems: [],
+      uses: [],
+    };
+    const node = withHooks(this.renderer, named(parsed));
+    const analysed = analyseHooks(this.renderer, this.warehouse, node);
+    if (!analysed) return;
+    this.nodes.push(node);
+    this.operations.push({ ...location, name: `the ${key} of ${member.name}`, hooks: analysed.hooks });
+    const dangling = node.references.flatMap((reference) =>
+      this.warehouse.registry.check(node, reference, member.file),
+    );
+    if (member.editable) this.problems.push(...analysed.faults, ...dangling);
+  }
+
+  async addFunction(
+    project: Project,
+    member: Member,
+    config: ProjectConfig,
+    { file, path }: PackageFile,
+  ): Promise<void> {
+    const { name, ext } = posix.parse(path);
+    const entry = entriesIn(member, 'functions', []).find((each) => each.name === name);
+    const own = entry ? [layerOf(entry.data, member, entry.location.file, [])] : [];
+    const [parsed] = await parseNodes(this.renderer, [
+      {
+        ...declared(project, member, 'function', name),
+        location: { file, line: 1 },
+        code: { kind: ext === '.py' ? 'python' : 'sql' },
+        properties: dataOf(entry?.data),
+        layers: config.layersFor(member, 'functions', [member.name, ...foldersOf(path), name], own),
+      },
+    ]);
+    if (!parsed) return;
+    this.nodes.push(parsed);
+    const hooks = await this.definitionOf(named(parsed));
+    this.operations.push({ file, line: 1, name: `the function \`${name}\``, hooks });
+  }
+
+  /** A function is the statement that creates it: its signature, its config and its body. */
+  private async definitionOf(node: Node): Promise<Hooks> {
+    const { renderer, warehouse } = this;
+    const { dialect } = node.project.settings;
+    const parameters = recordsOf(node.properties.arguments);
+    const signature = jsonOf([
+      {
+        ...withoutProse(node.properties),
+        config: null,
+        arguments: parameters.map(withoutProse),
+        returns: withoutProse(dataOf(node.properties.returns)),
+      },
+      shapingConfig(node),
+    ]);
+    const branch = node.code.kind === 'sql' ? await renderBranch(renderer, warehouse, node) : undefined;
+    const query = branch?.analysed?.query;
+    const names = parameters.map(({ name }) => displayName(columnKey(textOf(name) ?? '', dialect), dialect));
+    // A body may be a bare expression, and its parameters read as columns.
+    const faults = [...earlyProblems(warehouse, node, query !== undefined), ...(branch?.problems ?? [])].filter(
+      ({ severity, code, column = '', assets = [] }) =>
+        severity === 'fault' &&
+        (code === 'missing-column' ? assets.length > 0 && !names.includes(column) : /ref|jinja|macro|error/.test(code)),
+    );
+    if (node.member.editable) this.problems.push(...faults);
+    const body =
+      query && !branch?.guessed ? normaliseSql(query.sql, dialect) : digestOf(renderer.codeKey(node), branch?.uses);
+    const mentions = warehouse.registry.parentsOf(node).map(({ id }) => id);
+    return {
+      templates: [],
+      statements: [
+        { when: 'before', action: 'define', target: node.name.toLowerCase(), text: `${signature} ${body}`, mentions },
+      ],
+      variables: [
+        ...neverTaken(branch?.coverage).map(({ digest }) => ({
+          name: 'a Jinja branch',
+          digest,
+          counts: 'any' as const,
+        })),
+        ...(query?.varying ?? []).flatMap(({ variables }) => variables),
+      ],
+    };
+  }
+}
+
+export async function buildOperations(
+  renderer: Renderer,
+  warehouse: Warehouse,
+  projects: readonly Project[],
+): Promise<Operations> {
+  const builder = new OperationBuilder(renderer, warehouse);
+  for (const project of projects) {
+    const config = new ProjectConfig(project);
+    for (const member of project.members.filter(({ name }) => !INSPECTORS.has(name))) {
+      for (const key of PROJECT_HOOKS) builder.addHook(project, member, key);
+      for (const file of member.contents.functions) await builder.addFunction(project, member, config, file);
+    }
+  }
+  return builder;
+}

@@ -1,0 +1,201 @@
+/**
+ * Everything else that dbt reads for a whole project. The lists here are of what is modelled or harmless: an edit to
+ * anything else is unknown. docs/dbt.md repeats the harmless ones.
+ */
+import { posix } from 'node:path';
+import ignore from 'ignore';
+import { type Asset, queriesOf, type Unanalysed } from '../estate/index.js';
+import { overridingMacros } from './assets/machinery.js';
+import { PROJECT_HOOKS } from './assets/operations.js';
+import { ACCOUNTED_PROPERTIES, jsonOf } from './assets/settings.js';
+import { wordsOf } from './assets/untaken.js';
+import { digest, digestOf } from './cache/digest.js';
+import type { Workspace } from './cache/workspace.js';
+import { reachOf } from './context/reach.js';
+import { NAMING_MACROS } from './passes/names.js';
+import { dataOf, entriesOf, isData, lineOf, recordsOf, textOf, type Data } from './project/data.js';
+import { joinPath, pathIn } from './project/find.js';
+import type { Parsed } from './project/node.js';
+import type { Member, Project } from './project/project.js';
+import { readYamlFiles } from './project/yaml.js';
+
+const words = (text: string): ReadonlySet<string> => new Set(text.split(/\s+/));
+
+const SECTIONS = `models seeds snapshots sources analyses tests data_tests unit_tests exposures metrics functions`;
+
+const PROJECT_KEYS =
+  words(`${SECTIONS} semantic-models saved-queries ${PROJECT_HOOKS.join(' ')} name vars dispatch quoting flags
+  model-paths seed-paths snapshot-paths test-paths macro-paths analysis-paths function-paths docs-paths source-paths
+  data-paths packages-install-path modules-path
+  version config-version asset-paths target-path log-path clean-targets query-comment dbt-cloud`);
+
+const HARMLESS_FLAGS = words(`send_anonymous_usage_stats use_colors use_colors_file printer_width partial_parse debug
+  log_format log_format_file log_level log_level_file write_json`);
+
+const PROPERTY_FILE_KEYS = words(`${SECTIONS} semantic_models saved_queries groups macros version anchors`);
+
+const SOURCE_KEYS = words('tables database schema project dataset catalog overrides');
+
+/** A profile's other keys say where the project builds, or as whom. */
+const HARMLESS_PROFILE_KEY =
+  /^(threads|retr|connect_|query_tag|client_session|keepalives)|timeout|pass|token|secret|key/;
+const SHOWN_PROFILE_KEYS = words('target type database dbname project catalog schema dataset role warehouse');
+
+const UNMODELLED = 'Callisto does not model it.';
+
+function setting(path: string, value: unknown, file: string, line: number): Unanalysed {
+  const text = jsonOf(value);
+  return { name: `\`${path}\` in ${file}`, why: UNMODELLED, file, line, value: text, digest: digest(text) };
+}
+
+const outside = (data: unknown, known: ReadonlySet<string>) => entriesOf(data).filter(([key]) => !known.has(key));
+
+function projectSettings({ file, settings }: Member, project: string): Unanalysed[] {
+  const flags = outside(settings.flags, HARMLESS_FLAGS).map(([key, value]) => [`flags.${key}`, value] as const);
+  return [...outside(settings, PROJECT_KEYS), ...flags].map(([key, value]) => ({
+    ...setting(key, value, file, lineOf(key.startsWith('flags.') ? settings.flags : value)),
+    // At worst dbt refuses to start, which changes no one table.
+    ...(key !== 'require-dbt-version' && { reaches: { project } }),
+  }));
+}
+
+function propertySettings({ name, properties }: Member): Unanalysed[] {
+  return properties.flatMap(({ file, data }) => [
+    ...outside(data, PROPERTY_FILE_KEYS).map(([key, value]) => setting(key, value, file, lineOf(value))),
+    ...recordsOf(data.sources).flatMap((source) => {
+      const others = outside(source, SOURCE_KEYS).filter(([key]) => !ACCOUNTED_PROPERTIES.has(key));
+      const assets = () =>
+        recordsOf(source.tables).map((table) => `source.${name}.${textOf(source.name)}.${textOf(table.name)}`);
+      return others.map(([key, value]) => ({
+        ...setting(`${textOf(source.name)}.${key}`, value, file, lineOf(source)),
+        reaches: { assets: assets() },
+      }));
+    }),
+  ]);
+}
+
+type Leaf = readonly [path: string, key: string, value: unknown, line: number];
+
+function leavesOf(data: Data, path: string): Leaf[] {
+  return entriesOf(data).flatMap(([key, value]): Leaf[] =>
+    isData(value) ? leavesOf(value, `${path}${key}.`) : [[path + key, key, value, lineOf(data)]],
+  );
+}
+
+async function profileSettings(workspace: Workspace, { root }: Project): Promise<Unanalysed[]> {
+  const files = workspace
+    .under(root.dir)
+    .filter((file) => /(^|\/)profiles\.ya?ml$/.test(file) && !file.includes('dbt_packages/'));
+  const reaches = { project: root.dir };
+  return [...(await readYamlFiles(workspace, files))].flatMap(([file, outcome]): Unanalysed[] => {
+    if ('issue' in outcome) return [{ ...fileEntry(workspace, file, 'It cannot be read.'), reaches }];
+    const profile = textOf(root.settings.profile) ?? '';
+    return leavesOf(Object.hasOwn(outcome.value, profile) ? dataOf(outcome.value[profile]) : outcome.value, '')
+      .filter(([, key]) => !HARMLESS_PROFILE_KEY.test(key))
+      .map(([path, key, value, line]) => {
+        const entry = { ...setting(path, value, file, line), reaches };
+        // Any other may be a credential.
+        return SHOWN_PROFILE_KEYS.has(key) ? entry : { ...entry, value: undefined };
+      });
+  });
+}
+
+function fileEntry(workspace: Workspace, file: string, why: string): Unanalysed {
+  return { name: `The file \`${file}\``, why, file, line: 1, digest: workspace.templateId(file) };
+}
+
+function otherFiles(workspace: Workspace, { root, members }: Project): Unanalysed[] {
+  const strays = members.filter(({ editable }) => editable).flatMap(({ contents }) => contents.strays);
+  const catalogs = joinPath(root.dir, 'catalogs.yml');
+  return [
+    ...strays.map(({ file }) =>
+      fileEntry(workspace, file, "It lies among dbt's files, and Callisto does not know its kind."),
+    ),
+    ...(workspace.has(catalogs)
+      ? [{ ...fileEntry(workspace, catalogs, UNMODELLED), reaches: { project: root.dir } }]
+      : []),
+  ];
+}
+
+const DATA_PATH = /['"](?:\.\/)?([\w*][\w*./-]{0,200}\.(?:csv|tsv|parquet|json|jsonl|ndjson|xlsx))['"\\]/g;
+const namedPaths = new WeakMap<Asset, readonly string[]>();
+
+/** The files that SQL reads straight from the repository, as DuckDB's `read_csv('data/*.csv')` does. */
+function dataFiles(workspace: Workspace, { root }: Project, assets: readonly Asset[]): Unanalysed[] {
+  const readers = new Map<string, string[]>();
+  for (const asset of assets.filter(({ project }) => project === root.dir)) {
+    let paths = namedPaths.get(asset);
+    if (!paths) {
+      const texts = [
+        ...queriesOf(asset).map(({ sql }) => sql),
+        ...(asset.hooks?.statements ?? []).map(({ text }) => text),
+        // `{name}` is the table's, in a source's `external_location`.
+        ...(asset.settings ?? []).map(({ value }) => value.replace(/\{\w+\}/g, '*')),
+      ];
+      namedPaths.set(
+        asset,
+        (paths = texts.flatMap((text) => [...text.matchAll(DATA_PATH)].map(([, path = '']) => path))),
+      );
+    }
+    for (const path of paths) readers.set(path, [...(readers.get(path) ?? []), asset.id]);
+  }
+  return [...readers].flatMap(([path, ids]) => {
+    const pattern = ignore().add(`/${posix.normalize(path)}`);
+    const files = workspace.under(root.dir).filter((file) => pattern.ignores(pathIn(root.dir, file)));
+    const [first] = files;
+    if (first === undefined) return [];
+    const content = digestOf(files.map((file) => [file, workspace.templateId(file)]));
+    const entry = fileEntry(workspace, first, 'SQL reads it from the repository.');
+    return [
+      { ...entry, name: `The data in \`${path}\``, digest: content, reaches: { assets: ids }, counts: 'edit' as const },
+    ];
+  });
+}
+
+function otherMacros(project: Project, nodes: readonly Parsed[]): Unanalysed[] {
+  const own = project.members.filter(({ editable }) => editable);
+  const reach = reachOf(project, project.root);
+  const macros = own.flatMap(({ name }) => [...(project.macros.get(name)?.values() ?? [])]);
+  const entry = ({ id, name, file, line }: (typeof macros)[number], why: string): Unanalysed => ({
+    name: `The macro \`${own.length > 1 ? id : name}\`, or one that it calls,`,
+    why,
+    file,
+    line,
+    digest: reach.digest(name),
+  });
+  const naming = macros.filter(({ name }) => NAMING_MACROS.includes(name));
+  const sendingSql = macros.filter(({ source }) => /\b(run_query|statement)\s*\(/.test(source));
+  const roots = () => [
+    ...new Set(nodes.filter((node) => node.project === project).flatMap(wordsOf)),
+    ...[...naming, ...overridingMacros(project)].map(({ name }) => name),
+    ...macros.map(({ name }) => name).filter((name) => /^test_|__materialization_/.test(name)),
+  ];
+  const called = new Set(sendingSql.length > 0 ? reach.macros(roots().join(' ')) : []);
+  return [
+    ...naming.map((macro) => entry(macro, 'What it names relations under another target is not analysed.')),
+    ...sendingSql
+      .filter((macro) => !called.has(macro))
+      .map((macro) => ({
+        ...entry(macro, 'It runs SQL, and a job may call it with `dbt run-operation`.'),
+        counts: 'edit' as const,
+      })),
+  ];
+}
+
+/** `nodes` are all that have a template, enabled or not. */
+export async function unanalysedIn(
+  workspace: Workspace,
+  project: Project,
+  nodes: readonly Parsed[],
+  assets: readonly Asset[],
+): Promise<Unanalysed[]> {
+  const own = project.members.filter(({ editable }) => editable);
+  return [
+    ...projectSettings(project.root, project.root.dir),
+    ...own.flatMap(propertySettings),
+    ...(await profileSettings(workspace, project)),
+    ...otherFiles(workspace, project),
+    ...dataFiles(workspace, project, assets),
+    ...otherMacros(project, nodes),
+  ];
+}

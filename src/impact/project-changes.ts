@@ -1,0 +1,175 @@
+/** Changes to what belongs to a whole project: its hooks and functions, and all that we do not analyse. */
+import {
+  assetsById,
+  type Estate,
+  type Hooks,
+  isBuilt,
+  type Location,
+  type Operation,
+  type Problem,
+  type Production,
+  type Statement,
+  type Unanalysed,
+} from '../estate/index.js';
+import {
+  changedWrites,
+  editedHookGaps,
+  hookAccessGaps,
+  type HookPair,
+  NO_HOOKS,
+  reachedHookGaps,
+  targetName,
+  unbalancedInserts,
+  varyingHookGaps,
+} from './hooks.js';
+import type { ModelEffect } from './impact.js';
+import { callsIn } from './indirect.js';
+import { unaffected } from './outline.js';
+import type { Revision } from './revision.js';
+import { selectorChanges } from './selectors.js';
+import { bothValues } from './settings.js';
+import { UNTAKEN } from './untaken.js';
+
+function paired<T extends { readonly name: string }>(before: readonly T[], after: readonly T[]) {
+  const [was, is] = [before, after].map((items) => new Map(items.map((item) => [item.name, item])));
+  return [...new Map([...(was ?? []), ...(is ?? [])])].map(([name, item]) => ({
+    item,
+    was: was?.get(name),
+    is: is?.get(name),
+  }));
+}
+
+export interface UnanalysedChanges {
+  /** By asset. */
+  readonly gaps: Map<string, Problem[]>;
+  /** Those that reach no asset that we know of. */
+  readonly problems: Problem[];
+  /** The disabled nodes that changed. */
+  readonly models: ModelEffect[];
+}
+
+function describe({ name, why, value }: Unanalysed, was?: Unanalysed, is?: Unanalysed): string {
+  const change =
+    value !== undefined ? bothValues(was?.value, is?.value) : !was ? 'is new' : !is ? 'is gone' : 'changed';
+  return `${name}${value === undefined ? '' : ':'} ${change}. ${why}`;
+}
+
+/** A job that selects by a tag starts or stops building a node that gains or loses it. */
+function tagGaps(base: Estate, head: Estate, selectedTags: ReadonlyMap<string, Location>): [string, Problem][] {
+  const before = assetsById(base);
+  return head.assets.flatMap(({ id, tags: is = [], location }): [string, Problem][] => {
+    const was = before.has(id) ? (before.get(id)?.tags ?? []) : is;
+    return [...was, ...is].flatMap((tag) => {
+      const job = was.includes(tag) === is.includes(tag) ? undefined : selectedTags.get(tag);
+      const message = `It ${is.includes(tag) ? 'gains' : 'loses'} the tag \`${tag}\`, by which \`${job?.file}\` selects what to build.`;
+      return job ? [[id, { ...location, severity: 'gap', code: 'selector-changed', message }]] : [];
+    });
+  });
+}
+
+export function unanalysedChanges(
+  base: Estate,
+  head: Estate,
+  selectedTags: Production['selectedTags'],
+): UnanalysedChanges {
+  const selected = selectorChanges(base, head);
+  const changes: UnanalysedChanges = { gaps: selected.byAsset, problems: selected.problems, models: [] };
+  const add = (id: string, gap: Problem) => changes.gaps.set(id, [...(changes.gaps.get(id) ?? []), gap]);
+  for (const [id, gap] of selectedTags?.size ? tagGaps(base, head, selectedTags) : []) add(id, gap);
+  const enabled = new Set([...base.assets, ...head.assets].map(({ id }) => id));
+  // Every setting of a project that comes or goes would be news otherwise.
+  const isKept = (dir: string) => [base, head].every(({ projects }) => projects.some((project) => project.dir === dir));
+  for (const { item, was, is } of paired(base.unanalysed, head.unanalysed)) {
+    const { file, line, counts, reaches, asset } = item;
+    // A model that is switched on or off has an effect of its own.
+    if (was?.digest === is?.digest || (counts === 'edit' && !(was && is)) || enabled.has(asset?.id ?? '')) continue;
+    if (reaches && 'project' in reaches && !isKept(reaches.project)) continue;
+    const message = describe(item, was, is);
+    if (asset) {
+      const effect = unaffected({ ...asset, location: { file, line }, owners: [] });
+      changes.models.push({ ...effect, edited: true, unknown: true, gaps: [{ file, line, ...UNTAKEN, message }] });
+      continue;
+    }
+    const gap: Problem = { file, line, severity: 'gap', code: 'unanalysed-change', message, fix: 'Review it by hand.' };
+    const reached = head.assets.filter(
+      (each) =>
+        reaches &&
+        ('project' in reaches ? each.project === reaches.project && isBuilt(each) : reaches.assets.includes(each.id)),
+    );
+    if (reached.length === 0) changes.problems.push(gap);
+    for (const { id } of reached) add(id, gap);
+  }
+  return changes;
+}
+
+function pairOf({ name, file, line }: Operation, was?: Operation, is?: Operation): HookPair {
+  const subject = name.charAt(0).toUpperCase() + name.slice(1);
+  return { before: was?.hooks ?? NO_HOOKS, after: is?.hooks ?? NO_HOOKS, location: { file, line }, subject };
+}
+
+/** What the project's own hooks now do otherwise, and the tables that they write otherwise. */
+export function operationChanges(base: Revision, head: Revision): { problems: Problem[]; writes: string[] } {
+  const found = paired(base.estate.operations, head.estate.operations).map(({ item, was, is }) => {
+    const pair = pairOf(item, was, is);
+    const writes = changedWrites(pair, base, head);
+    const message = `${pair.subject} may write other data to ${writes.map((target) => `\`${targetName(target)}\``).join(', ')}.`;
+    const problems: Problem[] = [
+      ...unbalancedInserts(pair, head.estate.dialect),
+      ...(writes.length > 0 ? [{ ...pair.location, severity: 'gap', code: 'hook-changed', message } as const] : []),
+      ...editedHookGaps(pair),
+      ...reachedHookGaps(pair, base, head),
+      ...hookAccessGaps(pair),
+    ];
+    return { writes, problems: problems.length > 0 || !was ? problems : varyingHookGaps(pair) };
+  });
+  return { problems: found.flatMap(({ problems }) => problems), writes: found.flatMap(({ writes }) => writes) };
+}
+
+interface Definition {
+  readonly statements: Statement[];
+  readonly location: Location;
+}
+
+function definitionsIn({ operations, assets }: Estate): Map<string, Definition> {
+  const found = new Map<string, Definition>();
+  const add = (hooks: Hooks | undefined, location: Location) => {
+    for (const statement of hooks?.statements.filter(({ action }) => action === 'define') ?? []) {
+      const { target = '' } = statement;
+      if (!found.get(target)?.statements.push(statement)) found.set(target, { statements: [statement], location });
+    }
+  };
+  for (const operation of operations) add(operation.hooks, operation);
+  for (const { hooks, location } of assets) add(hooks, location);
+  return found;
+}
+
+/** The functions that may give something else: they changed, or read a table or call a function that did. */
+export function functionChanges(
+  base: Estate,
+  head: Estate,
+  effects: ReadonlyMap<string, ModelEffect>,
+): { functions: Set<string>; problems: Problem[] } {
+  const [was, is] = [definitionsIn(base), definitionsIn(head)];
+  const textOf = (definition?: Definition) =>
+    [...new Set(definition?.statements.map(({ text }) => text))].sort().join('\n');
+  const edited = [...new Map([...was, ...is])].filter(([name]) => textOf(was.get(name)) !== textOf(is.get(name)));
+  const isChanged = (id: string): boolean => {
+    const effect = effects.get(id);
+    return effect !== undefined && (effect.rows || effect.unknown || effect.values.length + effect.removed.length > 0);
+  };
+  const reading = [...is].filter(([, { statements }]) => statements.some(({ mentions }) => mentions.some(isChanged)));
+  const functions = new Set([...edited, ...reading].map(([name]) => name));
+  for (const name of functions) {
+    // A body may be a string, so its quotes are taken off.
+    const calls = (other: Definition) =>
+      callsIn(textOf(other).replace(/\$\w*\$|'/g, ' '), new Set([name]), head.dialect).length > 0;
+    for (const [caller, definition] of is) if (calls(definition)) functions.add(caller);
+  }
+  const problems = edited
+    .filter(([name]) => was.has(name))
+    .map(([name, { location }]): Problem => {
+      const message = `The function \`${name}\` ${is.has(name) ? 'changed' : 'is no longer created'}. Its callers outside dbt are not known.`;
+      return { file: location.file, line: location.line, severity: 'gap', code: 'function-changed', message };
+    });
+  return { functions, problems };
+}

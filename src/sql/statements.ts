@@ -1,0 +1,313 @@
+/** Reads the statements of a hook: what each does, to which table, and from what. */
+import type { DialectName } from './analysis.js';
+import { columnKey } from './names.js';
+import { type Token, tokensOf } from './tokenise.js';
+
+export type Action =
+  /** It cannot alter a row or who may read one: a comment, an index, statistics. */
+  | 'tune'
+  | 'grant'
+  | 'revoke'
+  /** A select, which may call something that writes. */
+  | 'query'
+  | 'insert'
+  | 'update'
+  | 'delete'
+  | 'merge'
+  /** Creates, empties, loads or drops a whole table. */
+  | 'replace'
+  /** Writes or removes files. */
+  | 'export'
+  | 'add-column'
+  | 'drop-column'
+  /** Any other change to a table, such as a policy or a constraint. */
+  | 'alter'
+  /** Creates a function or a procedure. */
+  | 'define'
+  | 'unknown';
+
+export interface SqlStatement {
+  /** Without comments or layout. */
+  readonly text: string;
+  readonly action: Action;
+  /** The table, function or files that it acts on, as written. */
+  readonly target?: string;
+  /** The keys of the target's columns that it inserts, sets, adds or drops. */
+  readonly columns?: readonly string[];
+  /** A select that reads what the statement does. Its outputs are the values that it writes. */
+  readonly query?: string;
+}
+
+type Reading = Omit<SqlStatement, 'text'>;
+
+const UNKNOWN: Reading = { action: 'unknown' };
+
+/** Snowflake takes an unquoted URL, whose `//` would start a comment. These slashes are letters to the tokeniser. */
+const [SCHEME, SAFE_SCHEME] = ['://', ':\u2215\u2215'];
+
+/** Positions are indexes into the statement's tokens. */
+class Clauses {
+  private readonly depths: number[];
+
+  constructor(
+    private readonly sql: string,
+    private readonly tokens: readonly Token[],
+    private readonly dialect: DialectName,
+  ) {
+    let depth = 0;
+    this.depths = tokens.map(({ key }) => (key === '(' ? depth++ : key === ')' ? --depth : depth));
+  }
+
+  get end(): number {
+    return this.tokens.length;
+  }
+
+  key(at: number): string {
+    return this.tokens[at]?.key ?? '';
+  }
+
+  text(from = 0, to = this.end): string {
+    const spaced = this.tokens.slice(from, to).map(({ start, end }, index) => {
+      const touches = index === 0 || this.tokens[from + index - 1]?.end === start;
+      return (touches ? '' : ' ') + this.sql.slice(start, end);
+    });
+    return spaced.join('').replaceAll(SAFE_SCHEME, SCHEME);
+  }
+
+  /** Past any of the words. */
+  skip(at: number, words: string): number {
+    const skipped = words.split(' ');
+    while (skipped.includes(this.key(at))) at++;
+    return at;
+  }
+
+  /** The first of the words outside brackets, or the end. `is distinct from` starts no clause. */
+  find(from: number, words: string, to = this.end): number {
+    const [sought, depth] = [words.split(' '), this.depths[from]];
+    for (let at = from; at < to; at++)
+      if (this.depths[at] === depth && sought.includes(this.key(at)) && this.key(at - 1) !== 'distinct') return at;
+    return to;
+  }
+
+  /** Past a name or a path, which has no space in it. */
+  nameEnd(from: number): number {
+    let at = from + 1;
+    while (this.tokens[at]?.start === this.tokens[at - 1]?.end && !['(', ')', ','].includes(this.key(at))) at++;
+    return Math.min(at, this.end);
+  }
+
+  name(from: number): string {
+    return this.text(from, this.nameEnd(from));
+  }
+
+  /** The ranges between the commas. */
+  items(from: number, to: number): [from: number, to: number][] {
+    const items: [number, number][] = [];
+    for (let at = from; at < to; at++) items.push([at, (at = this.find(at, ',', to))]);
+    return items;
+  }
+
+  column(at: number): string {
+    const token = this.tokens[at];
+    return columnKey(token?.text ?? '', this.dialect, token?.kind === 'quoted');
+  }
+}
+
+const QUERY_STARTS = ['select', 'with', 'values', 'from', '('];
+
+function readInsert(clauses: Clauses): Reading {
+  const at = clauses.skip(1, 'overwrite into table');
+  if (at === 1 && ['all', 'first', 'or'].includes(clauses.key(1))) return UNKNOWN;
+  const open = clauses.nameEnd(at);
+  const hasList = clauses.key(open) === '(' && !QUERY_STARTS.includes(clauses.key(open + 1));
+  const close = hasList ? clauses.find(open, ')') : open - 1;
+  const rows = clauses.text(close + 1);
+  return {
+    action: clauses.key(1) === 'overwrite' ? 'replace' : 'insert',
+    target: clauses.name(at),
+    ...(hasList && { columns: clauses.items(open + 1, close).map(([first]) => clauses.column(first)) }),
+    query: clauses.key(close + 1) === 'values' ? `select * from (${rows}) as inserted` : rows,
+  };
+}
+
+function readDelete(clauses: Clauses): Reading {
+  const at = clauses.skip(1, 'from');
+  const where = clauses.find(at, 'where');
+  const using = clauses.find(at, 'using', where);
+  const others = using < where ? `, ${clauses.text(using + 1, where)}` : '';
+  const query = `select 1 as matched from ${clauses.text(at, using)}${others} ${clauses.text(where)}`;
+  return { action: 'delete', target: clauses.name(at), query };
+}
+
+function readUpdate(clauses: Clauses): Reading {
+  const set = clauses.find(1, 'set');
+  const where = clauses.find(set, 'where');
+  const from = clauses.find(set, 'from', where);
+  const assignments = clauses.items(set + 1, from).map(([start, end]) => ({ at: clauses.find(start, '=', end), end }));
+  const target = clauses.name(1);
+  if (assignments.length === 0 || assignments.some(({ at, end }) => at === end || clauses.key(at - 1) === ')'))
+    return { action: 'merge', target };
+  const values = assignments.map(({ at, end }, index) => `${clauses.text(at + 1, end)} as set_${index}`);
+  const others = from < where ? `, ${clauses.text(from + 1, where)}` : '';
+  return {
+    action: 'update',
+    target,
+    columns: assignments.map(({ at }) => clauses.column(at - 1)),
+    query: `select ${values.join(', ')} from ${clauses.text(1, set)}${others} ${clauses.text(where)}`,
+  };
+}
+
+/** A query of the columns in the next brackets, so that one which is missing is noticed. */
+function listedColumns(clauses: Clauses, from: number, table: string): Pick<Reading, 'query'> {
+  const open = clauses.find(from, '(');
+  const keys = open < clauses.end ? clauses.text(open + 1, clauses.find(open, ')')) : '';
+  return keys ? { query: `select 1 as keyed from ${table} order by ${keys}` } : {};
+}
+
+function readCreate(clauses: Clauses): Reading {
+  const kind = clauses.skip(
+    1,
+    'or replace alter temp temporary transient unlogged secure materialized external unique',
+  );
+  const at = clauses.skip(kind + 1, 'if not exists');
+  switch (clauses.key(kind)) {
+    case 'function':
+    case 'procedure':
+    case 'macro':
+      return { action: 'define', target: clauses.name(at) };
+    case 'index': {
+      const table = clauses.find(kind, 'on') + 1;
+      const target = clauses.name(table);
+      const action = clauses.key(kind - 1) === 'unique' ? 'alter' : 'tune';
+      return { action, target, ...listedColumns(clauses, table, target) };
+    }
+    case 'table':
+    case 'view': {
+      const as = clauses.find(at, 'as');
+      const isPlain = as === clauses.nameEnd(at) && as < clauses.end;
+      return { action: 'replace', target: clauses.name(at), ...(isPlain && { query: clauses.text(as + 1) }) };
+    }
+    case 'schema':
+      return at > kind + 1 && kind === 1 ? { action: 'tune' } : UNKNOWN;
+    default:
+      return UNKNOWN;
+  }
+}
+
+const NO_COLUMN = 'constraint primary unique foreign check search row partition'.split(' ');
+
+function readAlter(clauses: Clauses): Reading {
+  if (!['table', 'view'].includes(clauses.key(1))) return UNKNOWN;
+  const table = clauses.skip(2, 'if exists only');
+  const target = clauses.name(table);
+  const verb = clauses.nameEnd(table);
+  const words = `${clauses.key(verb)} ${clauses.key(verb + 1)}`;
+  if (['add search', 'drop search', 'owner to'].includes(words)) return { action: 'tune', target };
+  if (words === 'cluster by') return { action: 'tune', target, ...listedColumns(clauses, verb, target) };
+  if (!['add', 'drop'].includes(clauses.key(verb))) return { action: 'alter', target };
+  if (NO_COLUMN.includes(clauses.key(verb + 1))) {
+    const isKey = clauses.key(verb) === 'add' && clauses.find(verb, 'key unique') < clauses.end;
+    return { action: 'alter', target, ...(isKey && listedColumns(clauses, verb, target)) };
+  }
+  const first = clauses.skip(verb, 'add drop column columns if not exists');
+  const items =
+    clauses.key(first) === '(' ? clauses.items(first + 1, clauses.end - 1) : clauses.items(verb, clauses.end);
+  return {
+    action: clauses.key(verb) === 'add' ? 'add-column' : 'drop-column',
+    target,
+    columns: items.map(([from]) => clauses.column(clauses.skip(from, 'add drop column columns if not exists'))),
+  };
+}
+
+/** The select that `from orders` or `from (select …)` stands for, in a statement that copies out. */
+function copied(clauses: Clauses, at: number): string {
+  return clauses.key(at) === '(' ? clauses.text(at + 1, clauses.find(at, ')')) : `select * from ${clauses.name(at)}`;
+}
+
+function readCopy(clauses: Clauses): Reading {
+  const first = clauses.skip(1, 'into');
+  const way = clauses.find(first, 'from to');
+  if (clauses.key(way) === 'to')
+    return { action: 'export', target: clauses.name(way + 1), query: copied(clauses, first) };
+  const target = clauses.name(first);
+  return /^[@']/.test(target)
+    ? { action: 'export', target, query: copied(clauses, way + 1) }
+    : { action: 'merge', target };
+}
+
+function readComment(clauses: Clauses): Reading {
+  const at = clauses.skip(1, 'if exists on');
+  if (clauses.key(at) !== 'column') return { action: 'tune' };
+  const last = clauses.nameEnd(at + 1) - 1;
+  const target = clauses.text(at + 1, last - 1);
+  const isNeeded = target !== '' && at === 2;
+  return { action: 'tune', ...(isNeeded && { query: `select ${clauses.text(last, last + 1)} from ${target}` }) };
+}
+
+function read(clauses: Clauses): Reading {
+  const verb = clauses.key(0);
+  switch (verb) {
+    case 'insert':
+      return readInsert(clauses);
+    case 'delete':
+      return readDelete(clauses);
+    case 'update':
+      return readUpdate(clauses);
+    case 'create':
+      return readCreate(clauses);
+    case 'alter':
+      return readAlter(clauses);
+    case 'copy':
+      return readCopy(clauses);
+    case 'comment':
+      return readComment(clauses);
+    case 'merge':
+      return { action: 'merge', target: clauses.name(clauses.skip(1, 'into')) };
+    case 'truncate':
+      return { action: 'replace', target: clauses.name(clauses.skip(1, 'table if exists')) };
+    case 'drop': {
+      const at = clauses.skip(2, 'if exists');
+      const isOne = ['table', 'view'].includes(clauses.key(1)) && clauses.find(at, ',') === clauses.end;
+      return isOne ? { action: 'replace', target: clauses.name(at) } : UNKNOWN;
+    }
+    case 'remove':
+    case 'rm':
+      return { action: 'export', target: clauses.name(1) };
+    case 'grant':
+    case 'revoke':
+      return { action: verb };
+    case 'select':
+    case 'with':
+      if (clauses.find(0, 'insert update delete merge into') < clauses.end) return UNKNOWN;
+      return clauses.end <= 2 ? { action: 'tune' } : { action: 'query', query: clauses.text() };
+    case 'show':
+    case 'describe':
+    case 'desc':
+    case 'analyze':
+    case 'optimize':
+      return { action: 'tune' };
+    case 'vacuum':
+    case 'begin':
+    case 'commit':
+      return clauses.find(0, 'retain') === clauses.end && (verb === 'vacuum' || clauses.end <= 2)
+        ? { action: 'tune' }
+        : UNKNOWN;
+    default:
+      return UNKNOWN;
+  }
+}
+
+export function readStatements(script: string, dialect: DialectName): SqlStatement[] {
+  const sql = script.replaceAll(SCHEME, SAFE_SCHEME);
+  const tokens = tokensOf(sql, dialect);
+  if (!tokens) return [{ text: script.replace(/\s+/g, ' ').trim(), action: 'unknown' }];
+  const statements: Token[][] = [[]];
+  for (const token of tokens) {
+    if (token.key === ';') statements.push([]);
+    else statements.at(-1)?.push(token);
+  }
+  return statements
+    .filter(({ length }) => length > 0)
+    .map((own) => new Clauses(sql, own, dialect))
+    .map((clauses) => ({ text: clauses.text(), ...read(clauses) }));
+}

@@ -1,0 +1,161 @@
+import { describe, expect, test } from '@jest/globals';
+import { impactOf, named, staging, summary } from './project.js';
+
+const ledger = (columns, config = '', filter = '') => ({
+  'models/ledger.sql': `{{ config(materialized='incremental', unique_key='loan_id', ${config}) }}
+    select ${columns} from {{ ref('loans') }} {% if is_incremental() %}${filter}{% endif %}`,
+});
+const reader = (sql) => ({ 'models/report.sql': `select ${sql} from {{ ref('ledger') }}` });
+const history = (columns, config = "unique_key='loan_id'") => ({
+  'snapshots/ledger.sql': `{% snapshot ledger %}{{ config(strategy='check', check_cols=['loan_id'], ${config}) }}
+    select ${columns} from {{ ref('loans') }}{% endsnapshot %}`,
+});
+const APPEND = "on_schema_change='append_new_columns'";
+const SYNC = "on_schema_change='sync_all_columns'";
+
+describe('a new column under on_schema_change: ignore', () => {
+  const review = (after, config = '', before = reader('loan_id')) =>
+    impactOf({ ...ledger('loan_id, fine', config), ...after }, { ...ledger('loan_id', config), ...before });
+
+  test('breaks its reader, and the command is the refresh that mends it', async () => {
+    const { verdict, models, deployment } = await review(reader('loan_id, fine'));
+    expect(verdict).toBe('breaking');
+    expect(named(models, 'report').faults).toMatchObject([
+      { column: 'fine', fix: 'Deploy it with a full refresh of `ledger`.' },
+    ]);
+    expect(deployment.commands).toEqual(['dbt build --select ledger report --full-refresh']);
+  });
+
+  test('or there is no command, where the model refuses one', async () => {
+    const { models, deployment } = await review(reader('loan_id, fine'), 'full_refresh=false');
+    expect(named(models, 'report').faults[0].fix).toMatch(/^No refresh can mend `ledger`/);
+    expect(deployment.commands).toEqual([]);
+  });
+
+  test('breaks a test of it', async () => {
+    const tested = { 'models/p.yml': 'models: [{ name: ledger, columns: [{ name: fine, tests: [not_null] }] }]' };
+    expect((await review(tested)).consumers).toMatchObject([{ type: 'not_null', effect: 'breaks' }]);
+  });
+
+  test('is additive for a star, and for a macro that asks which columns there are', async () => {
+    const asking = reader("{{ adapter.get_columns_in_relation(ref('ledger')) | map(attribute='name') | join(', ') }}");
+    expect((await review({}, '', reader('*'))).verdict).toBe('additive');
+    expect((await review({}, '', asking)).verdict).toBe('additive');
+  });
+
+  test.each([APPEND, 'full_refresh=true'])('is additive under %s', async (config) => {
+    expect((await review(reader('loan_id, fine'), config)).verdict).toBe('additive');
+  });
+
+  test('does not reach a table beside a star over unknown columns either', async () => {
+    const open = (extra) => ({
+      'models/ledger.sql': `{{ config(materialized='incremental') }} select *${extra} from raw.t`,
+    });
+    expect(
+      summary(await impactOf({ ...open(', 1 as one'), ...reader('id, one') }, { ...open(''), ...reader('id') })).report,
+    ).toContain('fails');
+  });
+});
+
+test('a lost column stops the run under ignore, and what follows is skipped', async () => {
+  const impact = await impactOf(ledger('loan_id'), { ...ledger('loan_id, fine'), ...reader('loan_id') });
+  expect(summary(impact)).toEqual({ ledger: 'fails -fine', report: 'unknown' });
+});
+
+test('under append_new_columns it stays, so its reader builds on nulls until a refresh', async () => {
+  const impact = await impactOf(ledger('loan_id', APPEND), { ...ledger('loan_id, fine', APPEND), ...reader('fine') });
+  expect([impact.verdict, summary(impact).report]).toEqual(['changes-data', 'unknown ~fine']);
+  expect(named(impact.models, 'report').gaps[0].message).toContain('but not on fresh ones');
+});
+
+test('the query runs before a column is added', async () => {
+  const filter = 'where days > (select max(days) from {{ this }})';
+  const change = ledger('loan_id, days', APPEND, filter);
+  expect(summary(await impactOf(change, ledger('loan_id', APPEND))).ledger).toContain('fails');
+  const hook = `${APPEND}, pre_hook='alter table {{ this }} add column if not exists days int'`;
+  expect(
+    named((await impactOf(ledger('loan_id, days', hook, filter), ledger('loan_id', APPEND))).models, 'ledger').fails,
+  ).toBe(false);
+});
+
+test.each([
+  ['an incremental model', (columns) => ledger(columns, SYNC)],
+  ['a snapshot', history],
+])('a column of %s loses its history when it is renamed', async (_, table) => {
+  const impact = await impactOf(
+    { ...table('loan_id, fine as fee'), ...reader('sum(fee) as total') },
+    { ...table('loan_id, fine'), ...reader('sum(fine) as total') },
+  );
+  expect([impact.verdict, summary(impact).report]).toEqual(['changes-data', '~total']);
+});
+
+test.each([
+  ['key', history('loan_id, loan_id as id', "unique_key='id'")],
+  ['marker of deletes', history('loan_id', "unique_key='loan_id', hard_deletes='new_record'")],
+  [
+    'name for its own column',
+    history('loan_id', "unique_key='loan_id', snapshot_meta_column_names={'dbt_valid_to': 'until'}"),
+  ],
+])("a snapshot's table lacks its new %s, for good", async (_, change) => {
+  const { models } = await impactOf(change, history('loan_id'));
+  expect(models[0].faults).toMatchObject([
+    { code: 'schema-change', fix: expect.stringContaining('never rebuilds a snapshot') },
+  ]);
+});
+
+test('a new order of columns matters only to a strategy that writes by position', async () => {
+  const reordered = (config) => impactOf(ledger('loan_id, fine, days', config), ledger('loan_id, days, fine', config));
+  expect(summary(await reordered("incremental_strategy='insert_overwrite'"))).toEqual({ ledger: '~days ~fine' });
+  expect((await reordered("incremental_strategy='merge'")).verdict).toBe('no-change');
+});
+
+test('a seed is loaded into the table that it has, except where the adapter replaces it', async () => {
+  const wider = { 'seeds/members.csv': 'member_id,branch,age\n1,north,9\n2,south,8\n' };
+  expect(summary(await impactOf(wider))).toEqual({ members: 'fails +age' });
+  expect((await impactOf(wider, {}, 'bigquery')).verdict).toBe('additive');
+});
+
+test('the default strategy may be spelled out, but a refresh on every run is other data', async () => {
+  expect((await impactOf(ledger('loan_id', "incremental_strategy='merge'"), ledger('loan_id'))).verdict).toBe(
+    'no-change',
+  );
+  expect(summary(await impactOf(ledger('loan_id', 'full_refresh=true'), ledger('loan_id')))).toEqual({
+    ledger: 'rows',
+  });
+});
+
+describe('columns that config names', () => {
+  test.each([
+    ['snowflake', "merge_update_columns=['fine']"],
+    ['snowflake', "incremental_predicates=['DBT_INTERNAL_DEST.fine > 0']"],
+    ['bigquery', "partition_by={'field': 'fine', 'data_type': 'int64'}"],
+  ])('on %s, %s needs its column', async (dialect, config) => {
+    const [before, after] = ['loan_id, fine', 'loan_id'].map((columns) => ledger(columns, `${SYNC}, ${config}`));
+    expect(named((await impactOf(after, before, dialect)).models, 'ledger').faults).toMatchObject([
+      { code: 'invalid-config' },
+    ]);
+  });
+
+  test("a predicate's column decides the rows", async () => {
+    const base = ledger('loan_id, fine', "incremental_predicates=['DBT_INTERNAL_DEST.fine > 0']");
+    expect(summary(await impactOf(staging('fine', 'fine * 2 as fine'), base)).ledger).toBe('rows');
+  });
+});
+
+describe('microbatch', () => {
+  const batched = (input = "ref('loans')") => ({
+    'models/ledger.sql': `{{ config(materialized='incremental', incremental_strategy='microbatch', event_time='loan_id',
+      begin='2024-01-01', batch_size='day') }} select loan_id from {{ ${input} }}`,
+  });
+  const timed = (column) => ({ 'models/p.yml': `models: [{ name: loans, config: { event_time: ${column} } }]` });
+
+  test.each([
+    ['another event_time on its input', timed('fine'), 'rows'],
+    ['new values in that column', staging('days', 'days + 1 as days'), 'rows'],
+    ['reading the whole input', batched("ref('loans').render()"), 'rows'],
+    ['the loss of that column', staging('days', 'days as age'), 'fails'],
+    ['new values in another', staging('fine', 'fine + 1 as fine'), undefined],
+  ])('%s', async (_, change, effect) => {
+    expect(summary(await impactOf(change, { ...batched(), ...timed('days') })).ledger).toBe(effect);
+  });
+});
