@@ -74,6 +74,8 @@ export interface SeedContent {
   readonly unordered: string;
   /** Digest of each column's cells in file order, with its configured type; in the order of `shape`. */
   readonly columns: readonly string[];
+  /** By column name, the type that dbt infers from the cells, or `empty`. A column with a configured type has none. */
+  readonly inferred: Readonly<Record<string, string>>;
 }
 
 /** What decides an asset's contents. */

@@ -74,3 +74,7 @@ export function strategyOf({ incrementalStrategy = 'default', uniqueKey }: Build
 
 /** Of the table that stands in for a model that does not exist. */
 export const MISSING_SCHEMA = 'callisto_missing';
+
+/** The types that dbt infers for a seed's columns, by name. Empty for any other asset. */
+export const inferredTypes = ({ definition }: Asset): ReadonlyMap<string, string> =>
+  new Map(definition.kind === 'seed' ? Object.entries(definition.content.inferred) : []);

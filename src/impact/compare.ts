@@ -7,7 +7,7 @@ import {
   type Problem,
   type Production,
 } from '../estate/index.js';
-import { consumerEffects } from './consumers.js';
+import { consumerEffects, consumerGaps, skippedModels } from './consumers.js';
 import { planDeployment } from './deploy.js';
 import { faultsOf, gapsOf, introduced } from './faults.js';
 import { targetName } from './hooks.js';
@@ -19,6 +19,7 @@ import { withNextRun } from './next-run.js';
 import { outlineOf } from './outline.js';
 import { functionChanges, operationChanges, unanalysedChanges } from './project-changes.js';
 import { baseRevision, Revision } from './revision.js';
+import { seedGaps } from './seeds.js';
 import { isWrite } from './statements.js';
 
 /** An old fault is not this change's, but it may hide part of the project, so it stays in view as a gap. */
@@ -107,7 +108,12 @@ function judge(base: Revision, estate: Estate, { selectedTags }: Production): Ju
     const called = [...functions].filter((name) => !indirect.functions.has(name));
     const doubted = doubtedWrites(head, effects).filter(([id]) => !indirect.gaps.has(id));
     if (rewritten.length + called.length + doubted.length === 0) {
-      const models = [...[...effects.values()].filter(isBuilt), ...unanalysed.models];
+      const consumers = consumerEffects(base, head, effects);
+      const models = [
+        ...[...effects.values()].filter(isBuilt),
+        ...skippedModels(head, consumers, effects),
+        ...unanalysed.models,
+      ];
       // No model answers for a source that none reads.
       const told = new Set(models.flatMap(({ gaps }) => gaps.map(({ message }) => message)));
       const untold = [...effects.values()].flatMap(({ gaps }) => gaps).filter(({ message }) => !told.has(message));
@@ -115,9 +121,11 @@ function judge(base: Revision, estate: Estate, { selectedTags }: Production): Ju
         head,
         effects,
         models,
-        consumers: consumerEffects(base, head, effects),
+        consumers,
         problems: [
           ...projectProblems(base.estate, estate),
+          ...consumerGaps(base.estate, estate),
+          ...seedGaps(base.estate, estate),
           ...unanalysed.problems,
           ...operations.problems,
           ...problems,

@@ -33,9 +33,9 @@ function lostRelations(consumer: Consumer, read: readonly ModelEffect[]): Proble
   });
 }
 
-/** Whether a metric or dimension that it had now computes something else. */
-function isRedefined({ definitions: was = {} }: Consumer, { definitions: is = {} }: Consumer): boolean {
-  return Object.entries(was).some(([name, digest]) => Object.hasOwn(is, name) && is[name] !== digest);
+/** The metrics and dimensions that it had, and that now compute something else. */
+function redefinitions({ definitions: was = {} }: Consumer, { definitions: is = {} }: Consumer): string[] {
+  return Object.keys(was).filter((name) => Object.hasOwn(is, name) && is[name] !== was[name]);
 }
 
 function consumerEffect(
@@ -79,7 +79,8 @@ function consumerEffect(
       : []),
   ];
   const unknown = reached.some(({ effect }) => effect.unknown || effect.fails);
-  const changes = reached.some((read) => read.changes) || (before !== undefined && isRedefined(before, after));
+  const redefined = before ? redefinitions(before, after) : [];
+  const changes = reached.some((read) => read.changes) || redefined.length > 0;
   if (faults.length === 0 && !changes && !unknown) return [];
 
   const { id, name, kind, type, location, evidence, owners, url } = after;
@@ -92,7 +93,22 @@ function consumerEffect(
           ? 'changes'
           : 'unknown';
   const reads = reached.map((read) => ({ asset: read.effect.id, rows: read.effect.rows, columns: read.columns }));
-  return [{ id, name, kind, type, location, evidence, owners, url, effect, faults, reads }];
+  return [
+    {
+      id,
+      name,
+      kind,
+      type,
+      location,
+      evidence,
+      owners,
+      url,
+      effect,
+      faults,
+      reads,
+      ...(redefined.length > 0 && { redefined }),
+    },
+  ];
 }
 
 export function consumerEffects(

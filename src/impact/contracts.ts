@@ -1,16 +1,8 @@
 /** Types are not inferred, so a contract's types are held only against a column's own cast. */
 import type { Asset, Problem } from '../estate/index.js';
-
-/** No warehouse takes a type of one family for a type of another. */
-const FAMILIES = [
-  /^(n?varchar|char|character(varying)?|text|string)(\(|$)/,
-  /^((big|small|tiny)?int(eger|\d+)?|number|numeric|decimal|float\d*|double(precision)?|real)(\(|$)/,
-  /^bool(ean)?$/,
-  /^(date|datetime|timestamp\w*)(\(|$)/,
-];
+import { typeFamily } from '../sql/index.js';
 
 const compact = (type = ''): string => type.toLowerCase().replace(/\s+/g, '');
-const familyOf = (type?: string): RegExp | undefined => FAMILIES.find((family) => family.test(compact(type)));
 const castOf = ({ columns }: Asset, column: string) => columns.find(({ name }) => name === column)?.type;
 
 export function contractFaults(asset: Asset): Problem[] {
@@ -26,7 +18,8 @@ export function contractFaults(asset: Asset): Problem[] {
   const faults = build.contract.flatMap(({ name, type }) => {
     if (type === undefined) return [fault(`Column ${name} has no data_type in the contract.`, 'Give it one.')];
     const cast = castOf(asset, name);
-    const [promised, given] = [familyOf(type), familyOf(cast)];
+    // No warehouse takes a type of one family for a type of another.
+    const [promised, given] = [typeFamily(type), typeFamily(cast)];
     if (!promised || !given || promised === given) return [];
     return [fault(`Column ${name} is cast to ${compact(cast)}, but the contract says ${type}.`, 'Make the two agree.')];
   });

@@ -1,9 +1,8 @@
 /** What resolves only because open columns accept any name, and any function is taken for a scalar. */
 import { type Asset, type ColumnEdge, edgesOf, type Problem } from '../estate/index.js';
-import { rowChangingCalls, unrepeatableCalls } from '../sql/index.js';
+import { doubtfulCalls } from './doubtful-calls.js';
 import type { ModelEffect } from './impact.js';
 import { nameCaptures } from './name-capture.js';
-import { plansOf } from './open-tables.js';
 import { unbalancedUnions } from './open-unions.js';
 import type { Revision } from './revision.js';
 
@@ -18,25 +17,6 @@ function lostAliases(before: Asset, after: Asset, assets: ReadonlyMap<string, As
       !assets.get(asset)?.columns.some(({ name }) => name === column) &&
       earlier.some((edge) => edge.asset === asset),
   );
-}
-
-/** A fingerprint takes an unlisted function to keep the rows, which is in doubt where one comes or goes. */
-function unlistedCalls(before: Asset, after: Asset): Problem[] {
-  const [was, is] = [plansOf(before), plansOf(after)];
-  if (was.length === 0 || is.length === 0 || before.codeDigest === after.codeDigest) return [];
-  const onlyIn = (plans: readonly string[], others: readonly string[]): string[] => {
-    const names = plans.flatMap(rowChangingCalls);
-    if (names.length === 0) return [];
-    const shared = [...others.flatMap(rowChangingCalls), ...others.flatMap(unrepeatableCalls).map(({ name }) => name)];
-    return names.filter((name) => !shared.includes(name));
-  };
-  return [...onlyIn(is, was), ...onlyIn(was, is)].map((name) => ({
-    ...after.location,
-    severity: 'gap',
-    code: 'unknown-function',
-    message: `\`${name}\` is not a known function, and would change the rows if it is an aggregate or returns a set.`,
-    fix: 'Check that it gives one value for each row.',
-  }));
 }
 
 export function doubtfulReads(
@@ -61,7 +41,7 @@ export function doubtfulReads(
   const found = [
     ...nameCaptures(before, after, base, head),
     ...unbalancedUnions(before, after, base, head),
-    ...(before ? unlistedCalls(before, after) : []),
+    ...doubtfulCalls(before, after, base, head),
   ];
   // The two branches of an incremental model mostly say the same.
   return [...undefinedReads, ...new Map(found.map((problem) => [problem.message, problem])).values()];

@@ -74,6 +74,8 @@ export interface ConsumerEffect {
   /** `may-break`: a column is removed and we do not know which columns it reads. */
   readonly effect: 'breaks' | 'may-break' | 'changes' | 'unknown';
   readonly faults: readonly Problem[];
+  /** Its own metrics and dimensions that the change redefines. */
+  readonly redefined?: readonly string[];
   /** The affected assets that it reads. `rows` means that any column may differ. */
   readonly reads: readonly { readonly asset: string; readonly rows: boolean; readonly columns: readonly string[] }[];
 }

@@ -80,6 +80,7 @@ function consumerRow(consumer: ConsumerEffect, subject: Subject): ConsumerRow {
 }
 
 function effectWords(consumer: ConsumerEffect, subject: Subject): string {
+  if (consumer.effect === 'changes' && consumer.redefined) return 'Redefined in YAML';
   const { effect, reads } = consumer;
   if (effect === 'breaks' || effect === 'may-break') return EFFECTS[effect].words;
   if (goesStale(consumer, subject)) return 'Goes stale: its input does not build';

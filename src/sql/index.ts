@@ -13,3 +13,4 @@ export { columnsRead, querySteps, type Step } from './steps.js';
 export { statementKey } from './statement-key.js';
 export { costFeatures, type CostFeatures, type ScanFilter } from './cost.js';
 export { type Action, readStatements, type SqlStatement } from './statements.js';
+export { type ColumnTypes, mistypedCalls, outputFamily, typeFamily } from './mistyped-calls.js';

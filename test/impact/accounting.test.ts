@@ -25,7 +25,7 @@ describe('what Callisto has never heard of is not green', () => {
       '`fine.zap` none → ["a"]',
     ],
     ['a section of a property file', yaml('zaps: [{ name: a }]'), '`zaps` in models/schema.yml'],
-    ['a key of the project', project('zap: 1'), '`zap` in dbt_project.yml: none → 1'],
+    ['a key of the project', project('profile: other'), '`profile` in dbt_project.yml: none → "other"'],
     ['a flag', project('flags: { zap: true }'), '`flags.zap`'],
     ['a file in a model path', { 'models/fees.sqlx': 'select 1' }, 'The file `models/fees.sqlx` is new'],
     ['a file in a seed path', { 'seeds/rates.parquet': 'PAR1' }, 'The file `seeds/rates.parquet` is new'],
@@ -149,7 +149,8 @@ test('vars.yml is read, by templates and by dbt_project.yml', async () => {
 });
 
 describe('materialisations', () => {
-  const change = (sql, to = 'view') => impactOf(x(`materialized='${to}'`, sql), x("materialized='table'", sql));
+  const change = (sql, to = 'view', dialect) =>
+    impactOf(x(`materialized='${to}'`, sql), x("materialized='table'", sql), dialect);
 
   test('a table becomes a view unnoticed only if its query gives the same each time', async () => {
     expect((await change(LOANS)).verdict).toBe('no-change');
@@ -159,7 +160,9 @@ describe('materialisations', () => {
   });
 
   test('one that is filled on its own schedule is unknown', async () => {
-    expect(reasons(await change(LOANS, 'materialized_view'))[0]).toContain('`materialized` table → materialized_view');
+    expect(reasons(await change(LOANS, 'materialized_view', 'postgres'))[0]).toContain(
+      '`materialized` table → materialized_view',
+    );
   });
 });
 
@@ -172,4 +175,24 @@ test('a package that only inspects the project is left out, unless a model reads
   expect(summary(await impactOf(x(''), kit))).toEqual({ x: '+loan_id +fine' });
   const read = { ...kit, 'models/y.sql': "select n from {{ ref('findings') }}" };
   expect(summary(await impactOf(x(''), read))).toMatchObject({ y: '~n' });
+});
+
+describe('a new column that the warehouse may refuse', () => {
+  const added = (sql, base = {}, dialect) =>
+    impactOf(x('', LOANS.replace('fine', `fine, ${sql} as extra`)), { ...x(''), ...base }, dialect);
+
+  test('calls a function that nothing in the project does', async () => {
+    expect(reasons(await added('coalesse(fine, 0)'))).toEqual([
+      expect.stringContaining('`coalesse` is not a known function'),
+    ]);
+    const user = { 'models/y.sql': "select loan_id, util.pence(fine) as pence from {{ ref('loans') }}" };
+    expect((await added('util.pence(days)', user)).verdict).toBe('additive');
+  });
+
+  test('misuses a type that a cast upstream states', async () => {
+    const dated = staging('days', 'days::date as days');
+    expect(reasons(await added('days * 2', dated))).toEqual([expect.stringContaining('`*` a date or time value')]);
+    expect((await added('upper(fine)', {}, 'postgres')).verdict).toBe('unknown');
+    expect((await added('upper(fine)')).verdict).toBe('additive');
+  });
 });

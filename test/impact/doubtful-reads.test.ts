@@ -149,7 +149,8 @@ test.each([
   ['nor when a column joins it', 'fold(fee) as f', 'fee, fold(fee) as f', 'duckdb', '+fee'],
 ])('an unlisted function: %s', async (_, before, after, dialect, expected) => {
   const m = (items) => ({ m: `select ${items} from @visits` });
-  expect(await fate(m(before), m(after), dialect)).toBe(expected);
+  const inUse = { other: 'select fee, fold(fee) as f from @visits' };
+  expect(await fate({ ...inUse, ...m(before) }, m(after), dialect)).toBe(expected);
 });
 
 test('a union by name takes a column on one side', async () => {

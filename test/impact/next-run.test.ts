@@ -115,6 +115,16 @@ test('a seed is loaded into the table that it has, except where the adapter repl
   expect((await impactOf(wider, {}, 'bigquery')).verdict).toBe('additive');
 });
 
+test("DuckDB copies a seed by position, and every adapter keeps its table's types", async () => {
+  const members = (text) => ({ 'seeds/members.csv': text });
+  expect((await impactOf(members('member_id,office\n1,north\n2,south\n'), {}, 'duckdb')).verdict).toBe('changes-data');
+  expect((await impactOf(members('branch,member_id\nnorth,1\nsouth,2\n'), {}, 'duckdb')).verdict).toBe('breaking');
+  expect((await impactOf(members('branch,member_id\nnorth,1\nsouth,2\n'))).verdict).toBe('no-change');
+  expect((await impactOf(members('member_id,branch\nm1,north\n2,south\n'))).models[0].faults).toMatchObject([
+    { message: expect.stringContaining('`member_id` cannot hold the text values') },
+  ]);
+});
+
 test('the default strategy may be spelled out, but a refresh on every run is other data', async () => {
   expect((await impactOf(ledger('loan_id', "incremental_strategy='merge'"), ledger('loan_id'))).verdict).toBe(
     'no-change',

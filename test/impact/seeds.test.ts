@@ -1,8 +1,9 @@
 import { expect, test } from '@jest/globals';
 import { compareEstates } from '../../src/impact/index.js';
-import { seedGaps, seedReloadFaults } from '../../src/impact/seeds.js';
+import { seedGaps } from '../../src/impact/seeds.js';
 import type { DialectName } from '../../src/sql/index.js';
 import { assetOf, compile } from '../dbt/project.js';
+import { impactOf, named } from './project.js';
 
 const estateOf = (csv: string, dialect: DialectName = 'postgres', settings = '{}') =>
   compile(
@@ -66,13 +67,20 @@ test('a column that loses its last value is a doubt for its readers, once', asyn
 });
 
 test('a seed that outgrows its table needs a full refresh, where dbt keeps the table', async () => {
-  const count = async (after: string, dialect: DialectName, settings?: string) =>
-    seedReloadFaults(await estateOf('a,b\n1,2\n', dialect), await estateOf(after, dialect, settings)).length;
+  const fails = async (after: string, dialect: DialectName, settings = '{}') => {
+    const change = {
+      'seeds/s.csv': after,
+      'dbt_project.yml': `name: library\nseeds: ${settings}`,
+      'models/late.sql': null,
+    };
+    const { models } = await impactOf(change, { 'seeds/s.csv': 'a,b\n1,2\n' }, dialect);
+    return named(models, 's').fails;
+  };
   expect([
-    await count('a,b\n1,n/a\n', 'postgres'),
-    await count('a,b,c\n1,2,3\n', 'postgres'),
-    await count('a,b\n1,n/a\n', 'bigquery'),
-    await count('a,b\n1,n/a\n', 'postgres', '{ +full_refresh: true }'),
-    await count('a,b\n1,2\n', 'postgres', TEXT),
-  ]).toEqual([1, 1, 0, 0, 0]);
+    await fails('a,b\n1,n/a\n', 'postgres'),
+    await fails('a,b,c\n1,2,3\n', 'postgres'),
+    await fails('a,b\n1,n/a\n', 'bigquery'),
+    await fails('a,b\n1,n/a\n', 'postgres', '{ +full_refresh: true }'),
+    await fails('a,b\n1,2\n', 'postgres', TEXT),
+  ]).toEqual([true, true, false, false, false]);
 });

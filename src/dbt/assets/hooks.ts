@@ -5,6 +5,7 @@ import { renderName } from '../context/relation.js';
 import { type Hook, hooksOf, renderHooks } from '../passes/hooks.js';
 import type { Renderer } from '../passes/renderer.js';
 import { renderedSql } from '../passes/run.js';
+import { textOf } from '../project/data.js';
 import { isEphemeral, type Node } from '../project/node.js';
 import type { Body } from './asset-of.js';
 import { analyseFor } from './branch.js';
@@ -145,6 +146,9 @@ export function analyseHooks(
   const ownWrites = [...new Set(sent)]
     .flatMap((sql) => readStatements(sql, dialect))
     .filter(({ action }) => action !== 'query' && action !== 'tune');
+  // What a header does to its own session shows as a change of rows. What it does to a table does not.
+  const header = readStatements(textOf(node.config.sql_header) ?? '', dialect);
+  ownWrites.push(...header.filter(({ action, target }) => target !== undefined && action !== 'define'));
   if (written.length + ownWrites.length === 0) return undefined;
 
   const rendered = renderHooks(renderer, node, written, warehouse.factsFor(node, own));

@@ -1,5 +1,13 @@
 /** What an ordinary run does to a table that production already has, where a fresh build would do otherwise. */
-import { type Asset, type Build, inputsOf, type Problem, relationOf, strategyOf } from '../../estate/index.js';
+import {
+  type Asset,
+  type Build,
+  inferredTypes,
+  inputsOf,
+  type Problem,
+  relationOf,
+  strategyOf,
+} from '../../estate/index.js';
 import {
   columnKey,
   columnsInExpression,
@@ -49,10 +57,32 @@ const SEEDS: Readonly<Record<DialectName, Policy | undefined>> = {
   databricks: undefined,
 };
 
-function policyOf({ kind }: Asset, build: Build, dialect: DialectName): Policy | undefined {
+/** The inferred types that a seed's column of each inferred type cannot take. */
+const UNFIT: Readonly<Record<string, readonly string[] | undefined>> = {
+  empty: ['text', 'date', 'timestamp'],
+  integer: ['text', 'date', 'timestamp'],
+  decimal: ['text', 'date', 'timestamp'],
+  date: ['decimal', 'boolean'],
+  timestamp: ['decimal', 'boolean'],
+  boolean: ['date', 'timestamp'],
+};
+
+function seedPolicy({ definition, shape, settings }: Asset, table: Asset, dialect: DialectName): Policy | undefined {
+  const policy = SEEDS[dialect];
+  if (!policy) return undefined;
+  const isEmpty = definition.kind === 'seed' && definition.content.rowCount === 0;
+  const isCopied = policy.positional && !settings?.some(({ name, value }) => name === 'fast' && value === 'false');
+  // No rows are inserted, or a file of the table's width is copied in whatever its header says.
+  if (isCopied ? shape.length === table.shape.length : isEmpty)
+    return { ...INSERTED, added: 'ignored', positional: isCopied };
+  return isCopied ? policy : INSERTED;
+}
+
+function policyOf(asset: Asset, table: Asset, build: Build, dialect: DialectName): Policy | undefined {
+  const { kind } = asset;
   if (kind === 'snapshot') return { added: 'appended', removed: 'kept', positional: false, cause: '' };
   if (build.fullRefresh === true) return undefined;
-  if (kind === 'seed') return SEEDS[dialect];
+  if (kind === 'seed') return seedPolicy(asset, table, dialect);
   if (build.materialized !== 'incremental') return undefined;
   const { onSchemaChange: written = '' } = build;
   // dbt takes any other word for `ignore`.
@@ -115,6 +145,17 @@ class NextRun {
       this.report(`Its columns may differ from its table's, and ${cause}.`, 'gap');
   }
 
+  /** A seed's table keeps its types too. */
+  checkTypes({ positional }: Policy): void {
+    const { asset, table } = this;
+    const [was, is] = [inferredTypes(table), inferredTypes(asset)];
+    asset.columns.forEach(({ name }, index) => {
+      const [column, type = ''] = [positional ? (table.columns[index]?.name ?? '') : name, is.get(name)];
+      if (this.problems.length === 0 && UNFIT[was.get(column) ?? '']?.includes(type))
+        this.report(`Its table's \`${column}\` cannot hold the ${type} values that it would now get, and ${RELOADED}.`);
+    });
+  }
+
   /** dbt matches rows, and runs the query, before it adds any column. */
   checkReads(policy: Policy, build: Build): void {
     const { uniqueKey, snapshot, dataConfig } = build;
@@ -161,13 +202,14 @@ class NextRun {
 /** `asset` as the next ordinary run leaves it; the same object where that is what a fresh build gives. */
 export function onStoredTable(asset: Asset, stored: ReadonlyMap<string, Asset>, dialect: DialectName): Asset {
   const table = stored.get(relationOf(asset));
-  const policy = asset.build && policyOf(asset, asset.build, dialect);
+  const policy = table && asset.build && policyOf(asset, table, asset.build, dialect);
   if (!table || !policy || !asset.build || table === asset) return asset;
   // Where either side was not fully analysed, a change that reaches it is unknown already.
   if (table.status !== 'complete' || asset.status !== 'complete') return asset;
 
   const run = new NextRun(asset, table, dialect);
   run.checkColumns(policy);
+  run.checkTypes(policy);
   run.checkReads(policy, asset.build);
   const shape = run.shapeAfter(policy);
   const displaced = policy.positional

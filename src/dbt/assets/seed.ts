@@ -1,5 +1,5 @@
 import type { Problem } from '../../estate/index.js';
-import { columnKey, type DialectName } from '../../sql/index.js';
+import { columnKey, type DialectName, displayName } from '../../sql/index.js';
 import { digestOf } from '../cache/digest.js';
 import type { Issue, Outcome, Workspace } from '../cache/workspace.js';
 import { dataOf, field, flagOf, textOf } from '../project/data.js';
@@ -100,10 +100,7 @@ function seedBody(node: Node, outcome: Outcome<SeedFile>, code: readonly string[
       key: columnKey(inQuotes ?? column.name.trim(), dialect, inQuotes !== undefined),
       type: written ?? typeName(column.type, dialect),
       configured,
-      // An inferred type leads the digest, for a comparison to read.
-      digest: configured
-        ? digestOf(column.configured, configured)
-        : `${column.isEmpty ? 'empty' : column.type} ${column.inferred}`,
+      digest: configured ? digestOf(column.configured, configured) : digestOf(column.inferred, column.type),
       column,
     };
   });
@@ -125,6 +122,11 @@ function seedBody(node: Node, outcome: Outcome<SeedFile>, code: readonly string[
       columns.map(({ type }) => type.toLowerCase()),
     ),
     columns: columns.map(({ digest }) => digest),
+    inferred: Object.fromEntries(
+      columns
+        .filter(({ configured }) => !configured)
+        .map(({ key, column }) => [displayName(key, dialect), column.isEmpty ? 'empty' : column.type]),
+    ),
   };
   const definition = { kind: 'seed', content } as const;
   return { shape, columns: unsourced(columns, dialect), definition, problems: withOwn(issues), code };

@@ -81,7 +81,7 @@ function mergeConfig(levels: readonly Data[]): Data {
       const [key, value] = [canonical(written), level[written]];
       if (value === undefined) continue;
       if (APPENDED.has(key)) merged[key] = [...listOf(merged[key]), ...listOf(value)];
-      else if (key === 'grants') merged[key] = mergeGrants(dataOf(merged[key]), dataOf(value));
+      else if (key === 'grants' && isData(value)) merged[key] = mergeGrants(dataOf(merged[key]), value);
       else merged[key] = UPDATED.has(key) && isData(value) ? { ...dataOf(merged[key]), ...value } : value;
     }
   }

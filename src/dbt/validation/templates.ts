@@ -84,8 +84,8 @@ export class YamlTemplates {
       let tried = this.tried.get(id);
       if (!tried) {
         const plain = isDescription ? PLAIN_DOC.exec(value)?.[1] : undefined;
-        if (!plain) this.workspace.startWork(file);
-        this.tried.set(id, (tried = plain ? { docs: [[plain]] } : tryTemplate(value, this.settings, isDescription)));
+        const attempt = () => tryTemplate(value, this.settings, isDescription);
+        this.tried.set(id, (tried = plain ? { docs: [[plain]] } : this.workspace.workOn(file, attempt)));
       }
       const { issue, docs } = tried;
       if (issue) this.problems.push({ ...issue, file, line, message: `In \`${key}\`: ${issue.message}` });
