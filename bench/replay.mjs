@@ -34,7 +34,12 @@ const commits = execFileSync('git', log, { encoding: 'utf8' }).trim().split('\n'
 
 function reasons({ verdict, models, consumers, problems }) {
   if (verdict === 'unknown') return [...problems, ...models.flatMap(({ gaps }) => gaps)];
-  return verdict === 'breaking' ? [...problems, ...[...models, ...consumers].flatMap(({ faults }) => faults)] : [];
+  return verdict === 'breaking'
+    ? [
+        ...problems.filter(({ severity }) => severity === 'fault'),
+        ...[...models, ...consumers].flatMap(({ faults }) => faults),
+      ]
+    : [];
 }
 
 const dataDir = mkdtempSync(path.join(tmpdir(), 'callisto-replay-'));

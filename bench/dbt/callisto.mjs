@@ -15,14 +15,13 @@ const treeOf = (files) => ({
 });
 
 export async function inProcess(dist) {
-  const { compileEstate, compileRevision, productionOf } = await import(pathToFileURL(join(dist, 'dbt/index.js')));
+  const { compileSide, productionOf } = await import(pathToFileURL(join(dist, 'dbt/index.js')));
   const { compareEstates } = await import(pathToFileURL(join(dist, 'impact/index.js')));
   const bases = new WeakMap();
   return async ({ base, head }) => {
-    if (!bases.has(base)) bases.set(base, await compileEstate(treeOf(base), SETTINGS));
-    const [estate, tree] = [bases.get(base), treeOf(head)];
-    const compiled = await compileRevision(tree, SETTINGS);
-    return compareEstates(estate, compiled.estate, await productionOf(estate, compiled, tree, SETTINGS));
+    if (!bases.has(base)) bases.set(base, await compileSide({ tree: treeOf(base), settings: SETTINGS }));
+    const [before, after] = [bases.get(base), await compileSide({ tree: treeOf(head), settings: SETTINGS })];
+    return compareEstates(before.compilation.estate, after.compilation.estate, await productionOf(before, after));
   };
 }
 

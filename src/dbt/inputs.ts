@@ -46,6 +46,8 @@ export interface CompileSettings {
   >;
   readonly vars: Readonly<Record<string, unknown>>;
   readonly env: Readonly<Record<string, string>>;
+  /** Also builds the nodes that only another target, engine or var enables. */
+  readonly switchOn?: boolean;
   readonly catalog?: Catalog;
   readonly manifest?: Manifest;
   /** Files to give up on unread, each with the reason: they killed or stalled an earlier attempt. */

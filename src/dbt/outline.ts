@@ -1,5 +1,5 @@
-import type { Consumer, Problem, Unanalysed } from '../estate/index.js';
-import { switchedOff } from './assets/untaken.js';
+import { type Consumer, distinctBy, type Problem, type Unanalysed } from '../estate/index.js';
+import { isSwitchable, switchedOff } from './assets/untaken.js';
 import { analyses } from './consumers/analyses.js';
 import { exposures } from './consumers/exposures.js';
 import { ExpressionColumns } from './consumers/expressions.js';
@@ -45,10 +45,22 @@ async function load(renderer: Renderer, project: Project, problems: Problem[]): 
   const config = new ProjectConfig(project);
   const declared = await new Declarer(renderer.workspace, project, config, problems).declare();
   const parsed = await parseNodes(renderer, declared);
-  const enabled = withoutDuplicates(parsed.filter((node) => isEnabled(node.config)));
+  const on = parsed.filter((node) => isEnabled(node.config));
+  const switchable = project.settings.switchOn
+    ? parsed.filter((node) => !isEnabled(node.config) && isSwitchable(node))
+    : [];
+  // One engine's model may share its name with another's.
+  const added = distinctBy(switchable, ({ uniqueId }) => uniqueId, new Set(on.map(({ uniqueId }) => uniqueId)));
+  const enabled = withoutDuplicates([...on, ...added]);
   const nodes = withRelationClashes(enabled.map((node) => nameNode(renderer, node, problems)));
   for (const problem of await validateProject(renderer.workspace, project, parsed)) problems.push(problem);
-  return { project, config, declared, nodes, disabled: parsed.filter((node) => !isEnabled(node.config)) };
+  return {
+    project,
+    config,
+    declared,
+    nodes,
+    disabled: parsed.filter((node) => !isEnabled(node.config) && !added.includes(node)),
+  };
 }
 
 /** The consumers that templates see in `graph`. */

@@ -2,17 +2,42 @@
 import type { Asset, Estate, Location, Production } from '../estate/index.js';
 import { onStoredTable, storedTables } from './assets/next-run.js';
 import { Workspace } from './cache/workspace.js';
-import { buildEstate, type Compilation } from './compile.js';
+import { buildEstate, type Compilation, compileRevision } from './compile.js';
 import type { CompileHooks, CompileSettings, FileTree } from './inputs.js';
 import { Renderer } from './passes/renderer.js';
 import { isInstalled, isJobFile } from './project/find.js';
 
+/** One side of a change, and what it was compiled from. */
+export interface Side {
+  readonly compilation: Compilation;
+  readonly tree: FileTree;
+  readonly settings: CompileSettings;
+  readonly hooks?: CompileHooks;
+}
+
+export async function compileSide(inputs: Omit<Side, 'compilation'>, earlier?: Compilation): Promise<Side> {
+  return { ...inputs, compilation: await compileRevision(inputs.tree, inputs.settings, inputs.hooks, earlier) };
+}
+
+const workspaceOf = ({ tree, hooks, settings }: Side) => new Workspace(tree, hooks, settings.abandoned);
+
 /** The head as its first ordinary run leaves it. Undefined where that is what a fresh build gives. */
-async function nextRunOf(base: Estate, head: Compilation, workspace: Workspace, settings: CompileSettings) {
-  const tables = storedTables(base.assets);
-  const store = (asset: Asset) => onStoredTable(asset, tables, settings.dialect);
-  if (head.estate.assets.every((asset) => store(asset) === asset)) return undefined;
-  return (await buildEstate(new Renderer(workspace), head.outline, settings, head.results, store)).estate;
+async function nextRunOf(base: Side, head: Side): Promise<Estate | undefined> {
+  const { estate, outline, results } = head.compilation;
+  const tables = storedTables(base.compilation.estate.assets);
+  const store = (asset: Asset) => onStoredTable(asset, tables, estate.dialect);
+  if (estate.assets.every((asset) => store(asset) === asset)) return undefined;
+  return (await buildEstate(new Renderer(workspaceOf(head)), outline, head.settings, results, store)).estate;
+}
+
+async function switchedOnOf(base: Side, head: Side): Promise<Production['switchedOn']> {
+  const [was, is] = [base, head].map(({ compilation }) =>
+    String(compilation.outline.switchedOff.map(({ digest }) => digest)),
+  );
+  if (was === is) return undefined;
+  const before = await compileSide({ ...base, settings: { ...base.settings, switchOn: true } });
+  const after = await compileSide({ ...head, settings: { ...head.settings, switchOn: true } }, before.compilation);
+  return { base: before.compilation.estate, head: after.compilation.estate, nextRun: await nextRunOf(before, after) };
 }
 
 function tagsSelectedIn(text: string): [tag: string, line: number][] {
@@ -45,17 +70,10 @@ async function selectedTagsOf(base: Estate, head: Compilation, workspace: Worksp
   );
 }
 
-/** The arguments after `head` are those that it was compiled with. */
-export async function productionOf(
-  base: Estate,
-  head: Compilation,
-  tree: FileTree,
-  settings: CompileSettings,
-  hooks?: CompileHooks,
-): Promise<Production> {
-  const workspace = new Workspace(tree, hooks, settings.abandoned);
+export async function productionOf(base: Side, head: Side): Promise<Production> {
   return {
-    nextRun: await nextRunOf(base, head, workspace, settings),
-    selectedTags: await selectedTagsOf(base, head, workspace),
+    nextRun: await nextRunOf(base, head),
+    switchedOn: await switchedOnOf(base, head),
+    selectedTags: await selectedTagsOf(base.compilation.estate, head.compilation, workspaceOf(head)),
   };
 }

@@ -48,6 +48,8 @@ export interface Estate {
 export interface Production {
   /** The head as its first ordinary run leaves the tables that the base built, where a fresh build would differ. */
   readonly nextRun?: Estate;
+  /** Both sides with the nodes that only another target, engine or var enables. Present when the change edits one. */
+  readonly switchedOn?: { readonly base: Estate; readonly head: Estate; readonly nextRun?: Estate };
   /** Where the repository's own jobs select by each tag. Present when the change edits tags. */
   readonly selectedTags?: ReadonlyMap<string, Location>;
 }

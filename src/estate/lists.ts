@@ -13,3 +13,10 @@ export function missingFrom<T>(items: readonly T[], others: readonly T[], keyOf:
     return left <= 0;
   });
 }
+
+/** Each name that either list has, with its item on each side. `item` is the later of the two. */
+export function pairedByName<T extends { readonly name: string }>(before: readonly T[], after: readonly T[]) {
+  const byName = (items: readonly T[]) => new Map(items.map((item) => [item.name, item]));
+  const [was, is] = [byName(before), byName(after)];
+  return [...new Map([...was, ...is])].map(([name, item]) => ({ item, was: was.get(name), is: is.get(name) }));
+}

@@ -9,6 +9,7 @@ import {
 } from '../estate/index.js';
 import { consumerEffects, consumerGaps, skippedModels } from './consumers.js';
 import { planDeployment } from './deploy.js';
+import { disabledModels } from './disabled.js';
 import { faultsOf, gapsOf, introduced } from './faults.js';
 import { targetName } from './hooks.js';
 import type { Impact, ModelEffect, Verdict } from './impact.js';
@@ -90,7 +91,7 @@ function doubtedWrites(head: Revision, effects: ReadonlyMap<string, ModelEffect>
 }
 
 /** A hook or a function can carry a change back up the DAG, so the walk is repeated until it reaches nothing new. */
-function judge(base: Revision, estate: Estate, { selectedTags }: Production): Judgement {
+function judge(base: Revision, estate: Estate, selectedTags: Production['selectedTags']): Judgement {
   const unanalysed = unanalysedChanges(base.estate, estate, selectedTags);
   const indirect = {
     rewritten: new Set<string>(),
@@ -109,11 +110,7 @@ function judge(base: Revision, estate: Estate, { selectedTags }: Production): Ju
     const doubted = doubtedWrites(head, effects).filter(([id]) => !indirect.gaps.has(id));
     if (rewritten.length + called.length + doubted.length === 0) {
       const consumers = consumerEffects(base, head, effects);
-      const models = [
-        ...[...effects.values()].filter(isBuilt),
-        ...skippedModels(head, consumers, effects),
-        ...unanalysed.models,
-      ];
+      const models = [...[...effects.values()].filter(isBuilt), ...skippedModels(head, consumers, effects)];
       // No model answers for a source that none reads.
       const told = new Set(models.flatMap(({ gaps }) => gaps.map(({ message }) => message)));
       const untold = [...effects.values()].flatMap(({ gaps }) => gaps).filter(({ message }) => !told.has(message));
@@ -141,15 +138,19 @@ function judge(base: Revision, estate: Estate, { selectedTags }: Production): Ju
 
 /** What merging `headEstate` over `baseEstate` does to every model and consumer. */
 export function compareEstates(baseEstate: Estate, headEstate: Estate, production: Production = {}): Impact {
-  const { nextRun } = production;
+  const { nextRun, switchedOn, selectedTags } = production;
   const base = baseRevision(baseEstate);
-  const fresh = judge(base, headEstate, production);
+  const fresh = judge(base, headEstate, selectedTags);
   const { head } = fresh;
   const { models, consumers, problems, isStuck } = nextRun
-    ? withNextRun(fresh, judge(base, nextRun, production), nextRun)
+    ? withNextRun(fresh, judge(base, nextRun, selectedTags), nextRun)
     : { ...fresh, isStuck: false };
   const deployment = planDeployment(base, head, fresh.effects);
-  const found = { models, consumers, problems };
+  const whenOn = switchedOn && {
+    ...switchedOn,
+    effects: compareEstates(switchedOn.base, switchedOn.head, { nextRun: switchedOn.nextRun }).models,
+  };
+  const found = { models: [...models, ...disabledModels(baseEstate, headEstate, whenOn)], consumers, problems };
   return {
     verdict: verdictOf(found),
     ...found,

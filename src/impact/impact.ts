@@ -29,6 +29,8 @@ export interface ModelEffect {
   readonly owners: readonly string[];
   /** Whether it exists on both sides. A `created` or `deleted` model lists its columns as added or removed. */
   readonly presence: 'kept' | 'created' | 'deleted';
+  /** These settings disable it, and another target, engine or var may not. It is judged as if enabled, but never fails. */
+  readonly disabled?: true;
   /** Its own definition differs, whether through its file, a macro, a var or config. */
   readonly edited: boolean;
   /** It built before and now cannot; `faults` says why. */

@@ -6,6 +6,7 @@ import {
   isBuilt,
   type Location,
   type Operation,
+  pairedByName,
   type Problem,
   type Production,
   type Statement,
@@ -24,31 +25,18 @@ import {
 } from './hooks.js';
 import type { ModelEffect } from './impact.js';
 import { callsIn } from './indirect.js';
-import { unaffected } from './outline.js';
 import type { Revision } from './revision.js';
 import { selectorChanges } from './selectors.js';
 import { bothValues } from './settings.js';
-import { UNTAKEN } from './untaken.js';
-
-function paired<T extends { readonly name: string }>(before: readonly T[], after: readonly T[]) {
-  const [was, is] = [before, after].map((items) => new Map(items.map((item) => [item.name, item])));
-  return [...new Map([...(was ?? []), ...(is ?? [])])].map(([name, item]) => ({
-    item,
-    was: was?.get(name),
-    is: is?.get(name),
-  }));
-}
 
 export interface UnanalysedChanges {
   /** By asset. */
   readonly gaps: Map<string, Problem[]>;
   /** Those that reach no asset that we know of. */
   readonly problems: Problem[];
-  /** The disabled nodes that changed. */
-  readonly models: ModelEffect[];
 }
 
-function describe({ name, why, value }: Unanalysed, was?: Unanalysed, is?: Unanalysed): string {
+export function describeChange({ name, why, value }: Unanalysed, was?: Unanalysed, is?: Unanalysed): string {
   const change =
     value !== undefined ? bothValues(was?.value, is?.value) : !was ? 'is new' : !is ? 'is gone' : 'changed';
   return `${name}${value === undefined ? '' : ':'} ${change}. ${why}`;
@@ -73,23 +61,16 @@ export function unanalysedChanges(
   selectedTags: Production['selectedTags'],
 ): UnanalysedChanges {
   const selected = selectorChanges(base, head);
-  const changes: UnanalysedChanges = { gaps: selected.byAsset, problems: selected.problems, models: [] };
+  const changes: UnanalysedChanges = { gaps: selected.byAsset, problems: selected.problems };
   const add = (id: string, gap: Problem) => changes.gaps.set(id, [...(changes.gaps.get(id) ?? []), gap]);
   for (const [id, gap] of selectedTags?.size ? tagGaps(base, head, selectedTags) : []) add(id, gap);
-  const enabled = new Set([...base.assets, ...head.assets].map(({ id }) => id));
   // Every setting of a project that comes or goes would be news otherwise.
   const isKept = (dir: string) => [base, head].every(({ projects }) => projects.some((project) => project.dir === dir));
-  for (const { item, was, is } of paired(base.unanalysed, head.unanalysed)) {
+  for (const { item, was, is } of pairedByName(base.unanalysed, head.unanalysed)) {
     const { file, line, counts, reaches, asset } = item;
-    // A model that is switched on or off has an effect of its own.
-    if (was?.digest === is?.digest || (counts === 'edit' && !(was && is)) || enabled.has(asset?.id ?? '')) continue;
+    if (asset || was?.digest === is?.digest || (counts === 'edit' && !(was && is))) continue;
     if (reaches && 'project' in reaches && !isKept(reaches.project)) continue;
-    const message = describe(item, was, is);
-    if (asset) {
-      const effect = unaffected({ ...asset, location: { file, line }, owners: [] });
-      changes.models.push({ ...effect, edited: true, unknown: true, gaps: [{ file, line, ...UNTAKEN, message }] });
-      continue;
-    }
+    const message = describeChange(item, was, is);
     const gap: Problem = { file, line, severity: 'gap', code: 'unanalysed-change', message, fix: 'Review it by hand.' };
     const reached = head.assets.filter(
       (each) =>
@@ -109,7 +90,7 @@ function pairOf({ name, file, line }: Operation, was?: Operation, is?: Operation
 
 /** What the project's own hooks now do otherwise, and the tables that they write otherwise. */
 export function operationChanges(base: Revision, head: Revision): { problems: Problem[]; writes: string[] } {
-  const found = paired(base.estate.operations, head.estate.operations).map(({ item, was, is }) => {
+  const found = pairedByName(base.estate.operations, head.estate.operations).map(({ item, was, is }) => {
     const pair = pairOf(item, was, is);
     const writes = changedWrites(pair, base, head);
     const message = `${pair.subject} may write other data to ${writes.map((target) => `\`${targetName(target)}\``).join(', ')}.`;

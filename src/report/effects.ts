@@ -43,6 +43,7 @@ export function outcomes(model: ModelEffect, subject: Subject): Text[] {
     ...(model.presence === 'kept' ? resultChanges(model) : [arrivalOrDeparture(model, subject)]),
     model.writes !== undefined && ['its hooks may write other data to ', names(model.writes.map(targetName), 2)],
     isUnanalysed(model) && 'not fully analysed',
+    model.disabled === true && 'only where another target, engine or var enables it',
   ]);
 }
 

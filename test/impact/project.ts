@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { compileEstate, compileRevision, productionOf } from '../../src/dbt/index.js';
+import { compileEstate, compileSide, productionOf } from '../../src/dbt/index.js';
 import { compareEstates } from '../../src/impact/index.js';
 
 export const LIBRARY = {
@@ -28,10 +28,12 @@ export const estateOf = (files, dialect) => compileEstate(...inputsOf(files, dia
 
 /** The impact of `change` on the library with `extra` files. Null deletes a file. */
 export async function impactOf(change, extra = {}, dialect) {
-  const base = await estateOf({ ...LIBRARY, ...extra }, dialect);
-  const inputs = inputsOf({ ...LIBRARY, ...extra, ...change }, dialect);
-  const head = await compileRevision(...inputs);
-  return compareEstates(base, head.estate, await productionOf(base, head, ...inputs));
+  const side = (files) => {
+    const [tree, settings] = inputsOf({ ...LIBRARY, ...extra, ...files }, dialect);
+    return compileSide({ tree, settings });
+  };
+  const [base, head] = [await side({}), await side(change)];
+  return compareEstates(base.compilation.estate, head.compilation.estate, await productionOf(base, head));
 }
 
 /** Each model's effect in a few words: `rows`, `~changed`, `+added`, `-removed`. */

@@ -105,9 +105,22 @@ describe('an edit that these settings do not run is unknown', () => {
     ['target', `{{ config(enabled=${ELSEWHERE}) }}`],
     ['engine', "{{ config(enabled=target.type == 'trino') }}"],
     ['var', "{{ config(enabled=var('late_days') > 99) }}"],
-  ])('and in a model that another %s enables', async (_, config) => {
-    const impact = await edited({ 'models/x.sql': LOANS, 'models/z.sql': `${config}select @` });
-    expect([impact.verdict, summary(impact)]).toEqual(['unknown', { z: 'unknown' }]);
+  ])('but a model that another %s enables is judged as if it were, and never fails', async (_, config) => {
+    const z = (sql) => ({ 'models/z.sql': `${config}select ${sql} as a from {{ ref('loans') }}` });
+    const base = { ...z('fine'), 'models/after_z.sql': `${config}select a from {{ ref('z') }}` };
+    const impact = await impactOf(z('fine * 2'), base);
+    expect([impact.verdict, summary(impact)]).toEqual(['changes-data', { z: '~a', after_z: '~a' }]);
+    expect([impact.models[0].disabled, impact.deployment.commands]).toEqual([true, []]);
+    expect(summary(await impactOf(z('fee'), base))).toEqual({ z: 'unknown', after_z: 'unknown' });
+    expect((await impactOf(z('fine /* pence */'), base)).verdict).toBe('no-change');
+  });
+
+  test("and in one engine's model that shares its name with another's", async () => {
+    const twin = {
+      'models/x.sql': LOANS,
+      'models/trino/x.sql': "{{ config(enabled=target.type == 'trino') }}select @",
+    };
+    expect((await edited(twin)).verdict).toBe('unknown');
   });
 
   test('and in a naming macro, once for the project', async () => {
@@ -208,6 +221,10 @@ describe('other edits keep their verdict', () => {
   });
 
   test('new layout inside a branch', async () => {
+    expect((await edited(x(when(ELSEWHERE, "@ > 'A'")), 'where abs(fine)', 'WHERE ABS(fine)')).verdict).toBe(
+      'no-change',
+    );
+    expect((await edited(x(when(ELSEWHERE, "where fine > '@'")), 'and', 'AND')).verdict).toBe('unknown');
     expect((await edited(x(when(ELSEWHERE, '@limit@1@')), ' ', '\\n  ')).verdict).toBe('no-change');
   });
 

@@ -1,7 +1,7 @@
 // Past dbt's index, which would load the validators of dbt's artifacts.
-import { type Compilation, compileRevision } from '../../dbt/compile.js';
-import { productionOf } from '../../dbt/production.js';
-import type { Cache, CompileHooks, CompileSettings, FileTree } from '../../dbt/index.js';
+import type { Compilation } from '../../dbt/compile.js';
+import { compileSide, productionOf } from '../../dbt/production.js';
+import type { Cache, CompileHooks, FileTree } from '../../dbt/index.js';
 import type { Asset } from '../../estate/index.js';
 import { compareEstates, jobChanges, ownChanges } from '../../impact/index.js';
 import { earlierStates, statesOf } from '../history/states.js';
@@ -44,17 +44,6 @@ function withCachedTexts(tree: FileTree, cache: Cache): FileTree {
 export async function perform(task: Task, { cache, read, reporter, memory }: Host): Promise<Answer> {
   const treeOf = (side: Side, { files }: Revision): FileTree => ({ files, read: (paths) => read(side, paths) });
 
-  const inputsOf = (side: Side, revision: Revision): [FileTree, CompileSettings, CompileHooks] => [
-    treeOf(side, revision),
-    { ...task.settings, abandoned: revision.abandoned, unavailablePackages: revision.unavailablePackages },
-    {
-      cache,
-      onWork: (file) => reporter.startWork({ side, file }),
-      onWorkEnd: () => reporter.endWork(),
-      onProgress: (stage, done, total) => reporter.progress({ side, stage, done, total }),
-    },
-  ];
-
   async function flushed<T>(work: Promise<T>): Promise<T> {
     const result = await work;
     reporter.endWork();
@@ -62,8 +51,19 @@ export async function perform(task: Task, { cache, read, reporter, memory }: Hos
     return result;
   }
 
-  const compile = (side: Side, revision: Revision, earlier?: Compilation): Promise<Compilation> =>
-    flushed(compileRevision(...inputsOf(side, revision), earlier));
+  function compileFor(side: Side, revision: Revision, earlier?: Compilation) {
+    const { abandoned, unavailablePackages } = revision;
+    const hooks: CompileHooks = {
+      cache,
+      onWork: (file) => reporter.startWork({ side, file }),
+      onWorkEnd: () => reporter.endWork(),
+      onProgress: (stage, done, total) => reporter.progress({ side, stage, done, total }),
+    };
+    const settings = { ...task.settings, abandoned, unavailablePackages };
+    return flushed(compileSide({ tree: treeOf(side, revision), settings, hooks }, earlier));
+  }
+
+  const compile = async (...args: Parameters<typeof compileFor>) => (await compileFor(...args)).compilation;
 
   const { question } = task;
   switch (question.kind) {
@@ -73,11 +73,11 @@ export async function perform(task: Task, { cache, read, reporter, memory }: Hos
       return { kind: 'lineage', estate: { ...estate, assets } };
     }
     case 'impact': {
-      const base = (memory.base = await compile('base', task.base, memory.base));
-      const head = await compile('head', task.head, base);
-      const production = await flushed(productionOf(base.estate, head, ...inputsOf('head', task.head)));
-      const impact = compareEstates(base.estate, head.estate, production);
-      const extras = question.forWarehouse ? { jobs: jobChanges(base.estate, head.estate) } : { outline: undefined };
+      const base = await compileFor('base', task.base, memory.base);
+      const head = await compileFor('head', task.head, (memory.base = base.compilation));
+      const [before, after] = [base.compilation.estate, head.compilation.estate];
+      const impact = compareEstates(before, after, await flushed(productionOf(base, head)));
+      const extras = question.forWarehouse ? { jobs: jobChanges(before, after) } : { outline: undefined };
       return { kind: 'impact', impact: { ...impact, ...extras } };
     }
     case 'states': {

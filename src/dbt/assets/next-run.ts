@@ -80,6 +80,11 @@ function seedPolicy({ definition, shape, settings }: Asset, table: Asset, dialec
 
 function policyOf(asset: Asset, table: Asset, build: Build, dialect: DialectName): Policy | undefined {
   const { kind } = asset;
+  const isRemade = asset.hooks?.statements.some(
+    ({ action, target, text }) =>
+      action === 'replace' && target === asset.id && /^(drop|create or replace)\b/i.test(text),
+  );
+  if (isRemade) return undefined;
   if (kind === 'snapshot') return { added: 'appended', removed: 'kept', positional: false, cause: '' };
   if (build.fullRefresh === true) return undefined;
   if (kind === 'seed') return seedPolicy(asset, table, dialect);

@@ -22,7 +22,7 @@ const words = (text: string): string[] => text.split(/\s+/);
 
 /** They describe a node. A template that reads one is rendered with it. */
 const DESCRIPTIVE = words(`tags meta docs description group access persist_docs freshness loaded_at_field
-  loaded_at_query labels query_tag`);
+  loaded_at_query labels query_tag static_analysis`);
 
 /** They change how a node runs, and not what it holds. */
 export const RUN_CONFIG = words(`cluster_by automatic_clustering snowflake_warehouse databricks_compute transient secure

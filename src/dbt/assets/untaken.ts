@@ -43,12 +43,14 @@ export const wordsOf = (node: Parsed): string[] => [
   ...hooksOf(node).flatMap(({ sql }) => wordsIn(sql)),
 ];
 
-/** The disabled nodes that another target, engine or var may enable. */
+/** Whether another target, engine or var may enable a disabled node. */
+export const isSwitchable = (node: Parsed): boolean =>
+  node.member.editable && (node.parseVaries === true || switchesOf(node).some(({ key }) => key === 'enabled'));
+
 export function switchedOff(renderer: Renderer, disabled: readonly Parsed[]): Unanalysed[] {
   return disabled.flatMap((node): Unanalysed[] => {
     const { kind, member, project, uniqueId: id } = node;
-    if (!member.editable || (kind !== 'model' && kind !== 'seed' && kind !== 'snapshot')) return [];
-    if (!node.parseVaries && !switchesOf(node).some(({ key }) => key === 'enabled')) return [];
+    if (kind === 'source' || kind === 'test' || !isSwitchable(node)) return [];
     const name = displayNameOf(node);
     const digest = digestOf(
       renderer.codeKey(node),
@@ -61,7 +63,7 @@ export function switchedOff(renderer: Renderer, disabled: readonly Parsed[]): Un
     return [
       {
         ...node.location,
-        name: `The ${kind} \`${name}\``,
+        name: `The ${kind} in \`${node.location.file}\`, \`${name}\`,`,
         why: 'It is disabled under these settings, so what it does under another target, engine or var is not analysed.',
         digest,
         asset: { id, name, kind, relation: `${database}.${schema}.${node.name}` },

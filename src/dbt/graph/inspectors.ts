@@ -10,6 +10,10 @@ function readsGraph(node: Node): boolean {
   return /\bgraph\b/.test(words) || macros.some(({ source }) => /\bgraph\s*[.[]/.test(source));
 }
 
+/** A project may give such a package a seed, of exceptions for one. */
+const isOwn = (reader: Node, member: Member, kind: Node['kind']): boolean =>
+  member === reader.member ? kind !== 'source' || INSPECTORS.has(member.name) : kind === 'seed' && member.editable;
+
 /**
  * The installed packages whose models only describe the project: they read its `graph` and none of its tables, and
  * no other model reads theirs. Every new node changes them, which tells a reviewer nothing.
@@ -18,11 +22,7 @@ export function inspectorsIn(registry: Registry): Set<Member> {
   const models = registry.nodes.filter(({ kind }) => kind === 'model' || kind === 'snapshot');
   const linked = new Set(
     models.flatMap((node) =>
-      registry
-        .parentsOf(node)
-        .flatMap(({ member, kind }) =>
-          member !== node.member || (kind === 'source' && !INSPECTORS.has(member.name)) ? [member, node.member] : [],
-        ),
+      registry.parentsOf(node).flatMap(({ member, kind }) => (isOwn(node, member, kind) ? [] : [member, node.member])),
     ),
   );
   const inspectors = new Set<Member>();

@@ -45,9 +45,16 @@ export function mayLeave(body: Body): boolean {
 const withoutLayout = (text: string): string =>
   text.trim().replace(/\s+/g, (space) => (space.includes('\n') && text.includes('--') ? '\n' : ' '));
 
+/** What a formatter changes: the case of SQL's keywords and function names, outside quotes. */
+const CASELESS =
+  /'[^']*'?|"[^"]*"?|(?<![\w.:])(?:\w+(?=\()|select|from|where|and|or|not|as|on|in|is|null|join|case|when|then|else|end|limit)\b/gi;
+
+const withoutCase = (text: string): string =>
+  text.replace(CASELESS, (word) => (/^['"]/.test(word) ? word : word.toLowerCase()));
+
 function spelt(key: string, value: unknown): unknown {
   if (key === 'line') return undefined;
-  if (key === 'text' && typeof value === 'string') return withoutLayout(value);
+  if (key === 'text' && typeof value === 'string') return withoutCase(withoutLayout(value));
   return typeof value === 'bigint' ? `${value}n` : value;
 }
 
