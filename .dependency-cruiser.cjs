@@ -1,5 +1,10 @@
 const PURE = ['jinja', 'sql', 'estate', 'dbt', 'impact', 'runtime', 'ask', 'report'];
-const OUTSIDE = ['git', 'store', 'packages', 'connectors'];
+const COMMON = ['errors', 'secrets'];
+const OUTSIDE = ['git', 'store', 'packages', 'connectors', 'sandbox'];
+const USE_CASES = ['project', 'history', 'ingest', 'maintenance', 'review', 'questions', 'explore', 'setup', 'demo'];
+const SURFACES = ['github', 'slack', 'mcp', 'web'];
+/** A surface words and sends what the use cases give it. */
+const FOR_SURFACES = [...USE_CASES, ...COMMON, 'jobs', 'report', 'ask', 'impact', 'runtime', 'estate'];
 
 /** Each folder of `src/` and the folders it may import. docs/architecture.md draws the same order. */
 const MAY_IMPORT = {
@@ -16,12 +21,19 @@ const MAY_IMPORT = {
   git: ['secrets'],
   store: ['estate', 'impact', 'runtime'],
   packages: ['git'],
-  app: [...PURE, ...OUTSIDE, 'secrets'],
-  github: ['app', 'report', 'ask', 'impact', 'runtime', 'estate', 'secrets'],
-  slack: ['app', 'report', 'ask', 'secrets'],
-  mcp: ['app', 'report', 'ask', 'secrets'],
-  web: ['app', 'report', 'ask', 'impact', 'runtime', 'estate', 'secrets'],
-  cli: ['app', 'report', 'ask', 'impact', 'runtime', 'estate', 'secrets'],
+  errors: ['git', 'store'],
+  sandbox: [...PURE, 'errors', 'store', 'project', 'history'],
+  jobs: [...COMMON, 'store'],
+  // Each use case may build on those before it.
+  ...Object.fromEntries(
+    USE_CASES.map((folder, index) => [folder, [...PURE, ...COMMON, ...OUTSIDE, 'jobs', ...USE_CASES.slice(0, index)]]),
+  ),
+  github: [...FOR_SURFACES, 'git', 'store', 'server'],
+  slack: FOR_SURFACES,
+  mcp: FOR_SURFACES,
+  web: [...FOR_SURFACES, 'store'],
+  server: [...FOR_SURFACES, ...SURFACES, 'store'],
+  cli: [...FOR_SURFACES, ...SURFACES, 'server', 'sandbox', 'store'],
 };
 
 module.exports = {
@@ -37,8 +49,7 @@ module.exports = {
     ...Object.entries(MAY_IMPORT).map(([folder, allowed]) => ({
       name: `direction-${folder}`,
       severity: 'error',
-      // These commands start other surfaces, or speak through them.
-      from: { path: `^src/${folder}/`, pathNot: '^src/cli/commands/(serve|mcp|ui|impact|setup|doctor)\\.ts$' },
+      from: { path: `^src/${folder}/` },
       to: { path: '^src/', pathNot: `^src/(${[folder, ...allowed].join('|')})/` },
     })),
     {

@@ -4,8 +4,8 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
-import { Analyser } from '../dist/app/sandbox/analyser.js';
 import { estimateCost, summarise } from '../dist/runtime/index.js';
+import { Analyser } from '../dist/sandbox/analyser.js';
 import { editsFrom, LAST_BUILT, randomFrom, TABLES, tableStatements } from './estimator-edits.mjs';
 
 const PUBLISHED_SEEDS = [301, 302, 303];

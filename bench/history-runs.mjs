@@ -6,8 +6,9 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { randomUUID } from 'node:crypto';
 import { sql } from 'kysely';
-import { openWorkspace, runDemo } from '../dist/app/index.js';
-import { ingestEvents } from '../dist/app/ingest/index.js';
+import { runDemo } from '../dist/demo/demo.js';
+import { ingestEvents } from '../dist/ingest/index.js';
+import { openWorkspace } from '../dist/project/workspace.js';
 import { measureCall, measureCli, medianOf } from './measure.mjs';
 
 const SIZES = [10_000, 1_000_000];

@@ -3,7 +3,8 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { indexCheckout, openHistory, openWorkspace, repositoryKeyOf } from '../dist/app/index.js';
+import { indexCheckout, openHistory, repositoryKeyOf } from '../dist/history/index.js';
+import { openWorkspace } from '../dist/project/workspace.js';
 
 const HOPS = 20;
 const WALKS = 51;

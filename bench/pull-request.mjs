@@ -2,7 +2,8 @@
 import { execFileSync } from 'node:child_process';
 import { copyFileSync, cpSync, lstatSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { openWorkspace, reviewChange } from '../dist/app/index.js';
+import { openWorkspace } from '../dist/project/workspace.js';
+import { reviewChange } from '../dist/review/review.js';
 import { measureCall, measureCli, medianOf } from './measure.mjs';
 
 const RUNS = 5;

@@ -4,7 +4,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
-import { checkoutImpact, openWorkspace } from '../dist/app/index.js';
+import { openWorkspace } from '../dist/project/workspace.js';
+import { checkoutImpact } from '../dist/review/checkout.js';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -6,10 +6,10 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 register('./typescript.mjs', import.meta.url);
-export const { AppServer } = await import('../../test/support/app-server.ts');
-export const { postWebhook } = await import('../../test/support/github/deliveries.ts');
-export const { pullRequestEvent } = await import('../../test/support/github/payloads.ts');
-const { GitHubDouble } = await import('../../test/support/github/double.ts');
+export const { AppServer } = await import('../../test/support/app-server.js');
+export const { postWebhook } = await import('../../test/support/github/deliveries.js');
+export const { pullRequestEvent } = await import('../../test/support/github/payloads.js');
+const { GitHubDouble } = await import('../../test/support/github/double.js');
 
 /** Runs `work` with a double, and a `start` whose servers share one data folder. */
 export async function withRig(work) {

@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { TransientError } from '../app/transient-error.js';
+import { TransientError } from '../errors/transient.js';
 import { withoutSecrets } from '../secrets/index.js';
 import { EXIT } from './status.js';
 
@@ -9,7 +9,8 @@ export const printable = (text: string): string =>
 
 /** Sets the exit status. The last line written names the cause, for programs that keep only that. */
 export async function reportFailure(error: unknown): Promise<void> {
-  const { InputError, messageOf, storageTrouble } = await import('../app/index.js');
+  const { InputError, messageOf } = await import('../errors/input.js');
+  const { storageTrouble } = await import('../store/index.js');
   const isTransient = error instanceof TransientError;
   const advice = isTransient || error instanceof InputError ? error.message : storageTrouble(error);
   const lines =

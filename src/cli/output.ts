@@ -1,5 +1,5 @@
-import type { CheckoutImpact } from '../app/index.js';
 import type { Answer } from '../ask/index.js';
+import type { CheckoutImpact } from '../review/checkout.js';
 import { withoutSecrets } from '../secrets/index.js';
 import { printable } from './failure.js';
 import type { Format } from './options.js';

@@ -1,4 +1,4 @@
-import type { Progress } from '../app/sandbox/index.js';
+import type { Progress } from '../sandbox/index.js';
 
 export interface ProgressLine {
   readonly update: (progress: Progress) => void;

@@ -1,8 +1,8 @@
 import picocolors from 'picocolors';
-import { MAX_COMMITS, type Replay, type ReplayedChange } from '../app/index.js';
 import { VERDICTS } from '../impact/impact.js';
 import { COMMENT_MARKER, oneLine, renderComment, renderTerminal, toMarkdown } from '../report/index.js';
 import { counted } from '../report/text.js';
+import { MAX_COMMITS, type Replay, type ReplayedChange } from '../setup/index.js';
 import type { Format } from './options.js';
 
 const ENDS = {

@@ -1,11 +1,9 @@
-import type * as App from '../app/local.js';
-import { type Analyser, openAnalyser, type Progress } from '../app/sandbox/index.js';
-import type { Workspace } from '../app/workspace.js';
+import type { Workspace } from '../project/workspace.js';
+import { type Analyser, openAnalyser, type Progress } from '../sandbox/index.js';
 import type { CommonOptions } from './options.js';
 import { progressLine } from './progress.js';
 
 export interface Session {
-  readonly app: typeof App;
   readonly analyser: Analyser;
   readonly onProgress: (progress: Progress) => void;
 }
@@ -15,7 +13,7 @@ export async function inSession<T>({ dataDir }: CommonOptions, work: (session: S
   const analyser = openAnalyser(dataDir);
   const progress = progressLine(process.stderr);
   try {
-    return await work({ app: await import('../app/local.js'), analyser, onProgress: progress.update });
+    return await work({ analyser, onProgress: progress.update });
   } finally {
     progress.clear();
     await analyser.close();
@@ -27,7 +25,7 @@ export async function inWorkspace<T>(
   { dataDir }: CommonOptions,
   work: (workspace: Workspace) => Promise<T>,
 ): Promise<T> {
-  const { openWorkspace } = await import('../app/workspace.js');
+  const { openWorkspace } = await import('../project/workspace.js');
   const workspace = await openWorkspace({ dataDir });
   try {
     return await work(workspace);

@@ -4,7 +4,7 @@ import { analyses } from './consumers/analyses.js';
 import { exposures } from './consumers/exposures.js';
 import { ExpressionColumns } from './consumers/expressions.js';
 import { genericTests } from './consumers/generic-tests.js';
-import { enabledEntries, type ConfiguredEntry, type Listed, type Surroundings } from './consumers/reads.js';
+import { enabledEntries, type ConfiguredEntry, type Listed, type ProjectContext } from './consumers/reads.js';
 import { SemanticLayer } from './consumers/semantic-layer.js';
 import { distinctAcrossProjects, withoutDuplicates, withRelationClashes } from './graph/admit.js';
 import { Registry } from './graph/registry.js';
@@ -64,11 +64,11 @@ async function load(renderer: Renderer, project: Project, problems: Problem[]): 
 }
 
 /** The consumers that templates see in `graph`. */
-function listedConsumers(surroundings: Surroundings): Listed[] {
-  const semantics = new SemanticLayer(surroundings);
-  const nodes = surroundings.registry.nodes.filter(({ project }) => project === surroundings.project);
-  const tests = nodes.flatMap((node) => genericTests(surroundings, node));
-  return [...exposures(surroundings, semantics), ...semantics.consumers(), ...tests];
+function listedConsumers(context: ProjectContext): Listed[] {
+  const semantics = new SemanticLayer(context);
+  const nodes = context.registry.nodes.filter(({ project }) => project === context.project);
+  const tests = nodes.flatMap((node) => genericTests(context, node));
+  return [...exposures(context, semantics), ...semantics.consumers(), ...tests];
 }
 
 export async function readOutline(renderer: Renderer, settings: CompileSettings): Promise<Outline> {
@@ -86,17 +86,17 @@ export async function readOutline(renderer: Renderer, settings: CompileSettings)
   const registry = new Registry(projects, distinctAcrossProjects(nodes), disabled);
   problems.push(...foreignKeyFaults(registry));
   const expressions = new ExpressionColumns(workspace.cache, settings.dialect);
-  const surroundings = loaded.map(({ project, config }) => ({ project, config, registry, expressions, problems }));
+  const context = loaded.map(({ project, config }) => ({ project, config, registry, expressions, problems }));
   const otherConsumers: Consumer[] = [];
-  for (const each of surroundings) otherConsumers.push(...(await analyses(renderer, each)));
+  for (const each of context) otherConsumers.push(...(await analyses(renderer, each)));
   return {
     projects,
     declared: loaded.flatMap(({ declared }) => declared),
     nodes,
     disabled,
     registry,
-    inGraph: surroundings.flatMap(listedConsumers),
-    unitTests: surroundings.flatMap((each) => enabledEntries(each, 'unit_tests')),
+    inGraph: context.flatMap(listedConsumers),
+    unitTests: context.flatMap((each) => enabledEntries(each, 'unit_tests')),
     otherConsumers,
     switchedOff: switchedOff(renderer, disabled),
     problems,

@@ -1,14 +1,11 @@
 /** Adds production's figures to a merged pull request's report, beside those that it foresaw. */
-import {
-  ACTUALS_EXPIRE_MS,
-  actualsOf,
-  Predictions,
-  type Queue,
-  RecordedPulls,
-  type Review,
-  type Workspace,
-} from '../app/index.js';
+import { ACTUALS_EXPIRE_MS, actualsOf } from '../history/runs/index.js';
+import type { Queue } from '../jobs/queue.js';
+import type { Workspace } from '../project/workspace.js';
 import { type Notice, withActuals } from '../report/index.js';
+import { RecordedPulls } from '../review/pulls/index.js';
+import type { Review } from '../review/review.js';
+import { Predictions } from '../store/index.js';
 import { ensureComment, findOwnComment } from './comment.js';
 import { pullRequestJob, REPOSITORY } from './jobs.js';
 import { isPublic, type Target } from './pull-request.js';

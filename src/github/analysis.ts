@@ -1,6 +1,9 @@
 /** Fetches the commit to review, and analyses it. */
-import { githubKey, mirrorPullRequest, type Trial, type Workspace } from '../app/index.js';
+import { mirrorPullRequest } from '../git/index.js';
+import { githubKey } from '../history/index.js';
+import type { Workspace } from '../project/workspace.js';
 import type { Notice } from '../report/index.js';
+import type { Trial } from '../review/suggestions.js';
 import { HeadMoved } from './faults.js';
 import type { Findings } from './outcome.js';
 import type { Revision, Target } from './pull-request.js';

@@ -1,6 +1,6 @@
-import { type Diff, filesAt, lineOnHead } from '../app/index.js';
 import type { Impact } from '../impact/index.js';
 import { annotations } from '../report/index.js';
+import { type Diff, filesAt, lineOnHead } from '../review/hunks.js';
 
 export interface CheckAnnotation {
   readonly path: string;

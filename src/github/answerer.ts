@@ -1,20 +1,13 @@
 import type { Logger } from 'probot';
 import { z } from 'zod';
-import {
-  askInPullRequest,
-  type Attempt,
-  type Draft,
-  InputError,
-  mirrorPullRequest,
-  settingsAt,
-  TURN,
-  type Turns,
-  type Worker,
-  type Workspace,
-} from '../app/index.js';
 import { Thread } from '../ask/index.js';
+import { InputError } from '../errors/input.js';
+import { mirrorPullRequest } from '../git/index.js';
+import type { Attempt, Worker } from '../jobs/queue.js';
+import type { Workspace } from '../project/workspace.js';
+import { askInPullRequest, type Draft, settingsAt, TURN, type Turns } from '../questions/conversations/index.js';
 import type { AppClient } from './client.js';
-import { isPassing } from './faults.js';
+import { isTransient } from './faults.js';
 import { usingMirror } from './mirroring.js';
 import { type Connection, isPublic } from './pull-request.js';
 import { askerCanWrite, hasReply, postReply, QUESTION, react } from './question.js';
@@ -70,7 +63,7 @@ export class Answerer implements Worker {
       },
       apologise: (err) => {
         // Someone who may not ask gets no apology, so until that is known, giving up would lose the question unseen.
-        if (this.waitAskedBy(err) !== undefined || (!mayAsk && isPassing(err))) throw err;
+        if (this.waitAskedBy(err) !== undefined || (!mayAsk && isTransient(err))) throw err;
         this.log.error({ err, lane: attempt.lane }, 'Could not answer a question');
         if (!mayAsk) return undefined;
         return failureReply(err instanceof InputError ? publicMessage(err, this.workspace.dataDir) : undefined);

@@ -1,7 +1,10 @@
 /** What the server does on a timer. These are no jobs, as they must not wait behind a backlog. */
 import type { Logger } from 'probot';
-import { Marks, type Queue, recur, type Recurring, type Workspace } from '../app/index.js';
+import type { Queue } from '../jobs/queue.js';
+import { recur, type Recurring } from '../jobs/recurring.js';
+import type { Workspace } from '../project/workspace.js';
 import { MINUTE } from '../runtime/durations.js';
+import { Marks } from '../store/index.js';
 import { ACTUALS_INTERVAL_MS, queueActuals } from './actuals.js';
 import type { AppClient } from './client.js';
 import { rateLimitWait } from './rate-limit.js';

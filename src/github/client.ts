@@ -1,6 +1,6 @@
 import { type Logger, Probot, ProbotOctokit } from 'probot';
 import { z } from 'zod';
-import { Hopeless } from '../app/index.js';
+import { PermanentError } from '../jobs/queue.js';
 import type { ServerConfig } from './config.js';
 import { Uninstalled } from './faults.js';
 import type { Repository } from './jobs.js';
@@ -131,6 +131,7 @@ export class AppClient {
 function explainRefusal(cause: unknown): never {
   const status = statusOf(cause);
   if (status === 404 || status === 422) throw new Uninstalled('The App is no longer installed there', { cause });
-  if (status === 403 && /suspended/i.test(String(cause))) throw new Hopeless('The App is suspended there', { cause });
+  if (status === 403 && /suspended/i.test(String(cause)))
+    throw new PermanentError('The App is suspended there', { cause });
   throw cause;
 }

@@ -1,7 +1,7 @@
 import { createPrivateKey } from 'node:crypto';
 import { getPrivateKey } from '@probot/get-private-key';
 import { z } from 'zod';
-import { InputError } from '../app/index.js';
+import { InputError } from '../errors/input.js';
 
 export const WEBHOOK_PATH = '/api/github/webhooks';
 

@@ -1,10 +1,11 @@
 /** Which faults pass by themselves, and so are worth trying again after they have been shown. */
-import { Hopeless, isPassingFault } from '../app/index.js';
+import { isTransientFault } from '../errors/faults.js';
+import { PermanentError } from '../jobs/queue.js';
 import { isOutage, statusOf } from './patience.js';
 import { rateLimitWait } from './rate-limit.js';
 
 /** The App has been uninstalled, or has lost this repository. */
-export class Uninstalled extends Hopeless {}
+export class Uninstalled extends PermanentError {}
 
 /** Git and the API disagree for a moment after a push. */
 export class HeadMoved extends Error {
@@ -12,9 +13,9 @@ export class HeadMoved extends Error {
 }
 
 /** A 401 is a token that expired or was revoked. Each attempt has a new one. */
-export const isPassing = (error: unknown): boolean =>
+export const isTransient = (error: unknown): boolean =>
   isOutage(error) ||
   statusOf(error) === 401 ||
   rateLimitWait(error) !== undefined ||
   error instanceof HeadMoved ||
-  isPassingFault(error);
+  isTransientFault(error);

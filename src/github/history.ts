@@ -1,16 +1,11 @@
 import type { Context, Logger, Probot } from 'probot';
-import {
-  type Attempt,
-  indexMirror,
-  InputError,
-  mirrorBranch,
-  type Queue,
-  removeMirror,
-  type Worker,
-  type Workspace,
-} from '../app/index.js';
+import { InputError } from '../errors/input.js';
+import { mirrorBranch, removeMirror } from '../git/index.js';
+import { indexMirror } from '../history/index.js';
+import type { Attempt, Queue, Worker } from '../jobs/queue.js';
+import type { Workspace } from '../project/workspace.js';
 import type { AppClient } from './client.js';
-import { isPassing, Uninstalled } from './faults.js';
+import { isTransient, Uninstalled } from './faults.js';
 import { INDEX, indexJob, type IndexJob } from './jobs.js';
 import { usingMirror } from './mirroring.js';
 
@@ -57,7 +52,7 @@ export function subscribeToHistory(probot: Probot, queue: Queue): void {
 }
 
 /** Takes the jobs that index a default branch, and passes on the rest. One slice runs at a time, so a review never lacks a slot. */
-export class Historian implements Worker {
+export class IndexWorker implements Worker {
   private isBusy = false;
   private lastTurnAt = 0;
 
@@ -90,7 +85,7 @@ export class Historian implements Worker {
       if (await usingMirror(mirroring, () => this.slice(job, attempt))) await goOn(Math.min(TURN_MS, this.sliceMs));
     } catch (err) {
       if (err instanceof Uninstalled) return await removeMirror(dataDir, job.repositoryId);
-      if (!(err instanceof InputError) || isPassing(err)) throw err;
+      if (!(err instanceof InputError) || isTransient(err)) throw err;
       this.log.warn({ err, lane: attempt.lane }, 'Could not index the history; the next push tries again');
     } finally {
       this.isBusy = false;

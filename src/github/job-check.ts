@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Attempt } from '../app/index.js';
+import type { Attempt } from '../jobs/queue.js';
 import { type CheckResult, completeCheckRun, createCheckRun, listCheckRuns } from './check-run.js';
 import { superseded } from './outcome.js';
 import type { Target } from './pull-request.js';

@@ -1,5 +1,6 @@
 import type { Context, Logger } from 'probot';
-import type { Queue, Turns } from '../app/index.js';
+import type { Queue } from '../jobs/queue.js';
+import type { Turns } from '../questions/conversations/index.js';
 import type { AppClient } from './client.js';
 import { questionIn } from './mention.js';
 import { askerCanWrite, type Question, react } from './question.js';

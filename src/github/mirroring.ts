@@ -1,5 +1,6 @@
 import type { Logger } from 'probot';
-import { type Attempt, withSoundMirror } from '../app/index.js';
+import { withSoundMirror } from '../git/index.js';
+import type { Attempt } from '../jobs/queue.js';
 import { indexLane } from './jobs.js';
 
 interface Mirroring {

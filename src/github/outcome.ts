@@ -1,5 +1,5 @@
-import type { Review } from '../app/index.js';
 import { type Notice, renderCheck, renderComment, renderNotice, type ReportContext } from '../report/index.js';
+import type { Review } from '../review/review.js';
 import { checkAnnotations } from './annotations.js';
 import type { CheckResult } from './check-run.js';
 import type { Revision } from './pull-request.js';
@@ -36,7 +36,7 @@ export function isAcknowledged({ impact, settings }: Findings, { labels }: Revis
   return impact.verdict === 'breaking' && labels.some((name) => name.toLowerCase() === label);
 }
 
-export type Surroundings = Pick<ReportContext, 'repositoryUrl' | 'pageUrl' | 'overlaps' | 'base'>;
+export type PullContext = Pick<ReportContext, 'repositoryUrl' | 'pageUrl' | 'overlaps' | 'base'>;
 
 function judgement(findings: Findings, revision: Revision) {
   const { impact, settings } = findings;
@@ -46,21 +46,21 @@ function judgement(findings: Findings, revision: Revision) {
   return { acknowledged, conclusion, blocks: impact.verdict === 'breaking' && conclusion === 'failure' };
 }
 
-export function reportContext(findings: Findings, revision: Revision, surroundings: Surroundings): ReportContext {
+export function reportContext(findings: Findings, revision: Revision, pullContext: PullContext): ReportContext {
   const { settings, mergeBase, headSha, mentions } = findings;
   const { acknowledged, blocks } = judgement(findings, revision);
   const label = acknowledged || blocks ? { name: settings.check.label, applied: acknowledged } : undefined;
-  return { ...surroundings, mergeBase, headSha, mentions, label };
+  return { ...pullContext, mergeBase, headSha, mentions, label };
 }
 
 export async function reviewOutcome(
   findings: Findings,
   revision: Revision,
-  surroundings: Surroundings,
+  pullContext: PullContext,
 ): Promise<Outcome> {
   const { impact } = findings;
   const { conclusion, blocks } = judgement(findings, revision);
-  const context = reportContext(findings, revision, surroundings);
+  const context = reportContext(findings, revision, pullContext);
   return {
     check: {
       ...renderCheck(impact, context),

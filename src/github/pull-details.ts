@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { PullDetails } from '../app/index.js';
+import type { PullDetails } from '../review/pulls/index.js';
 
 const time = z
   .string()

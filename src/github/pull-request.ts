@@ -1,5 +1,5 @@
 import type { ProbotOctokit } from 'probot';
-import type { PullDetails } from '../app/index.js';
+import type { PullDetails } from '../review/pulls/index.js';
 import type { ReviewJob } from './jobs.js';
 import { detailsOf } from './pull-details.js';
 

@@ -1,8 +1,11 @@
 /** Keeps each pull request's reports for the web app. */
+import { setImmediate } from 'node:timers/promises';
 import type { Probot } from 'probot';
-import { giveWay, impactReport, noticeReport, type Queue, RecordedPulls, type Workspace } from '../app/index.js';
+import type { Queue } from '../jobs/queue.js';
+import type { Workspace } from '../project/workspace.js';
 import type { Notice } from '../report/index.js';
-import { type Findings, reportContext, type Surroundings } from './outcome.js';
+import { impactReport, noticeReport, RecordedPulls } from '../review/pulls/index.js';
+import { type Findings, reportContext, type PullContext } from './outcome.js';
 import { detailsOf } from './pull-details.js';
 import { readRevision, type Revision, type Target } from './pull-request.js';
 import { repositoryOf } from './webhooks.js';
@@ -15,16 +18,16 @@ export async function recordReport(
   target: Target,
   revision: Revision,
   analysis: Findings | Notice,
-  surroundings: Surroundings,
+  pullContext: PullContext,
 ): Promise<boolean> {
   const pulls = new RecordedPulls(store, target.repositoryId);
   if (analysis.kind === 'no-dbt-change' && !(await pulls.has(target.number))) return false;
-  await giveWay();
+  await setImmediate();
   const report =
     analysis.kind === 'reviewed'
-      ? impactReport(analysis.impact, reportContext(analysis, revision, surroundings), Date.now())
+      ? impactReport(analysis.impact, reportContext(analysis, revision, pullContext), Date.now())
       : noticeReport(analysis, revision.headSha, Date.now());
-  await giveWay();
+  await setImmediate();
   await pulls.record({ name: `${target.owner}/${target.repo}`, url: target.repositoryUrl }, revision.pull, report);
   return true;
 }

@@ -1,4 +1,4 @@
-import { messageOf } from '../app/index.js';
+import { messageOf } from '../errors/input.js';
 import { withoutSecrets } from '../secrets/index.js';
 
 const ADDRESSES = /\b[a-z][a-z\d+]*:\/\/[^\s'"]+/gi;

@@ -1,8 +1,8 @@
 /** GitHub never sends a failed delivery again unless it is asked to. */
 import type { ProbotOctokit } from 'probot';
 import { z } from 'zod';
-import type { Marks } from '../app/index.js';
 import { DAY, MINUTE } from '../runtime/durations.js';
+import type { Marks } from '../store/index.js';
 import { statusOf } from './patience.js';
 
 const MARK = 'deliveries';

@@ -1,4 +1,4 @@
-import type { Attempt } from '../app/index.js';
+import type { Attempt } from '../jobs/queue.js';
 import { groupLane, pullRequestJob, type RerunJob } from './jobs.js';
 import type { Connection } from './pull-request.js';
 

@@ -1,4 +1,5 @@
-import { type Review, reviewChange, type ReviewRequest, type Workspace } from '../app/index.js';
+import type { Workspace } from '../project/workspace.js';
+import { type Review, reviewChange, type ReviewRequest } from '../review/review.js';
 
 /** A posted verdict stands until the next push, so one that a package host's outage may have changed is thrown away. */
 export async function reviewToPost(workspace: Workspace, request: ReviewRequest): Promise<Review> {

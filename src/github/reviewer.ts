@@ -1,33 +1,22 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Logger } from 'probot';
-import {
-  type Attempt,
-  giveWay,
-  Hopeless,
-  InputError,
-  isDiskFull,
-  Overlaps,
-  RecordedPulls,
-  type Worker,
-  type Workspace,
-} from '../app/index.js';
+import { InputError } from '../errors/input.js';
+import { type Attempt, PermanentError, type Worker } from '../jobs/queue.js';
+import type { Workspace } from '../project/workspace.js';
 import type { Notice } from '../report/index.js';
+import { Overlaps } from '../review/overlaps.js';
+import { RecordedPulls } from '../review/pulls/index.js';
+import { isDiskFull } from '../store/index.js';
 import { addActuals, rememberPredictions } from './actuals.js';
 import { analyse, type Analysis } from './analysis.js';
 import type { CheckResult } from './check-run.js';
 import type { AppClient } from './client.js';
 import { ensureComment, findOwnComment } from './comment.js';
-import { isPassing } from './faults.js';
+import { isTransient } from './faults.js';
 import { JobCheck } from './job-check.js';
 import { JOB, pullRequestJob } from './jobs.js';
 import { usingMirror } from './mirroring.js';
-import {
-  isAcknowledged,
-  noticeOutcome,
-  type Outcome,
-  reviewOutcome,
-  superseded,
-  type Surroundings,
-} from './outcome.js';
+import { isAcknowledged, noticeOutcome, type Outcome, reviewOutcome, superseded, type PullContext } from './outcome.js';
 import { ifOpen, readRevision, type Revision, type Target } from './pull-request.js';
 import { rateLimitWait } from './rate-limit.js';
 import { pageOf, recordReport, refreshDetails } from './record.js';
@@ -115,7 +104,7 @@ export class Reviewer implements Worker {
     try {
       return await usingMirror(mirroring, () => analyse(this.workspace, target, revision, options));
     } catch (error) {
-      if (attempt.signal.aborted || isPassing(error)) throw error;
+      if (attempt.signal.aborted || isTransient(error)) throw error;
       // A stop can kill the analysis, so it gets a second chance. More would only repeat a slow failure.
       if (attempt.attempt === 1 && !(error instanceof InputError)) throw error;
       return this.failure(error, revision.headSha);
@@ -133,7 +122,9 @@ export class Reviewer implements Worker {
     if (signal.aborted || rateLimitWait(error) !== undefined || !(isOverdue || isDiskFull(error))) throw error;
     if (headSha !== undefined) await this.show(stage, headSha, error, post);
     // A merge group does not outlive a failed check, and its branch goes with it.
-    throw isPassing(error) && !stage.target.group ? error : new Hopeless('The review keeps failing', { cause: error });
+    throw isTransient(error) && !stage.target.group
+      ? error
+      : new PermanentError('The review keeps failing', { cause: error });
   }
 
   private async show(
@@ -159,23 +150,23 @@ export class Reviewer implements Worker {
     const { headSha, baseBranch } = revision;
     if (!group && analysis.kind === 'reviewed') await overlaps.record(number, baseBranch, analysis.impact);
     if (!group && analysis.kind === 'no-dbt-change') await overlaps.forget(number);
-    const surroundings = { repositoryUrl, ...(!group && { base: baseBranch, overlaps: await overlaps.take(number) }) };
-    const pageUrl = group ? undefined : await this.keep(target, revision, analysis, surroundings);
-    await giveWay();
+    const pullContext = { repositoryUrl, ...(!group && { base: baseBranch, overlaps: await overlaps.take(number) }) };
+    const pageUrl = group ? undefined : await this.keep(target, revision, analysis, pullContext);
+    await setImmediate();
     const outcome =
       analysis.kind === 'reviewed'
-        ? await reviewOutcome(analysis, revision, { ...surroundings, pageUrl })
+        ? await reviewOutcome(analysis, revision, { ...pullContext, pageUrl })
         : noticeOutcome(analysis, headSha);
     const check = group ? outcome.check : await this.comment(target, revision, outcome);
     return { ...check, detailsUrl: pageUrl && `${pageUrl}?report=${headSha}` };
   }
 
   /** Returns the address of the pull request's page, if it has one. */
-  private async keep(target: Target, revision: Revision, analysis: Analysis, surroundings: Surroundings) {
+  private async keep(target: Target, revision: Revision, analysis: Analysis, pullContext: PullContext) {
     const { store } = this.workspace;
     const fullest = (analysis.kind === 'reviewed' && analysis.inPrivate) || analysis;
     await rememberPredictions(store, target, fullest);
-    const hasPage = await recordReport(store, target, revision, fullest, surroundings);
+    const hasPage = await recordReport(store, target, revision, fullest, pullContext);
     return hasPage && this.publicUrl !== undefined ? pageOf(this.publicUrl, target) : undefined;
   }
 
@@ -190,7 +181,7 @@ export class Reviewer implements Worker {
 
   private failure(err: unknown, headSha: string): Notice {
     this.log.error({ err, headSha }, 'Could not review a pull request');
-    const kind = err instanceof InputError && !isPassing(err) ? 'bad-input' : 'internal-error';
+    const kind = err instanceof InputError && !isTransient(err) ? 'bad-input' : 'internal-error';
     return { kind, message: publicMessage(err, this.workspace.dataDir) };
   }
 }

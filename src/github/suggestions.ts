@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { type BreakingRename, breakingRenames, type Diff, suggestOldName, type Trial } from '../app/index.js';
 import type { Impact } from '../impact/index.js';
 import { renderSuggestion } from '../report/index.js';
+import type { Diff } from '../review/hunks.js';
+import { type BreakingRename, breakingRenames, suggestOldName, type Trial } from '../review/suggestions.js';
 import type { Target } from './pull-request.js';
 
 /** Each costs an analysis or two, and a notification. */

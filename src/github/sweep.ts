@@ -1,10 +1,12 @@
 /** Finds the work that no delivery told us of: after more than three days down, a restore or a suspension. */
 import type { Logger, ProbotOctokit } from 'probot';
-import { Jobs, Marks, type Queue, type Workspace } from '../app/index.js';
+import type { Queue } from '../jobs/queue.js';
+import type { Workspace } from '../project/workspace.js';
 import { HOUR, MINUTE } from '../runtime/durations.js';
+import { Jobs, Marks } from '../store/index.js';
 import { completeCheckRun, listCheckRuns } from './check-run.js';
 import type { AppClient } from './client.js';
-import { isPassing } from './faults.js';
+import { isTransient } from './faults.js';
 import { indexJob, pullRequestJob, type Repository, reviewLane } from './jobs.js';
 import { superseded } from './outcome.js';
 import { rateLimitWait } from './rate-limit.js';
@@ -59,7 +61,7 @@ export class Sweep {
   }
 
   private setAside(err: unknown, where: object): void {
-    this.isDue ||= isPassing(err);
+    this.isDue ||= isTransient(err);
     this.log.warn({ err, ...where }, 'Could not look for missed work');
   }
 

@@ -1,5 +1,5 @@
 import type { Context, Probot } from 'probot';
-import type { Queue } from '../app/index.js';
+import type { Queue } from '../jobs/queue.js';
 import { groupLane, pullRequestJob, type Repository, REPOSITORY } from './jobs.js';
 
 type Payload = Context<

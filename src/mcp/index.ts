@@ -1,7 +1,7 @@
 import { finished } from 'node:stream/promises';
 import { setImmediate } from 'node:timers/promises';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import { openWorkspace } from '../app/index.js';
+import { openWorkspace } from '../project/workspace.js';
 import { type Checkout, createServer } from './server.js';
 
 /** Speaks MCP on standard input and output, until the input ends and the calls already received are answered. */

@@ -1,9 +1,11 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
-import { ask, checkoutImpact, type ImpactRequest, perform, type Workspace } from '../app/index.js';
 import { type Answer, Operation, OPERATIONS, type Thread } from '../ask/index.js';
+import type { Workspace } from '../project/workspace.js';
+import { ask, perform } from '../questions/index.js';
 import { renderTerminal } from '../report/index.js';
+import { checkoutImpact, type ImpactRequest } from '../review/checkout.js';
 import { toolResult } from './result.js';
 
 export type Checkout = Omit<ImpactRequest, 'base' | 'head'>;

@@ -1,8 +1,8 @@
 import { identityOf, isCommit, type Request, termsOf } from './request.js';
 import { satisfies } from './versions.js';
 
-/** What one project asks for at one revision, its local packages' wishes included. */
-export interface Wishes {
+/** What one project asks for at one revision, its local packages' requests included. */
+export interface PackageRequests {
   readonly declared: readonly Request[];
   readonly locked: readonly Request[];
 }
@@ -14,14 +14,14 @@ export interface Pin {
 }
 
 /** The lock file's entries, by identity, less those that the change left behind when it edited their declaration. */
-export function pinsOf(wishes: Wishes, base: Wishes): Map<string, Pin> {
+export function pinsOf(requests: PackageRequests, base: PackageRequests): Map<string, Pin> {
   const pins = new Map<string, Pin>();
-  for (const request of wishes.locked) {
+  for (const request of requests.locked) {
     const identity = identityOf(request);
     const termsIn = (requests: readonly Request[]) =>
       termsOf(requests.filter((other) => identityOf(other) === identity));
-    const redeclared = termsIn(wishes.declared) !== termsIn(base.declared);
-    const relocked = termsIn(wishes.locked) !== termsIn(base.locked);
+    const redeclared = termsIn(requests.declared) !== termsIn(base.declared);
+    const relocked = termsIn(requests.locked) !== termsIn(base.locked);
     if (relocked || !redeclared) pins.set(identity, { request, binding: relocked && !redeclared });
   }
   return pins;

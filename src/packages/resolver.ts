@@ -6,7 +6,7 @@ import { gitRelease } from './git.js';
 import { type Access, routesTo } from './git-routes.js';
 import { hubRelease } from './hub.js';
 import { LIMITS } from './limits.js';
-import { holds, type Pin, pinsOf, type Wishes } from './lock.js';
+import { holds, type Pin, pinsOf, type PackageRequests } from './lock.js';
 import { Network } from './network.js';
 import { allowedUrl, readPolicy } from './policy.js';
 import { identityOf, type Request, termsOf, withoutCredentials } from './request.js';
@@ -63,14 +63,14 @@ export class Resolver {
   }
 
   /** What the base asks for, directly or not, may be fetched with credentials. Resolve every base first. */
-  base(wishes: Wishes): Promise<Resolution> {
-    return this.#resolve(wishes.declared, pinsOf(wishes, wishes), true);
+  base(requests: PackageRequests): Promise<Resolution> {
+    return this.#resolve(requests.declared, pinsOf(requests, requests), true);
   }
 
-  head(wishes: Wishes, base: Wishes): Promise<Resolution> {
-    const pins = pinsOf(wishes, base);
+  head(requests: PackageRequests, base: PackageRequests): Promise<Resolution> {
+    const pins = pinsOf(requests, base);
     const imposed = [...pins.values()].filter(({ binding }) => binding).map(({ request }) => request);
-    return this.#resolve([...wishes.declared, ...imposed], pins, false);
+    return this.#resolve([...requests.declared, ...imposed], pins, false);
   }
 
   /** As in dbt, constraints only accumulate: a package is chosen again whenever another one narrows its range. */

@@ -1,18 +1,10 @@
 import type { Logger } from 'pino';
 import { z } from 'zod';
-import {
-  askRepository,
-  type Attempt,
-  type Draft,
-  indexedRepositories,
-  InputError,
-  type Queue,
-  TURN,
-  type Turns,
-  type Worker,
-  type Workspace,
-} from '../app/index.js';
 import { Thread } from '../ask/index.js';
+import { InputError } from '../errors/input.js';
+import type { Attempt, Queue, Worker } from '../jobs/queue.js';
+import type { Workspace } from '../project/workspace.js';
+import { askRepository, type Draft, indexedRepositories, TURN, type Turns } from '../questions/conversations/index.js';
 import { answerBlocks, type Block } from '../report/index.js';
 import { withoutSecrets } from '../secrets/index.js';
 import type { SlackConfig } from './config.js';

@@ -1,7 +1,10 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { App, HTTPReceiver, type Logger as BoltLogger, LogLevel, SocketModeReceiver, webApi } from '@slack/bolt';
 import type { Logger } from 'pino';
-import { InputError, type Queue, type Turns, type Worker, type Workspace } from '../app/index.js';
+import { InputError } from '../errors/input.js';
+import type { Queue, Worker } from '../jobs/queue.js';
+import type { Workspace } from '../project/workspace.js';
+import type { Turns } from '../questions/conversations/index.js';
 import { Answerer, type Post } from './answerer.js';
 import type { SlackConfig } from './config.js';
 import { stayConnected } from './socket.js';

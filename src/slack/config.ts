@@ -1,4 +1,4 @@
-import { InputError } from '../app/index.js';
+import { InputError } from '../errors/input.js';
 
 export interface SlackConfig {
   readonly botToken: string;

@@ -1,4 +1,4 @@
-import { examine, type Finding, type Outcome, outcome } from '../app/onboarding/doctor/index.js';
+import { examine, type Finding, type Outcome, outcome } from '../setup/doctor/index.js';
 import { readSlackConfig, type SlackConfig } from './config.js';
 
 /** As in slack-manifest.yml. */

@@ -1,4 +1,4 @@
-import type { IndexedRepository } from '../app/index.js';
+import type { IndexedRepository } from '../questions/conversations/index.js';
 import type { Block } from '../report/index.js';
 
 export interface Clues {

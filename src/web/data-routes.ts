@@ -1,6 +1,7 @@
 /** Mounts the data routes, each behind the same checks. */
 import { type Context, Hono } from 'hono';
-import type { Catalogue, Workspace } from '../app/index.js';
+import type { Catalogue } from '../explore/repositories/index.js';
+import type { Workspace } from '../project/workspace.js';
 import type { Env, Gate, Viewer } from './access/gate.js';
 import { type Log, refusalFor } from './failure.js';
 import { Refusal } from './http.js';

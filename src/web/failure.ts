@@ -1,5 +1,5 @@
 import { ZodError } from 'zod';
-import { InputError } from '../app/index.js';
+import { InputError } from '../errors/input.js';
 import { Refusal } from './http.js';
 
 export interface Log {

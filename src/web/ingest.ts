@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { Workspace } from '../app/index.js';
-import { ingestArtifact, ingestEvents, MAX_EVENT_BYTES } from '../app/ingest/index.js';
-import { InputError } from '../app/input-error.js';
+import { InputError } from '../errors/input.js';
+import { ingestArtifact, ingestEvents, MAX_EVENT_BYTES } from '../ingest/index.js';
+import type { Workspace } from '../project/workspace.js';
 import { bearerIn, isSameSecret } from './access/secrets.js';
 import { readJson, Refusal, type Reply, send } from './http.js';
 

@@ -1,5 +1,6 @@
 /** What a data route is given and returns. Sign-in, access, limits and errors are dealt with before and after it. */
-import type { ServedRepository, Workspace } from '../app/index.js';
+import type { ServedRepository } from '../explore/repositories/index.js';
+import type { Workspace } from '../project/workspace.js';
 
 export type { ServedRepository };
 export { Refusal } from './http.js';

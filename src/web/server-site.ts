@@ -1,4 +1,5 @@
-import { InstalledRepositories, type Workspace } from '../app/index.js';
+import { InstalledRepositories } from '../explore/repositories/index.js';
+import type { Workspace } from '../project/workspace.js';
 import { closedGate } from './access/closed.js';
 import type { WebConfig } from './access/config.js';
 import type { GitHubAuthority } from './access/github.js';

@@ -1,4 +1,4 @@
-import type { ListedRepository } from '../app/served/repository.js';
+import type { ListedRepository } from '../explore/repositories/repository.js';
 
 export type SignInMethod = 'github' | 'token';
 

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
-import { CODE, offerCredentials, pointingAt } from '../onboarding/registrar.js';
-import { start } from '../onboarding/support.js';
+import { CODE, offerCredentials, pointingAt } from '../setup/registrar.js';
+import { start } from '../setup/support.js';
 import { GitHubDouble } from '../support/github/double.js';
 import { folder } from '../support/repository.js';
 import { visit } from './browser.js';

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { LocalProject, openWorkspace } from '../../src/app/index.js';
+import { LocalProject } from '../../src/explore/repositories/index.js';
+import { openWorkspace } from '../../src/project/workspace.js';
 import { recordObservations } from '../../src/store/index.js';
 import { startLocalServer } from '../../src/web/index.js';
 import { commitOn, noon, ORDERS, orders, PROJECT, REVENUE } from '../history/support.js';

@@ -1,5 +1,6 @@
 import { beforeAll, expect, test } from '@jest/globals';
-import { compareVersions, listVersions, snapshotAsOf, withHistory } from '../../src/app/index.js';
+import { snapshotAsOf, withHistory } from '../../src/history/index.js';
+import { compareVersions, listVersions } from '../../src/history/versions/versions.js';
 import { recordObservations } from '../../src/store/index.js';
 import { callisto } from '../support/cli.js';
 import { folder } from '../support/repository.js';

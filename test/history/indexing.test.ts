@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { githubKey, indexMirror, repositoryKeyOf } from '../../src/app/index.js';
 import { graphOf } from '../../src/estate/index.js';
+import { githubKey, indexMirror, repositoryKeyOf } from '../../src/history/index.js';
 import { clone, git, write } from '../support/repository.js';
 import { commitOn, daily, daysOf, indexing, noon, ORDERS, orders, REVENUE } from './support.js';
 

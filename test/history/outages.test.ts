@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
 import { sql } from 'kysely';
-import { githubKey, indexCheckout, openHistory } from '../../src/app/index.js';
+import { githubKey, indexCheckout, openHistory } from '../../src/history/index.js';
 import { historyGaps } from '../../src/store/migrations/0010-history-gaps.js';
 import { startHost } from '../packages/host.js';
 import { AppServer } from '../support/app-server.js';

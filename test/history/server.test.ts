@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { githubKey, openHistory, Queue, queuePolicy } from '../../src/app/index.js';
 import { AppClient } from '../../src/github/client.js';
-import { Historian, subscribeToHistory } from '../../src/github/history.js';
-import { createLog } from '../../src/github/log.js';
+import { IndexWorker, subscribeToHistory } from '../../src/github/history.js';
+import { githubKey, openHistory } from '../../src/history/index.js';
+import { Queue, queuePolicy } from '../../src/jobs/queue.js';
+import { createLog } from '../../src/server/log.js';
 import { AppServer } from '../support/app-server.js';
 import { APP } from '../support/github/credentials.js';
 import { GitHubDouble } from '../support/github/double.js';
@@ -62,7 +63,7 @@ test('back-fills go on in slices, and leave a slot for a review', async () => {
   let onReview;
   const reviewed = new Promise((resolve) => (onReview = resolve));
   const reviewer = { run: async () => onReview(), waitAskedBy: () => undefined };
-  const worker = new Historian(reviewer, client, shared.workspace, log, 0);
+  const worker = new IndexWorker(reviewer, client, shared.workspace, log, 0);
   const queue = new Queue(shared.workspace.store, worker, log, queuePolicy(10));
   subscribeToHistory(await client.probot.ready(), queue);
 
@@ -92,7 +93,7 @@ test('repositories that wait to be indexed ask again one by one, however many th
     log,
   );
   const { store } = shared.workspace;
-  const worker = new Historian({ run: async () => {}, waitAskedBy: () => undefined }, client, shared.workspace, log);
+  const worker = new IndexWorker({ run: async () => {}, waitAskedBy: () => undefined }, client, shared.workspace, log);
   const queue = new Queue(store, worker, log, queuePolicy(10));
   subscribeToHistory(await client.probot.ready(), queue);
   const busy = github.createRepository(PROJECT);

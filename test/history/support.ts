@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { afterAll, beforeAll } from '@jest/globals';
-import { indexCheckout, openHistory, openWorkspace, repositoryKeyOf } from '../../src/app/index.js';
+import { indexCheckout, openHistory, repositoryKeyOf } from '../../src/history/index.js';
+import { openWorkspace } from '../../src/project/workspace.js';
 import { folder, git, repository, write } from '../support/repository.js';
 
 process.env.CALLISTO_OFFLINE = 'true';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { ingestArtifact, ingestArtifactFiles, storedArtifacts } from '../../src/app/ingest/index.js';
+import { ingestArtifact, ingestArtifactFiles, storedArtifacts } from '../../src/ingest/index.js';
 import { statementKey } from '../../src/sql/index.js';
 import { Datasets } from '../../src/store/index.js';
 import { folder } from '../support/repository.js';

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
-import { ingestEventFiles } from '../../src/app/ingest/index.js';
-import { JsonSplitter } from '../../src/app/ingest/split-json.js';
+import { ingestEventFiles } from '../../src/ingest/index.js';
+import { JsonSplitter } from '../../src/ingest/split-json.js';
 import { folder } from '../support/repository.js';
 import { event, jobRuns, newStore } from './support.js';
 

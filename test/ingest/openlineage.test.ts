@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { ingestEvents } from '../../src/app/ingest/index.js';
+import { ingestEvents } from '../../src/ingest/index.js';
 import { statementKey } from '../../src/sql/index.js';
 import { Datasets, Feeds } from '../../src/store/index.js';
 import { dump, event, jobRuns, newStore, runsOf, T0, table, WAREHOUSE } from './support.js';

@@ -1,6 +1,8 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { checkoutImpact, openWorkspace, reviewChange } from '../../src/app/index.js';
-import { ingestArtifact, withStoredArtifacts } from '../../src/app/ingest/index.js';
+import { ingestArtifact, withStoredArtifacts } from '../../src/ingest/index.js';
+import { openWorkspace } from '../../src/project/workspace.js';
+import { checkoutImpact } from '../../src/review/checkout.js';
+import { reviewChange } from '../../src/review/review.js';
 import { openStore } from '../../src/store/index.js';
 import { commit, folder, git, repository } from '../support/repository.js';
 

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from '@jest/globals';
-import { ingestEvents } from '../../src/app/ingest/index.js';
+import { ingestEvents } from '../../src/ingest/index.js';
 import { Datasets } from '../../src/store/index.js';
 import { dump, newStore, runsOf } from './support.js';
 

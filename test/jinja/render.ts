@@ -6,8 +6,9 @@ import {
   RETURN,
   scanBlocks,
   Session,
+  type SessionOptions,
+  type Value,
 } from '../../src/jinja/index.js';
-import type { SessionOptions, Value } from '../../src/jinja/index.js';
 
 export const NOW = new Date('2024-03-10T12:30:45Z');
 

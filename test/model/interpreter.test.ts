@@ -1,10 +1,11 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { ask } from '../../src/app/ask/index.js';
-import { configuredPlugins } from '../../src/app/ask/plugins.js';
-import { EXAMPLE_NOW } from '../../src/app/example/schedule.js';
-import { openWorkspace, runDemo } from '../../src/app/index.js';
-import { DEFAULT_SETTINGS } from '../../src/app/settings/schema.js';
 import { modelInterpreter } from '../../src/connectors/model/index.js';
+import { runDemo } from '../../src/demo/demo.js';
+import { EXAMPLE_NOW } from '../../src/demo/schedule.js';
+import { DEFAULT_SETTINGS } from '../../src/project/settings/schema.js';
+import { openWorkspace } from '../../src/project/workspace.js';
+import { ask } from '../../src/questions/index.js';
+import { configuredPlugins } from '../../src/questions/plugins.js';
 import { jsonDouble } from '../support/json-double.js';
 import { folder } from '../support/repository.js';
 import { LIE, modelDouble, PROVIDERS } from './double.js';

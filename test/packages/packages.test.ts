@@ -1,8 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, afterEach, beforeEach, expect, jest, test } from '@jest/globals';
-import { checkoutImpact, checkoutLineage, openWorkspace, reviewChange } from '../../src/app/index.js';
 import { reviewToPost } from '../../src/github/review-to-post.js';
+import { checkoutLineage } from '../../src/project/lineage.js';
+import { openWorkspace } from '../../src/project/workspace.js';
+import { checkoutImpact } from '../../src/review/checkout.js';
+import { reviewChange } from '../../src/review/review.js';
 import { clone, commit, type Files, folder, git, repository, write } from '../support/repository.js';
 import { startHost, tarball } from './host.js';
 

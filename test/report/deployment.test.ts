@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { parseCodeOwners } from '../../src/app/code-owners.js';
+import { parseCodeOwners } from '../../src/project/code-owners.js';
 import { renderComment, renderSuggestion } from '../../src/report/index.js';
 import { parse } from './gfm.js';
 import { impact } from './impacts.js';

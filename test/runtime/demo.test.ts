@@ -1,9 +1,11 @@
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
-import { openHistory, repositoryKeyOf } from '../../src/app/history/index.js';
-import { checkoutRuntime, openWorkspace, runDemo } from '../../src/app/index.js';
-import { versionedRuns } from '../../src/app/runtime/index.js';
+import { runDemo } from '../../src/demo/demo.js';
+import { openHistory, repositoryKeyOf } from '../../src/history/index.js';
+import { versionedRuns } from '../../src/history/runs/index.js';
+import { openWorkspace } from '../../src/project/workspace.js';
 import { renderComment, renderModelRuntime } from '../../src/report/index.js';
+import { checkoutRuntime } from '../../src/review/checkout-runtime.js';
 import { firstRuns } from '../../src/runtime/index.js';
 import { folder } from '../support/repository.js';
 

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { assetRuns } from '../../src/app/runtime/index.js';
+import { assetRuns } from '../../src/history/runs/index.js';
 import { firstRuns, matchRuns, placesOn } from '../../src/runtime/index.js';
 import { openStore, recordObservations } from '../../src/store/index.js';
 import { folder } from '../support/repository.js';

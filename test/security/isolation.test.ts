@@ -1,7 +1,10 @@
 /** `shop` and `payroll` name their projects and models alike, so only the repository tells them apart. */
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { ask, githubKey, indexCheckout, openWorkspace, reviewChange } from '../../src/app/index.js';
-import { ingestArtifact } from '../../src/app/ingest/index.js';
+import { githubKey, indexCheckout } from '../../src/history/index.js';
+import { ingestArtifact } from '../../src/ingest/index.js';
+import { openWorkspace } from '../../src/project/workspace.js';
+import { ask } from '../../src/questions/index.js';
+import { reviewChange } from '../../src/review/review.js';
 import { chooseRepository } from '../../src/slack/repository.js';
 import { apiRoutes } from '../../src/web/api/index.js';
 import { PROJECT } from '../github/project.js';

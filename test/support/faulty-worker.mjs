@@ -2,7 +2,7 @@
 // It logs what it is started with, and each file that it works on, to worker.log in the data folder.
 import fs from 'node:fs';
 import path from 'node:path';
-import { Reporter } from '../../dist/app/sandbox/reporter.js';
+import { Reporter } from '../../dist/sandbox/reporter.js';
 
 const dataDir = process.argv[2];
 const log = (entry) => fs.appendFileSync(path.join(dataDir, 'worker.log'), `${JSON.stringify(entry)}\n`);
@@ -69,4 +69,4 @@ Reporter.prototype.endWork = function () {
   endWork.call(this);
   if (work) LATER_FAULTS[path.parse(work.file).name]?.();
 };
-await import('../../dist/app/sandbox/worker.js');
+await import('../../dist/sandbox/worker.js');

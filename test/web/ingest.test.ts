@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { gzipSync } from 'node:zlib';
 import { afterEach, expect, test } from '@jest/globals';
-import { MAX_EVENT_BYTES } from '../../src/app/ingest/index.js';
+import { MAX_EVENT_BYTES } from '../../src/ingest/index.js';
 import { ingestRoutes } from '../../src/web/index.js';
 import { event, jobRuns, newStore, runsOf } from '../ingest/support.js';
 

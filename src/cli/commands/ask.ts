@@ -43,11 +43,11 @@ async function printPostmortem(answer: Answer, command: Command): Promise<void> 
 async function ask(words: readonly string[], flags: AskFlags, command: Command): Promise<void> {
   const { now, postmortem, format } = flags;
   if (postmortem && format === 'json') command.error('error: --postmortem prints Markdown. Leave out --format json.');
-  const app = await import('../../app/index.js');
+  const questions = await import('../../questions/index.js');
   await inWorkspace(flags, async (workspace) => {
     let thread: Thread | undefined;
     for await (const question of words.length > 0 ? [words.join(' ')] : typedQuestions()) {
-      const answer = await app.ask(workspace, { ...flags, kind: 'checkout' }, question, { now, thread });
+      const answer = await questions.ask(workspace, { ...flags, kind: 'checkout' }, question, { now, thread });
       thread = answer.thread;
       await (postmortem ? printPostmortem(answer, command) : printAnswer(answer, format));
     }

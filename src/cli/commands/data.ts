@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Pruned } from '../../app/data/index.js';
+import type { Pruned } from '../../maintenance/index.js';
 // Past report's index, which would load the templates for every command.
 import { counted } from '../../report/text.js';
 import { printable } from '../failure.js';
@@ -7,7 +7,7 @@ import { type CommonOptions, withCommonOptions } from '../options.js';
 import { print, printJson } from '../output.js';
 import { inWorkspace } from '../session.js';
 
-const loadData = () => import('../../app/data/index.js');
+const loadData = () => import('../../maintenance/index.js');
 
 async function backup(destination: string, { dataDir, format }: CommonOptions): Promise<void> {
   const made = await (await loadData()).backUpData(dataDir, destination);

@@ -15,7 +15,7 @@ const LABEL = 'Example data: the project, its runs and its readers are made up, 
 async function demo(options: DemoOptions, command: Command): Promise<void> {
   const { format, dataDir, ask, web } = options;
   if (!web && options.port !== undefined) command.error('error: --port is for the web app. Add --web.');
-  const { askDemo, runDemo, serveDemo } = await import('../../app/index.js');
+  const { askDemo, runDemo, serveDemo } = await import('../../demo/demo.js');
   if (web) {
     warn(LABEL);
     return serveDemo(dataDir, (example) => browse({ ...example, mode: 'example' }, options));

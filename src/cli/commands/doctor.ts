@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import picocolors from 'picocolors';
-import type { Finding } from '../../app/onboarding/doctor/index.js';
 import { withoutSecrets } from '../../secrets/index.js';
+import type { Finding } from '../../setup/doctor/index.js';
 import { exitOnceFlushed } from '../exit.js';
 import { printable } from '../failure.js';
 import { type CommonOptions, withCommonOptions } from '../options.js';
@@ -18,8 +18,11 @@ const COLOURS = {
 const STATE_WIDTH = 13;
 
 async function findings(env: NodeJS.ProcessEnv, dataDir: string | undefined): Promise<Finding[]> {
-  const { messageOf, planSync, readQuestionLimit, readRetention } = await import('../../app/index.js');
-  const { checkHost, checkSources, examine, outcome } = await import('../../app/onboarding/doctor/index.js');
+  const { messageOf } = await import('../../errors/input.js');
+  const { planSync } = await import('../../ingest/sync-plan.js');
+  const { readQuestionLimit } = await import('../../questions/conversations/index.js');
+  const { readRetention } = await import('../../maintenance/index.js');
+  const { checkHost, checkSources, examine, outcome } = await import('../../setup/doctor/index.js');
   const { checkGitHub } = await import('../../github/doctor/index.js');
   const { checkSlack } = await import('../../slack/doctor.js');
   const { readWebConfig } = await import('../../web/index.js');

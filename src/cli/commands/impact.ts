@@ -21,9 +21,10 @@ interface ImpactOptions extends ProjectOptions {
 type Mode = (options: ImpactOptions) => Promise<Verdict | undefined>;
 
 const ofCheckout: Mode = async (options) => {
-  const result = await inSession(options, ({ app, analyser, onProgress }) =>
-    app.checkoutImpact({ analyser }, { ...options, onProgress }),
-  );
+  const result = await inSession(options, async ({ analyser, onProgress }) => {
+    const { checkoutImpact } = await import('../../review/checkout.js');
+    return checkoutImpact({ analyser }, { ...options, onProgress });
+  });
   await printImpact(result, options.format);
   return result.verdict;
 };
@@ -42,7 +43,7 @@ async function printReport(report: Report, format: Format): Promise<void> {
 
 const ofPullRequest: Mode = async (options) => {
   const { postImpact, readRun } = await import('../../github/post/index.js');
-  const { locateFolder } = await import('../../app/index.js');
+  const { locateFolder } = await import('../../project/checkout.js');
   withdrawSecrets();
   const run = readRun(operatorEnvironment(), options.pr);
   // The report quotes the pull request, and the runner would obey a command that it found in there.

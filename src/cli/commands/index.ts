@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { IndexProgress } from '../../app/index.js';
+import type { IndexProgress } from '../../history/index.js';
 import { branchOption, parseCount, type ProjectOptions, withProjectOptions } from '../options.js';
 import { print, printJson, wantsColour, warn } from '../output.js';
 import { progressLine } from '../progress.js';
@@ -30,7 +30,7 @@ function progressOfCommits() {
 
 async function index(options: IndexOptions): Promise<void> {
   const { limit = Infinity } = options;
-  const { indexCheckout } = await import('../../app/index.js');
+  const { indexCheckout } = await import('../../history/index.js');
   const progress = progressOfCommits();
   const pace = { onProgress: progress.update, shouldPause: (indexed: number) => indexed >= limit };
   const result = await inWorkspace(options, (workspace) =>

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { InputError } from '../../app/input-error.js';
+import { InputError } from '../../errors/input.js';
 // Past report's index, which would load the templates for every command.
 import { counted } from '../../report/text.js';
 import { printable } from '../failure.js';
@@ -20,7 +20,7 @@ function failOn(faults: readonly string[]): void {
 }
 
 async function ingestOpenLineage(files: string[], options: CommonOptions): Promise<void> {
-  const { ingestEventFiles } = await import('../../app/ingest/index.js');
+  const { ingestEventFiles } = await import('../../ingest/index.js');
   const result = await inWorkspace(options, ({ store }) => ingestEventFiles(store, files));
   const { accepted, rejected } = result;
   const advice = rejected.length > 0 ? ' Correct the rest and run this again: repeats are ignored.' : '';
@@ -30,7 +30,7 @@ async function ingestOpenLineage(files: string[], options: CommonOptions): Promi
 }
 
 async function ingestDbt(files: string[], options: CommonOptions & { readonly commit?: string }): Promise<void> {
-  const { ingestArtifactFiles } = await import('../../app/ingest/index.js');
+  const { ingestArtifactFiles } = await import('../../ingest/index.js');
   const result = await inWorkspace(options, ({ store }) => ingestArtifactFiles(store, files, options.commit));
   if (options.format === 'json') printJson(result);
   for (const { file, kind, nodes, waiting } of options.format === 'json' ? [] : result.accepted) {

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import type { InitRequest } from '../../app/index.js';
+import type { InitRequest } from '../../setup/index.js';
 import { printable } from '../failure.js';
 import { type CommonOptions, projectOption, withCommonOptions } from '../options.js';
 import { print, printJson } from '../output.js';
 
 async function init(options: CommonOptions & InitRequest): Promise<void> {
-  const { initSettings, SCHEMA_LINE } = await import('../../app/index.js');
+  const { initSettings, SCHEMA_LINE } = await import('../../setup/index.js');
   const result = await initSettings(options);
   if (options.format === 'json') return printJson(result);
   const { file, created, schemaFile, projects } = result;

@@ -15,15 +15,16 @@ interface LineageOptions extends ProjectOptions {
 
 function readEstate(options: LineageOptions): Promise<{ estate: Estate; commit?: Commit }> {
   const { asOf } = options;
-  if (asOf !== undefined) return import('../../app/index.js').then((app) => app.lineageAsOf(options, asOf));
-  return inSession(options, async ({ app, analyser, onProgress }) => ({
-    estate: await app.checkoutLineage({ analyser }, { ...options, onProgress }),
-  }));
+  if (asOf !== undefined) return import('../../history/index.js').then((history) => history.lineageAsOf(options, asOf));
+  return inSession(options, async ({ analyser, onProgress }) => {
+    const { checkoutLineage } = await import('../../project/lineage.js');
+    return { estate: await checkoutLineage({ analyser }, { ...options, onProgress }) };
+  });
 }
 
 async function lineage(name: string | undefined, options: LineageOptions): Promise<void> {
   const { estate, commit } = await readEstate(options);
-  const { selectAssets } = await import('../../app/local.js');
+  const { selectAssets } = await import('../../project/select.js');
   const assets = name === undefined ? estate.assets : selectAssets(estate, name);
   if (options.format === 'json')
     return printJson({ asOf: commit && commitJson(commit), ...lineageJson(estate, assets, options.sql ?? false) });

@@ -19,7 +19,7 @@ interface ReplayOptions extends CommonOptions {
 
 async function replay(options: ReplayOptions): Promise<void> {
   const { format } = options;
-  const { replayChanges } = await import('../../app/index.js');
+  const { replayChanges } = await import('../../setup/index.js');
   const { renderChange, renderSummary, replayJson } = await import('../replay-view.js');
   const result = await inWorkspace(options, (workspace) =>
     replayChanges(workspace, {

@@ -4,7 +4,7 @@ import { print, printJson, wantsColour } from '../output.js';
 import { inWorkspace } from '../session.js';
 
 async function runtime(model: string, versions: string[], options: ProjectOptions): Promise<void> {
-  const { checkoutRuntime } = await import('../../app/index.js');
+  const { checkoutRuntime } = await import('../../review/checkout-runtime.js');
   const result = await inWorkspace(options, (workspace) => checkoutRuntime(workspace, { ...options, model, versions }));
   if (options.format === 'json') return printJson(result);
   const { renderModelRuntime } = await import('../../report/index.js');

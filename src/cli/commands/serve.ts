@@ -1,19 +1,15 @@
 import { once } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import {
-  holdDataDir,
-  openWorkspace,
-  planSync,
-  prepareDataDir,
-  prune,
-  readQuestionLimit,
-  readRetention,
-  recur,
-  scheduleSync,
-  Turns,
-  type Workspace,
-} from '../../app/index.js';
-import { createLog, readServerConfig, startServer, UserAccess } from '../../github/index.js';
+import { readServerConfig, UserAccess } from '../../github/index.js';
+import { createLog } from '../../server/log.js';
+import { startServer } from '../../server/server.js';
+import { planSync } from '../../ingest/sync-plan.js';
+import { scheduleSync } from '../../ingest/sync-schedule.js';
+import { recur } from '../../jobs/recurring.js';
+import { holdDataDir, prune, readRetention } from '../../maintenance/index.js';
+import { prepareDataDir } from '../../project/data-dir.js';
+import { openWorkspace, type Workspace } from '../../project/workspace.js';
+import { readQuestionLimit, Turns } from '../../questions/conversations/index.js';
 import { DAY } from '../../runtime/durations.js';
 import { withdrawSecrets } from '../../secrets/index.js';
 import { openSlack, readSlackConfig } from '../../slack/index.js';

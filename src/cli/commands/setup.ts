@@ -54,7 +54,7 @@ async function setUpGitHub(options: GitHubOptions, command: Command): Promise<vo
   warn(`Open ${url} to register the App. Waiting for GitHub (Ctrl-C stops).`);
   if (options.open) await openInBrowser(url);
   const app = await done;
-  const { EnvFile } = await import('../../app/index.js');
+  const { EnvFile } = await import('../../setup/index.js');
   if (await new EnvFile(process.env).couldBeCommitted())
     warn(`warning: git does not ignore ${app.envFile}, which now holds secrets. Add it to .gitignore.`);
   if (options.format === 'json') return printJson(app);
@@ -70,7 +70,7 @@ Next, in this folder:
 }
 
 async function setUpSnowflake(options: SnowflakeOptions): Promise<void> {
-  const { snowflakeGrants } = await import('../../app/index.js');
+  const { snowflakeGrants } = await import('../../ingest/sync-plan.js');
   const statements = snowflakeGrants(options);
   if (options.format === 'json') printJson({ statements });
   else print([BEFORE, ...statements, AFTER].join('\n'));

@@ -12,7 +12,9 @@ function describe({ feed, watermark, problem }: FeedState): string {
 }
 
 async function sync(options: CommonOptions & { readonly config?: string }): Promise<void> {
-  const { InputError, planSync, syncOnce } = await import('../../app/index.js');
+  const { InputError } = await import('../../errors/input.js');
+  const { planSync } = await import('../../ingest/sync-plan.js');
+  const { syncOnce } = await import('../../ingest/sync.js');
   const plan = planSync(process.env, options.config);
   if (!plan)
     throw new InputError(

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
-import type { LocalProject } from '../../app/index.js';
+import type { LocalProject } from '../../explore/repositories/index.js';
 import type { LocalSite } from '../../web/index.js';
 import { type BrowserOptions, openInBrowser, withBrowserOptions } from '../browser.js';
 import { branchOption, type ProjectOptions, withProjectOptions } from '../options.js';
@@ -45,7 +45,7 @@ async function indexAloud(project: LocalProject, signal: AbortSignal): Promise<v
 }
 
 async function ui(options: ProjectOptions & BrowserOptions & { readonly branch?: string }): Promise<void> {
-  const { LocalProject } = await import('../../app/index.js');
+  const { LocalProject } = await import('../../explore/repositories/index.js');
   await inWorkspace(options, async (workspace) => {
     const catalogue = await LocalProject.at(workspace, options);
     await browse({ workspace, catalogue, mode: 'local' }, options, (signal) => indexAloud(catalogue, signal));

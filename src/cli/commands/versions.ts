@@ -8,7 +8,8 @@ interface VersionsOptions extends CommonOptions {
 }
 
 async function list(name: string, options: VersionsOptions): Promise<void> {
-  const { listVersions, withHistory } = await import('../../app/index.js');
+  const { listVersions } = await import('../../history/versions/versions.js');
+  const { withHistory } = await import('../../history/index.js');
   const found = await withHistory(options, (store, history) => listVersions(store, history, name));
   if (options.format === 'json') return printJson({ ...found, versions: found.versions.map(versionJson) });
   const { renderVersions } = await import('../../report/index.js');
@@ -16,7 +17,8 @@ async function list(name: string, options: VersionsOptions): Promise<void> {
 }
 
 async function compare(name: string, points: [string, string | undefined], options: VersionsOptions): Promise<void> {
-  const { compareVersions, withHistory } = await import('../../app/index.js');
+  const { compareVersions } = await import('../../history/versions/versions.js');
+  const { withHistory } = await import('../../history/index.js');
   const { renderVersionDiff, sqlDiffs } = await import('../../report/index.js');
   const found = await withHistory(options, (store, history) => compareVersions(store, history, name, points));
   if (options.format !== 'json') return print(renderVersionDiff(found, { colour: wantsColour() }));

@@ -9,9 +9,9 @@ import type { Declared } from '../project/node.js';
 import { ownersOf } from '../project/owners.js';
 import type { Member } from '../project/project.js';
 import { entriesIn, layerOf } from '../project/properties.js';
-import { mergeReads, readOf, type Surroundings } from './reads.js';
+import { mergeReads, readOf, type ProjectContext } from './reads.js';
 
-function declare({ project, config }: Surroundings, member: Member): Declared[] {
+function declare({ project, config }: ProjectContext, member: Member): Declared[] {
   const patches = new Map(entriesIn(member, 'analyses', []).map((entry) => [entry.name, entry]));
   return member.contents.analyses.map(({ file, path }) => {
     const { name } = posix.parse(path);
@@ -35,9 +35,9 @@ function declare({ project, config }: Surroundings, member: Member): Declared[] 
   });
 }
 
-export async function analyses(renderer: Renderer, surroundings: Surroundings): Promise<Consumer[]> {
-  const { project, registry } = surroundings;
-  const declared = project.members.filter(({ editable }) => editable).flatMap((it) => declare(surroundings, it));
+export async function analyses(renderer: Renderer, context: ProjectContext): Promise<Consumer[]> {
+  const { project, registry } = context;
+  const declared = project.members.filter(({ editable }) => editable).flatMap((it) => declare(context, it));
   // The outline rests on these files, so an edit to one must not pass for an edit to a node's template.
   for (const { location } of declared) renderer.workspace.contentId(location.file);
   const seen = new Set<string>();
@@ -46,7 +46,7 @@ export async function analyses(renderer: Renderer, surroundings: Surroundings): 
     if (!isEnabled(config) && !parseFailure) return [];
     if (seen.has(id)) {
       const [message, fix] = [`Two analyses are named ${name}.`, 'Rename or remove one of them.'];
-      surroundings.problems.push({ ...location, severity: 'fault', code: 'duplicate-name', message, fix });
+      context.problems.push({ ...location, severity: 'fault', code: 'duplicate-name', message, fix });
     }
     seen.add(id);
     const isCertain = !parseFailure && !node.parseGuessed;

@@ -10,14 +10,14 @@ import {
   readOf,
   referencesIn,
   type Listed,
-  type Surroundings,
+  type ProjectContext,
 } from './reads.js';
 import type { SemanticLayer } from './semantic-layer.js';
 
 /** An exposure reads whole assets, unless `meta.callisto.columns` lists columns by the asset's name. */
-export function exposures(surroundings: Surroundings, semantics: SemanticLayer): Listed[] {
-  const { registry, expressions, project } = surroundings;
-  return enabledEntries(surroundings, 'exposures').map((entry) => {
+export function exposures(context: ProjectContext, semantics: SemanticLayer): Listed[] {
+  const { registry, expressions, project } = context;
+  return enabledEntries(context, 'exposures').map((entry) => {
     const { data, location, member, config, name } = entry;
     const problems: Problem[] = [];
     const dependencies = textsOf(data.depends_on);

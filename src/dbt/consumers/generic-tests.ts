@@ -21,7 +21,7 @@ import { CONFIGS } from '../validation/config.js';
 import { allowsSpaces } from '../validation/project-file.js';
 import { TEST_SETTINGS } from '../validation/properties.js';
 import { firstRepeated } from '../validation/schema.js';
-import { follow, isDropped, listed, referencesIn, type Listed, type Surroundings } from './reads.js';
+import { follow, isDropped, listed, referencesIn, type Listed, type ProjectContext } from './reads.js';
 import { readFromArguments } from './test-arguments.js';
 import { modelArgument, testId, testName, type TestCall } from './test-id.js';
 
@@ -63,22 +63,22 @@ function referencesAmong(args: Data): Reference[] {
   return references;
 }
 
-function genericTest(surroundings: Surroundings, node: Node, test: Written, location: Location): Listed[] {
-  const { registry, expressions } = surroundings;
+function genericTest(context: ProjectContext, node: Node, test: Written, location: Location): Listed[] {
+  const { registry, expressions } = context;
   const { member, project } = node;
   const name = test.customName ?? testName(test, node);
   const own = test.config.length > 0 ? [renderLayer(test.config, member.jinja, location)] : [];
-  const layers = surroundings.config.layersFor(member, 'data_tests', [member.name, ...foldersOf(node.path), name], own);
+  const layers = context.config.layersFor(member, 'data_tests', [member.name, ...foldersOf(node.path), name], own);
   const config = applyLayers(layers);
   const faults = typeFaults(project, CONFIGS.test, config, [...layers.before, ...layers.after], { name, location });
-  surroundings.problems.push(...faults.own, ...faults.shared);
+  context.problems.push(...faults.own, ...faults.shared);
   const references = referencesAmong(test.args);
   if (!isEnabled(config)) return [];
   if (isDropped(registry, node, references)) {
     // dbt has called its macro by then.
     const { refusals } = readFromArguments(expressions, node, test, config, []);
     for (const refusal of refusals.filter(({ code }) => code === 'unknown-argument'))
-      surroundings.problems.push({ ...location, severity: 'fault', ...refusal });
+      context.problems.push({ ...location, severity: 'fault', ...refusal });
     return [];
   }
 
@@ -115,14 +115,14 @@ function genericTest(surroundings: Surroundings, node: Node, test: Written, loca
   return [isSettled || problems.length > 0 ? entry : { ...entry, unrendered: { nodeId: node.id, call: test, config } }];
 }
 
-export function genericTests(surroundings: Surroundings, node: Node): Listed[] {
+export function genericTests(context: ProjectContext, node: Node): Listed[] {
   const file = node.propertiesFile;
   if (file === undefined || node.kind === 'test') return [];
   const testsOn = (owner: Data, column?: string) =>
     listOf(listOf(owner.data_tests).length > 0 ? owner.data_tests : (owner.tests ?? owner.data_tests)).flatMap(
       (item) => {
         const test = parseTest(item, column);
-        return test ? genericTest(surroundings, node, test, { file, line: lineOf(item, lineOf(owner)) }) : [];
+        return test ? genericTest(context, node, test, { file, line: lineOf(item, lineOf(owner)) }) : [];
       },
     );
   const quotesAll = node.sourceName ? dataOf(node.config.quoting).column : node.properties.quote_columns;
@@ -138,7 +138,7 @@ export function genericTests(surroundings: Surroundings, node: Node): Listed[] {
   const twice = tests.findLast(({ id }) => id === repeated)?.consumer;
   if (twice) {
     const [message, fix] = [`Two tests are named ${twice.name}.`, 'Remove one, or give it a name of its own.'];
-    surroundings.problems.push({ ...twice.location, severity: 'fault', code: 'duplicate-name', message, fix });
+    context.problems.push({ ...twice.location, severity: 'fault', code: 'duplicate-name', message, fix });
   }
   return tests;
 }

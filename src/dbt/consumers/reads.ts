@@ -17,7 +17,7 @@ import type { TestCall } from './test-id.js';
 export type Read = Consumer['reads'][number];
 
 /** What reading one project's consumers needs. */
-export interface Surroundings {
+export interface ProjectContext {
   readonly project: Project;
   readonly config: ProjectConfig;
   readonly registry: Registry;
@@ -88,14 +88,14 @@ export interface ConfiguredEntry extends Entry, Origin {
 }
 
 /** The enabled entries of a section of the property files. */
-export function enabledEntries(surroundings: Surroundings, section: string): ConfiguredEntry[] {
-  const entries = surroundings.project.members.flatMap((member) => entriesIn(member, section, []));
-  return configured(surroundings, section, entries);
+export function enabledEntries(context: ProjectContext, section: string): ConfiguredEntry[] {
+  const entries = context.project.members.flatMap((member) => entriesIn(member, section, []));
+  return configured(context, section, entries);
 }
 
 /** Those of `entries` that are enabled, each with its config. */
 export function configured(
-  { project, config, problems }: Surroundings,
+  { project, config, problems }: ProjectContext,
   section: string,
   entries: readonly Entry[],
 ): ConfiguredEntry[] {

@@ -17,7 +17,7 @@ import {
   type ConfiguredEntry,
   type Listed,
   type Read,
-  type Surroundings,
+  type ProjectContext,
 } from './reads.js';
 
 interface SemanticModel {
@@ -66,17 +66,14 @@ export class SemanticLayer {
   private readonly metrics: ReadonlyMap<string, ConfiguredEntry>;
   private readonly uses = new Map<string, Use>();
 
-  constructor(private readonly surroundings: Surroundings) {
-    const { project, registry, problems } = surroundings;
-    const [models, metrics] = [
-      enabledEntries(surroundings, 'semantic_models'),
-      enabledEntries(surroundings, 'metrics'),
-    ];
+  constructor(private readonly context: ProjectContext) {
+    const { project, registry, problems } = context;
+    const [models, metrics] = [enabledEntries(context, 'semantic_models'), enabledEntries(context, 'metrics')];
     problems.push(...semanticManifestFaults(models, metrics));
     if (this.seesAll()) problems.push(...timeSpineFaults(models, registry.nodes));
     const inline = project.members.map(inlineSemantics);
     const inlineModels = configured(
-      surroundings,
+      context,
       'semantic_models',
       inline.flatMap((each) => each.models),
     ).filter(
@@ -84,7 +81,7 @@ export class SemanticLayer {
       (entry) => referencesIn(textOf(entry.data.model) ?? '').some((it) => registry.resolve(entry, it)),
     );
     const inlineMetrics = configured(
-      surroundings,
+      context,
       'metrics',
       inline.flatMap((each) => each.metrics),
     );
@@ -106,7 +103,7 @@ export class SemanticLayer {
       const legacy = entry.data.model === undefined ? [] : this.modelOf(entry).problems;
       return this.listed('metric', entry, [[entry.name, this.metricUse(entry.name)]], legacy);
     });
-    const queries = enabledEntries(this.surroundings, 'saved_queries').map((entry) => this.savedQuery(entry));
+    const queries = enabledEntries(this.context, 'saved_queries').map((entry) => this.savedQuery(entry));
     return [...models, ...metrics, ...queries];
   }
 
@@ -139,19 +136,19 @@ export class SemanticLayer {
   }
 
   private seesAll(): boolean {
-    const { missingPackages, unreadProperties } = this.surroundings.project;
+    const { missingPackages, unreadProperties } = this.context.project;
     return missingPackages.length + unreadProperties.length === 0;
   }
 
   private modelOf(entry: ConfiguredEntry): SemanticModel {
     const problems: Problem[] = [];
     const references = referencesIn(textOf(entry.data.model) ?? '');
-    const nodes = follow(this.surroundings.registry, entry, references, entry.location, problems);
+    const nodes = follow(this.context.registry, entry, references, entry.location, problems);
     return { entry, assets: nodes.map(({ id }) => id), problems };
   }
 
   private sqlUse({ assets }: SemanticModel, expressions: readonly string[], settings?: unknown): Use {
-    const { expressions: columns } = this.surroundings;
+    const { expressions: columns } = this.context;
     const sql = expressions.map((each) => normaliseSql(each, columns.dialect));
     return combine(
       [assets, sql, settings],

@@ -1,9 +1,9 @@
 import type { ProbotOctokit } from 'probot';
 import { z } from 'zod';
-import { examine, type Finding, type Outcome, outcome } from '../../app/onboarding/doctor/index.js';
+import { createLog } from '../../server/log.js';
+import { examine, type Finding, type Outcome, outcome } from '../../setup/doctor/index.js';
 import { AppClient } from '../client.js';
 import { readServerConfig, type ServerConfig } from '../config.js';
-import { createLog } from '../log.js';
 import { statusOf } from '../patience.js';
 import { GRANTS, missingEvents, missingPermissions } from './grants.js';
 import { checkInstallation, INSTALLATION } from './installation.js';

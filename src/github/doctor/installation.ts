@@ -4,9 +4,9 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { ProbotOctokit } from 'probot';
 import { z } from 'zod';
-import { mirrorBranch } from '../../app/index.js';
-import { type Outcome, outcome } from '../../app/onboarding/doctor/index.js';
+import { mirrorBranch } from '../../git/index.js';
 import { counted } from '../../report/text.js';
+import { type Outcome, outcome } from '../../setup/doctor/index.js';
 import { octokitFor } from '../client.js';
 import { GRANTS, missingEvents, missingPermissions } from './grants.js';
 

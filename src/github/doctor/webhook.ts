@@ -1,6 +1,6 @@
 import type { ProbotOctokit } from 'probot';
 import { z } from 'zod';
-import { type Outcome, outcome } from '../../app/onboarding/doctor/index.js';
+import { type Outcome, outcome } from '../../setup/doctor/index.js';
 import { WEBHOOK_PATH } from '../config.js';
 
 const HOOK = z.object({

@@ -1,4 +1,4 @@
-import { InputError } from '../../app/index.js';
+import { InputError } from '../../errors/input.js';
 import { ensureComment, findOwnComment } from '../comment.js';
 import type { Outcome } from '../outcome.js';
 import { statusOf } from '../patience.js';

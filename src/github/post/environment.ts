@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { InputError, messageOf, readNamedFile } from '../../app/index.js';
+import { InputError, messageOf } from '../../errors/input.js';
+import { readNamedFile } from '../../project/named-file.js';
 import { RETRY_SECONDS } from '../config.js';
 
 /** What a workflow's run says about the pull request to comment on. */

@@ -1,5 +1,5 @@
-import { InputError, messageOf } from '../../app/index.js';
-import { TransientError } from '../../app/transient-error.js';
+import { InputError, messageOf } from '../../errors/input.js';
+import { TransientError } from '../../errors/transient.js';
 import { withoutSecrets } from '../../secrets/index.js';
 import { isOutage, statusOf } from '../patience.js';
 import type { Run } from './environment.js';

@@ -1,5 +1,6 @@
 import { appendFile } from 'node:fs/promises';
-import { InputError, messageOf, type Workspace } from '../../app/index.js';
+import { InputError, messageOf } from '../../errors/input.js';
+import type { Workspace } from '../../project/workspace.js';
 import { type Notice, renderComment, renderNotice, type ReportContext } from '../../report/index.js';
 import { type Findings, isAcknowledged } from '../outcome.js';
 import { ifOpen } from '../pull-request.js';

@@ -1,6 +1,6 @@
 import { Octokit } from '@octokit/rest';
 import { z } from 'zod';
-import { InputError } from '../../app/index.js';
+import { InputError } from '../../errors/input.js';
 import { fetchOnlyFrom } from '../client.js';
 import { detailsOf } from '../pull-details.js';
 import type { Revision } from '../pull-request.js';

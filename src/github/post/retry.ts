@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError } from '../../app/index.js';
-import { TransientError } from '../../app/transient-error.js';
+import { InputError } from '../../errors/input.js';
+import { TransientError } from '../../errors/transient.js';
 import { isOutage } from '../patience.js';
 import { rateLimitWait } from '../rate-limit.js';
 

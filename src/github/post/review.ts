@@ -1,15 +1,10 @@
-import {
-  checkoutHolding,
-  githubKey,
-  hasCommit,
-  InputError,
-  messageOf,
-  mirrorPullRequest,
-  repositoryKeyOf,
-  type ReviewRequest,
-  type Workspace,
-} from '../../app/index.js';
-import { TransientError } from '../../app/transient-error.js';
+import { InputError, messageOf } from '../../errors/input.js';
+import { TransientError } from '../../errors/transient.js';
+import { mirrorPullRequest } from '../../git/index.js';
+import { githubKey, repositoryKeyOf } from '../../history/index.js';
+import { checkoutHolding, hasCommit } from '../../project/checkout-pull.js';
+import type { Workspace } from '../../project/workspace.js';
+import type { ReviewRequest } from '../../review/review.js';
 import type { Findings } from '../outcome.js';
 import { reviewToPost } from '../review-to-post.js';
 import type { Run } from './environment.js';

@@ -1,6 +1,7 @@
 /** From the code that GitHub hands back to the variables that `serve` reads. */
 import { z } from 'zod';
-import { type EnvFile, InputError } from '../../app/index.js';
+import { InputError } from '../../errors/input.js';
+import type { EnvFile } from '../../setup/index.js';
 import { fetchOnlyFrom } from '../client.js';
 
 const REGISTERED = z.object({

@@ -4,8 +4,20 @@ import { codePoints, iterate, OnePass, View } from '../values/collections.js';
 import { variadic, methodTable, type Method } from '../values/host.js';
 import { optionalInt } from '../values/numbers.js';
 import { toText } from '../values/text.js';
-import { Callable, Dict, HostObject, Namespace, Tuple, typeName, Undefined, ValueSet } from '../values/value.js';
-import type { Invoke, Kwargs, Runtime, Value } from '../values/value.js';
+import {
+  Callable,
+  Dict,
+  HostObject,
+  Namespace,
+  Tuple,
+  typeName,
+  Undefined,
+  ValueSet,
+  type Invoke,
+  type Kwargs,
+  type Runtime,
+  type Value,
+} from '../values/value.js';
 import { DICT_METHODS, LIST_METHODS, SET_METHODS, TUPLE_METHODS } from './collection-methods.js';
 import { formatFields } from './format-fields.js';
 import { STRING_METHODS } from './string-methods.js';

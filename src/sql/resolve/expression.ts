@@ -2,7 +2,7 @@ import { isAggregate, isPlainScalar, WINDOWED } from '../functions.js';
 import { call, literal, type Term } from '../plan.js';
 import type { Call, Expr, Window } from '../syntax.js';
 import { resolveName, rowArguments } from './names.js';
-import type { Resolver, Surroundings } from './resolver.js';
+import type { Resolver, OuterScope } from './resolver.js';
 import type { Scope } from './scope.js';
 import { expandStar } from './star.js';
 
@@ -10,7 +10,7 @@ import { expandStar } from './star.js';
 export interface Place {
   readonly resolver: Resolver;
   readonly scope: Scope;
-  readonly findCte: Surroundings['findCte'];
+  readonly findCte: OuterScope['findCte'];
 }
 
 export const within = (place: Place, change: Partial<Scope>): Place => ({

@@ -3,12 +3,12 @@ import { call, literal, type Output } from '../plan.js';
 import { type Cte, type Query, spanOf } from '../syntax.js';
 import { resolveExpression } from './expression.js';
 import { renamed } from './inputs.js';
-import type { Relation, Resolver, Surroundings } from './resolver.js';
+import type { Relation, Resolver, OuterScope } from './resolver.js';
 import { EMPTY_VIEW, scopeOf } from './scope.js';
 import { resolveSelect } from './select.js';
 import { combineBranches } from './set-operation.js';
 
-function resolveValues(resolver: Resolver, query: Extract<Query, { kind: 'values' }>, around: Surroundings): Relation {
+function resolveValues(resolver: Resolver, query: Extract<Query, { kind: 'values' }>, around: OuterScope): Relation {
   const { name: dialect } = resolver.dialect;
   const place = { resolver, findCte: around.findCte, scope: scopeOf(EMPTY_VIEW, around.outer) };
   const span = spanOf(query);
@@ -24,7 +24,7 @@ function resolveValues(resolver: Resolver, query: Extract<Query, { kind: 'values
 }
 
 /** A CTE whose later union branches may read the CTE itself, with the first branch's columns. */
-function resolveRecursive(resolver: Resolver, cte: Cte, around: Surroundings): Relation {
+function resolveRecursive(resolver: Resolver, cte: Cte, around: OuterScope): Relation {
   const own = resolver.key(cte.name);
   let anchor: Relation | undefined;
   let recursive: number | undefined;
@@ -34,7 +34,7 @@ function resolveRecursive(resolver: Resolver, cte: Cte, around: Surroundings): R
     const node = resolver.add({ kind: 'self', of: recursive, width: anchor.shape.length });
     return renamed(resolver, { ...anchor, node }, cte.columns);
   };
-  const resolveBody = (query: Query, inside: Surroundings): Relation => {
+  const resolveBody = (query: Query, inside: OuterScope): Relation => {
     if (query.kind === 'with') return resolveBody(query.body, withCtes(resolver, query, inside));
     if (query.kind === 'set')
       return combineBranches(
@@ -53,7 +53,7 @@ function resolveRecursive(resolver: Resolver, cte: Cte, around: Surroundings): R
 }
 
 /** Each CTE is resolved when first read, so one that nothing reads adds nothing. */
-function withCtes(resolver: Resolver, query: Extract<Query, { kind: 'with' }>, around: Surroundings): Surroundings {
+function withCtes(resolver: Resolver, query: Extract<Query, { kind: 'with' }>, around: OuterScope): OuterScope {
   const { name: dialect, checksUnusedCtes } = resolver.dialect;
   const keys = query.ctes.map(({ name }) => resolver.key(name));
   const resolved = new Map<number, Relation | undefined>();
@@ -77,7 +77,7 @@ function withCtes(resolver: Resolver, query: Extract<Query, { kind: 'with' }>, a
   return { ...around, findCte: finder(keys.length) };
 }
 
-export function resolveQuery(resolver: Resolver, query: Query, around: Surroundings): Relation {
+export function resolveQuery(resolver: Resolver, query: Query, around: OuterScope): Relation {
   switch (query.kind) {
     case 'select':
       return resolveSelect(resolver, query, around);

@@ -16,7 +16,7 @@ export interface Relation {
 }
 
 /** What a query can name besides its own inputs. */
-export interface Surroundings {
+export interface OuterScope {
   readonly findCte: (key: string) => Relation | undefined;
   readonly outer?: Scope;
 }
@@ -40,12 +40,12 @@ export class Resolver {
   constructor(
     readonly sql: string,
     readonly context: QueryContext,
-    private readonly resolveQuery: (resolver: Resolver, query: Query, around: Surroundings) => Relation,
+    private readonly resolveQuery: (resolver: Resolver, query: Query, around: OuterScope) => Relation,
   ) {
     this.dialect = DIALECT[context.dialect];
   }
 
-  query(query: Query, around: Surroundings): Relation {
+  query(query: Query, around: OuterScope): Relation {
     return this.resolveQuery(this, query, around);
   }
 

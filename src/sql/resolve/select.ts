@@ -8,7 +8,7 @@ import { SelectTerms } from './grouping.js';
 import { Inputs } from './inputs.js';
 import { columnAt } from './names.js';
 import { checkPlacement } from './placement.js';
-import type { Relation, Resolver, Surroundings } from './resolver.js';
+import type { Relation, Resolver, OuterScope } from './resolver.js';
 import { type ClauseName, EMPTY_VIEW, scopeOf, type SelectAlias } from './scope.js';
 import { expandStar } from './star.js';
 
@@ -138,7 +138,7 @@ function passesThrough({ items: [item, second], from, ...select }: Select): bool
   );
 }
 
-export function resolveSelect(resolver: Resolver, select: Select, { findCte, outer }: Surroundings): Relation {
+export function resolveSelect(resolver: Resolver, select: Select, { findCte, outer }: OuterScope): Relation {
   const inputs = new Inputs(resolver);
   const [aliases, aliasTerms] = declareAliases(resolver, select.items, inputs.scope);
   const windows = new Map(select.windows.map(({ name, window }) => [resolver.key(name), window]));

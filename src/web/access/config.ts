@@ -1,4 +1,4 @@
-import { InputError } from '../../app/index.js';
+import { InputError } from '../../errors/input.js';
 
 export interface WebConfig {
   /** Where browsers reach the server, with no slash at the end. */

@@ -1,6 +1,6 @@
 import type { HttpBindings } from '@hono/node-server';
 import type { Context, Hono } from 'hono';
-import type { ListedRepository } from '../../app/index.js';
+import type { ListedRepository } from '../../explore/repositories/index.js';
 import type { SessionInfo } from '../session-info.js';
 
 export interface Env {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { ask } from '../../app/index.js';
 import { type Answer, type Step, Thread } from '../../ask/index.js';
+import { ask } from '../../questions/index.js';
 import { answerBlocks, type Block, renderAnswerMarkdown, renderPostmortem } from '../../report/index.js';
 import type { StreamRoute } from '../routes.js';
 

@@ -1,8 +1,8 @@
-import type { Coverage } from '../../app/coverage/facts.js';
-import { coverageOf } from '../../app/coverage/index.js';
+import type { Coverage } from '../../explore/coverage/facts.js';
+import { coverageOf } from '../../explore/coverage/index.js';
 import type { ApiRoute } from '../routes.js';
 
-export type * from '../../app/coverage/facts.js';
+export type * from '../../explore/coverage/facts.js';
 
 /** `GET /coverage`. */
 export type CoverageResponse = Coverage;

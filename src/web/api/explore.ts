@@ -1,12 +1,12 @@
 /** The routes behind the Lineage and Runtime pages. An id may hold slashes, so it goes in the query. */
 import { z } from 'zod';
-import * as explore from '../../app/explore/index.js';
-import { compareVersions, listVersions } from '../../app/index.js';
+import * as explore from '../../explore/index.js';
+import { compareVersions, listVersions } from '../../history/versions/versions.js';
 import { sqlDiffs } from '../../report/index.js';
 import type { VersionDiff, VersionList } from '../../runtime/index.js';
 import { type ApiRequest, type JsonRoute, Refusal } from '../routes.js';
 
-export type * from '../../app/explore/shapes.js';
+export type * from '../../explore/shapes.js';
 
 export interface DiffResponse extends Omit<VersionDiff, 'sql'> {
   /** A unified diff of each rendered query; empty where it is the same. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { listPulls } from '../../app/pulls/index.js';
-import type { ListedPull, PullList } from '../../app/pulls/list.js';
-import type { Actuals, Pull, PullRecord, Report, ReportSummary } from '../../app/pulls/pull.js';
+import { listPulls } from '../../review/pulls/index.js';
+import type { ListedPull, PullList } from '../../review/pulls/list.js';
+import type { Actuals, Pull, PullRecord, Report, ReportSummary } from '../../review/pulls/pull.js';
 import { type ApiRoute, Refusal } from '../routes.js';
 
 export type * from '../../report/full-report.js';

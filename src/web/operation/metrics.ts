@@ -1,5 +1,8 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
-import { Feeds, freeBytes, Jobs, type Observer, type Workspace } from '../../app/index.js';
+import type { Observer } from '../../jobs/observer.js';
+import { freeBytes } from '../../maintenance/readiness.js';
+import type { Workspace } from '../../project/workspace.js';
+import { Feeds, Jobs } from '../../store/index.js';
 
 const secondsSince = (time: number): number => Math.max(0, Date.now() - time) / 1000;
 

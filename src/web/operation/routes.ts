@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { readiness, type Workspace } from '../../app/index.js';
+import { readiness } from '../../maintenance/readiness.js';
+import type { Workspace } from '../../project/workspace.js';
 import { bearerIn, isSameSecret } from '../access/secrets.js';
 import { send } from '../http.js';
 import type { Metrics } from './metrics.js';

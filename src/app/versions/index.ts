@@ -1,1 +1,0 @@
-export { compareVersions, listVersions } from './versions.js';

@@ -1,0 +1,102 @@
+/** The example's rows of Snowflake's ACCOUNT_USAGE views. */
+import { HOUR, MINUTE } from '../runtime/durations.js';
+import { iso } from '../runtime/iso.js';
+import { startOf } from './events.js';
+import type { ExampleCommit, ExampleRepository } from './repository.js';
+import { compiled, deployedAt, tableNamed, uuid, wander, WEEKDAYS } from './schedule.js';
+
+/** What a medium warehouse does in a millisecond, and costs. */
+const BYTES_PER_MS = 400_000;
+const START_UP_MS = 20_000;
+const CREDITS_PER_MS = 4 / HOUR;
+const DBT_COMMENT = '/* {"app": "dbt", "node_id": "model.shop.orders"} */';
+
+/** One build of `orders`. What it scans follows from the tables that its SQL names. */
+function build(commit: ExampleCommit, schema: string, start: number) {
+  const { sql, reads } = compiled(commit, 'orders');
+  const query_id = uuid(`orders ${start}`);
+  const query = { query_hash: uuid(sql), warehouse_name: 'TRANSFORMING', database_name: 'ANALYTICS' };
+  const tables = reads.map(tableNamed);
+  const scanned = wander(
+    tables.reduce((total, { bytes }) => total + bytes, 0),
+    0.015,
+    query_id,
+  );
+  const execution_time = wander(START_UP_MS + scanned / BYTES_PER_MS, 0.08, `time ${query_id}`);
+  const result = tableNamed('core.orders');
+  const end = start + execution_time;
+  return {
+    statement: {
+      ...query,
+      query_id,
+      session_id: start,
+      query_text: `create or replace transient table analytics.${schema}.orders as (\n${sql})\n${DBT_COMMENT}`,
+      warehouse_size: 'Medium',
+      execution_status: 'SUCCESS',
+      start_time: iso(start),
+      end_time: iso(end),
+      execution_time,
+      bytes_scanned: scanned,
+      bytes_written: wander(result.bytes, 0.005, `rows ${query_id}`),
+      rows_inserted: wander(result.rows, 0.005, `rows ${query_id}`),
+    },
+    credit: { query_id, credits_attributed_compute: execution_time * CREDITS_PER_MS },
+    scans: tables.map(({ name, rows }) => {
+      const [schema_name, table_name] = name.toUpperCase().split('.');
+      const rows_scanned = wander(rows, 0.005, `${name} ${start}`);
+      return {
+        ...query,
+        schema_name,
+        table_name,
+        interval_start_time: iso(end - (end % HOUR)),
+        num_queries: 1,
+        rows_scanned,
+      };
+    }),
+  };
+}
+
+const READS = [
+  [{ user_name: 'SVC_TABLEAU', query_tag: 'extract:revenue_daily', queries: 4 }, 'ORDER_TOTAL ORDER_DATE'],
+  [{ user_name: 'SVC_NOTEBOOKS', query_tag: 'notebook:churn_features', queries: 1 }, 'CUSTOMER_ID ORDER_TOTAL STATUS'],
+  [{ user_name: 'SVC_CRM_SYNC', queries: 6 }, 'ORDER_ID CUSTOMER_ID'],
+] as const;
+
+const CI_SCHEMA = 'ci';
+const COLUMNS = 'ORDER_ID CUSTOMER_ID ORDER_DATE STATUS ORDER_TOTAL REFUNDED'.split(' ');
+
+function tableRows(name: string, columns: readonly (string | undefined)[], at: number, like = name): object[] {
+  const [table_schema, table_name] = name.toUpperCase().split('.');
+  const { rows, bytes } = tableNamed(like);
+  const table = { table_catalog: 'ANALYTICS', table_schema, table_name, last_altered: iso(at), row_count: rows, bytes };
+  return columns.map((column_name) => ({ ...table, column_name }));
+}
+
+export function exampleQueryHistory(repository: ExampleRepository) {
+  const { change } = repository;
+  const builds = [
+    ...WEEKDAYS.map((day) => build(deployedAt(repository, day + HOUR), 'core', startOf('orders', day))),
+    ...[10 * MINUTE, 70 * MINUTE].map((wait) => build(change, CI_SCHEMA, change.time + wait)),
+  ];
+  const reads = WEEKDAYS.flatMap((day) =>
+    READS.flatMap(([client, columns]) =>
+      columns.split(' ').map((column_name) => ({
+        ...client,
+        object_name: 'ANALYTICS.CORE.ORDERS',
+        column_name,
+        last_used: iso(day + 6 * HOUR),
+      })),
+    ),
+  );
+  return {
+    statements: builds.map(({ statement }) => statement),
+    credits: builds.map(({ credit }) => credit),
+    scans: builds.flatMap(({ scans }) => scans),
+    reads,
+    tables: [
+      ...tableRows('raw.order_lines', 'ID ORDER_ID SKU QUANTITY UNIT_PRICE_CENTS'.split(' '), change.time),
+      ...tableRows('core.orders', COLUMNS, change.time),
+      ...tableRows(`${CI_SCHEMA}.orders`, [...COLUMNS, 'ITEM_COUNT'], change.time, 'core.orders'),
+    ],
+  };
+}

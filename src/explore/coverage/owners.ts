@@ -1,0 +1,77 @@
+import type { Asset, Consumer, Estate } from '../../estate/index.js';
+import type { CodeOwners } from '../../project/code-owners.js';
+import { DATASET_ID, type DatasetRecord, type Reader, READER_ID, relationDataset } from '../../runtime/index.js';
+import type { Coverage, Owned, Owner } from './facts.js';
+
+type Source = Owner['sources'][number];
+
+export interface Claim {
+  readonly owned: Owned;
+  readonly by: Readonly<Partial<Record<Source, readonly string[]>>>;
+  /** It is the repository's own, and so ought to have an owner. */
+  readonly isOwn: boolean;
+}
+
+export interface Seen {
+  readonly datasets: readonly DatasetRecord[];
+  readonly readers: readonly Reader[];
+}
+
+export const ownersIn = ({ by }: Claim): string[] => [...new Set(Object.values(by).flat())];
+
+/** Who is said to own each asset, consumer, dataset and reader, by its id. */
+export function claimsOn(estate: Estate, codeOwners: CodeOwners | undefined, seen: Seen): Map<string, Claim> {
+  const projects = new Set(estate.projects.map(({ name }) => name));
+  const datasets = new Map(seen.datasets.map((dataset) => [dataset.key, dataset]));
+  const keyOf = ({ relation }: Asset): string => relationDataset(estate.dialect, relation);
+  const declared = ({ owners, location }: Asset | Consumer) => ({
+    dbt: owners,
+    CODEOWNERS: codeOwners?.(location.file) ?? [],
+  });
+
+  const assets = estate.assets.map((asset): Claim => {
+    const { id, name, kind } = asset;
+    const connectors = datasets.get(keyOf(asset))?.owners ?? [];
+    // A table's location is the model that names it, whose owners are not its own.
+    const by = kind === 'table' ? { connectors } : { ...declared(asset), connectors };
+    return { owned: { id, name, kind }, by, isOwn: kind !== 'table' && projects.has(asset.package ?? '') };
+  });
+  const consumers = estate.consumers.flatMap((consumer): Claim[] => {
+    const { id, name, kind } = consumer;
+    return kind === 'test' ? [] : [{ owned: { id, name, kind }, by: declared(consumer), isOwn: true }];
+  });
+  const inDbt = new Set(estate.assets.map(keyOf));
+  const outside = (owned: Owned, connectors: readonly string[]): Claim => ({ owned, by: { connectors }, isOwn: false });
+  const claims = [
+    ...assets,
+    ...consumers,
+    ...seen.datasets
+      .filter(({ key }) => !inDbt.has(key))
+      .map(({ key, name, owners }) => outside({ id: DATASET_ID + key, name, kind: 'dataset' }, owners)),
+    ...seen.readers.map(({ id, name, owners }) => outside({ id: READER_ID + id, name, kind: 'reader' }, owners)),
+  ];
+  return new Map(claims.map((claim) => [claim.owned.id, claim]));
+}
+
+const byName = (a: { name: string }, b: { name: string }): number => a.name.localeCompare(b.name, 'en');
+
+export function ownership(claims: readonly Claim[]): Pick<Coverage, 'owners' | 'unowned'> {
+  const owners = new Map<string, { sources: Set<Source>; owns: Set<Owned> }>();
+  for (const { owned, by } of claims) {
+    for (const source of ['dbt', 'CODEOWNERS', 'connectors'] as const) {
+      for (const name of by[source] ?? []) {
+        const owner = owners.get(name) ?? { sources: new Set(), owns: new Set() };
+        owners.set(name, { sources: owner.sources.add(source), owns: owner.owns.add(owned) });
+      }
+    }
+  }
+  return {
+    owners: [...owners]
+      .map(([name, { sources, owns }]) => ({ name, sources: [...sources], owns: [...owns].sort(byName) }))
+      .sort((a, b) => b.owns.length - a.owns.length || byName(a, b)),
+    unowned: claims
+      .filter((claim) => claim.isOwn && ownersIn(claim).length === 0)
+      .map(({ owned }) => owned)
+      .sort(byName),
+  };
+}

@@ -1,0 +1,106 @@
+import type { CompileSettings, FileTree } from '../dbt/index.js';
+import { changedFiles, differIn, listCommit, type Repository } from '../git/index.js';
+import type { OwnChange } from '../impact/index.js';
+import { isCodeFile, isInside } from '../project/files.js';
+import { openRevisions, type PackageOptions } from '../project/revisions.js';
+import type { Workspace } from '../project/workspace.js';
+import type { Commit } from '../runtime/index.js';
+import type { IndexedCommit, States } from '../store/index.js';
+
+export interface StepsRequest {
+  readonly repository: Repository;
+  /** They serve every commit. Other settings than last time mean indexing afresh. */
+  readonly settings: CompileSettings;
+  readonly packages?: PackageOptions;
+}
+
+interface Opened {
+  readonly tree: FileTree;
+  /** The packages that it lacks, each with this commit's hash. */
+  readonly missing: ReadonlyMap<string, string>;
+  readonly outage?: Error;
+}
+
+/** For how many commits a breakage is looked past, to find what a model was before it. */
+const LOOK_BACK = 50;
+const NO_FILES: Opened = { tree: { files: new Map(), read: () => Promise.resolve(new Map()) }, missing: new Map() };
+
+type Step = Pick<IndexedCommit, 'earlier' | 'changes' | 'cutShort' | 'missing'>;
+
+/** A commit's step depends on git and the settings alone, so the order and number of runs cannot show in the result. */
+export class Steps {
+  private readonly trees = new Map<string, Opened>();
+
+  constructor(
+    private readonly workspace: Pick<Workspace, 'analyser' | 'dataDir'>,
+    private readonly request: StepsRequest,
+    readonly line: { readonly commits: readonly Commit[]; readonly shallow: boolean },
+  ) {}
+
+  /** Before the first commit there are no files. */
+  async open(index: number): Promise<Opened> {
+    const sha = this.line.commits[index]?.sha;
+    if (sha === undefined) return NO_FILES;
+    const opened = this.trees.get(sha) ?? (await this.read(sha));
+    this.trees.set(sha, opened);
+    for (const old of [...this.trees.keys()].slice(0, -2)) this.trees.delete(old);
+    return opened;
+  }
+
+  async states(index: number): Promise<States> {
+    const missing = new Map<string, string>();
+    const states = await this.workspace.analyser.states(await this.treeToAnalyse(index, missing), this.request);
+    return { states, missing };
+  }
+
+  async step(index: number): Promise<Step> {
+    const missing = new Map<string, string>();
+    if (!(await this.touchesProject(index))) return { earlier: [], changes: [], cutShort: false, missing };
+    const head = await this.treeToAnalyse(index, missing);
+    const compareWith = async (base: number) =>
+      this.workspace.analyser.step({ base: await this.treeToAnalyse(base, missing), head }, this.request);
+    let base = index - 1;
+    const first = await compareWith(base);
+    const changes = new Map<string, OwnChange>(first.changes.map((change) => [change.asset, change]));
+    let { doubtful } = first;
+    for (let looks = 0; doubtful.length > 0 && base >= 0 && looks < LOOK_BACK; looks++) {
+      while (!(await this.touchesProject(base))) base--;
+      const older = await compareWith(--base);
+      const waiting = new Set(doubtful);
+      for (const id of waiting) changes.delete(id);
+      for (const change of older.changes) if (waiting.has(change.asset)) changes.set(change.asset, change);
+      doubtful = older.doubtful.filter((id) => waiting.has(id));
+    }
+    // The oldest commit keeps its states for whatever a deeper clone puts before it.
+    const earlier = index === 0 ? [] : first.earlier;
+    return { earlier, changes: [...changes.values()], cutShort: this.line.shallow && base < 0, missing };
+  }
+
+  /** Throws while a package's host is down. A package that is absent for any other reason is added to `missing`. */
+  private async treeToAnalyse(index: number, missing: Map<string, string>): Promise<FileTree> {
+    const opened = await this.open(index);
+    if (opened.outage) throw opened.outage;
+    for (const [cause, sha] of opened.missing) missing.set(cause, sha);
+    return opened.tree;
+  }
+
+  private async touchesProject(index: number): Promise<boolean> {
+    const [parent, commit] = [this.line.commits[index - 1], this.line.commits[index]];
+    if (!parent || !commit) return true;
+    if (!(await differIn(this.request.repository, [parent.sha, commit.sha], isCodeFile))) return false;
+    const trees = { head: (await this.open(index)).tree, base: (await this.open(index - 1)).tree };
+    const { folders } = await this.workspace.analyser.scope(trees, this.request);
+    const changed = changedFiles(trees.base.files, trees.head.files);
+    return changed.some((file) => folders.some((folder) => isInside(file, folder)));
+  }
+
+  private async read(sha: string): Promise<Opened> {
+    const { repository, settings, packages } = this.request;
+    const listing = await listCommit(repository, sha);
+    const outages: Error[] = [];
+    const onOutage = (outage: Error) => void outages.push(outage);
+    const options = { dataDir: this.workspace.dataDir, ...packages, dirs: settings.dirs, onOutage };
+    const { trees, missing } = await openRevisions(repository, { base: listing, head: listing }, options);
+    return { tree: trees.head, missing: new Map(missing.map((cause) => [cause, sha])), outage: outages[0] };
+  }
+}

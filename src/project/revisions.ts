@@ -1,0 +1,197 @@
+import { setImmediate } from 'node:timers/promises';
+import path from 'node:path';
+import { TransientError } from '../errors/transient.js';
+import type { Problem } from '../estate/index.js';
+import { type Entry, type Listing, openTree, originUrl } from '../git/index.js';
+import {
+  type Access,
+  identityOf,
+  type Resolution,
+  type Resolved,
+  Resolver,
+  termsOf,
+  withoutCredentials,
+} from '../packages/index.js';
+import type { Trees } from '../sandbox/analyser.js';
+import type { Side } from '../sandbox/protocol.js';
+import { prepareDataDir } from './data-dir.js';
+import { analysedAmong, findProjects, isInside, isProjectFile, isRelevantFile } from './files.js';
+import { listInstalled, overlay } from './installed-packages.js';
+import {
+  describePackage,
+  openDeclarations,
+  type ProjectRequests,
+  readRequests,
+  type Root,
+} from './package-requests.js';
+
+export interface PackageOptions extends Pick<Access, 'cloneUrl' | 'credentials'> {
+  readonly dataDir?: string;
+  /** Told of each package that the result lacks only because its host is down. Such a result must not be kept. */
+  readonly onOutage?: (outage: TransientError) => void;
+}
+
+export interface Revisions {
+  readonly trees: Trees;
+  /** Changes to packages whose effect cannot be seen in the trees. */
+  readonly gaps: readonly Problem[];
+  /** Names each package that the head lacks, with the versions asked for. */
+  readonly missing: readonly string[];
+}
+
+type Sides<T> = Readonly<Record<Side, T>>;
+
+interface Draft {
+  readonly listing: Map<string, Entry>;
+  readonly unavailable: Map<string, string>;
+  readonly missing: Set<string>;
+}
+
+const SIDES = ['base', 'head'] as const;
+
+const holdsPackages = ({ listing }: Draft, { installPath }: ProjectRequests): boolean =>
+  [...listing.keys()].some((file) => isInside(file, installPath) && isProjectFile(file));
+
+const requestsDiffer = ({ base, head }: Sides<ProjectRequests>): boolean =>
+  termsOf(base.declared) !== termsOf(head.declared) || termsOf(base.locked) !== termsOf(head.locked);
+
+/** Whether the sides may install different code for a package. Without both versions, only the requests can tell. */
+function mayDiffer(identity: string, requests: Sides<ProjectRequests>, resolutions: Sides<Resolution>): boolean {
+  const [base, head] = SIDES.map((side) => resolutions[side].get(identity));
+  if (base?.kind === 'held' && head?.kind === 'held') return base.version !== head.version;
+  const [before, after] = SIDES.map((side) =>
+    termsOf(requests[side].locked.filter((pin) => identityOf(pin) === identity)),
+  );
+  return before !== after || termsOf(base?.asked ?? []) !== termsOf(head?.asked ?? []);
+}
+
+function unseenChange(
+  identity: string,
+  { base, head }: Sides<ProjectRequests>,
+  source: string,
+  reason: string,
+): Problem {
+  const entries = [...head.declared, ...head.locked, ...base.declared, ...base.locked];
+  const entry = entries.find((candidate) => identityOf(candidate) === identity) ?? entries[0];
+  return {
+    ...(entry?.location ?? { file: 'packages.yml', line: 1 }),
+    severity: 'gap',
+    code: 'package-change',
+    message: `The change to the package ${withoutCredentials(source)} was not analysed: ${reason}.`,
+    fix: 'Let Callisto download the package as it was before and after the change.',
+  };
+}
+
+const outageOf = ({ asked, reason }: Resolved & { kind: 'unavailable' }): TransientError =>
+  new TransientError(
+    `The package ${withoutCredentials(asked[0]?.source ?? '')} cannot be downloaded now: ${reason}. Try again later, or set CALLISTO_OFFLINE=true to go on without it.`,
+  );
+
+function install({ listing }: Draft, installPath: string, { name, files }: Resolved & { kind: 'held' }): void {
+  const placed = [...files].map(([file, entry]) => [path.posix.join(installPath, name, file), entry] as const);
+  overlay(listing, installPath, new Map(placed));
+}
+
+/** Installed packages go on serving both sides, except those that the change moves and we hold at both versions. */
+function layResolutions(
+  drafts: Sides<Draft>,
+  requests: Sides<ProjectRequests>,
+  resolutions: Sides<Resolution>,
+  onOutage: PackageOptions['onOutage'],
+): Problem[] {
+  const gaps: Problem[] = [];
+  for (const identity of new Set([...resolutions.base.keys(), ...resolutions.head.keys()])) {
+    if (!mayDiffer(identity, requests, resolutions)) continue;
+    const both = SIDES.flatMap((side) => resolutions[side].get(identity) ?? []);
+    const missing = both.findLast((resolved) => resolved.kind === 'unavailable');
+    if (missing) {
+      for (const resolved of both)
+        if (resolved.kind === 'unavailable' && resolved.isOutage) onOutage?.(outageOf(resolved));
+      gaps.push(unseenChange(identity, requests, missing.asked[0]?.source ?? '', missing.reason));
+      continue;
+    }
+    for (const side of SIDES) {
+      const { listing } = drafts[side];
+      const folders = both.flatMap((resolved) =>
+        resolved.kind === 'held' ? [path.posix.join(requests[side].installPath, resolved.name)] : [],
+      );
+      for (const file of listing.keys()) if (folders.some((folder) => isInside(file, folder))) listing.delete(file);
+    }
+  }
+  for (const side of SIDES) {
+    // An installed package may be the very one that we could not download.
+    const installed = holdsPackages(drafts[side], requests[side]);
+    for (const [identity, resolved] of resolutions[side]) {
+      if (resolved.kind === 'held') install(drafts[side], requests[side].installPath, resolved);
+      else if (!installed) {
+        for (const { source } of resolved.asked) drafts[side].unavailable.set(source, resolved.reason);
+        const pins = requests[side].locked.filter((pin) => identityOf(pin) === identity);
+        drafts[side].missing.add(termsOf([...resolved.asked, ...pins]));
+        if (resolved.isOutage) onOutage?.(outageOf(resolved));
+      }
+    }
+  }
+  return gaps;
+}
+
+async function openResolver(root: Root, { dataDir, credentials, cloneUrl }: PackageOptions): Promise<Resolver> {
+  const access = { owner: root.root, credentials, cloneUrl: cloneUrl ?? (await originUrl(root.root)) };
+  const reader = { wanted: isRelevantFile, describe: (files: Listing) => describePackage(root, files) };
+  return new Resolver(prepareDataDir(dataDir), access, reader);
+}
+
+/** Opens two revisions for analysis, each with its packages under its install path. */
+export async function openRevisions(
+  root: Root & { readonly bare?: boolean },
+  listings: Sides<Listing>,
+  { dirs, ...options }: PackageOptions & { readonly dirs: readonly string[] },
+): Promise<Revisions> {
+  await setImmediate();
+  const draftOf = (side: Side): Draft => ({
+    listing: new Map(listings[side]),
+    unavailable: new Map(),
+    missing: new Set(),
+  });
+  const drafts = { base: draftOf('base'), head: draftOf('head') };
+  const base = openDeclarations(root, listings.base);
+  const head = listings.head === listings.base ? base : openDeclarations(root, listings.head);
+  const gaps: Problem[] = [];
+  const toResolve: Sides<ProjectRequests>[] = [];
+  const installed = new Map<string, Listing>();
+
+  for (const project of new Set([...findProjects(base, dirs), ...findProjects(head, dirs)])) {
+    const [before, after] = await Promise.all([readRequests(base, project), readRequests(head, project)]);
+    const requests = { base: before, head: after };
+    gaps.push(
+      ...[...before.unread, ...after.unread].filter(({ file }) => base.files.get(file) !== head.files.get(file)),
+    );
+    for (const side of root.bare ? [] : SIDES) {
+      const { installPath } = requests[side];
+      const packages = installed.get(installPath) ?? listInstalled(root.root, installPath);
+      installed.set(installPath, packages);
+      overlay(drafts[side].listing, installPath, packages);
+    }
+    const lacks = (side: Side) => requests[side].declared.length > 0 && !holdsPackages(drafts[side], requests[side]);
+    if (requestsDiffer(requests) || SIDES.some(lacks)) toResolve.push(requests);
+  }
+
+  if (toResolve.length > 0) {
+    const resolver = await openResolver(root, options);
+    const bases = [];
+    for (const requests of toResolve) bases.push({ requests, before: await resolver.base(requests.base) });
+    for (const { requests, before } of bases) {
+      const after = requestsDiffer(requests) ? await resolver.head(requests.head, requests.base) : before;
+      gaps.push(...layResolutions(drafts, requests, { base: before, head: after }, options.onOutage));
+    }
+  }
+
+  const treeOf = ({ listing, unavailable }: Draft) => ({
+    ...openTree(root, listing, analysedAmong(listing.keys())),
+    unavailablePackages: Object.fromEntries(unavailable),
+  });
+  await setImmediate();
+  const headTree = treeOf(drafts.head);
+  await setImmediate();
+  const trees = { base: head === base ? headTree : treeOf(drafts.base), head: headTree };
+  return { trees, gaps, missing: [...drafts.head.missing] };
+}

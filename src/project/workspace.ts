@@ -1,0 +1,27 @@
+import { withInputErrors } from '../errors/input.js';
+import { Analyser } from '../sandbox/analyser.js';
+import { openStore, type Store } from '../store/index.js';
+import { prepareDataDir } from './data-dir.js';
+
+/** What a long-running process holds open. */
+export interface Workspace {
+  readonly dataDir: string;
+  readonly store: Store;
+  readonly analyser: Analyser;
+  close(): Promise<void>;
+}
+
+export async function openWorkspace(options: { readonly dataDir?: string } = {}): Promise<Workspace> {
+  const dataDir = prepareDataDir(options.dataDir);
+  const store = await withInputErrors(() => openStore(dataDir));
+  const analyser = new Analyser(dataDir);
+  return {
+    dataDir,
+    store,
+    analyser,
+    async close() {
+      await analyser.close();
+      await store.destroy();
+    },
+  };
+}

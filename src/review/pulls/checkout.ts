@@ -1,0 +1,144 @@
+import { LRUCache } from 'lru-cache';
+import { InputError } from '../../errors/input.js';
+import { findDefaultBranch, openRepository, RepositoryError, runGit } from '../../git/index.js';
+import { openHistory } from '../../history/index.js';
+import type { Workspace } from '../../project/workspace.js';
+import { HOUR } from '../../runtime/durations.js';
+import type { Commit } from '../../runtime/index.js';
+import { checkoutImpact, type ImpactRequest } from '../checkout.js';
+import type { Pull, PullRecord, Pulls, ReportSummary } from './pull.js';
+import { impactReport, noticeReport, WORK_TREE, type WrittenReport } from './reports.js';
+
+export interface Checkout {
+  /** Its `base` is the branch that production runs. */
+  readonly request: Omit<ImpactRequest, 'head'> & { readonly project: string };
+  /** Of its history. */
+  readonly key: string;
+  readonly url?: string;
+  /** Stands for the commit that is checked out, instead of the work tree. */
+  readonly change?: Pull;
+  /** Instead of the clock. */
+  readonly now?: number;
+}
+
+interface Entry {
+  readonly pull: Pull;
+  readonly base?: string;
+  /** Absent for the work tree, whose report is never kept. */
+  readonly head?: string;
+}
+
+const KEPT = { max: 100, ttl: HOUR };
+const SUMMARIES_KEPT = 5000;
+const IN_HINDSIGHT =
+  "This report was worked out from git after the merge, with today's readers and the runs recorded so far.";
+
+/** A checkout's own change, and those merged into its default branch. Each is analysed when it is opened. */
+export class CheckoutPulls implements Pulls {
+  private readonly reports = new LRUCache<string, WrittenReport>(KEPT);
+  private readonly summaries = new LRUCache<string, ReportSummary>({ max: SUMMARIES_KEPT });
+  /** Each analysis at once would take a process of its own. */
+  private turn: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly checkout: Checkout,
+  ) {}
+
+  async all(): Promise<Pull[]> {
+    return (await this.entries()).map(({ pull }) => pull);
+  }
+
+  latest({ id }: Pull): Promise<ReportSummary | undefined> {
+    return Promise.resolve(this.summaries.get(id));
+  }
+
+  async open(id: string, reportId?: string): Promise<PullRecord | undefined> {
+    const entry = (await this.entries()).find(({ pull, head }) => pull.id === id || head === id);
+    if (!entry) return undefined;
+    const { pull } = entry;
+    const { summary, body } = await this.reportOf(entry);
+    if (reportId !== undefined && reportId !== summary.id) return undefined;
+    const notes = pull.state === 'merged' ? [IN_HINDSIGHT] : [];
+    return { pull, reports: [summary], report: { ...summary, ...body }, actuals: { state: 'none' }, notes };
+  }
+
+  /** Analyses the newest, so that the list has their verdicts. */
+  async prepare(count: number, signal?: AbortSignal): Promise<void> {
+    for (const entry of (await this.entries()).filter(({ head }) => head !== undefined).slice(0, count))
+      if (!signal?.aborted) await this.reportOf(entry);
+  }
+
+  private async entries(): Promise<Entry[]> {
+    const { key, change } = this.checkout;
+    // The oldest has no parent to be compared with.
+    const commits = (await openHistory(this.workspace.store, key).commits()).slice(1);
+    // A revert's subject may repeat a number.
+    const owners = new Map(commits.toReversed().map(({ pullRequest, sha }) => [pullRequest, sha]));
+    const merged = commits
+      .toReversed()
+      .map((commit) => this.merged(commit, owners.get(commit.pullRequest) === commit.sha));
+    return [...(change ? [{ pull: change, head: 'HEAD' }] : await this.workTree()), ...merged];
+  }
+
+  private merged({ sha, time, author, subject, pullRequest }: Commit, ownsNumber: boolean): Entry {
+    const number = ownsNumber ? pullRequest : undefined;
+    const { url } = this.checkout;
+    const pull: Pull = {
+      id: String(number ?? sha),
+      number,
+      title: number === undefined ? subject : subject.replace(` (#${number})`, ''),
+      author,
+      state: 'merged',
+      url: url && (number === undefined ? `${url}/commit/${sha}` : `${url}/pull/${number}`),
+      updatedAt: time,
+      mergedAt: time,
+    };
+    return { pull, base: `${sha}^`, head: sha };
+  }
+
+  /** There is none outside git, or with no base to compare it with. */
+  private async workTree(): Promise<Entry[]> {
+    const { project, base } = this.checkout.request;
+    try {
+      const repository = await openRepository(project);
+      const branch = (await runGit(repository.root, ['branch', '--show-current'])).trim() || undefined;
+      const against = (base ?? (await findDefaultBranch(repository))).replace(/^refs\/(heads|remotes)\//, '');
+      const title = `Your work tree against ${against}`;
+      return [{ pull: { id: WORK_TREE, title, state: 'local', base: against, branch, updatedAt: Date.now() } }];
+    } catch (error) {
+      if (error instanceof RepositoryError) return [];
+      throw error;
+    }
+  }
+
+  private async reportOf(entry: Entry): Promise<WrittenReport> {
+    const { id } = entry.pull;
+    const known = this.reports.get(id);
+    if (known) return known;
+    const next = this.turn.then(async () => {
+      const report = this.reports.get(id) ?? (await this.analyse(entry));
+      if (entry.head === undefined) return report;
+      this.summaries.set(id, report.summary);
+      if (report.body.kind === 'reviewed') this.reports.set(id, report);
+      return report;
+    });
+    this.turn = next.catch(() => undefined);
+    return next;
+  }
+
+  private async analyse({ base, head }: Entry): Promise<WrittenReport> {
+    const { request, url: repositoryUrl, now = Date.now() } = this.checkout;
+    try {
+      const { compared, ...impact } = await checkoutImpact(this.workspace, {
+        ...request,
+        base: base ?? request.base,
+        head,
+      });
+      return impactReport(impact, { ...compared, ...(base && { base: undefined }), repositoryUrl }, now);
+    } catch (error) {
+      if (error instanceof InputError) return noticeReport({ kind: 'bad-input', message: error.message }, head, now);
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,108 @@
+// Past dbt's index, which would load the validators of dbt's artifacts.
+import type { Compilation } from '../dbt/compile.js';
+import type { Cache, CompileHooks, FileTree } from '../dbt/index.js';
+import { compileSide, productionOf } from '../dbt/production.js';
+import type { Asset } from '../estate/index.js';
+import { earlierStates, statesOf } from '../history/states.js';
+import { compareEstates, jobChanges, ownChanges } from '../impact/index.js';
+import { codePaths, findProjects, foldersRead } from '../project/files.js';
+import type { Answer, Revision, Side, Task } from './protocol.js';
+import type { Reporter } from './reporter.js';
+
+/** All that a task can reach. */
+export interface Host {
+  readonly cache: Cache & { flush(): void };
+  readonly read: (side: Side, paths: readonly string[]) => ReturnType<FileTree['read']>;
+  readonly reporter: Reporter;
+  /** The last review's base, which the next one is likely to share. */
+  readonly memory: { base?: Compilation };
+}
+
+/** Plans are most of an estate's size, and mean nothing outside the analysis. */
+function withoutInternals(asset: Asset, keepSql: boolean): Asset {
+  if (asset.definition.kind !== 'query') return asset;
+  const sql = keepSql ? asset.definition.full.sql : '';
+  return { ...asset, definition: { kind: 'query', full: { sql, lines: [] } } };
+}
+
+/** Each read costs the supervisor a git process, so a few small files that every review needs are worth caching. */
+function withCachedTexts(tree: FileTree, cache: Cache): FileTree {
+  const keyOf = (file: string) => `source:${tree.files.get(file)}`;
+  async function read(paths: readonly string[]): ReturnType<FileTree['read']> {
+    const known = paths.flatMap((file) => {
+      const text = cache.get(keyOf(file));
+      return typeof text === 'string' ? [[file, text] as const] : [];
+    });
+    if (known.length === paths.length) return new Map(known);
+    const texts = await tree.read(paths);
+    for (const [file, text] of texts) if (typeof text === 'string') cache.set(keyOf(file), text);
+    return texts;
+  }
+  return { ...tree, read };
+}
+
+export async function perform(task: Task, { cache, read, reporter, memory }: Host): Promise<Answer> {
+  const treeOf = (side: Side, { files }: Revision): FileTree => ({ files, read: (paths) => read(side, paths) });
+
+  async function flushed<T>(work: Promise<T>): Promise<T> {
+    const result = await work;
+    reporter.endWork();
+    cache.flush();
+    return result;
+  }
+
+  function compileFor(side: Side, revision: Revision, earlier?: Compilation) {
+    const { abandoned, unavailablePackages } = revision;
+    const hooks: CompileHooks = {
+      cache,
+      onWork: (file) => reporter.startWork({ side, file }),
+      onWorkEnd: () => reporter.endWork(),
+      onProgress: (stage, done, total) => reporter.progress({ side, stage, done, total }),
+    };
+    const settings = { ...task.settings, abandoned, unavailablePackages };
+    return flushed(compileSide({ tree: treeOf(side, revision), settings, hooks }, earlier));
+  }
+
+  const compile = async (...args: Parameters<typeof compileFor>) => (await compileFor(...args)).compilation;
+
+  const { question } = task;
+  switch (question.kind) {
+    case 'lineage': {
+      const { estate } = await compile('head', task.head);
+      const assets = estate.assets.map((asset) => withoutInternals(asset, question.sql));
+      return { kind: 'lineage', estate: { ...estate, assets } };
+    }
+    case 'impact': {
+      const base = await compileFor('base', task.base, memory.base);
+      const head = await compileFor('head', task.head, (memory.base = base.compilation));
+      const [before, after] = [base.compilation.estate, head.compilation.estate];
+      const impact = compareEstates(before, after, await flushed(productionOf(base, head)));
+      const extras = question.forWarehouse ? { jobs: jobChanges(before, after) } : { outline: undefined };
+      return { kind: 'impact', impact: { ...impact, ...extras } };
+    }
+    case 'states': {
+      memory.base = await compile('head', task.head, memory.base);
+      return { kind: 'states', states: statesOf(memory.base.estate) };
+    }
+    case 'step': {
+      // History is walked backwards, so this base is the next step's head.
+      const head = await compile('head', task.head, memory.base);
+      const { estate } = (memory.base = await compile('base', task.base, head));
+      return {
+        kind: 'step',
+        step: { ...ownChanges(estate, head.estate), earlier: earlierStates(estate, head.estate) },
+      };
+    }
+    case 'scope': {
+      const [folders, code]: [string[], string[]] = [[], []];
+      for (const side of ['base', 'head'] as const) {
+        const tree = withCachedTexts(treeOf(side, task[side]), cache);
+        for (const folder of await foldersRead(tree, findProjects(tree, task.settings.dirs))) {
+          folders.push(folder);
+          code.push(...(await codePaths(tree, folder)));
+        }
+      }
+      return { kind: 'scope', folders, code };
+    }
+  }
+}

@@ -1,0 +1,71 @@
+import { readConfig } from '../../connectors/snowflake/config.js';
+import { MissingViewError } from '../../connectors/snowflake/errors.js';
+import * as queries from '../../connectors/snowflake/queries.js';
+import { Session } from '../../connectors/snowflake/session.js';
+import { DAY } from '../../runtime/durations.js';
+import { examine, type Finding, type Outcome, outcome } from './finding.js';
+
+const SEE = 'See docs/snowflake.md.';
+const GRANT = 'Run the grants that `callisto setup snowflake` prints, as ACCOUNTADMIN.';
+const FROM_TEXT = 'Readers are then found from the text of their queries.';
+
+interface Probe {
+  readonly query: queries.Query;
+  /** What a sync does without it. Absent, a feed fails. */
+  readonly without?: string;
+  /** The finding when it has no rows, where that matters. */
+  readonly ifEmpty?: Outcome;
+}
+
+/** A sync's own statements, over as little time as shows whether they run. */
+function probes(now: number): Probe[] {
+  const instant = { from: now, to: now };
+  return [
+    { query: queries.statements(instant) },
+    { query: queries.credits(instant), without: 'Runs then have no credits.' },
+    { query: queries.scans(instant) },
+    {
+      query: queries.anyAccess({ from: now - 7 * DAY, to: now }),
+      without: FROM_TEXT,
+      ifEmpty: outcome.warning(`It has no rows for the last week. ${FROM_TEXT}`, 'It needs Enterprise Edition.'),
+    },
+    { query: queries.tables(now) },
+    { query: queries.VIEWS },
+    { query: queries.DEPENDENCIES },
+  ];
+}
+
+async function tryView(session: Session, { query, without, ifEmpty }: Probe, signal: AbortSignal): Promise<Outcome> {
+  try {
+    const rows = await session.all({ ...query, sql: `select 1 as found from (${query.sql}) limit 1` }, signal);
+    return (rows.length === 0 && ifEmpty) || outcome.ok('It can be read.');
+  } catch (error) {
+    if (!(error instanceof MissingViewError)) throw error;
+    const detail = `It is not granted, or this account has none. It needs ${query.roles.join(' and ')}.`;
+    return without ? outcome.warning(`${detail} ${without}`, GRANT) : outcome.problem(detail, GRANT);
+  }
+}
+
+export async function checkSnowflake(env: NodeJS.ProcessEnv): Promise<Finding[]> {
+  let session: Session | undefined;
+  const login = await examine('Snowflake', SEE, async (signal) => {
+    const config = readConfig(env);
+    if (!config)
+      return outcome.notSetUp('It adds costs, and who reads each column.', 'Run `callisto setup snowflake`.');
+    session = new Session(config);
+    await session.all({ view: 'a constant', roles: [], sql: 'select 1 as found' }, signal);
+    return outcome.ok(`Logged in to ${config.connection.account}.`);
+  });
+  const open = session;
+  if (!open) return [login];
+  try {
+    if (login.state !== 'ok')
+      return [login, { subject: 'Snowflake grants', ...outcome.notChecked('They need a login.', 'Mend that first.') }];
+    const views = probes(Date.now()).map((probe) =>
+      examine(`Snowflake ${probe.query.view}`, SEE, (signal) => tryView(open, probe, signal)),
+    );
+    return [login, ...(await Promise.all(views))];
+  } finally {
+    await open.close();
+  }
+}

@@ -1,0 +1,115 @@
+import fs from 'node:fs';
+import { describe, expect, test } from '@jest/globals';
+import { JOB } from '../../src/github/jobs.js';
+import { githubKey, openHistory } from '../../src/history/index.js';
+import { actualsOf } from '../../src/history/runs/index.js';
+import { listVersions } from '../../src/history/versions/versions.js';
+import { ask } from '../../src/questions/index.js';
+import { Overlaps } from '../../src/review/overlaps.js';
+import { RecordedPulls } from '../../src/review/pulls/index.js';
+import { Predictions, Conversations, Datasets, Jobs, openStore, openStoreToRead } from '../../src/store/index.js';
+import { MIGRATIONS } from '../../src/store/migrations/index.js';
+import { callisto } from '../support/cli.js';
+import { folder } from '../support/repository.js';
+import {
+  databaseIn,
+  dataOfFormat,
+  eventFile,
+  FORMATS,
+  NOW,
+  rowsOf,
+  valuesOf,
+  withSqlite,
+  workspaceIn,
+} from './support.js';
+
+const FIRST_RELEASED = '0008-pulls';
+const KEY = githubKey(7);
+const fixtures = fs.readdirSync(FORMATS).flatMap((name) => /^(.*)\.sqlite\.gz$/.exec(name)?.[1] ?? []);
+const schemaOf = (dataDir: string) => valuesOf(databaseIn(dataDir), 'select sql from sqlite_master order by name');
+
+test('every format has a fixture: after adding a migration, build and run `node fixtures/formats/write.mjs`', () => {
+  expect(fixtures.sort()).toEqual(Object.keys(MIGRATIONS).filter((name) => name >= FIRST_RELEASED));
+});
+
+describe.each(fixtures)('a database of format %s', (format) => {
+  test('has rows in every table, and an upgrade keeps them all', async () => {
+    const dataDir = dataOfFormat(format);
+    expect(valuesOf(databaseIn(dataDir), 'select max(name) from kysely_migration')).toEqual([format]);
+    const before = rowsOf(databaseIn(dataDir));
+    expect(Object.keys(before).filter((table) => before[table].length === 0)).toEqual([]);
+    await workspaceIn(dataDir);
+    expect(rowsOf(databaseIn(dataDir))).toMatchObject(before);
+  });
+
+  test('ends with the schema of a new one, so no released migration was edited', async () => {
+    const [upgraded, fresh] = [await workspaceIn(dataOfFormat(format)), await workspaceIn()];
+    expect(schemaOf(upgraded.dataDir)).toEqual(schemaOf(fresh.dataDir));
+  });
+
+  test('answers from its history, runs and readers', async () => {
+    const workspace = await workspaceIn(dataOfFormat(format));
+    const asking = (question: string) => ask(workspace, { kind: 'repository', key: KEY }, question, { now: NOW });
+    expect(await asking('Why did net_revenue drop on Monday?')).toMatchObject({
+      cause: { kind: 'definition-change', asset: expect.stringMatching(/\.stg_orders$/), column: 'amount' },
+    });
+    expect((await asking('Who reads orders.order_total?')).text).toContain('revenue_daily');
+    const { versions } = await listVersions(workspace.store, openHistory(workspace.store, KEY), 'stg_orders');
+    expect(new Date(versions.at(-1).firstRun.time).toISOString()).toMatch(/^2026-03-09/);
+  });
+
+  test("carries on with the server's work", async () => {
+    const { store } = await workspaceIn(dataOfFormat(format));
+    const jobs = new Jobs(store);
+    await jobs.add({ delivery: 'finished delivery', lane: 'again', payload: {} }, NOW);
+    expect(JOB.parse((await jobs.claim(NOW)).payload)).toMatchObject({ repo: 'shop', number: 58 });
+    expect(await jobs.claim(NOW)).toBeUndefined();
+
+    const { pull, report } = await new RecordedPulls(store, 7).open('57');
+    expect(pull.title).toBe('Count the items in each order');
+    expect(report).toMatchObject({ kind: 'reviewed', impact: { verdict: 'changes-data' } });
+    expect(await new Overlaps(store, 7).outdated()).toEqual([57]);
+    const { predictions } = await new Predictions(store).markMerged({ repositoryId: 7, number: 57 }, NOW);
+    expect(predictions.length).toBeGreaterThan(0);
+    expect(await actualsOf(store, predictions, NOW, NOW)).toEqual([]);
+    expect(await new Conversations(store).recall('slack C1 1')).toEqual({ key: KEY });
+  });
+
+  test('can be read without an upgrade, as `impact` does', async () => {
+    const dataDir = dataOfFormat(format);
+    const store = await openStoreToRead(dataDir);
+    const uses = await new Datasets(store, NOW).uses('snowflake:analytics.core.orders').finally(() => store.destroy());
+    expect(uses.length).toBeGreaterThan(0);
+    expect(valuesOf(databaseIn(dataDir), 'select max(name) from kysely_migration')).toEqual([format]);
+  });
+});
+
+describe.each([
+  ['a newer release', "insert into kysely_migration values ('9999-later', '')", /newer release.*9999-later.*Upgrade/],
+  ['another program', 'drop table kysely_migration', /some other program/],
+])('a database of %s', (_, statement, refusal) => {
+  function strange() {
+    const dataDir = dataOfFormat();
+    // Opening it to write would switch it to WAL.
+    withSqlite(databaseIn(dataDir), (db) => db.exec(`pragma journal_mode = delete; ${statement}`));
+    return { dataDir, bytes: fs.readFileSync(databaseIn(dataDir)) };
+  }
+
+  test('is refused to writers and readers', async () => {
+    const { dataDir } = strange();
+    await expect(openStore(dataDir)).rejects.toThrow(refusal);
+    await expect(openStoreToRead(dataDir)).rejects.toThrow(refusal);
+  });
+
+  test.each([
+    ['ingest', () => ['openlineage', eventFile(1)]],
+    ['prune', () => []],
+    ['backup', () => [folder()]],
+  ])('is left untouched by %s', (command, args) => {
+    const { dataDir, bytes } = strange();
+    const { status, cause } = callisto(dataDir, [command, ...args(), '--data-dir', dataDir]);
+    expect([status, cause]).toEqual([2, expect.stringMatching(refusal)]);
+    expect(fs.readFileSync(databaseIn(dataDir)).equals(bytes)).toBe(true);
+    expect(fs.readdirSync(dataDir)).toEqual(['callisto.sqlite']);
+  });
+});
