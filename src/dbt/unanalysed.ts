@@ -27,10 +27,13 @@ const PROJECT_KEYS =
   words(`${SECTIONS} semantic-models saved-queries ${PROJECT_HOOKS.join(' ')} name vars dispatch quoting flags
   model-paths seed-paths snapshot-paths test-paths macro-paths analysis-paths function-paths docs-paths source-paths
   data-paths packages-install-path modules-path
-  version config-version asset-paths target-path log-path clean-targets query-comment dbt-cloud`);
+  version config-version asset-paths target-path log-path clean-targets dbt-cloud`);
 
 const HARMLESS_FLAGS = words(`send_anonymous_usage_stats use_colors use_colors_file printer_width partial_parse debug
   log_format log_format_file log_level log_level_file write_json`);
+
+/** At worst dbt refuses to run, which changes no one table. */
+const STOPS_AT_WORST = /^(require-dbt-version|query-comment|flags\.require_generic_test_arguments_property)$/;
 
 const PROPERTY_FILE_KEYS = words(`${SECTIONS} semantic_models saved_queries groups macros version anchors`);
 
@@ -52,10 +55,13 @@ const outside = (data: unknown, known: ReadonlySet<string>) => entriesOf(data).f
 
 function projectSettings({ file, settings }: Member, project: string): Unanalysed[] {
   const flags = outside(settings.flags, HARMLESS_FLAGS).map(([key, value]) => [`flags.${key}`, value] as const);
-  return [...outside(settings, PROJECT_KEYS), ...flags].map(([key, value]) => ({
+  // A comment's template runs before every query, so a mistake in it stops them all.
+  const others = entriesOf(settings).filter(([key, value]) =>
+    key === 'query-comment' ? /\{[{%].*\w\(/s.test(jsonOf(value)) : !PROJECT_KEYS.has(key),
+  );
+  return [...others, ...flags].map(([key, value]) => ({
     ...setting(key, value, file, lineOf(key.startsWith('flags.') ? settings.flags : value)),
-    // At worst dbt refuses to start, which changes no one table.
-    ...(key !== 'require-dbt-version' && { reaches: { project } }),
+    ...(!STOPS_AT_WORST.test(key) && { reaches: { project } }),
   }));
 }
 

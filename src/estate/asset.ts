@@ -47,9 +47,10 @@ export interface Variable {
   readonly digest: string;
   /**
    * What may change a result. `any`: that it comes, goes or changes. `loss`: only that it goes, as no job sets a var
-   * that is new. `edit`: only that it changes, as in a package's upgrade.
+   * that is new. `use`: that it goes, or comes where something varied already. `edit`: only that it changes, as in a
+   * package's upgrade.
    */
-  readonly counts: 'any' | 'loss' | 'edit';
+  readonly counts: 'any' | 'loss' | 'use' | 'edit';
 }
 
 /** A stretch of rendered SQL, and what it was made from. */
@@ -175,6 +176,10 @@ export interface Untaken extends Location {
   /** Begins a sentence, as `A Jinja branch` does. */
   readonly what: string;
   readonly digest: string;
+  /** For a setting, its template. */
+  readonly value?: string;
+  /** For a branch, the words in it, in lower case, as they may name columns. */
+  readonly words?: string;
   /** All that it can do is move the relation. */
   readonly namesRelation?: true;
 }

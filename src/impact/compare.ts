@@ -112,8 +112,9 @@ function judge(base: Revision, estate: Estate, selectedTags: Production['selecte
       const consumers = consumerEffects(base, head, effects);
       const models = [...[...effects.values()].filter(isBuilt), ...skippedModels(head, consumers, effects)];
       // No model answers for a source that none reads.
-      const told = new Set(models.flatMap(({ gaps }) => gaps.map(({ message }) => message)));
-      const untold = [...effects.values()].flatMap(({ gaps }) => gaps).filter(({ message }) => !told.has(message));
+      const problemsOf = ({ gaps, faults }: ModelEffect) => [...faults, ...gaps];
+      const told = new Set(models.flatMap(problemsOf).map(({ message }) => message));
+      const untold = [...effects.values()].flatMap(problemsOf).filter(({ message }) => !told.has(message));
       return {
         head,
         effects,

@@ -35,7 +35,7 @@ import {
   unfilteredReads,
 } from './settings.js';
 import { sqlEdits } from './sql-edits.js';
-import { untakenGaps, varyingGaps } from './untaken.js';
+import { untakenGaps, untakenReads, varyingGaps } from './untaken.js';
 import { arrivesVia } from './via.js';
 
 /** Enough to say why; a long DAG would otherwise list every ancestor at every step. */
@@ -132,6 +132,7 @@ class Comparison {
     const common = [
       ...(reached ? [...this.blindSpots(before, after), ...unfilteredReads(before, after, head.assets)] : []),
       ...(head.indirect.gaps.get(after.id) ?? []),
+      ...(reached && before ? untakenReads(after, effect, this.effects) : []),
       ...ofSources,
     ];
     if (!before) return [...common, ...newHookEffects(after, base).gaps];

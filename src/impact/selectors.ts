@@ -62,6 +62,19 @@ class ProjectChanges {
       this.compareDefaults(...[before, after].map((side) => side.find((selector) => selector.default)));
   }
 
+  /** A new table that no selector builds is missing when a job builds its reader. */
+  checkNewParents(selectors: readonly Selector[], created: readonly Asset[]): void {
+    const isBuiltBy = (selector: Selector, { id }: Asset) => selector.selects.includes(id);
+    for (const parent of created.filter((asset) => !selectors.some((selector) => isBuiltBy(selector, asset)))) {
+      for (const reader of this.kept.filter(({ parents }) => parents.includes(parent.id))) {
+        const selector = selectors.find((each) => each.default === true && isBuiltBy(each, reader));
+        if (!selector) continue;
+        const message = `${titleOf(selector)} selects \`${reader.name}\` but not its new parent \`${parent.name}\`, so ${runOf(selector)} may not find that table.`;
+        this.add(reader, gap(selector, message));
+      }
+    }
+  }
+
   private compareDefaults(was?: Selector, is?: Selector): void {
     const selector = is ?? was;
     if (!selector || was?.name === is?.name) return;
@@ -137,7 +150,12 @@ export function selectorChanges(base: Side, head: Side): Changes {
     // A package's node that two projects share is listed under one of them.
     const seen = new Set([...was, ...is].flatMap((it) => [...it.selects, ...Object.keys(it.unevaluated?.reads ?? {})]));
     const assets = kept.filter(({ id, project }) => project === dir || seen.has(id));
-    new ProjectChanges(assets, changes).compare(was, is);
+    const project = new ProjectChanges(assets, changes);
+    project.compare(was, is);
+    project.checkNewParents(
+      is,
+      head.assets.filter((asset) => !before.has(asset.id) && isRun(asset)),
+    );
   }
   return changes;
 }

@@ -8,6 +8,8 @@ export interface Arm {
   readonly names: readonly string[];
   /** Its names, attributes and strings: all that could name a macro or a var. */
   readonly words: string;
+  /** What it writes outside tags. */
+  readonly text: string;
 }
 
 /** Something that a varying value was made from. The host makes these, and only their digests matter here. */

@@ -233,3 +233,39 @@ describe('other edits keep their verdict', () => {
     expect((await impactOf(x(''), x('', `{{ config(enabled=${ELSEWHERE}) }}`))).verdict).toBe('additive');
   });
 });
+
+describe('an edit that leaves the SQL as it was only for the default of a var', () => {
+  const where = (condition) => x(`where ${condition}`);
+  const PAIR = { 'models/pair.sql': "select {{ var('floor', 0) }} as floor, 0 as zero from {{ ref('loans') }}" };
+  const fromPair = (column) => ({ 'models/x.sql': `select ${column} as fine from {{ ref('pair') }}` });
+
+  test.each([
+    ['scales it', where("fine > {{ var('floor', 0) }}"), where("fine > {{ var('floor', 0) * 60 }}")],
+    [
+      'swaps two',
+      where("fine between {{ var('low', 1) }} and {{ var('high', 1) }}"),
+      where("fine between {{ var('high', 1) }} and {{ var('low', 1) }}"),
+    ],
+    [
+      'writes out one of two uses',
+      where("fine > {{ var('floor', 0) }} and loan_id > {{ var('floor', 0) }}"),
+      where("fine > {{ var('floor', 0) }} and loan_id > 0"),
+    ],
+    ['reads a column without it', { ...PAIR, ...fromPair('floor') }, fromPair('zero')],
+  ])('is unknown if it %s', async (_, base, head) => {
+    const impact = await impactOf(head, base);
+    expect(impact.verdict).toBe('unknown');
+    expect(named(impact.models, 'x').gaps[0].code).toBe('branch-not-taken');
+  });
+
+  test('is no change if it reorders filters on vars that differ', async () => {
+    const [low, high] = ["fine > {{ var('low', 1) }}", "fine < {{ var('high', 9) }}"];
+    expect((await impactOf(where(`${high} and ${low}`), where(`${low} and ${high}`))).verdict).toBe('no-change');
+  });
+});
+
+test('a column that only a skipped arm reads reaches that reader when it goes', async () => {
+  const reader = { 'models/y.sql': `select loan_id from {{ ref('x') }} ${when(ELSEWHERE, 'where fine > 0')}` };
+  const impact = await impactOf({ 'models/x.sql': LOANS.replace(', fine', '') }, { ...x(''), ...reader });
+  expect(named(impact.models, 'y').gaps[0].message).toContain('names `fine`');
+});

@@ -1,14 +1,21 @@
 import type { Access, Build } from '../../estate/index.js';
 import { materializationOf } from '../passes/node-facts.js';
-import { dataOf, entriesOf, field, flagOf, recordsOf, textOf, textsOf } from '../project/data.js';
+import { dataOf, entriesOf, field, flagOf, recordsOf, textOf, textsOf, type Data } from '../project/data.js';
 import { isEphemeral, type Node, type Parsed } from '../project/node.js';
 import { contractOf } from './contract.js';
 import { hasContract } from './declared-columns.js';
 import { machineryOf } from './machinery.js';
 import { isDescriptive, jsonOf, rowConfigKeys, RUN_CONFIG } from './settings.js';
 
-function settingsIn({ config }: Node, keys: readonly string[]): Record<string, string> {
-  const present = keys.filter((key) => (config[key] ?? null) !== null);
+/** Spelling one of these out changes nothing. */
+const DEFAULTS: Data = { hard_deletes: 'ignore', invalidate_hard_deletes: false, lookback: 1 };
+
+function settingsIn({ config: written }: Node, keys: readonly string[]): Record<string, string> {
+  const isOlderSpelling = written.invalidate_hard_deletes === true;
+  const config: Data = isOlderSpelling
+    ? { ...written, invalidate_hard_deletes: false, hard_deletes: 'invalidate' }
+    : written;
+  const present = keys.filter((key) => (config[key] ?? null) !== null && config[key] !== DEFAULTS[key]);
   return Object.fromEntries(present.map((key) => [key, jsonOf(config[key])]));
 }
 

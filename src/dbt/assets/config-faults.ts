@@ -42,6 +42,8 @@ function mayDefine({ macros, missingPackages, unreadMacros }: Project, macro: st
 function* incrementalRefusals({ config, project }: Node): Generator<Refusal> {
   const { dialect } = project.settings;
   const strategy = textOf(config.incremental_strategy);
+  if (strategy === 'merge' && config.merge_update_columns && config.merge_exclude_columns)
+    yield ['It sets both merge_update_columns and merge_exclude_columns.', 'Remove one of them.'];
   if (!strategy || strategy === 'default') return;
   const offered = words(ADAPTERS[dialect].strategies);
   if (!offered.includes(strategy)) {

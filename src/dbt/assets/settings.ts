@@ -16,9 +16,8 @@ import {
   type Data,
 } from '../project/data.js';
 import type { Parsed } from '../project/node.js';
+import { check, list, oneOf, record, type Schema, texts, words } from '../validation/schema.js';
 import { hasOwnMaterialization } from './machinery.js';
-
-const words = (text: string): string[] => text.split(/\s+/);
 
 /** They describe a node. A template that reads one is rendered with it. */
 const DESCRIPTIVE = words(`tags meta docs description group access persist_docs freshness loaded_at_field
@@ -26,7 +25,14 @@ const DESCRIPTIVE = words(`tags meta docs description group access persist_docs 
 
 /** They change how a node runs, and not what it holds. */
 export const RUN_CONFIG = words(`cluster_by automatic_clustering snowflake_warehouse databricks_compute transient secure
-  sort sort_type dist indexes liquid_clustered_by zorder`);
+  sort sort_type dist indexes liquid_clustered_by zorder concurrent_batches`);
+
+/** In another form, an adapter or its warehouse may refuse these. */
+const RUN_CONFIG_FORMS: Readonly<Record<string, Schema>> = {
+  indexes: list(record({ columns: texts }, { required: 'columns' })),
+  sort_type: oneOf('compound interleaved', true),
+  cluster_by: { expected: 'at most four columns', fits: (value) => !Array.isArray(value) || value.length <= 4 },
+};
 
 /** Modelled wherever dbt reads them. */
 const NAMING = words(
@@ -94,6 +100,9 @@ function otherConfig(node: Parsed): Entry[] {
   const locatesSource = node.kind === 'source' && ('external_location' in meta || 'plugin' in meta);
   return [
     ...entriesOf(config).filter(([key]) => !isAccounted(key)),
+    ...Object.entries(RUN_CONFIG_FORMS).flatMap(([key, form]): Entry[] =>
+      check(form, config[key]).length > 0 ? [[key, config[key]]] : [],
+    ),
     ...within('contract', config.contract).filter(([name]) => name !== 'contract.enforced'),
     ...(locatesSource ? within('meta', meta) : []),
     // A unique index is a test that stops the build.
@@ -117,7 +126,7 @@ function otherColumnProperties(column: Data, isEnforced: boolean): Entry[] {
 export function settingsOf(node: Parsed): Setting[] {
   const { config, properties, location, propertiesFile = location.file } = node;
   const isEnforced = flagOf(dataOf(config.contract).enforced) === true;
-  const columns = recordsOf(properties.columns);
+  const columns = recordsOf(properties.columns).filter(({ name }) => name !== undefined);
   const otherProperties: Entry[] = [
     ...entriesOf(properties).filter(([key]) => !ACCOUNTED_PROPERTIES.has(key)),
     ['constraints', isEnforced ? properties.constraints : []],

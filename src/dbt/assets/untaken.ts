@@ -27,10 +27,17 @@ function namingSettings({ kind, project, config, location }: Parsed): Untaken[] 
 export function untakenOf(node: Parsed, skipped: readonly Skipped[] = []): Untaken[] {
   const { file } = node.location;
   return [
-    ...skipped.map(({ digest, line = node.location.line }) => ({ digest, file, line, what: 'A Jinja branch' })),
+    ...skipped.map(({ digest, words, line = node.location.line }) => ({
+      digest,
+      words,
+      file,
+      line,
+      what: 'A Jinja branch',
+    })),
     ...switchesOf(node).map(({ key, text, location }) => ({
       digest: digestOf(key, text),
       ...location,
+      value: text,
       what: `The Jinja that sets \`${key}\``,
     })),
     ...namingSettings(node),

@@ -62,6 +62,15 @@ function argumentRefusals({ name, args }: TestCall, needed: readonly string[]): 
       message: `The test ${name} takes no argument named ${key}.`,
       fix,
     })),
+    ...(typeof args.values === 'number' || args.values === true
+      ? [
+          {
+            code: 'invalid-test',
+            message: `The values of the test ${name} are not a list.`,
+            fix: 'Put them in a list.',
+          },
+        ]
+      : []),
     ...absent.map((key) => ({ code: 'invalid-test', message: `The test ${name} is given no ${key}.`, fix })),
   ];
 }

@@ -16,6 +16,7 @@ import {
 import { digest, digestOf } from '../cache/digest.js';
 import type { Macro } from '../project/macros.js';
 import type { Host } from './host.js';
+import { wordsIn } from './reach.js';
 import { Relation, renderName } from './relation.js';
 
 /** An arm of a node's own template. */
@@ -25,6 +26,7 @@ export interface Skipped {
   readonly arm: string;
   /** Digest of that and of the variables, macros and vars that it could read. */
   readonly digest: string;
+  readonly words: string;
 }
 
 /** What one render did with its template's branches. One that it skipped, the node's other render may have taken. */
@@ -91,7 +93,7 @@ export class Branches implements VarianceListener<Value> {
       spelling,
       searched.map((value) => this.describe(value)),
     );
-    this.host.vary({ name, digest: made, counts: 'loss' });
+    this.host.vary({ name, digest: made, counts: 'use' });
   }
 
   printed(start: number, end: number, origins: readonly Origin[]): void {
@@ -108,6 +110,7 @@ export class Branches implements VarianceListener<Value> {
           line,
           arm: armDigest(arm),
           digest: digestOf(armDigest(arm), [...contexts], this.host.reach(arm.words)),
+          words: wordsIn(`${arm.text} ${arm.words}`.toLowerCase()).join(' '),
         })),
     };
   }

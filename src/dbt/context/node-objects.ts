@@ -36,6 +36,7 @@ export function modelObject(host: Host): Value {
     () => ATTRIBUTES,
     (name) => {
       if (name === 'config') return configMapping(host);
+      if (name === 'batch') host.readSetting('the batch');
       if (name.startsWith('raw_') && CODE_ATTRIBUTES.has(name) && host.source.text) return host.source.text.trim();
       return CODE_ATTRIBUTES.has(name) ? unavailable(host, name) : optionalValue(host.ask('self', name));
     },

@@ -63,10 +63,11 @@ export const spellingOf = (code: Code | readonly Code[]): string => JSON.stringi
 
 export function armOf(line: number, tests: readonly Expr[], body: Body | Expr | undefined): Arm {
   const code = [tests, body ?? []].flat();
-  const words: string[] = [];
+  const [words, texts]: [string[], string[]] = [[], []];
   visit(code, (node) => {
     if (node.kind === 'name' || node.kind === 'attribute') words.push(node.name);
     else if (node.kind === 'constant' && typeof node.value === 'string') words.push(node.value);
+    else if (node.kind === 'text') texts.push(node.text);
   });
-  return { line, spelling: spellingOf(code), names: namesIn(code), words: words.join(' ') };
+  return { line, spelling: spellingOf(code), names: namesIn(code), words: words.join(' '), text: texts.join(' ') };
 }
