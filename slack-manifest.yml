@@ -1,4 +1,4 @@
-# The Slack app's manifest. docs/slack.md says how to create the app from it.
+# The Slack app's manifest. docs/questions.md says how to create the app from it.
 display_information:
   name: Callisto
   description: Answers questions about lineage, runs and why a number moved.

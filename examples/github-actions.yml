@@ -1,4 +1,4 @@
-# Copy this to .github/workflows/callisto.yml, and set the two lines that are marked. docs/actions.md has the rest.
+# Copy this to .github/workflows/callisto.yml, and set the two lines that are marked. docs/setup.md has the rest.
 name: Callisto
 
 on:

@@ -3,7 +3,7 @@ import { readSlackConfig, type SlackConfig } from './config.js';
 
 /** As in slack-manifest.yml. */
 const SCOPES = ['app_mentions:read', 'chat:write'];
-const SEE = 'Check that this machine reaches Slack, and the token. See docs/slack.md.';
+const SEE = 'Check that this machine reaches Slack, and the token. See docs/questions.md.';
 
 async function clientFor({ apiUrl }: SlackConfig, token: string) {
   const { LogLevel, webApi } = await import('@slack/bolt');
@@ -36,7 +36,7 @@ export async function checkSlack(env: NodeJS.ProcessEnv): Promise<Finding[]> {
   let config: SlackConfig | undefined;
   const bot = await examine('Slack bot token', SEE, () => {
     config = readSlackConfig(env);
-    return config ? checkBot(config) : outcome.notSetUp('It answers questions in Slack.', 'See docs/slack.md.');
+    return config ? checkBot(config) : outcome.notSetUp('It answers questions in Slack.', 'See docs/questions.md.');
   });
   const valid = config;
   return valid ? [bot, await examine('Slack events', SEE, () => checkTransport(valid))] : [bot];

@@ -1,4 +1,4 @@
-/** All that the model is told. docs/language-model.md promises this list, so each field is picked by name. */
+/** All that the model is told. docs/questions.md promises this list, so each field is picked by name. */
 import { DateTime } from 'luxon';
 import { type Change, type Findings, labelOf } from '../../ask/index.js';
 import type { Conversation } from './conversation.js';

@@ -35,7 +35,7 @@ export function checkDataFolder(given: string | undefined): Promise<Finding> {
 export async function checkDatabase(given: string | undefined): Promise<{ finding: Finding; feeds?: FeedState[] }> {
   const dir = locateDataDir(given);
   let feeds: FeedState[] | undefined;
-  const finding = await examine('Database', 'See docs/data.md.', async () => {
+  const finding = await examine('Database', 'See docs/operation.md.', async () => {
     if (!existsSync(databaseIn(dir))) {
       feeds = [];
       return outcome.notSetUp('There is none yet.', '`callisto serve` creates it.');

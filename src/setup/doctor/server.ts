@@ -49,7 +49,7 @@ export function checkIngestToken(env: NodeJS.ProcessEnv, serverUrl: string | und
 
 /** `feeds` is absent when the database could not be read. */
 export function checkEvents(env: NodeJS.ProcessEnv, feeds: readonly FeedState[] | undefined): Promise<Finding> {
-  const fix = "Point the producers' HTTP transport at the server, with the token. See docs/openlineage.md.";
+  const fix = "Point the producers' HTTP transport at the server, with the token. See docs/connectors.md.";
   return examine('OpenLineage events', fix, () => {
     if (!feeds) return outcome.notChecked('The database could not be read.', 'Mend that first.');
     const health = connectorHealth(feeds, Date.now()).find(({ name }) => name === 'OpenLineage');

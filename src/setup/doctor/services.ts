@@ -14,7 +14,7 @@ import { examine, type Finding, outcome } from './finding.js';
 const WAIT_MS = 10_000;
 
 export function checkAirflow(env: NodeJS.ProcessEnv): Promise<Finding> {
-  return examine('Airflow', 'See docs/airflow.md.', async (signal) => {
+  return examine('Airflow', 'See docs/connectors.md.', async (signal) => {
     if (!env.CALLISTO_AIRFLOW_URL?.trim())
       return outcome.notSetUp(
         'It adds which tasks ran, failed or ran late.',
@@ -34,7 +34,7 @@ export function checkAirflow(env: NodeJS.ProcessEnv): Promise<Finding> {
 }
 
 export function checkDatadog(env: NodeJS.ProcessEnv): Promise<Finding> {
-  return examine('Datadog', 'See docs/datadog.md.', async () => {
+  return examine('Datadog', 'See docs/connectors.md.', async () => {
     if (!datadogLogs(env))
       return outcome.notSetUp(
         "It adds a run's logs to a root cause.",
@@ -50,7 +50,7 @@ export function checkDatadog(env: NodeJS.ProcessEnv): Promise<Finding> {
 }
 
 export function checkModel(env: NodeJS.ProcessEnv): Promise<Finding> {
-  return examine('Language model', 'See docs/language-model.md.', async () => {
+  return examine('Language model', 'See docs/questions.md.', async () => {
     if (!modelInterpreter(env, () => undefined))
       return outcome.notSetUp('Questions are read without one.', 'Set CALLISTO_MODEL_PROVIDER and CALLISTO_MODEL.');
     const config = readModelConfig(env);
@@ -70,7 +70,7 @@ export function checkModel(env: NodeJS.ProcessEnv): Promise<Finding> {
 }
 
 export function checkPackageHub(env: NodeJS.ProcessEnv): Promise<Finding> {
-  const fix = 'Let this machine reach it, or set CALLISTO_HUB_URL to a mirror. See docs/packages.md.';
+  const fix = 'Let this machine reach it, or set CALLISTO_HUB_URL to a mirror. See docs/dbt.md.';
   return examine('dbt package hub', fix, async () => {
     const policy = readPolicy(env);
     if (policy.offline)

@@ -5,7 +5,7 @@ import { Session } from '../../connectors/snowflake/session.js';
 import { DAY } from '../../runtime/durations.js';
 import { examine, type Finding, type Outcome, outcome } from './finding.js';
 
-const SEE = 'See docs/snowflake.md.';
+const SEE = 'See docs/connectors.md.';
 const GRANT = 'Run the grants that `callisto setup snowflake` prints, as ACCOUNTADMIN.';
 const FROM_TEXT = 'Readers are then found from the text of their queries.';
 
