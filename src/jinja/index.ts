@@ -37,7 +37,14 @@ export { scanBlocks, type Block } from './syntax/blocks.js';
  * block that opens like a macro, such as `{% test name(a, b) %}`. All three can be shared between sessions.
  * `RETURN` is the function that ends the running macro with a value; the host gives it a name.
  */
-export { compileExpression, compileTemplate, defineMacro, type Expression, type Template } from './run/template.js';
+export {
+  compileExpression,
+  compileTemplate,
+  defineMacro,
+  type Expression,
+  syntaxOf,
+  type Template,
+} from './run/template.js';
 export { RETURN } from './run/return.js';
 
 /**

@@ -269,3 +269,10 @@ test('a column that only a skipped arm reads reaches that reader when it goes', 
   const impact = await impactOf({ 'models/x.sql': LOANS.replace(', fine', '') }, { ...x(''), ...reader });
   expect(named(impact.models, 'y').gaps[0].message).toContain('names `fine`');
 });
+
+test('a template that asks the warehouse may be laid out anew, but not edited', async () => {
+  const asking = (call) => ({ 'models/x.sql': `{% set found = ${call} %}${LOANS} where fine > {{ found[0][0] }}` });
+  const verdict = async (call) => (await impactOf(asking(call), asking("run_query('select 1')"))).verdict;
+  expect(await verdict('run_query(\n  "select 1",\n)')).toBe('no-change');
+  expect(await verdict("run_query('select 2')")).toBe('unknown');
+});

@@ -140,7 +140,8 @@ export class Builder {
     const parents = this.warehouse.registry.parentsOf(node);
     const full = await renderBranch(this.renderer, this.warehouse, node);
     const problems = this.problemsOf(node, full);
-    const code = [this.renderer.codeKey(node), full.uses];
+    // Any edit to a template that was rendered on a guess is unknown, so its layout is left out.
+    const code = [(full.guessed ? node.syntax : undefined) ?? this.renderer.codeKey(node), full.uses];
     if (!full.analysed) return { body: unanalysedBody(node, problems, code), consulted: full.consulted };
 
     const severity = problems.some((problem) => problem.severity === 'gap') ? 'gap' : 'fault';

@@ -1,4 +1,6 @@
 import type { Problem } from '../../estate/index.js';
+import { syntaxOf } from '../../jinja/index.js';
+import { digest } from '../cache/digest.js';
 import type { Issue } from '../cache/workspace.js';
 import { BEFORE_RUN } from '../context/facts.js';
 import { jinjaWordsIn } from '../context/reach.js';
@@ -16,6 +18,7 @@ interface ParseResult extends LiteralCalls {
   readonly guessed?: boolean;
   readonly varies?: boolean;
   readonly words?: string;
+  readonly syntax?: string;
 }
 
 export function distinctReferences(references: readonly PlacedReference[]): PlacedReference[] {
@@ -24,11 +27,15 @@ export function distinctReferences(references: readonly PlacedReference[]): Plac
 }
 
 function parseTemplate(render: Render, source: Source): ParseResult {
-  const outcome = render.attempt(() => render.session.render(render.compile()));
+  const outcome = render.attempt(() => {
+    render.session.render(render.compile());
+    return digest(syntaxOf(source.text, source.file, source.line));
+  });
   const { references, configCalls, guessed } = render.findings;
   const varies = render.session.variance.reads > 0;
   const words = jinjaWordsIn(source.text).join(' ');
-  if ('value' in outcome) return { references: distinctReferences(references), configCalls, guessed, varies, words };
+  if ('value' in outcome)
+    return { references: distinctReferences(references), configCalls, guessed, varies, words, syntax: outcome.value };
   // A model that fails still needs its parents, or a change upstream would seem not to reach it.
   const literal = literalCalls(source.text, 'jinja', source.line);
   render.reach(source.text);
@@ -72,7 +79,7 @@ export async function parseNodes(renderer: Renderer, nodes: readonly Declared[])
   await renderer.load(jobs.filter(({ job }) => 'run' in job).map(({ node }) => node));
   return jobs.map(({ node, job }, index) => {
     renderer.workspace.progress('Parsing', index + 1, jobs.length);
-    const { references, configCalls, failure, guessed, varies, words, uses } = finish(renderer, node, job);
+    const { references, configCalls, failure, guessed, varies, words, syntax, uses } = finish(renderer, node, job);
     const problems: Problem[] = [...node.layers.before, ...node.layers.after].flatMap((layer) => layer.problems);
     const config = applyLayers(node.layers, configCalls);
     return {
@@ -82,6 +89,7 @@ export async function parseNodes(renderer: Renderer, nodes: readonly Declared[])
       parseGuessed: guessed,
       parseVaries: varies,
       words,
+      syntax,
       problems,
       uses: [uses],
       ...node,

@@ -41,7 +41,9 @@ export async function withOutside(
     const bearing = datasets.filter(
       ({ key, namespace, mapped }) => mapped || !warehouseOf(namespace) || reach.datasets.has(key),
     );
-    const namespaces = coverage(impact.namespaces, bearing, await jobNamespaces(store));
+    const jobs = await jobNamespaces(store);
+    const shown = new Set(coverage(impact.namespaces, bearing, jobs).map(({ name }) => name));
+    const namespaces = coverage(impact.namespaces, datasets, jobs).filter(({ name }) => shown.has(name));
     return { ...whole, namespaces, feeds: feedStatuses(await new Feeds(store).all()) };
   }
   // The verdict still counts them: a break that cannot be named is a break all the same.

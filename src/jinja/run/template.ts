@@ -40,6 +40,13 @@ export function compileTemplate(source: string, file: string, firstLine = 1): Te
   return compile(file, firstLine, (scope) => compileBody(statementsOf(source, file, firstLine).template(), scope));
 }
 
+/** Equal for templates that differ only in Jinja's comments, and in the layout inside its tags. */
+export function syntaxOf(source: string, file: string, firstLine = 1): string {
+  return JSON.stringify(statementsOf(source, file, firstLine).template(), (key, value: unknown) =>
+    key === 'line' ? undefined : typeof value === 'bigint' ? `${value}n` : value,
+  );
+}
+
 export function compileExpression(source: string, file: string, firstLine = 1): Expression {
   return compile(file, firstLine, (scope) => {
     const cursor = new Cursor(tokenise(source, file, firstLine, true), file);
