@@ -13,5 +13,7 @@ export default {
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023', parser: { syntax: 'typescript' } } }] },
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
+  // Jest would leave a core free, which on a small machine is half of it.
+  maxWorkers: '100%',
   testTimeout: 120_000,
 };
