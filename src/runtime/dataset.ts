@@ -1,17 +1,8 @@
-import type { DialectName } from '../sql/index.js';
+import { DIALECT, type DialectName, DIALECTS } from '../sql/index.js';
 import type { Dataset } from './observation.js';
 
 /** A warehouse has several spellings of its account, so its tables are known by their names alone. */
-const WAREHOUSES = new Map<string, DialectName>([
-  ['snowflake', 'snowflake'],
-  ['bigquery', 'bigquery'],
-  ['databricks', 'databricks'],
-  ['unitycatalog', 'databricks'],
-  ['postgres', 'postgres'],
-  ['postgresql', 'postgres'],
-  ['redshift', 'redshift'],
-  ['duckdb', 'duckdb'],
-]);
+const WAREHOUSES = new Map(DIALECTS.flatMap((name) => DIALECT[name].namespaces.map((scheme) => [scheme, name])));
 
 /** Beside dbt's ids, a dataset's is its key after the first of these, and a reader's its own id after the second. */
 export const DATASET_ID = 'dataset.';

@@ -7,7 +7,7 @@ import {
   type SqlProblem,
   type TracedColumn,
 } from './analysis.js';
-import { DIALECT } from './dialects.js';
+import { DIALECT } from './dialects/index.js';
 import { displayName } from './names.js';
 import { parse } from './parse/index.js';
 import type { Plan } from './plan.js';
@@ -46,8 +46,7 @@ function openTables(plan: Plan): string[] {
 }
 
 function duplicateColumns(plan: Plan): SqlProblem[] {
-  // DuckDB renames the second one.
-  if (plan.dialect === 'duckdb') return [];
+  if (DIALECT[plan.dialect].semantics.renamesDuplicates) return [];
   const seen = new Set<string>();
   return plan.shape.flatMap((name, index): SqlProblem[] => {
     if (typeof name !== 'string' || seen.size < seen.add(name).size) return [];

@@ -1,7 +1,7 @@
 /** What `analyseQuery` takes and returns. All of it is plain JSON, so it can be cached. */
+import type { DialectName } from './dialects/index.js';
 
-export const DIALECTS = ['snowflake', 'bigquery', 'databricks', 'postgres', 'redshift', 'duckdb'] as const;
-export type DialectName = (typeof DIALECTS)[number];
+export type { DialectName };
 
 /** Stands for any number of columns that cannot be listed, as in `select *` from a source with no catalog. */
 export interface OpenColumns {

@@ -1,5 +1,6 @@
 /** Names that a query would have twice if some open columns held them. */
 import type { OpenColumns } from './analysis.js';
+import { DIALECT } from './dialects/index.js';
 import { inputColumn, makerOf, type OpenOrigin, originAt, shapeAt } from './open-columns.js';
 import { itemAt, type Lookup, type Plan, type Term, termIdentity } from './plan.js';
 import { readPlan } from './plan-text.js';
@@ -105,7 +106,8 @@ export function nameClashes(serialisedPlan: string): NameClash[] {
     ...inResult.map((clash) => ({ ...clash, inResult: true, strict: true })),
     ...[...lookups.values()].flatMap((lookup) => clashesOf(plan, lookup)),
   ].map((clash) =>
-    // DuckDB renames a relation's second `id`.
-    clash.kind === 'duplicate' && plan.dialect === 'duckdb' ? { ...clash, strict: false } : clash,
+    clash.kind === 'duplicate' && DIALECT[plan.dialect].semantics.renamesDuplicates
+      ? { ...clash, strict: false }
+      : clash,
   );
 }

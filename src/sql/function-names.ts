@@ -2,7 +2,7 @@
  * The built-in functions of the six dialects, by what they are known to do. A name goes in a list of safe functions only
  * if it is safe in every dialect that has it. Leaving one out costs precision, never soundness.
  */
-import { words } from './dialects.js';
+import { wordSet } from './words.js';
 
 const LOGIC = `and or not in between like ilike rlike regexp glob similar overlaps collate div case cast try_cast safe_cast
   convert try coalesce nvl nvl2 ifnull nullif nullifzero zeroifnull iff if decode switch greatest least equal_null nanvl
@@ -106,13 +106,13 @@ const GEOGRAPHY = `st_area st_asbinary st_asgeojson st_astext st_aswkb st_aswkt 
   try_to_geography try_to_geometry`;
 
 /** One value from the arguments of one row, and always the same one. */
-export const PURE_SCALARS = words(
+export const PURE_SCALARS = wordSet(
   [LOGIC, NUMBERS, TEXT, ENCODINGS, CONVERSIONS, DATES, ARRAYS, OBJECTS, GEOGRAPHY].join(' '),
 );
 
 /** Aggregates that give one result however their input is sorted. Ties rule out `mode` and `max_by`. */
 export const ORDER_FREE_AGGREGATES =
-  words(`count count_if countif count_star sum total avg mean min max median every bool_and
+  wordSet(`count count_if countif count_star sum total avg mean min max median every bool_and
   bool_or logical_and logical_or booland_agg boolor_agg boolxor_agg bit_and bit_or bit_xor bitand_agg bitor_agg bitxor_agg
   bitstring_agg hash_agg corr covar_pop covar_samp stddev stddev_pop stddev_samp std var_pop var_samp variance variance_pop
   variance_samp skew skewness kurtosis kurtosis_pop sem percentile percentile_cont percentile_disc quantile quantile_cont
@@ -123,7 +123,7 @@ export const ORDER_FREE_AGGREGATES =
 
 /** Aggregates that depend on nothing but their input and its order. */
 export const ORDERED_AGGREGATES =
-  words(`listagg string_agg group_concat array_agg arrayagg list collect_list collect_set
+  wordSet(`listagg string_agg group_concat array_agg arrayagg list collect_list collect_set
   array_concat_agg array_union_agg array_unique_agg json_agg jsonb_agg json_arrayagg json_object_agg jsonb_object_agg
   json_objectagg json_group_array json_group_object json_group_structure object_agg objectagg map_agg xmlagg any_value
   arbitrary first last mode min_by max_by arg_min arg_max argmin argmax arg_min_null arg_max_null approx_percentile
@@ -131,29 +131,29 @@ export const ORDERED_AGGREGATES =
 
 /** Functions that stand only before OVER. */
 export const WINDOW_FUNCTIONS =
-  words(`row_number rank dense_rank rank_dense percent_rank cume_dist ntile lag lead first_value
+  wordSet(`row_number rank dense_rank rank_dense percent_rank cume_dist ntile lag lead first_value
   last_value nth_value ratio_to_report conditional_change_event conditional_true_event`);
 
 /** In a select list, these multiply the rows. */
 export const SET_RETURNING =
-  words(`unnest unlist explode explode_outer posexplode posexplode_outer inline inline_outer stack
+  wordSet(`unnest unlist explode explode_outer posexplode posexplode_outer inline inline_outer stack
   variant_explode variant_explode_outer generate_series generate_subscripts json_array_elements json_array_elements_text
   jsonb_array_elements jsonb_array_elements_text json_each json_each_text jsonb_each jsonb_each_text json_object_keys
   jsonb_object_keys json_populate_recordset jsonb_populate_recordset json_to_recordset jsonb_to_recordset
   regexp_split_to_table regexp_matches string_to_table jsonb_path_query`);
 
 /** Repeatable, but no plain function of one row: syntax written as a call, and table functions. A file is like a source. */
-export const OTHER_REPEATABLE = words(`any some all rollup cube sys_connect_by_path generator split_to_table
+export const OTHER_REPEATABLE = wordSet(`any some all rollup cube sys_connect_by_path generator split_to_table
   strtok_split_to_table json_tuple json_to_record jsonb_to_record read_csv read_csv_auto read_json read_json_auto
   read_parquet parquet_scan delta_scan iceberg_scan`);
 
 /** The same throughout one statement, and different in the next. */
 export const CLOCKS =
-  words(`current_date current_time current_timestamp current_datetime localtime localtimestamp now today
+  wordSet(`current_date current_time current_timestamp current_datetime localtime localtimestamp now today
   sysdate systimestamp getdate curdate transaction_timestamp statement_timestamp get_current_time get_current_timestamp
   current_localtime current_localtimestamp ago`);
 
 /** Treated as any unlisted function is. The list only lets a report say more than "unknown". */
-export const VOLATILE = words(`random rand randn uniform normal zipf randstr shuffle uuid uuidv4 uuidv7 uuid_string
+export const VOLATILE = wordSet(`random rand randn uniform normal zipf randstr shuffle uuid uuidv4 uuidv7 uuid_string
   generate_uuid gen_random_uuid uuid_generate_v1 uuid_generate_v4 seq1 seq2 seq4 seq8 nextval currval
   monotonically_increasing_id clock_timestamp timeofday reservoir_quantile`);

@@ -2,7 +2,6 @@
  * What the analysis knows about calls. A function that is on no list may be volatile, may be an aggregate, and may
  * depend on the order of its input.
  */
-import { words } from './dialects.js';
 import {
   CLOCKS,
   ORDER_FREE_AGGREGATES,
@@ -14,6 +13,7 @@ import {
   WINDOW_FUNCTIONS,
 } from './function-names.js';
 import type { CallTerm, Term } from './plan.js';
+import { wordSet } from './words.js';
 
 /** A call that may give another result when it is evaluated again. A `clock` is stable within one statement. */
 export interface UnrepeatableCall {
@@ -23,7 +23,7 @@ export interface UnrepeatableCall {
 
 /** Functions that take plain values in every warehouse, so that a fault in their arguments is certain. */
 const PLAIN_SCALARS =
-  words(`case cast try_cast safe_cast coalesce nvl ifnull nullif iff if and or not in between like ilike
+  wordSet(`case cast try_cast safe_cast coalesce nvl ifnull nullif iff if and or not in between like ilike
   upper lower trim concat round floor ceil abs date date_trunc dateadd datediff to_date to_char year month day md5 left
   right substr substring split_part replace greatest least`);
 

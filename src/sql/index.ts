@@ -1,5 +1,7 @@
 export type * from './analysis.js';
-export { DIALECTS, OPEN_SHAPE } from './analysis.js';
+export { OPEN_SHAPE } from './analysis.js';
+export { ADAPTER_NAMES, DIALECT, DIALECTS } from './dialects/index.js';
+export { words, wordSet } from './words.js';
 export { analyseQuery, columnsInExpression, tablesInQuery } from './analyse.js';
 export type { UnrepeatableCall } from './functions.js';
 export { type NameClash, nameClashes, type OpenOption } from './clashes.js';

@@ -1,8 +1,9 @@
 /** Calls whose arguments' casts say that the warehouse may refuse them. Types are not inferred beyond that. */
 import type { DialectName } from './analysis.js';
-import { words } from './dialects.js';
+import { DIALECT } from './dialects/index.js';
 import { type CallTerm, itemAt, type Plan, type Term } from './plan.js';
 import { readPlan } from './plan-text.js';
+import { wordSet } from './words.js';
 
 export type TypeFamily = 'text' | 'number' | 'boolean' | 'time';
 
@@ -18,14 +19,11 @@ export function typeFamily(type = ''): TypeFamily | undefined {
   return FAMILIES.find(([, pattern]) => pattern.test(compact))?.[0];
 }
 
-const OF_NUMBERS = words('* / % sum avg abs floor ceil ceiling sqrt ln exp power');
-const OF_TEXT = words('upper lower initcap trim ltrim rtrim split_part like ilike');
-
-/** These turn numbers into text and back without being asked. */
-const CONVERTING: readonly DialectName[] = ['snowflake', 'redshift', 'databricks'];
+const OF_NUMBERS = wordSet('* / % sum avg abs floor ceil ceiling sqrt ln exp power');
+const OF_TEXT = wordSet('upper lower initcap trim ltrim rtrim split_part like ilike');
 
 function refuses(name: string, family: TypeFamily, dialect: DialectName): boolean {
-  const converts = CONVERTING.includes(dialect);
+  const converts = DIALECT[dialect].types.convertsText;
   if (OF_NUMBERS.has(name)) return family === 'time' || (family === 'text' && !converts);
   return OF_TEXT.has(name) && family !== 'text' && !converts;
 }

@@ -1,5 +1,5 @@
 import type { DialectName, NamePart } from './analysis.js';
-import { DIALECT } from './dialects.js';
+import { DIALECT } from './dialects/index.js';
 
 /** A name as the warehouse stores it, so that two spellings of one name are equal. */
 export function columnKey(name: string, dialect: DialectName, quoted = false): string {
@@ -21,7 +21,7 @@ export function splitName(text: string, dialect: DialectName): NamePart[] {
     ([whole, quoted, backticked]): NamePart[] => {
       if (quoted !== undefined) return [{ text: quoted.replaceAll('""', '"'), quoted: true }];
       if (backticked === undefined) return whole.trim() ? [{ text: whole.trim(), quoted: false }] : [];
-      return (dialect === 'bigquery' ? backticked.split('.') : [backticked]).map((part) => ({
+      return (DIALECT[dialect].grammar.tablePaths ? backticked.split('.') : [backticked]).map((part) => ({
         text: part,
         quoted: true,
       }));

@@ -1,3 +1,4 @@
+import { DIALECT } from './dialects/index.js';
 import { unrepeatable, WINDOWED } from './functions.js';
 import type { CallTerm, SelectNode, Term } from './plan.js';
 import { readPlan } from './plan-text.js';
@@ -15,11 +16,12 @@ const readsRow = (term: Term): boolean =>
 const mayAggregate = ({ groupBy, inputs, columns }: SelectNode): boolean =>
   !groupBy && inputs.length > 0 && !columns.some(({ term }) => readsRow(term));
 
-/** The unlisted functions that stand where they could change the number of rows: by aggregating, or in Postgres by returning a set. */
+/** The unlisted functions that stand where they could change the number of rows: by aggregating, or by returning a set. */
 export function rowChangingCalls(serialisedPlan: string): string[] {
   const { nodes, dialect } = readPlan(serialisedPlan);
+  const mayReturnSet = DIALECT[dialect].functions.setReturning === 'any';
   return nodes.flatMap((node, scope) => {
-    if (node?.kind !== 'select' || !(dialect === 'postgres' || mayAggregate(node))) return [];
+    if (node?.kind !== 'select' || !(mayReturnSet || mayAggregate(node))) return [];
     const values = node.columns.map(({ term }) => term);
     return new SelectTerms(scope, node.columns).calls(values, isUnlisted).map(({ name }) => name);
   });

@@ -1,5 +1,5 @@
 import type { DialectName } from './analysis.js';
-import { type Dialect, DIALECT } from './dialects.js';
+import { type Dialect, DIALECT } from './dialects/index.js';
 
 export interface Token {
   readonly kind: 'word' | 'quoted' | 'string' | 'number' | 'symbol' | 'end';
@@ -62,16 +62,15 @@ function quoteEnd(sql: string, start: number, quote: string, backslashes: boolea
 function stringEnd(sql: string, start: number, prefix: string, dialect: Dialect): number | undefined {
   const quote = sql[start];
   if (quote !== "'" && !(quote === '"' && dialect.quote === '`')) return undefined;
-  const tripled = dialect.name === 'bigquery' && sql.startsWith(quote.repeat(3), start);
-  const raw = dialect.name === 'databricks' && prefix === 'r';
-  return quoteEnd(sql, start, tripled ? quote.repeat(3) : quote, prefix === 'e' || (dialect.backslashEscapes && !raw));
+  const { tripleQuotes, backslashEscapes } = dialect.grammar;
+  const tripled = tripleQuotes && sql.startsWith(quote.repeat(3), start);
+  const escapes = backslashEscapes === 'always' || (backslashEscapes === 'unless-raw' && prefix !== 'r');
+  return quoteEnd(sql, start, tripled ? quote.repeat(3) : quote, prefix === 'e' || escapes);
 }
 
 function skipEnd(sql: string, at: number, dialect: Dialect): number | undefined {
-  if (sql.startsWith('--', at) || sql.startsWith(dialect.extraLineComment ?? '--', at)) {
-    return matchEnd(REST_OF_LINE, sql, at);
-  }
-  return sql.startsWith('/*', at) ? blockCommentEnd(sql, at, dialect.nestedComments) : matchEnd(SPACE, sql, at);
+  for (const mark of dialect.grammar.lineComments) if (sql.startsWith(mark, at)) return matchEnd(REST_OF_LINE, sql, at);
+  return sql.startsWith('/*', at) ? blockCommentEnd(sql, at, dialect.grammar.nestedComments) : matchEnd(SPACE, sql, at);
 }
 
 function readToken(sql: string, start: number, previous: Token | undefined, dialect: Dialect): Token {
@@ -106,7 +105,7 @@ function readToken(sql: string, start: number, previous: Token | undefined, dial
   const afterName = first === '.' && previous?.end === start && (previous.kind === 'quoted' || previous.key === ']');
   const numberEnd = afterName ? undefined : matchEnd(NUMBER, sql, start);
   if (numberEnd === undefined) return upTo('symbol', matchEnd(SYMBOL, sql, start) ?? sql.length);
-  return upTo('number', (dialect.name === 'databricks' && matchEnd(NUMBER_SUFFIX, sql, numberEnd)) || numberEnd);
+  return upTo('number', (dialect.grammar.numberSuffixes && matchEnd(NUMBER_SUFFIX, sql, numberEnd)) || numberEnd);
 }
 
 /** Every token of `sql`, without comments. */

@@ -10,7 +10,7 @@ import {
   pythonModules,
   scanBlocks,
 } from '../../src/jinja/index.js';
-import { DIALECTS, type DialectName } from '../../src/sql/analysis.js';
+import { DIALECT, DIALECTS, type DialectName } from '../../src/sql/index.js';
 import { NOW, render } from '../jinja/render.js';
 
 function sql(dialect: DialectName, call: string, overrides = '') {
@@ -41,6 +41,8 @@ test.each(DIALECTS)('every macro for %s compiles and has one definition', (diale
   expect(() => compileTemplate(source, 'builtins')).not.toThrow();
   const names = scanBlocks(source, 'builtins', ['macro']).map(({ name }) => name);
   expect(names).toEqual([...new Set(names)]);
+  const variants = Object.keys(DIALECT[dialect].adapter.macros).map((name) => `${dialect}__${name}`);
+  expect(names).toEqual(expect.arrayContaining(variants));
 });
 
 test.each<[DialectName, string, string]>([

@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import { parseSettings } from '../../src/project/settings/parse.js';
 import { DEFAULT_SETTINGS, SETTINGS } from '../../src/project/settings/schema.js';
 import { readJsonSchema } from '../../src/project/settings/starter.js';
-import { DIALECTS } from '../../src/sql/analysis.js';
+import { DIALECTS } from '../../src/sql/index.js';
 
 const schema = JSON.parse(readJsonSchema());
 const validate = new Ajv({ allowUnionTypes: true, strictTypes: false }).compile(schema);

@@ -7,7 +7,7 @@ import { readConfig as readSnowflakeConfig } from '../../src/connectors/snowflak
 import { parseSettings } from '../../src/project/settings/parse.js';
 import { DEFAULT_SETTINGS } from '../../src/project/settings/schema.js';
 import { readSlackConfig } from '../../src/slack/config.js';
-import { DIALECTS } from '../../src/sql/analysis.js';
+import { DIALECTS } from '../../src/sql/index.js';
 
 const ROOT = fileURLToPath(new URL('../../', import.meta.url));
 const read = (file: string) => fs.readFileSync(ROOT + file, 'utf8');

@@ -1,5 +1,5 @@
 import type { Asset } from '../../estate/index.js';
-import { displayName, type Table } from '../../sql/index.js';
+import { ADAPTER_NAMES, displayName, type Table } from '../../sql/index.js';
 import { splitOnce, type Found, type KnownColumns, type NodeFacts, type RunFacts } from '../context/facts.js';
 import { GraphView, type GraphEntry } from '../graph/graph-view.js';
 import type { Registry } from '../graph/registry.js';
@@ -132,7 +132,7 @@ function compiledEntry({ project, uniqueId }: Node): ReturnType<RunFacts['compil
     const [packageName, name] = splitOnce(id.replace(/^macro\./, ''), '.');
     const then = manifest.macros[id];
     for (const next of then?.macros ?? []) used.add(next);
-    if (/^dbt(_(snowflake|bigquery|postgres|redshift|duckdb|spark|databricks))?$/.test(packageName)) continue;
+    if (packageName === 'dbt' || ADAPTER_NAMES.some((adapter) => packageName === `dbt_${adapter}`)) continue;
     const now = project.macros.get(packageName)?.get(name);
     if (!then || !now || !sameCode(then.sql, now.source)) return undefined;
   }

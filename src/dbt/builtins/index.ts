@@ -1,29 +1,29 @@
-import type { DialectName } from '../../sql/index.js';
-import { AGGREGATES } from './aggregates.js';
-import { builtinSource } from './builtin.js';
-import { DATE_DIFFERENCE } from './date-difference.js';
-import { DATE_HELPERS, DATES } from './dates.js';
+import { DIALECT, type DialectName } from '../../sql/index.js';
+import { type Builtin, macro } from './builtin.js';
+import { CROSS_DATABASE, CROSS_DATABASE_HELPERS } from './cross-database.js';
 import { NAMING, NAMING_HELPERS } from './naming.js';
 import { RELATION_HELPERS, RELATIONS } from './relations.js';
-import { SERIES } from './series.js';
-import { STRING_HELPERS, STRINGS } from './strings.js';
 import { TESTS } from './tests.js';
-import { TYPES } from './types.js';
 
-const BUILTINS = [
-  ...TYPES,
-  ...STRINGS,
-  ...DATES,
-  DATE_DIFFERENCE,
-  ...AGGREGATES,
-  ...SERIES,
-  ...NAMING,
-  ...RELATIONS,
-  ...TESTS,
-];
-const HELPERS = [...STRING_HELPERS, ...DATE_HELPERS, ...NAMING_HELPERS, ...RELATION_HELPERS];
+const BUILTINS = [...CROSS_DATABASE, ...NAMING, ...RELATIONS, ...TESTS];
+const HELPERS = [...CROSS_DATABASE_HELPERS, ...NAMING_HELPERS, ...RELATION_HELPERS];
+
+/** The public macro, its default, and its variants for one dialect. Packages also call a parent adapter's by name. */
+function sourceOf({ signature, default: body }: Builtin, dialect: DialectName): string {
+  const { macros, parent } = DIALECT[dialect].adapter;
+  const name = signature.slice(0, signature.indexOf('('));
+  const forwarded = signature.slice(name.length).replace(/=(?:"[^"]*"|[^,()]+(?:\([^)]*\))?)/g, '');
+  const variant = (prefix: string, text: string | undefined) =>
+    text === undefined ? '' : macro(`${prefix}__${signature}`, text);
+  return [
+    macro(signature, `{{ return(adapter.dispatch('${name}', 'dbt')${forwarded}) }}`),
+    variant('default', body),
+    parent ? variant(parent.name, parent.macros[name]) : '',
+    variant(dialect, macros[name] ?? parent?.macros[name]),
+  ].join('');
+}
 
 /** Jinja source for the macros that dbt and its adapter give every project, in the `dbt` namespace. */
 export function builtinMacros(dialect: DialectName): string {
-  return [...BUILTINS.map((builtin) => builtinSource(builtin, dialect)), ...HELPERS].join('');
+  return [...BUILTINS.map((builtin) => sourceOf(builtin, dialect)), ...HELPERS].join('');
 }

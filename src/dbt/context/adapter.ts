@@ -9,6 +9,7 @@ import {
   Undefined,
   type Value,
 } from '../../jinja/index.js';
+import { DIALECT } from '../../sql/index.js';
 import { Column, columnClass, textType } from './column.js';
 import type { Host } from './host.js';
 import { needsData, runQuery } from './queries.js';
@@ -121,7 +122,7 @@ export function adapterObject(host: Host): Value {
       Object.entries(quoted).some(([part, isQuoted]) => part === key && isQuoted) ? quote(toText(name), dialect) : name,
     ),
     quote_seed_column: hostFunction('quote_seed_column', ['column', 'quote_config'], ([name, setting]) =>
-      isTruthy(setting ?? dialect !== 'snowflake') ? quote(toText(name), dialect) : name,
+      isTruthy(setting ?? DIALECT[dialect].adapter.quotesByDefault) ? quote(toText(name), dialect) : name,
     ),
     get_relation: new Callable('get_relation', (args, kwargs) =>
       loadRelation(host, new Relation(dialect, { ...namePartsOf(args, kwargs), quoted })),

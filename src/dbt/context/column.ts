@@ -1,5 +1,5 @@
 import { Callable, Dict, HostObject, hostFunction, hostRecord, toText, type Value } from '../../jinja/index.js';
-import type { DialectName } from '../../sql/index.js';
+import { DIALECT, type DialectName } from '../../sql/index.js';
 import { quote } from './relation.js';
 
 const KINDS: Readonly<Record<string, RegExp>> = {
@@ -9,14 +9,8 @@ const KINDS: Readonly<Record<string, RegExp>> = {
   is_float: /^(real|float(4|8|64)?|double( precision)?)$/i,
 };
 
-const TYPE_LABELS: Partial<Record<DialectName, Readonly<Record<string, string>>>> = {
-  bigquery: { TEXT: 'STRING', FLOAT: 'FLOAT64', INTEGER: 'INT64' },
-  databricks: { LONG: 'BIGINT' },
-};
-
 function translateType(type: string, dialect: DialectName): string {
-  const labels = TYPE_LABELS[dialect] ?? { STRING: 'TEXT' };
-  return labels[type.toUpperCase()] ?? type;
+  return DIALECT[dialect].adapter.typeLabels[type.toUpperCase()] ?? type;
 }
 
 /** dbt's `Column`. */

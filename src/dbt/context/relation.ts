@@ -12,7 +12,7 @@ import {
   type Kwargs,
   type Value,
 } from '../../jinja/index.js';
-import type { DialectName } from '../../sql/index.js';
+import { DIALECT, type DialectName } from '../../sql/index.js';
 import { flagOf, type Data } from '../project/data.js';
 import type { NameParts, RelationName } from '../project/node.js';
 
@@ -27,16 +27,19 @@ function eachPart<T>(value: (part: Part, index: number) => T): NameParts<T> {
 
 const ALL = eachPart(() => true);
 
-/** Every adapter but Snowflake's quotes names unless told not to. */
 export function quotePolicy(dialect: DialectName, ...levels: readonly Data[]): NameParts<boolean> {
   const synonyms = { database: 'project', schema: 'dataset', identifier: 'identifier' };
   return eachPart((part) =>
-    levels.reduce((quoted, level) => flagOf(level[part] ?? level[synonyms[part]]) ?? quoted, dialect !== 'snowflake'),
+    levels.reduce(
+      (quoted, level) => flagOf(level[part] ?? level[synonyms[part]]) ?? quoted,
+      DIALECT[dialect].adapter.quotesByDefault,
+    ),
   );
 }
 
 export function quote(text: string, dialect: DialectName): string {
-  return dialect === 'bigquery' || dialect === 'databricks' ? `\`${text}\`` : `"${text}"`;
+  const mark = DIALECT[dialect].quote;
+  return mark + text + mark;
 }
 
 export function renderName(name: RelationName, dialect: DialectName, included = ALL): string {
@@ -146,7 +149,10 @@ export class Relation extends HostObject {
       case 'information_schema':
       case 'information_schema_only':
         return hostFunction(name, ['view_name?'], ([view]) => {
-          const place = this.with({ identifier: null, ...(dialect !== 'bigquery' && { schema: null }) }).text();
+          const place = this.with({
+            identifier: null,
+            ...(DIALECT[dialect].adapter.informationSchemaIn === 'database' && { schema: null }),
+          }).text();
           return [place, 'INFORMATION_SCHEMA', optionalText(view)].filter(Boolean).join('.');
         });
       case 'create':

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { CompileSettings } from '../../dbt/index.js';
 // Past sql's index, which would load the whole parser into the calling process.
-import { DIALECTS } from '../../sql/analysis.js';
+import { DIALECTS } from '../../sql/dialects/index.js';
 
 /** A key with nothing after it, as when its lines are commented out, is the same as no key. */
 const optional = <T extends z.ZodType>(schema: T, fallback: unknown) =>

@@ -1,5 +1,6 @@
 /** Rewrites that hold for every input, nulls included, so that two spellings of one expression get one id. */
 import type { DialectName } from '../analysis.js';
+import { DIALECT } from '../dialects/index.js';
 import { isPure } from '../functions.js';
 import { byId, idsOf, type Symbols, type Value } from './symbols.js';
 
@@ -72,8 +73,7 @@ export class Canonical {
     if (name === '=' && first.id === second?.id && first.id === this.literal('1').id) return this.truth;
     if (name === '#without') return { ...this.plain(name, args), member: (key) => this.symbols.member(first, key) };
     if (name === 'not') return this.negate(first);
-    // Redshift's `+` also joins strings.
-    if (COMMUTATIVE.includes(name) && !(name === '+' && this.dialect === 'redshift'))
+    if (COMMUTATIVE.includes(name) && !(name === '+' && DIALECT[this.dialect].types.plusJoinsText))
       return this.plain(name, sorted(args));
     return undefined;
   }

@@ -1,25 +1,24 @@
 import type { NamePart } from '../analysis.js';
-import { words } from '../dialects.js';
 import type { Expr } from '../syntax.js';
 import { SqlSyntaxError } from '../tokenise.js';
+import { wordSet } from '../words.js';
 import type { Cursor } from './cursor.js';
 import { parseDatePart } from './date-parts.js';
 import { COMPARISON } from './precedence.js';
 import { parseType } from './types.js';
 import { parseOrderBy, parseWindow } from './window.js';
 
-const CASTS = words('cast try_cast safe_cast');
-/** Elsewhere in DuckDB, `x -> 'a'` reads JSON. */
-const DUCKDB_LAMBDA_TAKERS = /(?:^|_)(?:transform|apply|filter|reduce)$/;
+const CASTS = wordSet('cast try_cast safe_cast');
+const LIST_FUNCTIONS = /(?:^|_)(?:transform|apply|filter|reduce)$/;
 /** Words inside an argument list, as in `trim(both 'x' from y)`. */
 const SEPARATORS = ['from', 'for', 'placing', 'using', 'in', 'limit', 'separator'];
 
 function atLambda(cursor: Cursor, functionName: string): boolean {
-  const { name } = cursor.dialect;
-  if (name === 'postgres' || name === 'redshift') return false;
-  if (name === 'duckdb' && !DUCKDB_LAMBDA_TAKERS.test(functionName)) return false;
+  const { lambdas } = cursor.dialect.grammar;
+  if (lambdas === 'none') return false;
+  if (lambdas === 'list-functions' && !LIST_FUNCTIONS.test(functionName)) return false;
   if (cursor.at('(')) return cursor.atName(1) && cursor.peek(cursor.closing(0) + 1).key === '->';
-  if (name === 'duckdb' && cursor.peek(-1).key === '(') return false;
+  if (lambdas === 'list-functions' && cursor.peek(-1).key === '(') return false;
   return cursor.atName() && (cursor.peek(1).key === '->' || (cursor.atName(1) && cursor.peek(2).key === '->'));
 }
 
@@ -32,7 +31,7 @@ function parseLambda(cursor: Cursor, functionName: string): Expr | undefined {
     return param;
   };
   let params: NamePart[];
-  if (cursor.dialect.name === 'duckdb' && cursor.atName(1) && cursor.take('lambda')) {
+  if (cursor.dialect.grammar.keywords.includes('lambda') && cursor.atName(1) && cursor.take('lambda')) {
     params = cursor.list(() => cursor.namePart());
     cursor.expect(':');
   } else if (atLambda(cursor, functionName)) {
@@ -50,7 +49,7 @@ function parseValue(cursor: Cursor, functionName: string, index: number): Expr {
     cursor.next();
     return cursor.call(`#named ${label}`, [parseValue(cursor, '', index)], start);
   }
-  if (cursor.dialect.name === 'postgres' && cursor.take('variadic'))
+  if (cursor.dialect.grammar.keywords.includes('variadic') && cursor.take('variadic'))
     return cursor.call('#variadic', [cursor.expression()], start);
   if (cursor.atQuery()) return { kind: 'subquery', query: cursor.query(), exists: false, start, end: cursor.end };
   return (
@@ -123,13 +122,13 @@ function parseCast(cursor: Cursor, name: string, start: number): Expr {
 
 /** A call whose name has been taken, from its opening parenthesis. */
 export function parseCall(cursor: Cursor, name: string, start: number): Expr {
-  if (name === 'columns' && cursor.dialect.name === 'duckdb') {
-    throw new SqlSyntaxError('COLUMNS(…) is not supported.', start);
+  if (cursor.dialect.functions.unsupported.includes(name)) {
+    throw new SqlSyntaxError(`${name.toUpperCase()}(…) is not supported.`, start);
   }
   cursor.expect('(');
   if (CASTS.has(name)) return parseCast(cursor, name, start);
   const args: Expr[] = [];
-  if (name === 'convert' && cursor.dialect.name === 'redshift') {
+  if (cursor.dialect.functions.typeFirst.includes(name)) {
     args.push(cursor.literal(parseType(cursor)));
     cursor.expect(',');
   }

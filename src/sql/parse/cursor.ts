@@ -1,7 +1,8 @@
 import type { NamePart } from '../analysis.js';
-import { type Dialect, words } from '../dialects.js';
+import { type Dialect } from '../dialects/index.js';
 import type { Call, Expr, Name, Query } from '../syntax.js';
 import { SqlSyntaxError, type Token } from '../tokenise.js';
+import { wordSet } from '../words.js';
 
 /** The two rules that every other rule may call back into. */
 export interface Grammar {
@@ -12,17 +13,17 @@ export interface Grammar {
 export const MAX_NESTING = 200;
 
 /** Words that never start an expression or name a table. */
-export const RESERVED = words(`select from where group having order union intersect on and or then else when as by
+export const RESERVED = wordSet(`select from where group having order union intersect on and or then else when as by
   distinct join with`);
 
 /** Words that may follow an expression or a table, and so cannot be its alias without `as`. */
-const FOLLOWERS = words(`qualify limit offset fetch window except minus into using inner left right full cross natural
+const FOLLOWERS = wordSet(`qualify limit offset fetch window except minus into using inner left right full cross natural
   lateral tablesample match_recognize match_condition not is in for`);
-const FOLLOWING_PAIRS = words(`start:with connect:by cluster:by distribute:by sort:by asof:join asof:left semi:join
+const FOLLOWING_PAIRS = wordSet(`start:with connect:by cluster:by distribute:by sort:by asof:join asof:left semi:join
   anti:join positional:join outer:join pivot:( unpivot:( unpivot:include unpivot:exclude sample:( sample:row
   sample:block sample:system sample:bernoulli at:( before:( changes:( version:as timestamp:as`);
 
-const LIST_ENDS = words('from ) ; where union having qualify');
+const LIST_ENDS = wordSet('from ) ; where union having qualify');
 
 export class Cursor {
   position = 0;

@@ -1,8 +1,9 @@
-import { words } from '../dialects.js';
 import type { Expr } from '../syntax.js';
+import { wordSet } from '../words.js';
 import type { Cursor } from './cursor.js';
 
-const PARTS = words(`y yy yyy yyyy yr yrs year years mm mon mons month months d dd day days dayofmonth dayofweek weekday
+const PARTS =
+  wordSet(`y yy yyy yyyy yr yrs year years mm mon mons month months d dd day days dayofmonth dayofweek weekday
   dow dw dayofweekiso weekday_iso dow_iso dw_iso dayofyear yearday doy dy w wk week weeks weekofyear woy wy weekiso
   week_iso weekofyeariso weekofyear_iso isoweek isoyear isodow q qtr qtrs quarter quarters yearofweek yearofweekiso h hh
   hr hrs hour hours m mi min mins minute minutes s sec secs second seconds ms msec millisecond milliseconds us usec
@@ -10,24 +11,27 @@ const PARTS = words(`y yy yyy yyyy yr yrs year years mm mon mons month months d 
   epoch_seconds epoch_millisecond epoch_milliseconds epoch_microsecond epoch_microseconds epoch_nanosecond
   epoch_nanoseconds timezone_hour tzh timezone_minute tzm decade decades century centuries millennium`);
 
-const PART_FIRST = words(`dateadd datediff date_add date_diff date_part datepart date_trunc timeadd timediff
+const PART_FIRST = wordSet(`dateadd datediff date_add date_diff date_part datepart date_trunc timeadd timediff
   timestampadd timestampdiff extract`);
-const PART_LAST = words(`date_trunc datetime_trunc timestamp_trunc time_trunc date_diff datetime_diff timestamp_diff
+const PART_LAST = wordSet(`date_trunc datetime_trunc timestamp_trunc time_trunc date_diff datetime_diff timestamp_diff
   time_diff last_day`);
 
 export const isDatePart = (key: string): boolean => PARTS.has(key);
 
 function takesPartAt(cursor: Cursor, functionName: string, index: number): boolean {
   if (functionName === 'extract' && index === 0) return true;
-  switch (cursor.dialect.bareDateParts) {
+  switch (cursor.dialect.functions.bareDateParts) {
     case 'none':
       return false;
     case 'last':
       return PART_LAST.has(functionName) && index === (functionName.endsWith('_diff') ? 2 : 1);
     case 'first':
+    case 'first-of-three':
       if (index > 0) return index === 1 && (functionName === 'last_day' || functionName === 'trunc');
-      // Databricks also has `datediff(end, start)`, where `day` is a column.
-      return PART_FIRST.has(functionName) && (cursor.dialect.name !== 'databricks' || hasThreeArguments(cursor));
+      return (
+        PART_FIRST.has(functionName) &&
+        (cursor.dialect.functions.bareDateParts === 'first' || hasThreeArguments(cursor))
+      );
   }
 }
 
@@ -46,7 +50,7 @@ export function parseDatePart(cursor: Cursor, functionName: string, index: numbe
   const { kind, text, start } = cursor.peek();
   const after = cursor.peek(1).key;
   const part = (kind === 'string' ? text.slice(1, -1) : text).toLowerCase();
-  if (part === 'week' && after === '(' && cursor.dialect.name === 'bigquery') {
+  if (part === 'week' && after === '(' && cursor.dialect.functions.bareDateParts === 'last') {
     cursor.next();
     return cursor.literal(`'week ${cursor.skipParentheses()}'`, start);
   }

@@ -1,15 +1,15 @@
-import { words } from '../dialects.js';
 import type { Expr } from '../syntax.js';
+import { wordSet } from '../words.js';
 import { parseCall } from './call.js';
 import type { Cursor } from './cursor.js';
 import { AND, COMPARISON, NOT, OR, OTHER, PRODUCT, SIGN, SUM } from './precedence.js';
 import { parsePrimary } from './primary.js';
 import { parseType } from './types.js';
 
-const COMPARISONS = words('= == <> != < <= > >= <=>');
-const MATCHERS = words('like ilike rlike regexp glob similar');
-const TESTS = words('is isnull notnull in between overlaps');
-const OTHER_OPERATORS = words(
+const COMPARISONS = wordSet('= == <> != < <= > >= <=>');
+const MATCHERS = wordSet('like ilike rlike regexp glob similar');
+const TESTS = wordSet('is isnull notnull in between overlaps');
+const OTHER_OPERATORS = wordSet(
   '|| & | ^ << -> ->> #> #>> # @> <@ @@ @? && ? ?| ?& ~ ~* !~ !~* ~~ ~~* !~~ !~~* ** // ^@ <-> -|-',
 );
 const SPELLINGS = new Map([
@@ -26,7 +26,7 @@ function precedence(cursor: Cursor): number {
   if (key === 'and') return AND;
   if (key === '+' || key === '-') return SUM;
   if (key === '*' || key === '/' || key === '%') return PRODUCT;
-  if (key === 'div' && cursor.dialect.name === 'databricks') return PRODUCT;
+  if (key === 'div' && cursor.dialect.grammar.keywords.includes('div')) return PRODUCT;
   if (OTHER_OPERATORS.has(key) || atShiftRight(cursor)) return OTHER;
   const test = key === 'not' ? cursor.peek(1).key : key;
   return COMPARISONS.has(test) || MATCHERS.has(test) || TESTS.has(test) ? COMPARISON : 0;
@@ -88,7 +88,7 @@ function parseSuffix(cursor: Cursor, value: Expr): Expr | undefined {
   if (cursor.take('::')) return cursor.call('cast', [value, cursor.literal(parseType(cursor))], start);
   if (cursor.take('?::')) return cursor.call('try_cast', [value, cursor.literal(parseType(cursor))], start);
   if (cursor.take('[')) return parseSubscript(cursor, value);
-  if (cursor.dialect.colonPaths && cursor.take(':')) return parsePathKey(cursor, value);
+  if (cursor.dialect.grammar.colonPaths && cursor.take(':')) return parsePathKey(cursor, value);
   if (cursor.at('.') && cursor.atName(1) && cursor.peek(2).key === '(') {
     cursor.next();
     return cursor.call('#method', [value, parseCall(cursor, cursor.next().key, start)], start);
@@ -104,7 +104,7 @@ function parseUnary(cursor: Cursor): Expr {
   const { start, key } = cursor.peek();
   if (cursor.takeAny('not', '!')) return cursor.call('not', [cursor.operand(NOT)], start);
   if (
-    cursor.dialect.name === 'redshift' &&
+    cursor.dialect.grammar.keywords.includes('approximate') &&
     cursor.peek(2).key === '(' &&
     cursor.atName(1) &&
     cursor.take('approximate')
@@ -112,7 +112,11 @@ function parseUnary(cursor: Cursor): Expr {
     return cursor.call('#approximate', [parsePrimary(cursor)], start);
   }
   if (cursor.takeAny('-', '+', '~', '**')) return cursor.call(`unary ${key}`, [cursor.expression(SIGN)], start);
-  if ((key === 'prior' || key === 'connect_by_root') && cursor.atName(1) && cursor.dialect.name !== 'duckdb') {
+  if (
+    (key === 'prior' || key === 'connect_by_root') &&
+    cursor.atName(1) &&
+    cursor.dialect.grammar.keywords.includes('prior')
+  ) {
     const { position } = cursor;
     cursor.next();
     if (!cursor.atFollower()) return cursor.call(`#${key}`, [cursor.expression(SIGN)], start);

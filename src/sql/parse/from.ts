@@ -9,18 +9,23 @@ import { parsePivot, parseUnpivot } from './pivot.js';
 
 const unquoted = (text: string): NamePart => ({ text, quoted: false });
 
-/** BigQuery's `my-project` and `events_*` are several tokens with no space between them. */
-function parseBigQueryName(cursor: Cursor): Name {
+/** `my-project` and `events_*` are several tokens with no space between them. */
+function parseTablePath(cursor: Cursor): Name {
   const { start } = cursor.next();
   while (cursor.start === cursor.end && /^[\w.*-]*$/.test(cursor.peek().key) && cursor.peek().kind !== 'end')
     cursor.next();
-  return { kind: 'name', parts: splitName(cursor.sql.slice(start, cursor.end), 'bigquery'), start, end: cursor.end };
+  return {
+    kind: 'name',
+    parts: splitName(cursor.sql.slice(start, cursor.end), cursor.dialect.name),
+    start,
+    end: cursor.end,
+  };
 }
 
 function parseTableName(cursor: Cursor): Name {
   if (RESERVED.has(cursor.peek().key) || cursor.peek().kind === 'end') cursor.fail('a table', true);
   if (!cursor.atName()) cursor.fail('a table');
-  if (cursor.dialect.name === 'bigquery') return parseBigQueryName(cursor);
+  if (cursor.dialect.grammar.tablePaths) return parseTablePath(cursor);
   const name = cursor.name();
   if (!cursor.take('.', '.')) return name;
   return { ...name, parts: [...name.parts, unquoted('public'), cursor.namePart()], end: cursor.end };
@@ -94,8 +99,8 @@ function parseNamedSource(cursor: Cursor, start: number): From {
   const sampling: string[] = [];
   for (let how; (how = parseSampling(cursor));) sampling.push(how);
   const alias = parseAlias(cursor);
-  // Redshift's `from orders o, o.lines l at i`
-  if (cursor.dialect.name === 'redshift' && cursor.take('at')) {
+  // `from orders o, o.lines l at i`
+  if (cursor.dialect.grammar.keywords.includes('at') && cursor.take('at')) {
     return {
       kind: 'function',
       call: cursor.call('unnest', [name], start),

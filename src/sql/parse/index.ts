@@ -1,4 +1,4 @@
-import type { Dialect } from '../dialects.js';
+import type { Dialect } from '../dialects/index.js';
 import type { Query } from '../syntax.js';
 import { SqlSyntaxError, type Token, tokenise } from '../tokenise.js';
 import { Cursor } from './cursor.js';

@@ -1,8 +1,8 @@
-import { words } from '../dialects.js';
 import { CLOCKS } from '../function-names.js';
 import { isPure, isRepeatable } from '../functions.js';
 import { splitName } from '../names.js';
 import type { Expr } from '../syntax.js';
+import { wordSet } from '../words.js';
 import { parseCall } from './call.js';
 import { type Cursor, RESERVED } from './cursor.js';
 import { isDatePart } from './date-parts.js';
@@ -10,10 +10,12 @@ import { COMPARISON } from './precedence.js';
 import { parseStar } from './star.js';
 import { parseType } from './types.js';
 
-const CONSTANTS = words('null true false');
-const WITHOUT_PARENTHESES = words('current_date current_time current_timestamp localtime localtimestamp current_user');
+const CONSTANTS = wordSet('null true false');
+const WITHOUT_PARENTHESES = wordSet(
+  'current_date current_time current_timestamp localtime localtimestamp current_user',
+);
 const SCHEMAS = /(?:^|\.)(?:main|system|pg_catalog)\.\w+$/;
-const LITERAL_TYPES = words(`date time timestamp timestamptz timestamp_ntz timestamp_ltz timestamp_tz datetime numeric
+const LITERAL_TYPES = wordSet(`date time timestamp timestamptz timestamp_ntz timestamp_ltz timestamp_tz datetime numeric
   bignumeric decimal json jsonb uuid text varchar boolean`);
 
 const mayVary = (expr: Expr): boolean =>
@@ -57,7 +59,7 @@ function atInterval(cursor: Cursor): boolean {
   if (!cursor.at('interval')) return false;
   const { kind, key } = cursor.peek(1);
   if (kind === 'string' || kind === 'number' || key === '(') return true;
-  if (cursor.dialect.name === 'snowflake') return false;
+  if (!cursor.dialect.grammar.intervalOfColumn) return false;
   return key === '-' || (cursor.atName(1) && !RESERVED.has(key) && !['is', 'in', 'not', 'end'].includes(key));
 }
 
@@ -116,10 +118,11 @@ function parseKeyword(cursor: Cursor, start: number): Expr | undefined {
     };
   }
   if (atInterval(cursor) && cursor.take('interval')) return parseInterval(cursor, start);
-  if (cursor.dialect.name !== 'snowflake' && cursor.take('array', '[')) return parseArray(cursor, start);
+  if (cursor.dialect.grammar.keywords.includes('array') && cursor.take('array', '[')) return parseArray(cursor, start);
   if (cursor.take('map', '{')) return cursor.call('#map', [parseObject(cursor, start)], start);
   const zoned = key === 'timestamp' && ['with', 'without'].includes(after.key) && cursor.peek(2).key === 'time';
-  const generic = cursor.dialect.name === 'bigquery' && (key === 'array' || key === 'struct') && after.key === '<';
+  const generic =
+    cursor.dialect.grammar.typedConstructors && (key === 'array' || key === 'struct') && after.key === '<';
   if (!zoned && !generic && !(LITERAL_TYPES.has(key) && after.kind === 'string')) return undefined;
   const type = cursor.literal(parseType(cursor));
   return cursor.call('cast', [parsePrimary(cursor), type], start);
@@ -135,9 +138,9 @@ function parseNamed(cursor: Cursor, start: number): Expr {
     const parts = splitName(cursor.inParentheses(() => cursor.next()).text.slice(1, -1), cursor.dialect.name);
     return { kind: 'name', parts, start, end: cursor.end };
   }
-  // DuckDB's `title.upper()` reads the column `title`.
+  // `title.upper()` reads the column `title`.
   const method = functionName.slice(functionName.lastIndexOf('.') + 1);
-  if (cursor.dialect.name === 'duckdb' && name.parts.length > 1 && isPure(method) && !SCHEMAS.test(functionName)) {
+  if (cursor.dialect.grammar.methodCalls && name.parts.length > 1 && isPure(method) && !SCHEMAS.test(functionName)) {
     const column = { ...name, parts: name.parts.slice(0, -1) };
     return cursor.call('#method', [column, parseCall(cursor, method, start)], start);
   }
@@ -159,7 +162,7 @@ export function parsePrimary(cursor: Cursor): Expr {
   if (cursor.take('[')) return parseArray(cursor, start);
   if (cursor.take('{')) return parseObject(cursor, start);
   if (cursor.take('*')) return parseStar(cursor, [], start);
-  if (cursor.dialect.name === 'bigquery' && cursor.takeAny('@', '@@'))
+  if (cursor.dialect.grammar.keywords.includes('@') && cursor.takeAny('@', '@@'))
     return cursor.literal(`@${cursor.next().text}`, start);
   return cursor.fail('an expression');
 }

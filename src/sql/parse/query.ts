@@ -15,9 +15,8 @@ function parseCte(cursor: Cursor): Cte {
 
 function parseCtes(cursor: Cursor): Cte[] {
   const ctes = [parseCte(cursor)];
-  // Snowflake and DuckDB let the list end in a comma.
-  const forgiving = ['snowflake', 'duckdb'].includes(cursor.dialect.name);
-  while (cursor.take(',') && !(forgiving && cursor.at('select'))) ctes.push(parseCte(cursor));
+  const { trailingCteComma } = cursor.dialect.grammar;
+  while (cursor.take(',') && !(trailingCteComma && cursor.at('select'))) ctes.push(parseCte(cursor));
   if (cursor.atName() && cursor.peek(1).key === 'as' && cursor.peek(2).key === '(') cursor.fail('a comma', true);
   return ctes;
 }

@@ -13,7 +13,7 @@ function parseClauseList<T>(cursor: Cursor, item: () => T): T[] {
 
 function parseSelectItem(cursor: Cursor): SelectItem {
   if (cursor.at(',')) cursor.fail('a column', true);
-  if (cursor.dialect.name === 'duckdb' && cursor.atName() && cursor.peek(1).key === ':') {
+  if (cursor.dialect.grammar.prefixAliases && cursor.atName() && cursor.peek(1).key === ':') {
     const { start } = cursor;
     const alias = cursor.namePart();
     cursor.next();

@@ -30,10 +30,10 @@ function resolveArguments(place: Place, { name, args }: Call): Term[] {
   return args.slice(name === 'count' && countsRows ? 1 : 0).map((arg) => resolve(inner, arg));
 }
 
-/** An expression that must give one value. Other warehouses can make a struct of a subquery's columns. */
+/** An expression that must give one value. Some warehouses can make a struct of a subquery's columns. */
 export function resolveValue(place: Place, expr: Expr): Term {
   const { resolver, scope, findCte } = place;
-  if (expr.kind !== 'subquery' || expr.exists || resolver.dialect.name !== 'snowflake')
+  if (expr.kind !== 'subquery' || expr.exists || !resolver.dialect.semantics.singleColumnSubqueries)
     return resolveExpression(place, expr);
   const { node, shape } = resolver.query(expr.query, { findCte, outer: scope });
   if (shape.filter((name) => typeof name === 'string').length > 1)

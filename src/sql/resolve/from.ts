@@ -36,9 +36,9 @@ function resolveJoin(place: Place, select: Inputs, join: Join): Resolved {
   return { tree, view: join.type === 'semi' || join.type === 'anti' ? left.view : view };
 }
 
-/** BigQuery's and Redshift's `from orders o, o.lines` unnests a column. */
+/** `from orders o, o.lines` unnests a column. */
 function namesColumn({ resolver, scope }: Place, { parts: [first, second] }: Name): boolean {
-  if (!first || !second || !['bigquery', 'redshift'].includes(resolver.dialect.name)) return false;
+  if (!first || !second || !resolver.dialect.semantics.implicitUnnest) return false;
   for (let at: Scope | undefined = scope; at; at = at.outer) {
     if (sourcesNamed(at.view, [resolver.key(first)]).some(({ path }) => path.length === 1)) return true;
   }
@@ -94,7 +94,7 @@ export function resolveFrom(place: Place, select: Inputs, from: From): Resolved 
     }
     case 'derived': {
       const firstNode = resolver.nodes.length;
-      const implicit = resolver.dialect.name === 'duckdb' && scope.view !== EMPTY_VIEW;
+      const implicit = resolver.dialect.semantics.implicitLateral && scope.view !== EMPTY_VIEW;
       const outer = from.lateral ? scope : implicit ? { ...scope, lastResort: true } : scope.outer;
       const relation = resolver.query(from.query, { findCte, outer });
       return add(

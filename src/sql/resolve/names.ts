@@ -1,11 +1,11 @@
-import { words } from '../dialects.js';
 import { call, literal, type Lookup, type Output, type Term, termIdentity } from '../plan.js';
 import type { Name } from '../syntax.js';
+import { wordSet } from '../words.js';
 import type { Resolver } from './resolver.js';
 import { choose, Columns, findSources, type Scope, type SelectAlias, type Source, tablesOf } from './scope.js';
 
 /** Names that the warehouse supplies itself. */
-const BUILT_IN = words(`sysdate current_schema current_catalog current_role session_user user rowid ctid xmin
+const BUILT_IN = wordSet(`sysdate current_schema current_catalog current_role session_user user rowid ctid xmin
   _table_suffix _partitiontime _partitiondate _file_name _metadata`);
 
 const isBuiltIn = (text: string): boolean => BUILT_IN.has(text.toLowerCase()) || /^\$|^metadata\$/i.test(text);
@@ -50,11 +50,12 @@ function pickNamed(
   sources: readonly Source[],
 ): Term | undefined {
   const holders = sources.filter(({ columns }) => columns.named(key).length > 0);
-  // DuckDB renames a subquery's second `id`, and so finds the first.
-  const renamesDuplicates = resolver.dialect.name === 'duckdb' && holders.length === 1;
+  // Once a subquery's second `id` is renamed, the name means the first.
+  const renamesDuplicates = resolver.dialect.semantics.renamesDuplicates && holders.length === 1;
   if (matches.length < 2 || renamesDuplicates) return matches[0] && namedAt(matches[0], at);
-  // In BigQuery, the alias of `unnest(stop_ids) as stop_id` wins over a column.
-  const element = resolver.dialect.name === 'bigquery' ? holders.find(({ path }) => path.join() === key) : undefined;
+  const element = resolver.dialect.semantics.elementHidesColumn
+    ? holders.find(({ path }) => path.join() === key)
+    : undefined;
   if (element) return element.columns.named(key)[0];
   const column = resolver.display(key);
   const places = labelsOf(resolver, holders);
@@ -91,9 +92,8 @@ export function noteLookup(resolver: Resolver, columns: Columns, name: Omit<Look
   if (options.length > 1 && known.length + possible.length > 0) resolver.lookups.push({ ...name, options });
 }
 
-/** After USING, Snowflake takes the first of a repeated name. */
 const takesFirst = (resolver: Resolver, { open }: Columns): boolean =>
-  resolver.dialect.name === 'snowflake' && open.some(({ term }) => term.kind === 'call');
+  resolver.dialect.semantics.usingTakesFirst && open.some(({ term }) => term.kind === 'call');
 
 /** A query that names `o.id` proves that open `o` has it, so a bare `id` beside another is ambiguous. */
 export function checkBareNames(resolver: Resolver): void {
@@ -117,14 +117,14 @@ export function checkBareNames(resolver: Resolver): void {
 const isEarly = ({ clause }: Scope): boolean => clause === 'from' || clause === 'select' || clause === 'where';
 
 function visibleAlias(resolver: Resolver, scope: Scope, key: string): SelectAlias | undefined {
-  if (isEarly(scope) && !resolver.dialect.lateralAliases) return undefined;
+  if (isEarly(scope) && !resolver.dialect.semantics.lateralAliases) return undefined;
   return scope.aliases.get(key)?.findLast(({ position }) => position < scope.position);
 }
 
 /** Where a name is both a column and an alias, which it is. Warehouses differ, and some do not say. */
 function preference(resolver: Resolver, scope: Scope): 'column' | 'alias' | 'either' {
   if (isEarly(scope)) return 'column';
-  if (resolver.dialect.name === 'bigquery') return 'alias';
+  if (resolver.dialect.semantics.aliasHidesColumn) return 'alias';
   return scope.clause === 'having' || scope.clause === 'order' ? 'either' : 'column';
 }
 
@@ -135,13 +135,12 @@ function findUnqualified(resolver: Resolver, scope: Scope | undefined, key: stri
   const prefers = preference(resolver, scope);
   if (alias && prefers === 'alias') return alias.term;
   // `select a.id … from a join b … group by id` is not ambiguous.
-  const settled = alias !== undefined && (!isEarly(scope) || resolver.dialect.name === 'snowflake');
+  const settled = alias !== undefined && (!isEarly(scope) || resolver.dialect.semantics.aliasSettlesAmbiguity);
   if (settled && columns.named(key).length > 1) return alias.term;
 
   const column = findColumn(resolver, columns, key, at, sources);
   if (!settled) resolver.bareNames.push({ key, at, view: scope.view });
-  // In BigQuery, the alias of `unnest(stop_ids) as stop_id` wins over a column.
-  if (resolver.dialect.name !== 'bigquery' || !sources.some(({ path }) => path.join() === key))
+  if (!resolver.dialect.semantics.elementHidesColumn || !sources.some(({ path }) => path.join() === key))
     noteLookup(resolver, columns, { key, at, strict: !settled && !takesFirst(resolver, columns) });
   if (!column) return alias?.term ?? findUnqualified(resolver, scope.outer, key, at);
   const certain = columns.named(key).length > 0 || columns.members(key, at).known.length > 0 || alias?.readsOwnName;
@@ -172,7 +171,7 @@ export function resolveName(resolver: Resolver, scope: Scope, name: Name): Term 
   const param = scope.params.get(first);
   if (param) return withFields(param, 1);
 
-  const { dottedFields } = resolver.dialect;
+  const { dottedFields } = resolver.dialect.grammar;
   let sought: readonly Source[] = [];
   for (let length = keys.length - 1; length > 0; length--) {
     const sources = findSources(scope, keys.slice(0, length));
@@ -192,7 +191,7 @@ export function resolveName(resolver: Resolver, scope: Scope, name: Name): Term 
   if (keys.length === 1 && scope.view.columns.named(first).length === 0) {
     if (builtIn && !/^\$\d/.test(first) && first.toLowerCase() !== 'user' && !scope.aliases.has(first))
       return builtInTerm;
-    const row = resolver.dialect.name === 'snowflake' ? undefined : findSources(scope, keys)[0];
+    const row = resolver.dialect.semantics.tableAsValue ? findSources(scope, keys)[0] : undefined;
     // An open relation may have a column named like itself, which the whole row covers too.
     if (row && !scope.aliases.has(first) && row.columns.members(first, at).known.length === 0) {
       return call('#row', rowArguments(row.columns.all));

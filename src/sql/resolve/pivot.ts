@@ -13,14 +13,13 @@ function namesIn(resolver: Resolver, expr: Expr): string[] {
 }
 
 function pivotedName(resolver: Resolver, value: SelectItem, aggregate: SelectItem): string {
-  const { name: dialect } = resolver.dialect;
+  const { name: dialect, semantics } = resolver.dialect;
   const written = resolver.sql.slice(value.value.start, value.value.end);
-  // Snowflake keeps the quotes: `in ('a')` gives the column "'a'".
   const label = value.alias
     ? resolver.key(value.alias)
-    : columnKey(dialect === 'snowflake' ? written : written.replace(/^['"]|['"]$/g, ''), dialect, true);
+    : columnKey(semantics.pivot.keepsQuotes ? written : written.replace(/^['"]|['"]$/g, ''), dialect, true);
   if (!aggregate.alias) return label;
-  return dialect === 'bigquery'
+  return semantics.pivot.aggregateFirst
     ? `${resolver.key(aggregate.alias)}_${label}`
     : `${label}_${resolver.key(aggregate.alias)}`;
 }
@@ -92,6 +91,6 @@ export function resolveUnpivot(place: Place, select: Inputs, from: JoinTree, unp
             span,
           },
         ],
-    columns: resolver.dialect.name === 'bigquery' ? [...kept, ...values, key] : [...kept, key, ...values],
+    columns: resolver.dialect.semantics.unpivotValuesFirst ? [...kept, ...values, key] : [...kept, key, ...values],
   });
 }

@@ -9,15 +9,14 @@ import { resolveSelect } from './select.js';
 import { combineBranches } from './set-operation.js';
 
 function resolveValues(resolver: Resolver, query: Extract<Query, { kind: 'values' }>, around: OuterScope): Relation {
-  const { name: dialect } = resolver.dialect;
+  const { name: dialect, semantics } = resolver.dialect;
   const place = { resolver, findCte: around.findCte, scope: scopeOf(EMPTY_VIEW, around.outer) };
   const span = spanOf(query);
   const columns = (query.rows[0] ?? []).map((_, index): Output => {
-    const name = dialect === 'duckdb' ? `col${index}` : `${dialect === 'databricks' ? 'col' : 'column'}${index + 1}`;
     const cells = query.rows.flatMap((row) =>
       row.slice(index, index + 1).map((cell) => resolveExpression(place, cell)),
     );
-    return { name: columnKey(name, dialect), term: call('#cells', cells), span };
+    return { name: columnKey(semantics.valuesColumn(index), dialect), term: call('#cells', cells), span };
   });
   const node = resolver.add({ kind: 'generator', rows: literal(`${query.rows.length} rows`), columns, span });
   return { node, shape: columns.map(({ name }) => name), tables: [] };
@@ -54,7 +53,7 @@ function resolveRecursive(resolver: Resolver, cte: Cte, around: OuterScope): Rel
 
 /** Each CTE is resolved when first read, so one that nothing reads adds nothing. */
 function withCtes(resolver: Resolver, query: Extract<Query, { kind: 'with' }>, around: OuterScope): OuterScope {
-  const { name: dialect, checksUnusedCtes } = resolver.dialect;
+  const { implicitRecursion, checksUnusedCtes } = resolver.dialect.semantics;
   const keys = query.ctes.map(({ name }) => resolver.key(name));
   const resolved = new Map<number, Relation | undefined>();
   const resolveAt = (index: number): Relation | undefined => {
@@ -62,9 +61,8 @@ function withCtes(resolver: Resolver, query: Extract<Query, { kind: 'with' }>, a
     if (!cte || resolved.has(index)) return resolved.get(index);
     resolved.set(index, undefined);
     const inside = { ...around, findCte: finder(query.recursive ? keys.length : index) };
-    // Snowflake needs no RECURSIVE keyword.
     const relation =
-      query.recursive || dialect === 'snowflake'
+      query.recursive || implicitRecursion
         ? resolveRecursive(resolver, cte, inside)
         : resolver.query(cte.query, inside);
     resolved.set(index, renamed(resolver, relation, cte.columns));

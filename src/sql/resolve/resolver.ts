@@ -1,5 +1,5 @@
 import type { NamePart, QueryContext, Shape, SqlProblem } from '../analysis.js';
-import { DIALECT, type Dialect } from '../dialects.js';
+import { DIALECT, type Dialect } from '../dialects/index.js';
 import { displayName, partKey } from '../names.js';
 import type { Lookup, PlanNode } from '../plan.js';
 import type { Query } from '../syntax.js';

@@ -14,15 +14,14 @@ import { expandStar } from './star.js';
 
 /** The key by which `order by` and readers know an item with no alias. */
 function impliedName(resolver: Resolver, value: Expr): string | undefined {
-  const { name: dialect, dottedFields } = resolver.dialect;
+  const { name: dialect, grammar, semantics } = resolver.dialect;
   if (value.kind === 'name') return value.parts.slice(-1).map((part) => resolver.key(part))[0];
   if (value.kind !== 'call') return undefined;
   const [first, second] = value.args;
-  if (value.name === '[]' && dottedFields && second?.kind === 'literal')
+  if (value.name === '[]' && grammar.dottedFields && second?.kind === 'literal')
     return columnKey(second.text.slice(1, -1), dialect);
-  if (value.name === 'cast' && first && dialect !== 'duckdb' && dialect !== 'bigquery')
-    return impliedName(resolver, first);
-  return dialect === 'postgres' || dialect === 'redshift' ? /^\w+$/.exec(value.name)?.[0] : undefined;
+  if (value.name === 'cast' && first && semantics.castKeepsName) return impliedName(resolver, first);
+  return semantics.callNamesColumn ? /^\w+$/.exec(value.name)?.[0] : undefined;
 }
 
 function outputName(resolver: Resolver, { alias, value }: SelectItem): string {
@@ -114,7 +113,7 @@ function resolveGroupBy(
 ): SelectNode['groupBy'] {
   const { groupBy } = select;
   const aggregates =
-    terms.aggregates(later) || (select.having !== undefined && place.resolver.dialect.name === 'postgres');
+    terms.aggregates(later) || (select.having !== undefined && place.resolver.dialect.semantics.havingAggregates);
   if (!groupBy && !aggregates) return undefined;
   const span = spanOf(groupBy ?? select.items[0] ?? select);
   if (groupBy?.keys === 'all') {
@@ -165,7 +164,8 @@ export function resolveSelect(resolver: Resolver, select: Select, { findCte, out
   const later = [...values, ...[...having, ...qualify].flatMap((clause) => clause.terms), ...orderBy];
 
   // `select unnest(tags)` multiplies the rows.
-  const expanders = resolver.dialect.name === 'snowflake' ? [] : terms.calls(values, ({ name }) => returnsSet(name));
+  const expanders =
+    resolver.dialect.functions.setReturning === 'none' ? [] : terms.calls(values, ({ name }) => returnsSet(name));
   if (expanders.length > 0)
     qualify.push({ terms: [call('#expand', expanders)], span: spanOf(select.items[0] ?? select) });
 

@@ -16,7 +16,7 @@ const KNOWN_COLUMNS = new Map([
 const SINGLE_COLUMN = ['unnest', 'generate_series', 'range', 'regexp_split_to_table', 'string_to_table'];
 
 function shapeOf(resolver: Resolver, { call, alias }: TableFunction): Shape {
-  const { name: dialect } = resolver.dialect;
+  const { name: dialect, functions } = resolver.dialect;
   const name = call.kind === 'call' ? call.name : '';
   const known = KNOWN_COLUMNS.get(name);
   if (known) return known.map((column) => columnKey(column, dialect));
@@ -24,10 +24,10 @@ function shapeOf(resolver: Resolver, { call, alias }: TableFunction): Shape {
 
   const aliased = alias.name && resolver.key(alias.name);
   const open = { known: [], absent: [] };
-  if (dialect === 'duckdb' && SINGLE_COLUMN.includes(name)) return [name];
-  if (dialect === 'postgres' && SINGLE_COLUMN.includes(name)) return [aliased ?? name];
+  if (functions.seriesColumn === 'function' && SINGLE_COLUMN.includes(name)) return [name];
+  if (functions.seriesColumn === 'alias' && SINGLE_COLUMN.includes(name)) return [aliased ?? name];
   // The alias names the element, and a struct's fields are columns too.
-  return aliased && (name === 'unnest' || dialect === 'postgres' || dialect === 'redshift') ? [aliased, open] : [open];
+  return aliased && (name === 'unnest' || functions.aliasIsColumn) ? [aliased, open] : [open];
 }
 
 export function resolveTableFunction(place: Place, source: TableFunction): Relation {

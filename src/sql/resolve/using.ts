@@ -20,8 +20,7 @@ export function mergeKeys(
   left: View,
   right: View,
 ): { conditions: Term[]; columns: readonly Output[] } {
-  // After USING, Snowflake reads any repeated name as its first column, not only the keys.
-  const shadows = resolver.dialect.name === 'snowflake' && join.using.length > 0;
+  const shadows = resolver.dialect.semantics.usingTakesFirst && join.using.length > 0;
   const seen = new Set<Output['name']>();
   const both = [...left.columns.all, ...right.columns.all].map((column) =>
     shadows && seen.size === seen.add(column.name).size ? { ...column, shadowed: true } : column,
@@ -48,9 +47,9 @@ export function mergeKeys(
       term: join.type === 'full' ? call('coalesce', [ours, theirs]) : join.type === 'right' ? theirs : ours,
     };
   });
-  if (resolver.dialect.name !== 'duckdb') return { conditions, columns: [...merged, ...keys.reduce(without, both)] };
+  if (!resolver.dialect.semantics.usingKeepsOrder)
+    return { conditions, columns: [...merged, ...keys.reduce(without, both)] };
 
-  // DuckDB leaves each key where the left side had it.
   const placed = merged.filter(({ name }) => left.columns.named(name).length > 0);
   const unplaced = merged.filter((key) => !placed.includes(key));
   const ours = left.columns.all.map((column) => placed.find(({ name }) => name === column.name) ?? column);

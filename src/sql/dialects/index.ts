@@ -1,0 +1,27 @@
+import { bigquery } from './bigquery/index.js';
+import { databricks } from './databricks/index.js';
+import { duckdb } from './duckdb/index.js';
+import { postgres } from './postgres/index.js';
+import { redshift } from './redshift/index.js';
+import { snowflake } from './snowflake/index.js';
+import type { Traits } from './traits.js';
+
+/** Each key is the name of a folder, and the `type` of a dbt profile. */
+const REGISTERED = { snowflake, bigquery, databricks, postgres, redshift, duckdb };
+
+export type DialectName = keyof typeof REGISTERED;
+
+export interface Dialect extends Traits {
+  readonly name: DialectName;
+}
+
+export const DIALECTS = Object.keys(REGISTERED) as [DialectName, ...DialectName[]];
+
+export const DIALECT = Object.fromEntries(DIALECTS.map((name) => [name, { ...REGISTERED[name], name }])) as Readonly<
+  Record<DialectName, Dialect>
+>;
+
+/** The dbt adapters that the dialects use, with those that they inherit from. */
+export const ADAPTER_NAMES: readonly string[] = [
+  ...new Set(DIALECTS.flatMap((name) => [name, DIALECT[name].adapter.parent?.name ?? name])),
+];

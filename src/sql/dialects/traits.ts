@@ -1,0 +1,179 @@
+import type { AdapterMacros } from './macros.js';
+
+/** All that one warehouse does its own way. Nothing is optional, so that a new dialect must answer every question. */
+export interface Traits {
+  /** The schemes of its OpenLineage namespaces. */
+  readonly namespaces: readonly string[];
+  /** What an unquoted name is stored as. */
+  readonly folds: 'upper' | 'lower';
+  readonly quotesKeepCase: boolean;
+  /** Where it is a backtick, `"…"` is a string. */
+  readonly quote: '"' | '`';
+  readonly grammar: Grammar;
+  readonly semantics: Semantics;
+  readonly types: Types;
+  readonly functions: Functions;
+  readonly adapter: Adapter;
+}
+
+/** Syntax that only one warehouse has is accepted for all. This is the syntax that means something else elsewhere. */
+interface Grammar {
+  readonly lineComments: readonly string[];
+  readonly nestedComments: boolean;
+  /** Where a backslash escapes a quote. `unless-raw` leaves out `r'…'`. */
+  readonly backslashEscapes: 'never' | 'always' | 'unless-raw';
+  /** `'''text'''` */
+  readonly tripleQuotes: boolean;
+  /** `10L` */
+  readonly numberSuffixes: boolean;
+  /** `my-project.shop.events_*`, and dots that divide a quoted name */
+  readonly tablePaths: boolean;
+  /** `payload:customer.id` */
+  readonly colonPaths: boolean;
+  /** `address.city`, where `address` is a column */
+  readonly dottedFields: boolean;
+  /** `with a as (…), select …` */
+  readonly trailingCteComma: boolean;
+  /** `select total: a + b` */
+  readonly prefixAliases: boolean;
+  /** `title.upper()` */
+  readonly methodCalls: boolean;
+  /** Which calls take `x -> x + 1`. Outside `list-functions`, the arrow reads JSON. */
+  readonly lambdas: 'none' | 'any-function' | 'list-functions';
+  /** `interval n day`, where `n` is a column */
+  readonly intervalOfColumn: boolean;
+  /** `array<int64>[1]`. No type can then end in `[]`. */
+  readonly typedConstructors: boolean;
+  /** Which of these are syntax. The others stay names. */
+  readonly keywords: readonly Keyword[];
+}
+
+/** `array[1]`, `approximate count(x)`, `o.lines l at i`, `a div b`, `lambda x: x`, `prior id`, `f(variadic a)`, `@day` */
+type Keyword = 'array' | 'approximate' | 'at' | 'div' | 'lambda' | 'prior' | 'variadic' | '@';
+
+/** What names refer to, and which columns and rows come out. */
+interface Semantics {
+  /** `select a + 1 as b, b * 2 … where b > 0` */
+  readonly lateralAliases: boolean;
+  /** From GROUP BY on, a select alias hides a column of that name. */
+  readonly aliasHidesColumn: boolean;
+  /** Even in WHERE, a select alias settles a name that two tables have. */
+  readonly aliasSettlesAmbiguity: boolean;
+  /** The alias of `unnest(stop_ids) as stop_id` hides a column of that name. */
+  readonly elementHidesColumn: boolean;
+  /** A second `id` in a result is renamed instead of refused. */
+  readonly renamesDuplicates: boolean;
+  /** After USING, any repeated name means its first column, not only the keys. */
+  readonly usingTakesFirst: boolean;
+  /** USING leaves each key where the left side had it, instead of putting it first. */
+  readonly usingKeepsOrder: boolean;
+  /** `select o from orders o` */
+  readonly tableAsValue: boolean;
+  /** A subquery that stands for a value is refused if it has several columns. */
+  readonly singleColumnSubqueries: boolean;
+  /** Whether a mistake in a CTE that nothing reads stops the query. */
+  readonly checksUnusedCtes: boolean;
+  /** A CTE can read itself without RECURSIVE. */
+  readonly implicitRecursion: boolean;
+  /** A subquery in FROM can read the tables before it without LATERAL. */
+  readonly implicitLateral: boolean;
+  /** `from orders o, o.lines` */
+  readonly implicitUnnest: boolean;
+  /** HAVING with no GROUP BY and no aggregate still makes one row. */
+  readonly havingAggregates: boolean;
+  /** With no alias, `cast(a as int)` is named `a`. */
+  readonly castKeepsName: boolean;
+  /** With no alias, `sum(a)` is named `sum`. */
+  readonly callNamesColumn: boolean;
+  /** The name of a column of VALUES, counting from 0. */
+  readonly valuesColumn: (index: number) => string;
+  /** With `keepsQuotes`, `in ('a')` names a column "'a'". With `aggregateFirst`, it is `total_a` and not `a_total`. */
+  readonly pivot: { readonly keepsQuotes: boolean; readonly aggregateFirst: boolean };
+  /** UNPIVOT puts its values before the column of names. */
+  readonly unpivotValuesFirst: boolean;
+  /** An INSERT with no column list may be narrower than its table. */
+  readonly shortInserts: boolean;
+  readonly writableViews: boolean;
+}
+
+interface Types {
+  /** Spellings of one type. `text` and `varchar` are one in Snowflake, but not in Redshift. */
+  readonly synonyms: Readonly<Record<string, string>>;
+  /** It turns numbers into text and back without being asked. */
+  readonly convertsText: boolean;
+  /** `'a' + 'b'` */
+  readonly plusJoinsText: boolean;
+  readonly integerHas32Bits: boolean;
+  /** It refuses to load `1.5` into an integer, instead of rounding it. */
+  readonly integerRefusesFraction: boolean;
+  /** `varchar(3)` refuses a longer text. */
+  readonly enforcesLength: boolean;
+}
+
+interface Functions {
+  /** `dateadd(day, 1, x)` or `date_trunc(x, week(monday))`. `first-of-three` allows for `datediff(day, started)`. */
+  readonly bareDateParts: 'first' | 'first-of-three' | 'last' | 'none';
+  /** Their first argument is a type: `convert(int, x)`. */
+  readonly typeFirst: readonly string[];
+  /** They look like calls, but we cannot follow them. */
+  readonly unsupported: readonly string[];
+  /** Which functions may multiply the rows from a select list. */
+  readonly setReturning: 'none' | 'built-in' | 'any';
+  /** What names the one column of `from generate_series(1, 3) as n`. */
+  readonly seriesColumn: 'function' | 'alias' | 'unknown';
+  /** The alias of any table function is also a column, as that of `unnest` is everywhere. */
+  readonly aliasIsColumn: boolean;
+}
+
+/** What its dbt adapter does differently, as of the latest release. */
+export interface Adapter {
+  /** The adapter whose macros serve where it has none of its own. */
+  readonly parent: { readonly name: string; readonly macros: AdapterMacros } | null;
+  readonly macros: AdapterMacros;
+  /** Whether it quotes relations and seed columns unless told not to. */
+  readonly quotesByDefault: boolean;
+  /** Other names for parts of `target`. */
+  readonly targetAliases: Readonly<Record<string, 'database' | 'schema'>>;
+  readonly informationSchemaIn: 'database' | 'schema';
+  /** What `api.Column.translate_type` changes. */
+  readonly typeLabels: Readonly<Record<string, string>>;
+  /** YAML and the catalog list a struct's fields as `address.city`. */
+  readonly listsNestedFields: boolean;
+  /** Those that it adds to dbt's own. */
+  readonly materializations: readonly string[];
+  /** The settings that lay a table out by its columns. */
+  readonly layoutSettings: readonly string[];
+  /** `partition_by` must be a mapping with a `field`. */
+  readonly partitionsByField: boolean;
+  readonly incremental: {
+    readonly strategies: readonly string[];
+    readonly defaultStrategy: string;
+    /** The strategies that are known to write columns by name, not by position. */
+    readonly byName: readonly string[];
+    /** The strategies that need `partition_by`. */
+    readonly byPartition: readonly string[];
+    readonly microbatchNeedsKey: boolean;
+    /** Each run's staging table is laid out as the model is. */
+    readonly laysOutStaging: boolean;
+  };
+  readonly seeds: {
+    /** How a table that exists is loaded: rows by name, the file by position, or a new table. */
+    readonly reload: 'insert' | 'copy' | 'replace';
+    /** The headers that work unquoted. An `identifier` is also no reserved word. */
+    readonly bareHeaders: 'any' | 'word' | 'identifier';
+    /** The type that it gives each kind of cell. */
+    readonly types: Readonly<typeof DBT_SEED_TYPES>;
+  };
+}
+
+export const DBT_SEED_TYPES = {
+  integer: 'integer',
+  decimal: 'float8',
+  text: 'text',
+  date: 'date',
+  timestamp: 'timestamp',
+  boolean: 'boolean',
+};
+
+/** The type synonyms that every dialect so far has. */
+export const STANDARD_SYNONYMS = { integer: 'int', 'character varying': 'varchar', bool: 'boolean' };
