@@ -18,11 +18,11 @@ const MAY_IMPORT = {
   ask: ['estate', 'impact', 'runtime'],
   report: ['estate', 'impact', 'runtime', 'ask'],
   connectors: ['sql', 'estate', 'runtime', 'ask', 'secrets'],
-  git: ['secrets'],
-  store: ['estate', 'impact', 'runtime'],
+  git: ['errors', 'secrets'],
+  store: ['errors', 'estate', 'impact', 'runtime'],
   packages: ['git'],
-  errors: ['git', 'store'],
-  sandbox: [...PURE, 'errors', 'store', 'project', 'history'],
+  errors: [],
+  sandbox: [...PURE, 'errors', 'store'],
   jobs: [...COMMON, 'store'],
   // Each use case may build on those before it.
   ...Object.fromEntries(

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { estimateCost, summarise } from '../dist/runtime/index.js';
-import { Analyser } from '../dist/sandbox/analyser.js';
+import { SandboxedAnalyser } from '../dist/sandbox/analyser.js';
 import { editsFrom, LAST_BUILT, randomFrom, TABLES, tableStatements } from './estimator-edits.mjs';
 
 const PUBLISHED_SEEDS = [301, 302, 303];
@@ -22,7 +22,7 @@ const SETTINGS = {
 
 const scratch = mkdtempSync(path.join(tmpdir(), 'callisto-estimator-'));
 const profile = path.join(scratch, 'profile.json');
-const analyser = new Analyser(scratch);
+const analyser = new SandboxedAnalyser(scratch);
 
 function treeOf({ model, parent }) {
   const texts = new Map([
@@ -83,7 +83,8 @@ async function backTest(seed) {
   for (const { kind, before, after } of editsFrom(random, EACH_KIND)) {
     const keepsTable = [before, after].some(({ model }) => model.includes("'incremental'"));
     const [was, is] = [await execute(duckdb, before, keepsTable), await execute(duckdb, after, keepsTable)];
-    const { jobs } = await analyser.impact(
+    const { jobs } = await analyser.run(
+      'impact',
       { base: treeOf(before), head: treeOf(after) },
       { settings: SETTINGS, forWarehouse: true },
     );

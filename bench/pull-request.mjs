@@ -2,8 +2,9 @@
 import { execFileSync } from 'node:child_process';
 import { copyFileSync, cpSync, lstatSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { Project } from '../dist/project/project.js';
 import { openWorkspace } from '../dist/project/workspace.js';
-import { reviewChange } from '../dist/review/review.js';
+import { review } from '../dist/review/review.js';
 import { measureCall, measureCli, medianOf } from './measure.mjs';
 
 const RUNS = 5;
@@ -50,17 +51,20 @@ async function inCli(clone, dataDir, output) {
 
 async function inServer(clone, dataDir, repository) {
   // Committed, so that nothing is fetched.
-  git(clone, 'add', '-f', PACKAGES);
+  writeFileSync(path.join(clone, '.callisto.yml'), `projects: [${PROJECT}]\n`);
+  git(clone, 'add', '-f', PACKAGES, '.callisto.yml');
   git(clone, 'commit', '-qm', 'Add the packages');
   const base = git(clone, 'rev-parse', 'HEAD');
   const heads = Array.from({ length: RUNS + 1 }, (_, run) => commitEdit(clone, RUNS + run));
   git(clone, 'clone', '-q', '--bare', '.', repository);
   const workspace = await openWorkspace({ dataDir });
-  const review = async (head) =>
-    requireDataChange((await reviewChange(workspace, { repository, base, head, dirs: [PROJECT] })).impact);
+  const reviewAt = async (head) => {
+    const project = await Project.inMirror(workspace, { repository, base });
+    requireDataChange((await review(project, base, head, { onlyDbtChanges: true })).impact);
+  };
   try {
-    await review(heads.pop());
-    return await medianOf(RUNS, (run) => measureCall(() => review(heads[run])));
+    await reviewAt(heads.pop());
+    return await medianOf(RUNS, (run) => measureCall(() => reviewAt(heads[run])));
   } finally {
     await workspace.close();
   }

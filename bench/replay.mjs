@@ -4,8 +4,9 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
+import { Project } from '../dist/project/project.js';
 import { openWorkspace } from '../dist/project/workspace.js';
-import { checkoutImpact } from '../dist/review/checkout.js';
+import { review } from '../dist/review/review.js';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -56,7 +57,8 @@ const counts = {
 };
 for (const head of commits.reverse()) {
   try {
-    const impact = await checkoutImpact(workspace, { project, config: values.config, base: `${head}^`, head });
+    const opened = await Project.inFolder(workspace, { project, config: values.config });
+    const { impact } = await review(opened, `${head}^`, head);
     counts[impact.verdict]++;
     const found = reasons(impact);
     console.log(head, impact.verdict, found.length || '');

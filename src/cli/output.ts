@@ -1,5 +1,5 @@
 import type { Answer } from '../ask/index.js';
-import type { CheckoutImpact } from '../review/checkout.js';
+import type { ComparedImpact } from '../review/review.js';
 import { withoutSecrets } from '../secrets/index.js';
 import { printable } from './failure.js';
 import type { Format } from './options.js';
@@ -22,7 +22,7 @@ export function printJson(value: unknown): void {
   print(JSON.stringify(value, undefined, process.stdout.isTTY ? 2 : undefined));
 }
 
-export async function printImpact(impact: CheckoutImpact, format: Format): Promise<void> {
+export async function printImpact(impact: ComparedImpact, format: Format): Promise<void> {
   if (format === 'json') return printJson(impact);
   const { renderComment, renderTerminal } = await import('../report/index.js');
   const { compared } = impact;

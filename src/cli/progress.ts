@@ -1,6 +1,6 @@
-import type { Progress } from '../sandbox/index.js';
+import type { Progress } from '../sandbox/protocol.js';
 
-export interface ProgressLine {
+interface ProgressLine {
   readonly update: (progress: Progress) => void;
   readonly clear: () => void;
 }

@@ -1,19 +1,22 @@
+import { prepareDataDir } from '../project/data-dir.js';
+import type { Project } from '../project/project.js';
 import type { Workspace } from '../project/workspace.js';
-import { type Analyser, openAnalyser, type Progress } from '../sandbox/index.js';
-import type { CommonOptions } from './options.js';
+import { SandboxedAnalyser } from '../sandbox/analyser.js';
+import type { Progress } from '../sandbox/protocol.js';
+import type { CommonOptions, ProjectOptions } from './options.js';
 import { progressLine } from './progress.js';
 
-export interface Session {
-  readonly analyser: Analyser;
-  readonly onProgress: (progress: Progress) => void;
-}
-
-/** Starts the analysis process first, so that the two processes load their code side by side. */
-export async function inSession<T>({ dataDir }: CommonOptions, work: (session: Session) => Promise<T>): Promise<T> {
-  const analyser = openAnalyser(dataDir);
+/** Opens no database. It starts the analysis process first, so that the two processes load their code side by side. */
+export async function inProject<T>(
+  options: ProjectOptions,
+  work: (project: Project, onProgress: (progress: Progress) => void) => Promise<T>,
+): Promise<T> {
+  const dataDir = prepareDataDir(options.dataDir);
+  const analyser = new SandboxedAnalyser(dataDir);
   const progress = progressLine(process.stderr);
   try {
-    return await work({ analyser, onProgress: progress.update });
+    const { Project } = await import('../project/project.js');
+    return await work(await Project.inFolder({ analyser, dataDir }, options), progress.update);
   } finally {
     progress.clear();
     await analyser.close();

@@ -3,15 +3,15 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Answer } from '../ask/index.js';
 import { LateFigures, observeReads, observeRuns, observeTables, Readers } from '../connectors/snowflake/index.js';
-import { withInputErrors, InputError } from '../errors/input.js';
+import { InputError } from '../errors/input.js';
 import type { Catalogue } from '../explore/repositories/index.js';
 import { indexCheckout, repositoryKeyOf } from '../history/index.js';
 import { ingestEvents } from '../ingest/index.js';
-import { settingsOnDisk } from '../project/settings/load.js';
+import { Project } from '../project/project.js';
 import { openWorkspace, type Workspace } from '../project/workspace.js';
 import { ask } from '../questions/index.js';
-import { checkoutImpact, type CheckoutImpact } from '../review/checkout.js';
 import { CheckoutPulls } from '../review/pulls/index.js';
+import { comparedImpact, type ComparedImpact, review } from '../review/review.js';
 import { Feeds, hasRuns, recordObservations } from '../store/index.js';
 import { exampleEvents } from './events.js';
 import { exampleLogs } from './logs.js';
@@ -19,8 +19,8 @@ import { exampleQueryHistory } from './query-history.js';
 import { EXAMPLE_CHANGE, writeRepository } from './repository.js';
 import { EXAMPLE_NOW } from './schedule.js';
 
-export interface Demo {
-  readonly impact: CheckoutImpact;
+interface Demo {
+  readonly impact: ComparedImpact;
   /** The example repository, when it is kept. */
   readonly project?: string;
 }
@@ -30,16 +30,17 @@ const EXAMPLE_OPTIONS = { now: EXAMPLE_NOW, plugins: { logs: exampleLogs } };
 
 /** Writes the example's repository, then indexes it and ingests its raw events and query history as any others. */
 async function loadExample(workspace: Workspace, project: string): Promise<void> {
-  const { store, dataDir } = workspace;
+  const { store } = workspace;
   mkdirSync(project);
   const repository = await writeRepository(project);
-  await indexCheckout(workspace, { project, dataDir, branch: 'main' });
+  await indexCheckout(workspace, { project, branch: 'main' });
 
   const [rejected] = await ingestEvents(store, exampleEvents(repository));
   if (rejected) throw new Error(`The example has a bad event: ${JSON.stringify(rejected)}`);
 
   const { statements, credits, scans, reads, tables } = exampleQueryHistory(repository);
-  const readers = new Readers(settingsOnDisk(undefined, [project]).snowflake.readers);
+  const { settings } = await Project.inFolder(workspace, { project });
+  const readers = new Readers(settings.snowflake.readers);
   await recordObservations(store, observeRuns(statements, new LateFigures(credits, scans)));
   await recordObservations(store, observeReads(reads, readers));
   await recordObservations(store, observeTables(tables));
@@ -70,22 +71,20 @@ async function useExample<T>(folder: string, use: Use<T>): Promise<T> {
 }
 
 /** The example is kept in `keepIn`; otherwise nothing is left behind. */
-function withExample<T>(keepIn: string | undefined, use: Use<T>): Promise<T> {
-  return withInputErrors(async () => {
-    if (keepIn) return useExample(keepIn, use);
-    const folder = mkdtempSync(path.join(tmpdir(), 'callisto-demo-'));
-    try {
-      return await useExample(folder, use);
-    } finally {
-      rmSync(folder, { recursive: true, force: true });
-    }
-  });
+async function withExample<T>(keepIn: string | undefined, use: Use<T>): Promise<T> {
+  if (keepIn) return useExample(keepIn, use);
+  const folder = mkdtempSync(path.join(tmpdir(), 'callisto-demo-'));
+  try {
+    return await useExample(folder, use);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
 }
 
 /** Reviews a change to the example estate. */
 export function runDemo(keepIn?: string): Promise<Demo> {
   return withExample(keepIn, async (workspace, project) => {
-    const impact = await checkoutImpact(workspace, { project, dataDir: workspace.dataDir, base: 'main', head: 'HEAD' });
+    const impact = comparedImpact(await review(await Project.inFolder(workspace, { project }), 'main', 'HEAD'));
     // Unless they are kept, its commits are gone as soon as it is printed.
     return keepIn ? { project, impact } : { impact: { ...impact, compared: undefined } };
   });
@@ -101,7 +100,7 @@ function examplePulls(workspace: Workspace, project: string, key: string): Check
   const { number, subject: title, author, branch, time: updatedAt } = EXAMPLE_CHANGE;
   const base = 'main';
   const change = { id: String(number), number, title, author, state: 'open', base, branch, updatedAt } as const;
-  const request = { project, dataDir: workspace.dataDir, base };
+  const request = { project, base };
   return new CheckoutPulls(workspace, { request, key, change, now: EXAMPLE_NOW });
 }
 
@@ -113,7 +112,7 @@ export function serveDemo(
   return withExample(keepIn, async (workspace, project) => {
     const listed = { id: 'example', name: 'Example estate' };
     const key = await repositoryKeyOf(workspace.store, project);
-    const scope = { kind: 'checkout', project, dataDir: workspace.dataDir } as const;
+    const scope = { kind: 'checkout', project } as const;
     const pulls = examplePulls(workspace, project, key);
     await pulls.prepare(1);
     const served = { ...listed, key, scope, options: EXAMPLE_OPTIONS, pulls };

@@ -1,5 +1,5 @@
 import { type Site, Sites, type World } from '../ask/index.js';
-import { withInputErrors, InputError } from '../errors/input.js';
+import { InputError } from '../errors/input.js';
 import type { Estate } from '../estate/index.js';
 import { type History, snapshotAsOf } from '../history/index.js';
 import { timeOf } from '../history/time.js';
@@ -33,33 +33,31 @@ export interface View {
 const directories = repositoryCache<Directory>(5 * MINUTE);
 
 /** `asOf` is a day, a time or a commit. */
-export function openView({ workspace, repository, now }: ViewRequest, asOf?: string): Promise<View> {
-  return withInputErrors(async () => {
-    const opened = await openServed(workspace, repository, now);
-    const world = { ...opened.world, now };
-    // Until it has its own, a folder may be read from the history of the repository around it.
-    const { history } = opened;
-    if (asOf !== undefined && !world.past)
-      throw new InputError('This project has no history, so only its present is known.');
-    const snapshot =
-      asOf === undefined ? ((await history.at(now)) ?? (await history.at())) : await snapshotAsOf(history, asOf);
-    const time = asOf === undefined ? now : Math.min(now, timeOf(asOf) ?? snapshot?.commit.time ?? now);
-    const estate = async (): Promise<Estate> => {
-      const found = (await snapshot?.estate()) ?? opened.workTree;
-      if (!found) throw new InputError('This repository is not indexed yet. Try again in a few minutes.');
-      return found;
-    };
-    const load = async () => directoryOf(await estate());
-    return {
-      store: workspace.store,
-      world,
-      history,
-      sites: new Sites(world, snapshot ?? world.graph, time),
-      time,
-      commit: snapshot?.commit,
-      directory: () => (snapshot ? directories(workspace, repository, snapshot.commit.sha, load) : load()),
-    };
-  });
+export async function openView({ workspace, repository, now }: ViewRequest, asOf?: string): Promise<View> {
+  const opened = await openServed(workspace, repository, now);
+  const world = { ...opened.world, now };
+  // Until it has its own, a folder may be read from the history of the repository around it.
+  const { history } = opened;
+  if (asOf !== undefined && !world.past)
+    throw new InputError('This project has no history, so only its present is known.');
+  const snapshot =
+    asOf === undefined ? ((await history.at(now)) ?? (await history.at())) : await snapshotAsOf(history, asOf);
+  const time = asOf === undefined ? now : Math.min(now, timeOf(asOf) ?? snapshot?.commit.time ?? now);
+  const estate = async (): Promise<Estate> => {
+    const found = (await snapshot?.estate()) ?? opened.workTree;
+    if (!found) throw new InputError('This repository is not indexed yet. Try again in a few minutes.');
+    return found;
+  };
+  const load = async () => directoryOf(await estate());
+  return {
+    store: workspace.store,
+    world,
+    history,
+    sites: new Sites(world, snapshot ?? world.graph, time),
+    time,
+    commit: snapshot?.commit,
+    directory: () => (snapshot ? directories(workspace, repository, snapshot.commit.sha, load) : load()),
+  };
 }
 
 export class NotInEstate extends InputError {}

@@ -1,3 +1,5 @@
+import { InputError } from '../errors/input.js';
+
 /** A git command failed. */
 export class GitError extends Error {
   override readonly name = 'GitError';
@@ -7,6 +9,8 @@ export class GitError extends Error {
 export class RemoteError extends GitError {}
 
 /** The repository cannot answer what was asked of it. The message names the cause and the fix. */
-export class RepositoryError extends Error {
+export class RepositoryError extends InputError {
   override readonly name = 'RepositoryError';
 }
+
+export class GitNotFound extends RepositoryError {}

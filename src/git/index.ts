@@ -1,6 +1,6 @@
 export { type Content, decodeText } from './content.js';
 export { heldFile, listFolder, pathFromRoot } from './disk.js';
-export { GitError, RemoteError, RepositoryError } from './errors.js';
+export { GitError, GitNotFound, RemoteError, RepositoryError } from './errors.js';
 export { removeMirror, withSoundMirror } from './mirror-repair.js';
 export { resolveLinks } from './links.js';
 export { type Entry, listCommit, type Listing } from './listing.js';

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { devNull } from 'node:os';
 import { SECRET_VARIABLES } from '../secrets/index.js';
-import { GitError, RepositoryError } from './errors.js';
+import { GitError, GitNotFound } from './errors.js';
 import { isMirror } from './mirror-path.js';
 
 export interface GitOptions {
@@ -77,9 +77,7 @@ export function tryGit(dir: string, args: readonly string[], options: GitOptions
     // Git may exit before it has read its input; its status says why.
     child.stdin.on('error', () => undefined).end(options.input);
     child.on('error', (error: NodeJS.ErrnoException) => {
-      reject(
-        error.code === 'ENOENT' ? new RepositoryError('git was not found. Install it and put it on PATH.') : error,
-      );
+      reject(error.code === 'ENOENT' ? new GitNotFound('git was not found. Install it and put it on PATH.') : error);
     });
     child.on('close', (status) => {
       resolve({ ok: status === 0, stdout: Buffer.concat(stdout).toString(), stderr: Buffer.concat(stderr).toString() });

@@ -1,6 +1,8 @@
 /** Which faults pass by themselves, and so are worth trying again after they have been shown. */
-import { isTransientFault } from '../errors/faults.js';
+import { TransientError } from '../errors/transient.js';
+import { GitNotFound, RemoteError } from '../git/index.js';
 import { PermanentError } from '../jobs/queue.js';
+import { isBusy, isDiskFull } from '../store/index.js';
 import { isOutage, statusOf } from './patience.js';
 import { rateLimitWait } from './rate-limit.js';
 
@@ -18,4 +20,6 @@ export const isTransient = (error: unknown): boolean =>
   statusOf(error) === 401 ||
   rateLimitWait(error) !== undefined ||
   error instanceof HeadMoved ||
-  isTransientFault(error);
+  [TransientError, RemoteError, GitNotFound].some((kind) => error instanceof kind) ||
+  isBusy(error) ||
+  isDiskFull(error);

@@ -1,12 +1,10 @@
-import type { Workspace } from '../project/workspace.js';
-import { type Review, reviewChange, type ReviewRequest } from '../review/review.js';
+import { type Host, type MirrorOptions, Project } from '../project/project.js';
+import { review, type Review } from '../review/review.js';
 
-/** A posted verdict stands until the next push, so one that a package host's outage may have changed is thrown away. */
-export async function reviewToPost(workspace: Workspace, request: ReviewRequest): Promise<Review> {
-  const outages: Error[] = [];
-  const watched = { ...request, onOutage: (outage: Error) => void outages.push(outage) };
-  const review = await reviewChange(workspace, watched);
-  // A change outside dbt needs no package.
-  if (outages[0] && review.kind === 'reviewed') throw outages[0];
-  return review;
+export async function reviewToPost(
+  host: Host,
+  { head, showWarehouse, ...mirror }: MirrorOptions & { readonly head: string; readonly showWarehouse?: boolean },
+): Promise<Review> {
+  const options = { showWarehouse, onlyDbtChanges: true, failOnOutage: true };
+  return review(await Project.inMirror(host, mirror), mirror.base, head, options);
 }

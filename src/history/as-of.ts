@@ -1,4 +1,4 @@
-import { withInputErrors, InputError } from '../errors/input.js';
+import { InputError } from '../errors/input.js';
 import type { Estate } from '../estate/index.js';
 import { prepareDataDir } from '../project/data-dir.js';
 import type { Commit } from '../runtime/index.js';
@@ -14,17 +14,17 @@ export const POINT_FORMS = 'a day (2026-03-09), a time (2026-03-09T14:30Z) or th
 
 export const isPoint = (text: string): boolean => timeOf(text) !== undefined || HASH.test(text.trim());
 
-interface Whereabouts {
+interface HistoryOptions {
   readonly project?: string;
   readonly dataDir?: string;
 }
 
 /** Opens the store for one read of the history of `--project`, which must have been indexed. */
 export async function withHistory<T>(
-  { project, dataDir }: Whereabouts,
+  { project, dataDir }: HistoryOptions,
   read: (store: Store, history: History) => Promise<T>,
 ): Promise<T> {
-  const store = await withInputErrors(() => openStore(prepareDataDir(dataDir)));
+  const store = await openStore(prepareDataDir(dataDir));
   try {
     const history = openHistory(store, await repositoryKeyOf(store, project));
     if ((await history.status()).tip) return await read(store, history);
@@ -58,7 +58,7 @@ export async function snapshotAsOf(history: History, point: string): Promise<Sna
   );
 }
 
-export function lineageAsOf(where: Whereabouts, point: string): Promise<{ estate: Estate; commit: Commit }> {
+export function lineageAsOf(where: HistoryOptions, point: string): Promise<{ estate: Estate; commit: Commit }> {
   return withHistory(where, async (_, history) => {
     const snapshot = await snapshotAsOf(history, point);
     return { estate: await snapshot.estate(), commit: snapshot.commit };

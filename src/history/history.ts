@@ -12,8 +12,8 @@ import type { OwnChange } from '../impact/index.js';
 import type { ColumnVersion, Commit, JobVersion, PlaceOf } from '../runtime/index.js';
 // Past runtime's index, which would load the whole analysis into the calling process.
 import { placesOn } from '../runtime/match.js';
+import { SUBJECTS } from '../sandbox/states.js';
 import { HistoryReader, type PlacedCommit, type Store } from '../store/index.js';
-import { SUBJECTS } from './states.js';
 
 /** The estate at one commit, read without compiling. Its queries have SQL and no plans. */
 export interface Snapshot extends EstateGraph {

@@ -1,5 +1,4 @@
 export { isPoint, lineageAsOf, POINT_FORMS, snapshotAsOf, withHistory } from './as-of.js';
 export { type History, type HistoryStatus, openHistory, placesIn, type Snapshot } from './history.js';
-export type { IndexProgress } from './indexer.js';
+export { indexCheckout, indexMirror, type IndexProgress } from './indexer.js';
 export { githubIdIn, githubKey, repositoryKeyOf } from './keys.js';
-export { indexCheckout, indexMirror } from './sources.js';

@@ -1,10 +1,23 @@
+import { PROJECT_FILE } from '../dbt/project/find.js';
+import { InputError } from '../errors/input.js';
 import { firstParentLine } from '../git/index.js';
+import { type FolderOptions, Project } from '../project/project.js';
+import type { PackageAccess } from '../project/revisions.js';
 import type { Workspace } from '../project/workspace.js';
 import type { Commit } from '../runtime/index.js';
-import { forgetGaps, HistoryReader, recordCommit, recordLine, reopenCommits, type Store } from '../store/index.js';
+import { digestOf } from '../sandbox/states.js';
+import {
+  forgetGaps,
+  forgetHistory,
+  HistoryReader,
+  recordCommit,
+  recordLine,
+  reopenCommits,
+  type Store,
+} from '../store/index.js';
 import { type HistoryStatus, openHistory } from './history.js';
-import { digestOf } from './states.js';
-import { Steps, type StepsRequest } from './steps.js';
+import { checkoutKey, githubKey, originOf } from './keys.js';
+import { Steps } from './steps.js';
 
 export interface IndexProgress {
   readonly done: number;
@@ -13,17 +26,13 @@ export interface IndexProgress {
   readonly commit: Commit;
 }
 
-export interface IndexRequest extends StepsRequest {
-  readonly key: string;
-  /** Lets a checkout of the same remote find this history. */
-  readonly origin?: string;
-  readonly tip: string;
+interface IndexOptions {
   /** Asked after each commit, with the number indexed so far. */
   readonly shouldPause?: (indexed: number) => boolean;
   readonly onProgress?: (progress: IndexProgress) => void;
 }
 
-export interface IndexResult extends HistoryStatus {
+interface IndexResult extends HistoryStatus {
   /** How many commits this call indexed. */
   readonly indexed: number;
 }
@@ -54,19 +63,19 @@ async function reopenGaps(store: Store, key: string, id: number, steps: Steps): 
 }
 
 /** Brings the history up to `tip`, newest commit first. Each commit is saved as it is done. */
-export async function indexHistory(
-  workspace: Pick<Workspace, 'analyser' | 'dataDir' | 'store'>,
-  { onProgress, ...request }: IndexRequest,
+async function indexHistory(
+  project: Project<Workspace>,
+  { key, origin, tip }: { readonly key: string; readonly origin?: string; readonly tip: string },
+  { onProgress, shouldPause }: IndexOptions,
 ): Promise<IndexResult> {
-  const { store } = workspace;
-  const { key, origin, repository, tip, settings, shouldPause } = request;
-  const line = await firstParentLine(repository, tip);
-  const steps = new Steps(workspace, request, line);
+  const { store } = project.host;
+  const line = await firstParentLine(project.repository, tip);
+  const steps = new Steps(project, line);
   const reader = new HistoryReader(store, key);
   const history = openHistory(store, key);
 
-  // The list was once of missing packages. Without it, every stored history would have another basis.
-  const recorded = { key, origin, basis: digestOf(JSON.stringify([settings, []])), ...line };
+  // One set of settings serves every commit, so others mean indexing afresh. Stored digests include the empty list.
+  const recorded = { key, origin, basis: digestOf(JSON.stringify([project.compileSettings, []])), ...line };
   // A tip that is indexed already needs no analysis, and so no package.
   const id =
     (await recordLine(store, recorded)) ??
@@ -88,4 +97,39 @@ export async function indexHistory(
     else if ((await reader.header())?.id !== id) break;
   } while (!shouldPause?.(indexed));
   return { ...(await history.status()), indexed };
+}
+
+/** Indexes `branch`, by default the default branch. `rebuild` first drops what was indexed before. */
+export async function indexCheckout(
+  workspace: Workspace,
+  request: FolderOptions & IndexOptions & { readonly branch?: string; readonly rebuild?: boolean },
+): Promise<IndexResult & { branch: string }> {
+  const project = await Project.inFolder(workspace, request);
+  const { branch, tip } = await project.branch(request.branch);
+  if ((await project.dbtProjects(tip, project.compileSettings.dirs)).length === 0) {
+    throw new InputError(
+      `On ${branch}, ${project.folder} holds no ${PROJECT_FILE}. Commit the project there, or name its folder with --project and its branch with --branch.`,
+    );
+  }
+  const key = checkoutKey(project.folder);
+  if (request.rebuild) await forgetHistory(workspace.store, key);
+  return { branch, ...(await indexHistory(project, { key, tip }, request)) };
+}
+
+interface MirrorIndexRequest extends IndexOptions {
+  readonly repositoryId: number;
+  readonly cloneUrl: string;
+  readonly dir: string;
+  readonly tip: string;
+  readonly packages?: PackageAccess;
+}
+
+/** Undefined when the tip holds no dbt project, as in most repositories of an organisation. */
+export async function indexMirror(workspace: Workspace, request: MirrorIndexRequest): Promise<IndexResult | undefined> {
+  const { dir, tip, packages } = request;
+  const project = await Project.inMirror(workspace, { repository: dir, base: tip, ...packages });
+  if ((await project.dbtProjects(tip)).length === 0) return undefined;
+  // The origin lets a checkout of the same remote find this history.
+  const line = { key: githubKey(request.repositoryId), origin: originOf(request.cloneUrl), tip };
+  return indexHistory(project, line, request);
 }

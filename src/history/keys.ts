@@ -1,4 +1,3 @@
-import { withInputErrors } from '../errors/input.js';
 import { openRepository, originUrl } from '../git/index.js';
 import { locateFolder } from '../project/checkout.js';
 import { historiesFrom, HistoryReader, type Store } from '../store/index.js';
@@ -19,15 +18,13 @@ export function originOf(url: string): string | undefined {
 }
 
 /** The history to read for `--project`: the folder's own, else its repository's, else the App's for the same origin. */
-export function repositoryKeyOf(store: Store, project?: string): Promise<string> {
-  return withInputErrors(async () => {
-    const folder = locateFolder(project);
-    const isIndexed = async (key: string) => (await new HistoryReader(store, key).header()) !== undefined;
-    if (await isIndexed(checkoutKey(folder))) return checkoutKey(folder);
-    const { root } = await openRepository(folder);
-    if (await isIndexed(checkoutKey(root))) return checkoutKey(root);
-    const origin = originOf((await originUrl(root)) ?? '');
-    const [fromApp] = origin ? await historiesFrom(store, origin) : [];
-    return fromApp ?? checkoutKey(folder);
-  });
+export async function repositoryKeyOf(store: Store, project?: string): Promise<string> {
+  const folder = locateFolder(project);
+  const isIndexed = async (key: string) => (await new HistoryReader(store, key).header()) !== undefined;
+  if (await isIndexed(checkoutKey(folder))) return checkoutKey(folder);
+  const { root } = await openRepository(folder);
+  if (await isIndexed(checkoutKey(root))) return checkoutKey(root);
+  const origin = originOf((await originUrl(root)) ?? '');
+  const [fromApp] = origin ? await historiesFrom(store, origin) : [];
+  return fromApp ?? checkoutKey(folder);
 }

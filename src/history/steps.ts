@@ -1,18 +1,11 @@
-import type { CompileSettings, FileTree } from '../dbt/index.js';
-import { changedFiles, differIn, listCommit, type Repository } from '../git/index.js';
+import type { FileTree } from '../dbt/index.js';
+import { isCodeFile, isInside } from '../dbt/project/find.js';
+import { changedFiles, differIn } from '../git/index.js';
 import type { OwnChange } from '../impact/index.js';
-import { isCodeFile, isInside } from '../project/files.js';
-import { openRevisions, type PackageOptions } from '../project/revisions.js';
-import type { Workspace } from '../project/workspace.js';
+import type { Project } from '../project/project.js';
 import type { Commit } from '../runtime/index.js';
+import type { TaskKind, Trees } from '../sandbox/protocol.js';
 import type { IndexedCommit, States } from '../store/index.js';
-
-export interface StepsRequest {
-  readonly repository: Repository;
-  /** They serve every commit. Other settings than last time mean indexing afresh. */
-  readonly settings: CompileSettings;
-  readonly packages?: PackageOptions;
-}
 
 interface Opened {
   readonly tree: FileTree;
@@ -25,15 +18,14 @@ interface Opened {
 const LOOK_BACK = 50;
 const NO_FILES: Opened = { tree: { files: new Map(), read: () => Promise.resolve(new Map()) }, missing: new Map() };
 
-type Step = Pick<IndexedCommit, 'earlier' | 'changes' | 'cutShort' | 'missing'>;
+type IndexedStep = Pick<IndexedCommit, 'earlier' | 'changes' | 'cutShort' | 'missing'>;
 
 /** A commit's step depends on git and the settings alone, so the order and number of runs cannot show in the result. */
 export class Steps {
   private readonly trees = new Map<string, Opened>();
 
   constructor(
-    private readonly workspace: Pick<Workspace, 'analyser' | 'dataDir'>,
-    private readonly request: StepsRequest,
+    private readonly project: Project,
     readonly line: { readonly commits: readonly Commit[]; readonly shallow: boolean },
   ) {}
 
@@ -49,16 +41,16 @@ export class Steps {
 
   async states(index: number): Promise<States> {
     const missing = new Map<string, string>();
-    const states = await this.workspace.analyser.states(await this.treeToAnalyse(index, missing), this.request);
-    return { states, missing };
+    const tree = await this.treeToAnalyse(index, missing);
+    return { states: await this.analyse('states', { base: tree, head: tree }), missing };
   }
 
-  async step(index: number): Promise<Step> {
+  async step(index: number): Promise<IndexedStep> {
     const missing = new Map<string, string>();
     if (!(await this.touchesProject(index))) return { earlier: [], changes: [], cutShort: false, missing };
     const head = await this.treeToAnalyse(index, missing);
     const compareWith = async (base: number) =>
-      this.workspace.analyser.step({ base: await this.treeToAnalyse(base, missing), head }, this.request);
+      this.analyse('step', { base: await this.treeToAnalyse(base, missing), head });
     let base = index - 1;
     const first = await compareWith(base);
     const changes = new Map<string, OwnChange>(first.changes.map((change) => [change.asset, change]));
@@ -87,20 +79,19 @@ export class Steps {
   private async touchesProject(index: number): Promise<boolean> {
     const [parent, commit] = [this.line.commits[index - 1], this.line.commits[index]];
     if (!parent || !commit) return true;
-    if (!(await differIn(this.request.repository, [parent.sha, commit.sha], isCodeFile))) return false;
+    if (!(await differIn(this.project.repository, [parent.sha, commit.sha], isCodeFile))) return false;
     const trees = { head: (await this.open(index)).tree, base: (await this.open(index - 1)).tree };
-    const { folders } = await this.workspace.analyser.scope(trees, this.request);
+    const { folders } = await this.analyse('scope', trees);
     const changed = changedFiles(trees.base.files, trees.head.files);
     return changed.some((file) => folders.some((folder) => isInside(file, folder)));
   }
 
   private async read(sha: string): Promise<Opened> {
-    const { repository, settings, packages } = this.request;
-    const listing = await listCommit(repository, sha);
-    const outages: Error[] = [];
-    const onOutage = (outage: Error) => void outages.push(outage);
-    const options = { dataDir: this.workspace.dataDir, ...packages, dirs: settings.dirs, onOutage };
-    const { trees, missing } = await openRevisions(repository, { base: listing, head: listing }, options);
-    return { tree: trees.head, missing: new Map(missing.map((cause) => [cause, sha])), outage: outages[0] };
+    const { trees, missing, outage } = await this.project.trees(sha, sha);
+    return { tree: trees.head, missing: new Map(missing.map((cause) => [cause, sha])), outage };
+  }
+
+  private analyse<Kind extends TaskKind>(kind: Kind, trees: Trees) {
+    return this.project.host.analyser.run(kind, trees, { settings: this.project.compileSettings });
   }
 }

@@ -6,7 +6,7 @@ import { InputError, messageOf } from '../errors/input.js';
 import type { Impact } from '../impact/index.js';
 import type { Artifacts } from '../project/artifacts.js';
 import { DAY } from '../runtime/durations.js';
-import { DbtArtifacts, openStoreToRead, type Store } from '../store/index.js';
+import { DbtArtifacts, type Store } from '../store/index.js';
 
 type Catalog = NonNullable<Artifacts['catalog']>;
 type Manifest = NonNullable<Artifacts['manifest']>;
@@ -95,17 +95,4 @@ export async function withStoredArtifacts(
   const aided = await analyse(artifacts);
   const isNoWorse = breakage(aided) === breakage(fromGit) && unknownIn(aided).every((id) => doubted.has(id));
   return isNoWorse ? aided : fromGit;
-}
-
-/** The same for a checkout, whose store is not open. */
-export async function withArtifactsIn(
-  dataDir: string,
-  analyse: (artifacts: Artifacts) => Promise<Impact>,
-): Promise<Impact> {
-  const store = await openStoreToRead(dataDir).catch(() => undefined);
-  try {
-    return await (store ? withStoredArtifacts(store, analyse) : analyse({}));
-  } finally {
-    await store?.destroy();
-  }
 }

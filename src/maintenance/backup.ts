@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { withInputErrors, InputError, messageOf } from '../errors/input.js';
+import { InputError, messageOf } from '../errors/input.js';
 import { locateDataDir, prepareDataDir } from '../project/data-dir.js';
 import { type Backup, backUp, databaseIn, fileTime, isDiskFull, restore, type Restored } from '../store/index.js';
 import { holdDataDir } from './hold.js';
@@ -17,7 +17,7 @@ export function existingDataDir(given?: string): string {
 /** Turns what the file system refuses into an `InputError` that starts with `failure`. */
 async function blamingFiles<T>(failure: string, useCase: () => Promise<T>): Promise<T> {
   try {
-    return await withInputErrors(useCase);
+    return await useCase();
   } catch (error) {
     if (isDiskFull(error)) throw new InputError(`${failure}: the disk is full. Nothing was changed.`, { cause: error });
     if (!(error instanceof Error && 'syscall' in error)) throw error;

@@ -2,13 +2,14 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
 import { type Answer, Operation, OPERATIONS, type Thread } from '../ask/index.js';
+import { type FolderOptions, Project } from '../project/project.js';
 import type { Workspace } from '../project/workspace.js';
 import { ask, perform } from '../questions/index.js';
 import { renderTerminal } from '../report/index.js';
-import { checkoutImpact, type ImpactRequest } from '../review/checkout.js';
+import { comparedImpact, review } from '../review/review.js';
 import { toolResult } from './result.js';
 
-export type Checkout = Omit<ImpactRequest, 'base' | 'head'>;
+export type Checkout = FolderOptions & { readonly dataDir?: string };
 
 const INSTRUCTIONS = `Callisto knows this dbt project's column lineage, its history and its runs, and changes nothing.
 Call readers before you rename or drop a column, and work_tree_impact after you edit, before you open a pull request.
@@ -55,7 +56,7 @@ export function createServer(workspace: Workspace, checkout: Checkout, version: 
 
   server.registerTool('work_tree_impact', IMPACT, ({ base }, { signal }) =>
     inTurn(signal, async () => {
-      const impact = await checkoutImpact(workspace, { ...checkout, base });
+      const impact = comparedImpact(await review(await Project.inFolder(workspace, checkout), base));
       // What breaks must be the last to be cut.
       const models = impact.models.toSorted((a, b) => Number(b.fails) - Number(a.fails));
       const text = renderTerminal(impact, { ...impact.compared, colour: false });

@@ -1,23 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
-import type { CompileSettings } from '../dbt/index.js';
+import { PROJECT_FILE } from '../dbt/project/find.js';
 import { InputError } from '../errors/input.js';
-import { pathFromRoot } from '../git/index.js';
-import type { Progress } from '../sandbox/protocol.js';
-import { type ArtifactFiles, readArtifacts } from './artifacts.js';
-import { PROJECT_FILE } from './files.js';
-import { settingsOnDisk } from './settings/load.js';
-import { compileSettings, projectFolders } from './settings/schema.js';
-
-/** What a person at a terminal asks about. Paths are as they typed them. */
-export interface CheckoutRequest extends ArtifactFiles {
-  /** A dbt project, or a folder holding several. */
-  readonly project?: string;
-  readonly config?: string;
-  /** Holds the downloaded packages. */
-  readonly dataDir?: string;
-  readonly onProgress?: (progress: Progress) => void;
-}
 
 export function enclosingProject(folder: string): string | undefined {
   if (existsSync(path.join(folder, PROJECT_FILE))) return folder;
@@ -31,11 +15,4 @@ export function locateFolder(project: string | undefined): string {
   const folder = path.basename(project) === PROJECT_FILE ? path.dirname(project) : project;
   if (existsSync(folder) && statSync(folder).isDirectory()) return realpathSync.native(folder);
   throw new InputError(`${project} is not a folder. Give --project a dbt project's folder, or one that holds several.`);
-}
-
-/** The settings for analysing `folder`. Their `projects` apply when the folder is the whole of `root`. */
-export function checkoutSettings(request: CheckoutRequest, folder: string, root: string): CompileSettings {
-  const settings = settingsOnDisk(request.config, [folder, root]);
-  const dirs = folder === root ? projectFolders(settings) : [pathFromRoot(root, folder)];
-  return { ...compileSettings(settings, dirs), ...readArtifacts(request) };
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import ignore from 'ignore';
-import { listCommit, openTree, type Repository, resolveCommit } from '../git/index.js';
+import { type Listing, openTree, type Repository } from '../git/index.js';
 import type { Impact } from '../impact/index.js';
 import type { Settings } from './settings/schema.js';
 
@@ -28,8 +28,7 @@ export function parseCodeOwners(text: string): CodeOwners {
   return (file) => rules.findLast(({ matches }) => matches(file))?.owners ?? [];
 }
 
-export async function readCodeOwners(repository: Repository, revision: string): Promise<CodeOwners> {
-  const listing = await listCommit(repository, await resolveCommit(repository, revision));
+export async function readCodeOwners(repository: Repository, listing: Listing): Promise<CodeOwners> {
   const tree = openTree(repository, listing, (file) => LOCATIONS.includes(file));
   const [content] = (await tree.read(LOCATIONS.filter((file) => tree.files.has(file)))).values();
   return parseCodeOwners(typeof content === 'string' ? content : '');

@@ -2,11 +2,12 @@ import path from 'node:path';
 import type { FileTree, PackageDeclaration } from '../dbt/index.js';
 // Past dbt's index, which would load the whole compiler into the calling process.
 import { dataOf, textOf } from '../dbt/project/data.js';
+import { declaredPackages, foldersRead } from '../dbt/project/declarations.js';
+import { findProjects, PROJECT_FILE } from '../dbt/project/find.js';
 import { parseYaml } from '../dbt/project/yaml.js';
 import type { Location, Problem } from '../estate/index.js';
 import { type Listing, openTree, type Repository } from '../git/index.js';
 import type { Description, Request, PackageRequests } from '../packages/index.js';
-import { declaredPackages, findProjects, foldersRead, PROJECT_FILE } from './files.js';
 
 export type Root = Pick<Repository, 'root' | 'objectFormat'>;
 

@@ -1,8 +1,10 @@
-import { setImmediate } from 'node:timers/promises';
+import { lstatSync, realpathSync } from 'node:fs';
 import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { analysedAmong, findProjects, isInside, isProjectFile, isRelevantFile } from '../dbt/project/find.js';
 import { TransientError } from '../errors/transient.js';
 import type { Problem } from '../estate/index.js';
-import { type Entry, type Listing, openTree, originUrl } from '../git/index.js';
+import { type Entry, listFolder, type Listing, openTree, originUrl } from '../git/index.js';
 import {
   type Access,
   identityOf,
@@ -12,11 +14,7 @@ import {
   termsOf,
   withoutCredentials,
 } from '../packages/index.js';
-import type { Trees } from '../sandbox/analyser.js';
-import type { Side } from '../sandbox/protocol.js';
-import { prepareDataDir } from './data-dir.js';
-import { analysedAmong, findProjects, isInside, isProjectFile, isRelevantFile } from './files.js';
-import { listInstalled, overlay } from './installed-packages.js';
+import type { Side, Trees } from '../sandbox/protocol.js';
 import {
   describePackage,
   openDeclarations,
@@ -25,10 +23,11 @@ import {
   type Root,
 } from './package-requests.js';
 
-export interface PackageOptions extends Pick<Access, 'cloneUrl' | 'credentials'> {
-  readonly dataDir?: string;
-  /** Told of each package that the result lacks only because its host is down. Such a result must not be kept. */
-  readonly onOutage?: (outage: TransientError) => void;
+export type PackageAccess = Pick<Access, 'cloneUrl' | 'credentials'>;
+
+interface PackageOptions extends PackageAccess {
+  readonly dataDir: string;
+  readonly dirs: readonly string[];
 }
 
 export interface Revisions {
@@ -37,6 +36,8 @@ export interface Revisions {
   readonly gaps: readonly Problem[];
   /** Names each package that the head lacks, with the versions asked for. */
   readonly missing: readonly string[];
+  /** Set when a package is lacking only because its host is down. A result from these trees must not be kept. */
+  readonly outage?: TransientError;
 }
 
 type Sides<T> = Readonly<Record<Side, T>>;
@@ -48,6 +49,28 @@ interface Draft {
 }
 
 const SIDES = ['base', 'head'] as const;
+
+/** What `dbt deps` installed in a work tree. */
+function listInstalled(root: string, installPath: string): Listing {
+  const dir = path.join(root, installPath);
+  const isRealFolder = lstatSync(dir, { throwIfNoEntry: false })?.isDirectory() && realpathSync.native(dir) === dir;
+  return isRealFolder && installPath !== '.' ? listFolder(root, installPath) : new Map<string, Entry>();
+}
+
+/** Lays packages over a listing. A package that the listing holds already stays as it is. */
+function overlay(listing: Map<string, Entry>, installPath: string, installed: Listing): void {
+  const packageOf = (file: string) => file.slice(installPath.length + 1).split('/', 1)[0];
+  const committed = new Set<string | undefined>();
+  for (const [file, entry] of listing) {
+    if (!isInside(file, installPath)) continue;
+    // dbt installs a local package as a link. It is read where it lies, at the revision being analysed.
+    if (entry.kind === 'link' && path.posix.dirname(file) === installPath) listing.delete(file);
+    else committed.add(packageOf(file));
+  }
+  for (const [file, entry] of installed) {
+    if (entry.kind !== 'link' && !committed.has(packageOf(file))) listing.set(file, entry);
+  }
+}
 
 const holdsPackages = ({ listing }: Draft, { installPath }: ProjectRequests): boolean =>
   [...listing.keys()].some((file) => isInside(file, installPath) && isProjectFile(file));
@@ -97,7 +120,7 @@ function layResolutions(
   drafts: Sides<Draft>,
   requests: Sides<ProjectRequests>,
   resolutions: Sides<Resolution>,
-  onOutage: PackageOptions['onOutage'],
+  outages: TransientError[],
 ): Problem[] {
   const gaps: Problem[] = [];
   for (const identity of new Set([...resolutions.base.keys(), ...resolutions.head.keys()])) {
@@ -106,7 +129,7 @@ function layResolutions(
     const missing = both.findLast((resolved) => resolved.kind === 'unavailable');
     if (missing) {
       for (const resolved of both)
-        if (resolved.kind === 'unavailable' && resolved.isOutage) onOutage?.(outageOf(resolved));
+        if (resolved.kind === 'unavailable' && resolved.isOutage) outages.push(outageOf(resolved));
       gaps.push(unseenChange(identity, requests, missing.asked[0]?.source ?? '', missing.reason));
       continue;
     }
@@ -127,7 +150,7 @@ function layResolutions(
         for (const { source } of resolved.asked) drafts[side].unavailable.set(source, resolved.reason);
         const pins = requests[side].locked.filter((pin) => identityOf(pin) === identity);
         drafts[side].missing.add(termsOf([...resolved.asked, ...pins]));
-        if (resolved.isOutage) onOutage?.(outageOf(resolved));
+        if (resolved.isOutage) outages.push(outageOf(resolved));
       }
     }
   }
@@ -137,15 +160,16 @@ function layResolutions(
 async function openResolver(root: Root, { dataDir, credentials, cloneUrl }: PackageOptions): Promise<Resolver> {
   const access = { owner: root.root, credentials, cloneUrl: cloneUrl ?? (await originUrl(root.root)) };
   const reader = { wanted: isRelevantFile, describe: (files: Listing) => describePackage(root, files) };
-  return new Resolver(prepareDataDir(dataDir), access, reader);
+  return new Resolver(dataDir, access, reader);
 }
 
 /** Opens two revisions for analysis, each with its packages under its install path. */
 export async function openRevisions(
   root: Root & { readonly bare?: boolean },
   listings: Sides<Listing>,
-  { dirs, ...options }: PackageOptions & { readonly dirs: readonly string[] },
+  options: PackageOptions,
 ): Promise<Revisions> {
+  // Copying and hashing a large listing blocks, so the server gets a turn between the steps.
   await setImmediate();
   const draftOf = (side: Side): Draft => ({
     listing: new Map(listings[side]),
@@ -155,7 +179,9 @@ export async function openRevisions(
   const drafts = { base: draftOf('base'), head: draftOf('head') };
   const base = openDeclarations(root, listings.base);
   const head = listings.head === listings.base ? base : openDeclarations(root, listings.head);
+  const { dirs } = options;
   const gaps: Problem[] = [];
+  const outages: TransientError[] = [];
   const toResolve: Sides<ProjectRequests>[] = [];
   const installed = new Map<string, Listing>();
 
@@ -181,7 +207,7 @@ export async function openRevisions(
     for (const requests of toResolve) bases.push({ requests, before: await resolver.base(requests.base) });
     for (const { requests, before } of bases) {
       const after = requestsDiffer(requests) ? await resolver.head(requests.head, requests.base) : before;
-      gaps.push(...layResolutions(drafts, requests, { base: before, head: after }, options.onOutage));
+      gaps.push(...layResolutions(drafts, requests, { base: before, head: after }, outages));
     }
   }
 
@@ -193,5 +219,5 @@ export async function openRevisions(
   const headTree = treeOf(drafts.head);
   await setImmediate();
   const trees = { base: head === base ? headTree : treeOf(drafts.base), head: headTree };
-  return { trees, gaps, missing: [...drafts.head.missing] };
+  return { trees, gaps, missing: [...drafts.head.missing], outage: outages[0] };
 }

@@ -1,5 +1,5 @@
-import { withInputErrors } from '../errors/input.js';
-import { Analyser } from '../sandbox/analyser.js';
+import { SandboxedAnalyser } from '../sandbox/analyser.js';
+import type { Analyser } from '../sandbox/protocol.js';
 import { openStore, type Store } from '../store/index.js';
 import { prepareDataDir } from './data-dir.js';
 
@@ -11,10 +11,12 @@ export interface Workspace {
   close(): Promise<void>;
 }
 
-export async function openWorkspace(options: { readonly dataDir?: string } = {}): Promise<Workspace> {
+export async function openWorkspace(
+  options: { readonly dataDir?: string; readonly analyser?: Analyser } = {},
+): Promise<Workspace> {
   const dataDir = prepareDataDir(options.dataDir);
-  const store = await withInputErrors(() => openStore(dataDir));
-  const analyser = new Analyser(dataDir);
+  const store = await openStore(dataDir);
+  const analyser = options.analyser ?? new SandboxedAnalyser(dataDir);
   return {
     dataDir,
     store,

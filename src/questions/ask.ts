@@ -1,16 +1,8 @@
-import {
-  type Answer,
-  type Findings,
-  Operation,
-  performOperation,
-  type Reading,
-  readWords,
-  type World,
-} from '../ask/index.js';
-import { withInputErrors, InputError } from '../errors/input.js';
+import { type Answer, type Findings, Operation, performOperation, readWords, type World } from '../ask/index.js';
+import { InputError } from '../errors/input.js';
 import { answerText } from '../report/index.js';
 import type { AskOptions, AskScope } from './scope.js';
-import { type Host, openWorld } from './world.js';
+import { type AskHost, openWorld } from './world.js';
 
 const worded = (findings: Findings): Answer => ({ ...findings, text: answerText(findings) });
 
@@ -19,40 +11,31 @@ async function answerWords(world: World, question: string, options: AskOptions):
 }
 
 /** Answers a question in plain words. One that cannot be read, or names nothing known, gets an answer that says so. */
-export function ask(host: Host, scope: AskScope, question: string, options: AskOptions = {}): Promise<Answer> {
-  return withInputErrors(async () => {
-    const { world, notes, interpreter } = await openWorld(host, scope, options);
-    const { thread, subject } = options;
-    const perform = (operation: Operation) => performOperation(world, { operation }, thread);
-    const conversation = { question, now: world.now, timezone: world.timezone, thread, subject, perform };
-    const chosen = (await interpreter?.(conversation)) ?? [];
-    const main = chosen.at(-1) ?? (await answerWords(world, question, options));
-    return worded({
-      ...main,
-      notes: [...new Set([...main.notes, ...notes])],
-      ...(chosen.length > 1 && { earlier: chosen.slice(0, -1) }),
-    });
+export async function ask(host: AskHost, scope: AskScope, question: string, options: AskOptions = {}): Promise<Answer> {
+  const { world, notes, interpreter } = await openWorld(host, scope, options);
+  const { thread, subject } = options;
+  const perform = (operation: Operation) => performOperation(world, { operation }, thread);
+  const conversation = { question, now: world.now, timezone: world.timezone, thread, subject, perform };
+  const chosen = (await interpreter?.(conversation)) ?? [];
+  const main = chosen.at(-1) ?? (await answerWords(world, question, options));
+  return worded({
+    ...main,
+    notes: [...new Set([...main.notes, ...notes])],
+    ...(chosen.length > 1 && { earlier: chosen.slice(0, -1) }),
   });
 }
 
 /** Runs one operation, whose arguments are checked first. */
-export function perform(host: Host, scope: AskScope, operation: Operation, options: AskOptions = {}): Promise<Answer> {
-  return withInputErrors(async () => {
-    const parsed = Operation.safeParse(operation);
-    if (!parsed.success)
-      throw new InputError(parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('\n'));
-    const { world, notes } = await openWorld(host, scope, options);
-    const findings = await performOperation(world, { operation: parsed.data }, options.thread);
-    return worded({ ...findings, notes: [...new Set([...findings.notes, ...notes])] });
-  });
-}
-
-/** The operation that the built-in reader takes a question for. */
-export function readQuestion(
-  host: Host,
+export async function perform(
+  host: AskHost,
   scope: AskScope,
-  question: string,
+  operation: Operation,
   options: AskOptions = {},
-): Promise<Reading> {
-  return withInputErrors(async () => readWords((await openWorld(host, scope, options)).world, question, options));
+): Promise<Answer> {
+  const parsed = Operation.safeParse(operation);
+  if (!parsed.success)
+    throw new InputError(parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('\n'));
+  const { world, notes } = await openWorld(host, scope, options);
+  const findings = await performOperation(world, { operation: parsed.data }, options.thread);
+  return worded({ ...findings, notes: [...new Set([...findings.notes, ...notes])] });
 }

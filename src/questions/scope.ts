@@ -1,14 +1,14 @@
 import type { Step, Thread } from '../ask/index.js';
 import type { Estate } from '../estate/index.js';
-import type { CheckoutRequest } from '../project/checkout.js';
 import type { CodeOwners } from '../project/code-owners.js';
+import type { FolderOptions } from '../project/project.js';
 import type { Settings } from '../project/settings/schema.js';
 import type { Plugins } from './plugins.js';
 
 /** What a question is about. */
 export type AskScope =
   /** A folder on this machine: its indexed default branch, or with no index its work tree. */
-  | ({ readonly kind: 'checkout' } & CheckoutRequest)
+  | ({ readonly kind: 'checkout' } & FolderOptions)
   | {
       readonly kind: 'repository';
       /** The key of its history, such as `githubKey(id)`. */

@@ -3,30 +3,20 @@ import { setImmediate } from 'node:timers/promises';
 import { INDEX_IS_BEHIND, NOT_INDEXED, type Outside, type Past, type World } from '../ask/index.js';
 import { InputError } from '../errors/input.js';
 import { type Estate, type EstateGraph, graphOf } from '../estate/index.js';
-import {
-  findDefaultBranch,
-  findMergeBase,
-  openRepository,
-  type Repository as Git,
-  RepositoryError,
-  resolveCommit,
-} from '../git/index.js';
+import { findDefaultBranch, findMergeBase, type Repository, resolveCommit } from '../git/index.js';
 import { type History, openHistory, repositoryKeyOf } from '../history/index.js';
 import { assetRuns } from '../history/runs/index.js';
 import { readCoverage } from '../history/runs/outside.js';
 import { namespacesOf } from '../impact/index.js';
-import { locateFolder } from '../project/checkout.js';
-import { type CodeOwners, readCodeOwners } from '../project/code-owners.js';
-import { checkoutLineage } from '../project/lineage.js';
-import { settingsOnDisk } from '../project/settings/load.js';
-import { DEFAULT_SETTINGS, type Settings } from '../project/settings/schema.js';
+import { Project } from '../project/project.js';
+import { DEFAULT_SETTINGS } from '../project/settings/schema.js';
 import type { Workspace } from '../project/workspace.js';
 import { type Commit, type PlaceOf, placesOn } from '../runtime/index.js';
-import { Datasets, Feeds, type Store } from '../store/index.js';
+import { Datasets, Feeds } from '../store/index.js';
 import { configuredPlugins, type Interpreter } from './plugins.js';
 import type { AskOptions, AskScope } from './scope.js';
 
-export interface Host extends Pick<Workspace, 'store' | 'analyser'> {
+export interface AskHost extends Omit<Workspace, 'close'> {
   /** A server's. Without it, warnings go to standard error as plain text. */
   readonly log?: { warn(message: string): void };
 }
@@ -34,37 +24,29 @@ export interface Host extends Pick<Workspace, 'store' | 'analyser'> {
 /** Enough for six weeks of a job that runs every ten minutes. */
 const RUNS_READ = 8000;
 
-interface Repository {
-  readonly key: string;
-  readonly settings: Settings;
-  readonly codeOwners?: CodeOwners;
-  readonly git?: Git;
-}
-
 /** A project that is not in git, or has no commit yet, still has lineage. */
 function withoutGit(error: unknown): undefined {
-  if (!(error instanceof RepositoryError || error instanceof InputError)) throw error;
+  if (!(error instanceof InputError)) throw error;
 }
 
-async function hasGoneOn(git: Git, { sha }: Commit): Promise<boolean> {
+async function hasNewerCommits(git: Repository, { sha }: Commit): Promise<boolean> {
   const tip = await resolveCommit(git, await findDefaultBranch(git));
   return tip !== sha && (await findMergeBase(git, await resolveCommit(git, sha), tip)) === sha;
 }
 
-async function repositoryOf(store: Store, scope: AskScope): Promise<Repository> {
-  if (scope.kind === 'repository') return { ...scope, settings: scope.settings ?? DEFAULT_SETTINGS };
-  const folder = locateFolder(scope.project);
-  const git = await openRepository(folder).catch(withoutGit);
-  return {
-    git,
-    key: git ? await repositoryKeyOf(store, scope.project) : '',
-    settings: settingsOnDisk(scope.config, [folder, git?.root ?? folder]),
-    codeOwners: git && (await readCodeOwners(git, 'HEAD').catch(withoutGit)),
-  };
+async function openScope(host: AskHost, scope: AskScope) {
+  if (scope.kind === 'repository')
+    return { ...scope, settings: scope.settings ?? DEFAULT_SETTINGS, project: undefined };
+  const project = await Project.inFolder(host, scope);
+  const { git, folder, settings } = project;
+  const key = git ? await repositoryKeyOf(host.store, folder) : '';
+  const commit = git && (await resolveCommit(git, 'HEAD').catch(withoutGit));
+  const codeOwners = commit === undefined ? undefined : await project.owners(commit).catch(withoutGit);
+  return { project, key, settings, codeOwners, head: undefined };
 }
 
-/** SQLite answers without yielding, so a step that was reported would not be sent until the whole answer is. */
-const inTurn = <T>(read: () => Promise<T>): Promise<T> => setImmediate().then(read);
+/** SQLite is synchronous. Yielding first lets progress go out, and webhooks be answered. */
+const afterYield = <T>(read: () => Promise<T>): Promise<T> => setImmediate().then(read);
 
 function pastOf(history: History, complete: boolean, isBehind?: boolean): Past {
   let line: Promise<Commit[]> | undefined;
@@ -74,32 +56,27 @@ function pastOf(history: History, complete: boolean, isBehind?: boolean): Past {
     ...history,
     complete,
     isBehind,
-    at: (time) => inTurn(() => history.at(time)),
-    atCommit: (sha) => inTurn(() => history.atCommit(sha)),
+    at: (time) => afterYield(() => history.at(time)),
+    atCommit: (sha) => afterYield(() => history.atCommit(sha)),
     commits,
     places: () => (places ??= commits().then((all) => placesOn(all.map(({ sha }) => sha)))),
   };
 }
 
 export async function openWorld(
-  host: Host,
+  host: AskHost,
   scope: AskScope,
   options: AskOptions,
 ): Promise<{ world: World; notes: string[]; interpreter?: Interpreter; history: History; workTree?: Estate }> {
   const { store, log } = host;
   const { now = Date.now(), onStep } = options;
-  const { key, settings, codeOwners, git } = await repositoryOf(store, scope);
+  const { key, settings, codeOwners, project, ...opened } = await openScope(host, scope);
   const history = openHistory(store, key);
   const { tip, complete } = await history.status();
   const indexed = tip && ((await history.at(now)) ?? (await history.at()));
-  const isBehind = git && tip && (await hasGoneOn(git, tip).catch(withoutGit));
+  const isBehind = project?.git && tip && (await hasNewerCommits(project.git, tip).catch(withoutGit));
 
-  const head =
-    scope.kind === 'repository'
-      ? scope.head
-      : indexed
-        ? undefined
-        : await checkoutLineage(host, { ...scope, sql: true });
+  const head = project && !indexed ? await project.estate({ sql: true }) : opened.head;
   const graph: EstateGraph | undefined = head ? graphOf(head) : indexed;
   if (!graph) throw new InputError('This repository is not indexed yet. Ask again in a few minutes.');
   const warn = log && ((message: string) => log.warn(message));
@@ -111,7 +88,7 @@ export async function openWorld(
     past: indexed && pastOf(history, complete, isBehind),
     outside: (asOf): Outside => new Datasets(store, asOf),
     runs: (of, since, until) =>
-      inTurn(() =>
+      afterYield(() =>
         assetRuns(
           store,
           { id: '', name: '', relation: '', ...of, dialect: graph.dialect },

@@ -2,12 +2,11 @@ import { InputError } from '../errors/input.js';
 import type { Asset, Estate } from '../estate/index.js';
 import { openHistory, repositoryKeyOf } from '../history/index.js';
 import { type ModelRuntime, modelRuntime } from '../history/runs/index.js';
-import type { CheckoutRequest } from '../project/checkout.js';
-import { checkoutLineage } from '../project/lineage.js';
+import { type FolderOptions, Project } from '../project/project.js';
 import { selectAssets } from '../project/select.js';
 import type { Workspace } from '../project/workspace.js';
 import { numberInLabel } from '../runtime/index.js';
-import { checkoutImpact } from './checkout.js';
+import { review } from './review.js';
 
 function oneAsset(estate: Estate, name: string): Asset {
   const [asset, ...others] = selectAssets(estate, name);
@@ -32,15 +31,16 @@ function noChange(error: unknown): undefined {
 
 export async function checkoutRuntime(
   workspace: Workspace,
-  request: CheckoutRequest & { readonly model: string; readonly versions?: readonly string[] },
+  request: FolderOptions & { readonly model: string; readonly versions?: readonly string[] },
 ): Promise<ModelRuntime> {
   const numbers = versionNumbers(request.versions ?? []);
   const { store } = workspace;
-  const estate = await checkoutLineage(workspace, request);
+  const project = await Project.inFolder(workspace, request);
+  const estate = await project.estate();
   const subject = { ...oneAsset(estate, request.model), dialect: estate.dialect };
   const history = openHistory(store, await repositoryKeyOf(store, request.project));
   const found = await modelRuntime(store, history, subject, numbers);
-  const impact = numbers ? undefined : await checkoutImpact(workspace, request).catch(noChange);
-  const change = impact?.runtime.find(({ asset }) => asset === subject.id);
+  const reviewed = numbers ? undefined : await review(project).catch(noChange);
+  const change = reviewed?.impact.runtime.find(({ asset }) => asset === subject.id);
   return change?.kind === 'measured' ? { ...found, comparison: change } : found;
 }

@@ -1,146 +1,139 @@
-import type { FileTree } from '../dbt/index.js';
-import { withInputErrors, InputError } from '../errors/input.js';
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { isCodeFile, isInside } from '../dbt/project/find.js';
+import { messageOf } from '../errors/input.js';
 import type { Problem } from '../estate/index.js';
-import {
-  changedFiles,
-  findMergeBase,
-  listCommit,
-  listWorkTree,
-  openRepository,
-  openTree,
-  type Repository,
-  resolveCommit,
-} from '../git/index.js';
+import { changedFiles, findDefaultBranch, findMergeBase, resolveCommit } from '../git/index.js';
 import type { Impact } from '../impact/index.js';
 import type { Artifacts } from '../project/artifacts.js';
-import { ownersToMention, readCodeOwners, withCodeOwners } from '../project/code-owners.js';
-import { isCodeFile, isInside, isProjectFile, withoutProject } from '../project/files.js';
-import { projectNames } from '../project/package-requests.js';
-import { openRevisions, type PackageOptions, type Revisions } from '../project/revisions.js';
-import { isSettingsFile, settingsGaps, settingsInTree } from '../project/settings/load.js';
-import { compileSettings, projectFolders, type Settings } from '../project/settings/schema.js';
-import type { Workspace } from '../project/workspace.js';
+import { ownersToMention, withCodeOwners } from '../project/code-owners.js';
+import type { Host, Project } from '../project/project.js';
+import { isSettingsFile, settingsGaps } from '../project/settings/load.js';
+import type { Settings } from '../project/settings/schema.js';
 import type { Prediction } from '../runtime/index.js';
+import type { AnalysisOptions, Trees } from '../sandbox/protocol.js';
+import type { Store } from '../store/index.js';
 
-export interface ReviewRequest extends Pick<PackageOptions, 'cloneUrl' | 'credentials'> {
-  /** A bare repository, or a folder in a work tree. */
-  readonly repository: string;
-  readonly base: string;
-  readonly head: string;
-  /** Where to look for dbt projects, from the root. By default, where the settings say. */
-  readonly dirs?: readonly string[];
-  /** By default, those at the tip of the base: a change never decides how it is judged. */
-  readonly settings?: Settings;
+export interface ReviewOptions extends Pick<AnalysisOptions, 'onProgress'> {
   /** False for a public repository: costs and consumers outside dbt are withheld, unless the settings allow them. */
   readonly showWarehouse?: boolean;
-  /** Whose indexed versions label the runs. */
-  readonly repositoryKey?: string;
+  /** Gives no report on a change that leaves dbt alone. Otherwise it is analysed too, so that its counts are real. */
+  readonly onlyDbtChanges?: boolean;
+  /** For a verdict that will stand until the next push: throws if a package host's outage may have changed it. */
+  readonly failOnOutage?: boolean;
 }
 
-export type Review =
-  | { readonly kind: 'no-dbt-change' }
-  | {
-      readonly kind: 'reviewed';
-      readonly impact: Impact;
-      readonly settings: Settings;
-      /** Handles from the base's CODEOWNERS and settings. */
-      readonly mentions: readonly string[];
-      /** What production can bear out after the merge. */
-      readonly predictions: readonly Prediction[];
-      readonly mergeBase: string;
-      readonly headSha: string;
-    };
-
-export interface Change extends Revisions {
+/** Without `headSha`, the head is the work tree. */
+interface Compared {
+  readonly base: string;
   readonly mergeBase: string;
+  readonly headSha?: string;
+}
+
+export interface Reviewed {
+  readonly kind: 'reviewed';
+  readonly impact: Impact;
+  readonly settings: Settings;
+  /** Handles from the base's CODEOWNERS and settings. */
+  readonly mentions: readonly string[];
+  /** What production can confirm after the merge. */
+  readonly predictions: readonly Prediction[];
+  readonly compared: Compared;
+  readonly mergeBase: string;
+  /** For the work tree, the commit that is checked out. */
   readonly headSha: string;
 }
 
-/** The merge base and the head. Without `head` it is the work tree, on top of the commit that is checked out. */
-export async function readChange(
-  repository: Repository,
-  {
-    base,
-    head,
-    ...options
-  }: PackageOptions & { readonly base: string; readonly head?: string; readonly dirs: readonly string[] },
-): Promise<Change> {
-  const baseSha = await resolveCommit(repository, base);
-  const headSha = await resolveCommit(repository, head ?? 'HEAD');
-  const mergeBase = await findMergeBase(repository, baseSha, headSha);
-  const [before, after] = await Promise.all([
-    listCommit(repository, mergeBase),
-    head === undefined ? listWorkTree(repository) : listCommit(repository, headSha),
-  ]);
-  return { ...(await openRevisions(repository, { base: before, head: after }, options)), mergeBase, headSha };
+export type Review = Reviewed | { readonly kind: 'no-dbt-change' };
+
+/** The JSON of `callisto impact`. */
+export type ComparedImpact = Impact & { readonly compared?: Compared };
+
+export const comparedImpact = ({ impact, compared }: Reviewed): ComparedImpact => ({ ...impact, compared });
+
+/** How far a change reaches into the dbt projects' folders. One at the root shares its folder with scripts and workflows. */
+async function reachOf(project: Project, trees: Trees, changed: readonly string[]): Promise<'none' | 'other' | 'code'> {
+  if (changed.length === 0) return 'none';
+  const { folders, code } = await project.host.analyser.run('scope', trees, { settings: project.compileSettings });
+  const touched = changed.filter((file) => folders.some((folder) => isInside(file, folder)));
+  const isCode = (file: string) =>
+    isSettingsFile(file) || (isCodeFile(file) && code.some((each) => file === each || isInside(file, each)));
+  return touched.length === 0 ? 'none' : touched.some(isCode) ? 'code' : 'other';
 }
 
-/** A slip in `projects` would otherwise pass every pull request as touching no dbt project. */
-function requireListedProjects({ projects }: Settings, trees: readonly FileTree[]): void {
-  const [empty] = withoutProject(trees, projects);
-  if (empty === undefined) return;
-  throw new InputError(
-    `The \`projects\` setting names "${empty}", which holds no dbt project. Correct it in .callisto.yml.`,
-  );
+/** The host's store, or else the data folder's, opened to read. A local run creates none, and then loads no code for it. */
+async function withStore<T>(host: Host, use: (store?: Store, failure?: string) => Promise<T>): Promise<T> {
+  if (host.store || !existsSync(path.join(host.dataDir, 'callisto.sqlite'))) return use(host.store);
+  const { openStoreToRead } = await import('../store/index.js');
+  const store = await openStoreToRead(host.dataDir).catch(messageOf);
+  return typeof store === 'string' ? use(undefined, store) : use(store).finally(() => store.destroy());
 }
 
-/** A project at the root has the repository's scripts, workflows and tool settings in its folder too. */
-const isDbtCode = (file: string, paths: readonly string[]): boolean =>
-  isSettingsFile(file) || (isCodeFile(file) && paths.some((path) => file === path || isInside(file, path)));
-
-export function withGaps(impact: Impact, gaps: readonly Problem[]): Impact {
+function withGaps(impact: Impact, gaps: readonly Problem[]): Impact {
   if (gaps.length === 0) return impact;
   const passes = impact.verdict === 'no-change' || impact.verdict === 'additive';
   return { ...impact, verdict: passes ? 'unknown' : impact.verdict, problems: [...impact.problems, ...gaps] };
 }
 
-/** Reviews a pull request. Bad revisions, and mistakes in the base's settings, throw an `InputError`. */
-export function reviewChange(
-  { analyser, dataDir, store }: Pick<Workspace, 'analyser' | 'dataDir'> & Partial<Pick<Workspace, 'store'>>,
-  request: ReviewRequest,
+/**
+ * Compares `head` (by default the work tree) with its merge base with `base` (by default the default branch).
+ * A bad revision or a mistake in the project's settings throws an `InputError`.
+ */
+export function review(
+  project: Project,
+  base?: string,
+  head?: string,
+  options?: ReviewOptions & { onlyDbtChanges?: false },
+): Promise<Reviewed>;
+export function review(project: Project, base: string, head: string, options: ReviewOptions): Promise<Review>;
+export async function review(
+  project: Project,
+  base?: string,
+  head?: string,
+  options: ReviewOptions = {},
 ): Promise<Review> {
-  return withInputErrors(async () => {
-    const repository = await openRepository(request.repository);
-    const listing = await listCommit(repository, await resolveCommit(repository, request.base));
-    const tip = openTree(repository, listing, (file) => isSettingsFile(file) || isProjectFile(file));
-    const settings = request.settings ?? (await settingsInTree(tip));
-    const dirs = request.dirs ?? projectFolders(settings);
-    const {
-      trees,
-      gaps: packageGaps,
-      mergeBase,
-      headSha,
-    } = await readChange(repository, { ...request, dirs, dataDir });
-    requireListedProjects(settings, [tip, trees.base, trees.head]);
-    const options = { settings: compileSettings(settings, dirs) };
+  const { host, repository, settings, compileSettings } = project;
+  const { onlyDbtChanges, onProgress } = options;
+  base ??= await findDefaultBranch(repository);
+  const baseSha = await resolveCommit(repository, base);
+  const headSha = await resolveCommit(repository, head ?? 'HEAD');
+  const mergeBase = await findMergeBase(repository, baseSha, headSha);
+  const compared = { base, mergeBase, headSha: head === undefined && !repository.bare ? undefined : headSha };
 
-    const changed = changedFiles(trees.base.files, trees.head.files);
-    const gaps = [...packageGaps, ...(changed.some(isSettingsFile) ? await settingsGaps(trees.head) : [])];
-    const { folders, code } = changed.length > 0 ? await analyser.scope(trees, options) : { folders: [], code: [] };
-    const touched = changed.filter((file) => folders.some((folder) => isInside(file, folder)));
-    if (touched.length === 0 && gaps.length === 0) return { kind: 'no-dbt-change' };
-    const codeOwners = await readCodeOwners(repository, request.base);
+  const { trees, outage, ...opened } = await project.trees(mergeBase, compared.headSha);
+  if (onlyDbtChanges) project.requireListedProjects([trees.base, trees.head]);
+  else await project.requireProjects([trees.base, trees.head]);
+  const changed = changedFiles(trees.base.files, trees.head.files);
+  const gaps = [...opened.gaps, ...(changed.some(isSettingsFile) ? await settingsGaps(trees.head) : [])];
+  const reach = onlyDbtChanges && gaps.length === 0 ? await reachOf(project, trees, changed) : 'code';
+  if (reach === 'none') return { kind: 'no-dbt-change' };
+
+  return withStore(host, async (store, failure): Promise<Review> => {
+    const showWarehouse = options.showWarehouse !== false || settings.report.warehouseOnPublic;
+    const forWarehouse = store !== undefined;
     const analyse = (artifacts: Artifacts) =>
-      analyser.impact(trees, { settings: { ...options.settings, ...artifacts }, forWarehouse: store !== undefined });
-    const showWarehouse = request.showWarehouse !== false || settings.report.warehouseOnPublic;
-    const { withStoredArtifacts } = await import('../ingest/stored-artifacts.js');
+      host.analyser.run('impact', trees, { settings: { ...compileSettings, ...artifacts }, forWarehouse, onProgress });
     // The base's names: a change could rename its project after another repository's.
-    const ownProjects = () => projectNames(repository, listing, dirs);
-    const analysed = await (store && showWarehouse ? withStoredArtifacts(store, analyse, ownProjects) : analyse({}));
-    const onlyProse =
-      gaps.length === 0 && !touched.some((file) => isDbtCode(file, code)) && analysed.verdict === 'no-change';
-    if (onlyProse) return { kind: 'no-dbt-change' };
-    const { predictionsOf, withWarehouse } = await import('../history/runs/index.js');
-    const asked = { mergeBase, headSha, showWarehouse, repositoryKey: request.repositoryKey };
-    const impact = withGaps(store ? await withWarehouse(store, analysed, asked) : analysed, gaps);
-    return {
-      kind: 'reviewed',
-      impact: withCodeOwners(impact, codeOwners),
-      mentions: ownersToMention(impact, codeOwners, settings),
-      predictions: predictionsOf(analysed, impact),
-      settings,
-      mergeBase,
-      headSha,
-    };
+    const ownProjects = () => project.dbtNames(baseSha);
+    const analysed =
+      store && showWarehouse && !compileSettings.catalog && !compileSettings.manifest
+        ? await (await import('../ingest/stored-artifacts.js')).withStoredArtifacts(store, analyse, ownProjects)
+        : await analyse({});
+    if (reach === 'other' && analysed.verdict === 'no-change') return { kind: 'no-dbt-change' };
+    if (outage && options.failOnOutage) throw outage;
+
+    let joined: Impact =
+      failure === undefined ? analysed : { ...analysed, runHistory: { state: 'unavailable', reason: failure } };
+    let predictions: Prediction[] = [];
+    if (store) {
+      const { predictionsOf, withWarehouse } = await import('../history/runs/index.js');
+      joined = await withWarehouse(store, analysed, { ...compared, showWarehouse, project });
+      predictions = predictionsOf(analysed, joined);
+    }
+    const impact = withGaps(joined, gaps);
+    const codeOwners = await project.owners(baseSha);
+    const mentions = ownersToMention(impact, codeOwners, settings);
+    const owned = withCodeOwners(impact, codeOwners);
+    return { kind: 'reviewed', impact: owned, settings, mentions, predictions, compared, mergeBase, headSha };
   });
 }

@@ -5,6 +5,8 @@ import type { IndexedCommit, State } from '../store/index.js';
 
 export type Side = 'base' | 'head';
 
+export type Trees = Readonly<Record<Side, FileTree>>;
+
 /** One revision, as the worker is told of it. It asks for each file's text when it needs it. */
 export interface Revision {
   readonly files: FileTree['files'];
@@ -15,33 +17,42 @@ export interface Revision {
 /** What a commit changes, and the states that differ before it. */
 export type Step = OwnChanges & Pick<IndexedCommit, 'earlier'>;
 
-export interface Task {
-  /** `lineage` and `states` are of the head alone. */
-  readonly question:
-    | { readonly kind: 'lineage'; readonly sql: boolean }
-    /** `forWarehouse` adds what is needed to join the impact to the store: its `jobs` and `outline`. */
-    | { readonly kind: 'impact'; readonly forWarehouse?: boolean }
-    | { readonly kind: 'scope' }
-    | { readonly kind: 'states' }
-    | { readonly kind: 'step' };
+/** What each kind of task gives. `lineage` and `states` are of the head alone. */
+export interface Results {
+  /** The estate without its plans. */
+  readonly lineage: Estate;
+  readonly impact: Impact;
+  /** Every asset and consumer, as history stores them. */
+  readonly states: readonly State[];
+  readonly step: Step;
+  /** The folders of the dbt projects and their local packages, and the paths among them that hold dbt's code. */
+  readonly scope: { readonly folders: readonly string[]; readonly code: readonly string[] };
+}
+
+export type TaskKind = keyof Results;
+
+export interface AnalysisOptions {
   readonly settings: CompileSettings;
+  /** For `lineage`: keep each query's SQL. */
+  readonly sql?: boolean;
+  /** For `impact`: add its `jobs` and `outline`, which join it to the store. */
+  readonly forWarehouse?: boolean;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+export interface Analyser {
+  run<Kind extends TaskKind>(kind: Kind, trees: Trees, options: AnalysisOptions): Promise<Results[Kind]>;
+  /** Analyses in progress are rejected. */
+  close(): Promise<void>;
+}
+
+export interface Task extends Omit<AnalysisOptions, 'onProgress'> {
+  readonly kind: TaskKind;
   readonly base: Revision;
   readonly head: Revision;
   /** Asks for `work` statuses, to find the file that made an earlier attempt fail. */
   readonly traced: boolean;
 }
-
-export type Answer =
-  | { readonly kind: 'lineage'; readonly estate: Estate }
-  | { readonly kind: 'impact'; readonly impact: Impact }
-  | { readonly kind: 'states'; readonly states: readonly State[] }
-  | { readonly kind: 'step'; readonly step: Step }
-  | {
-      readonly kind: 'scope';
-      readonly folders: readonly string[];
-      /** The files and folders among them that hold dbt's code. */
-      readonly code: readonly string[];
-    };
 
 export type ToWorker =
   | { readonly kind: 'task'; readonly task: Task }
@@ -50,7 +61,7 @@ export type ToWorker =
 
 export type FromWorker =
   | { readonly kind: 'read'; readonly request: number; readonly side: Side; readonly paths: readonly string[] }
-  | { readonly kind: 'answer'; readonly answer: Answer }
+  | { readonly kind: 'result'; readonly result: Results[TaskKind] }
   | { readonly kind: 'error'; readonly error: Error; readonly work?: Work };
 
 export interface Progress {

@@ -2,18 +2,19 @@
 import type { Compilation } from '../dbt/compile.js';
 import type { Cache, CompileHooks, FileTree } from '../dbt/index.js';
 import { compileSide, productionOf } from '../dbt/production.js';
+import { codePaths, foldersRead } from '../dbt/project/declarations.js';
+import { findProjects } from '../dbt/project/find.js';
 import type { Asset } from '../estate/index.js';
-import { earlierStates, statesOf } from '../history/states.js';
 import { compareEstates, jobChanges, ownChanges } from '../impact/index.js';
-import { codePaths, findProjects, foldersRead } from '../project/files.js';
-import type { Answer, Revision, Side, Task } from './protocol.js';
+import type { Results, Revision, Side, Task, TaskKind } from './protocol.js';
 import type { Reporter } from './reporter.js';
+import { earlierStates, statesOf } from './states.js';
 
 /** All that a task can reach. */
-export interface Host {
+export interface TaskHost {
   readonly cache: Cache & { flush(): void };
   readonly read: (side: Side, paths: readonly string[]) => ReturnType<FileTree['read']>;
-  readonly reporter: Reporter;
+  readonly reporter: Pick<Reporter, 'startWork' | 'endWork' | 'progress'>;
   /** The last review's base, which the next one is likely to share. */
   readonly memory: { base?: Compilation };
 }
@@ -41,7 +42,7 @@ function withCachedTexts(tree: FileTree, cache: Cache): FileTree {
   return { ...tree, read };
 }
 
-export async function perform(task: Task, { cache, read, reporter, memory }: Host): Promise<Answer> {
+export async function perform(task: Task, { cache, read, reporter, memory }: TaskHost): Promise<Results[TaskKind]> {
   const treeOf = (side: Side, { files }: Revision): FileTree => ({ files, read: (paths) => read(side, paths) });
 
   async function flushed<T>(work: Promise<T>): Promise<T> {
@@ -65,33 +66,29 @@ export async function perform(task: Task, { cache, read, reporter, memory }: Hos
 
   const compile = async (...args: Parameters<typeof compileFor>) => (await compileFor(...args)).compilation;
 
-  const { question } = task;
-  switch (question.kind) {
+  switch (task.kind) {
     case 'lineage': {
       const { estate } = await compile('head', task.head);
-      const assets = estate.assets.map((asset) => withoutInternals(asset, question.sql));
-      return { kind: 'lineage', estate: { ...estate, assets } };
+      const assets = estate.assets.map((asset) => withoutInternals(asset, task.sql ?? false));
+      return { ...estate, assets };
     }
     case 'impact': {
       const base = await compileFor('base', task.base, memory.base);
       const head = await compileFor('head', task.head, (memory.base = base.compilation));
       const [before, after] = [base.compilation.estate, head.compilation.estate];
       const impact = compareEstates(before, after, await flushed(productionOf(base, head)));
-      const extras = question.forWarehouse ? { jobs: jobChanges(before, after) } : { outline: undefined };
-      return { kind: 'impact', impact: { ...impact, ...extras } };
+      const extras = task.forWarehouse ? { jobs: jobChanges(before, after) } : { outline: undefined };
+      return { ...impact, ...extras };
     }
     case 'states': {
       memory.base = await compile('head', task.head, memory.base);
-      return { kind: 'states', states: statesOf(memory.base.estate) };
+      return statesOf(memory.base.estate);
     }
     case 'step': {
       // History is walked backwards, so this base is the next step's head.
       const head = await compile('head', task.head, memory.base);
       const { estate } = (memory.base = await compile('base', task.base, head));
-      return {
-        kind: 'step',
-        step: { ...ownChanges(estate, head.estate), earlier: earlierStates(estate, head.estate) },
-      };
+      return { ...ownChanges(estate, head.estate), earlier: earlierStates(estate, head.estate) };
     }
     case 'scope': {
       const [folders, code]: [string[], string[]] = [[], []];
@@ -102,7 +99,7 @@ export async function perform(task: Task, { cache, read, reporter, memory }: Hos
           code.push(...(await codePaths(tree, folder)));
         }
       }
-      return { kind: 'scope', folders, code };
+      return { folders, code };
     }
   }
 }

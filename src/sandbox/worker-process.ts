@@ -2,18 +2,30 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
 import type { FileTree } from '../dbt/index.js';
-import type { Limits } from './limits.js';
 import {
-  type Answer,
   type FromWorker,
   type Progress,
-  type Side,
+  type Results,
   type Status,
   STATUS_FD,
   type Task,
+  type TaskKind,
   type ToWorker,
+  type Trees,
   type Work,
 } from './protocol.js';
+
+export interface Limits {
+  /** CPU time for one piece of work on a file. Well above what the counted budgets allow, so that they decide first. */
+  readonly fileCpuSeconds: number;
+  /** CPU time for one analysis, retries included. */
+  readonly totalCpuSeconds: number;
+  /** How long, by the clock, a process may get nothing done before it is replaced. */
+  readonly stallSeconds: number;
+  /** The same, while it waits for files to be read. */
+  readonly readSeconds: number;
+  readonly heapMegabytes: number;
+}
 
 /** Under the 8 MB that systems give a process's main thread. */
 const STACK_KILOBYTES = 6000;
@@ -42,9 +54,9 @@ export class Interruption extends Error {
   override readonly name = 'Interruption';
 }
 
-export interface Assignment {
+interface Assignment {
   readonly task: Task;
-  readonly trees: Readonly<Record<Side, FileTree>>;
+  readonly trees: Trees;
   readonly signal: AbortSignal;
   readonly onProgress?: (progress: Progress) => void;
   readonly onCpu: (seconds: number) => void;
@@ -105,7 +117,7 @@ export class WorkerProcess {
   }
 
   /** After a rejection the process is killed, as its state is unknown. */
-  async run({ task, trees, signal, onProgress, onCpu }: Assignment): Promise<Answer> {
+  async run({ task, trees, signal, onProgress, onCpu }: Assignment): Promise<Results[TaskKind]> {
     const { fileCpuSeconds, stallSeconds, readSeconds } = this.#limits;
     let work: Work | undefined;
     let charged = { serial: 0, seconds: 0 };
@@ -115,7 +127,7 @@ export class WorkerProcess {
     let abort = (): void => undefined;
     try {
       signal.throwIfAborted();
-      return await new Promise<Answer>((resolve, reject) => {
+      return await new Promise<Results[TaskKind]>((resolve, reject) => {
         abort = () => reject(signal.reason as Error);
         signal.addEventListener('abort', abort);
         const restartClock = () => {
@@ -139,7 +151,7 @@ export class WorkerProcess {
             else onProgress?.(status);
           },
           message: (message) => {
-            if (message.kind === 'answer') return resolve(message.answer);
+            if (message.kind === 'result') return resolve(message.result);
             if (message.kind === 'error') {
               const reason = `it met an internal error (${message.error.message}).`;
               return reject(new WorkerFailure(reason, message.work, { cause: message.error }));

@@ -5,14 +5,14 @@ import { AnalysisCache } from '../store/cache.js';
 import { buildDigest } from './build-digest.js';
 import type { FromWorker, Side, Task, ToWorker } from './protocol.js';
 import { Reporter } from './reporter.js';
-import { type Host, perform } from './tasks.js';
+import { type TaskHost, perform } from './tasks.js';
 
 type Texts = Awaited<ReturnType<FileTree['read']>>;
 
 const [, , dataDir = ''] = process.argv;
 const cache = new AnalysisCache({ dataDir, salt: buildDigest() });
 const awaitedReads = new Map<number, (texts: Texts) => void>();
-const memory: Host['memory'] = {};
+const memory: TaskHost['memory'] = {};
 let requests = 0;
 
 const send = (message: FromWorker): void => void process.send?.(message);
@@ -29,7 +29,7 @@ function read(side: Side, paths: readonly string[]): Promise<Texts> {
 async function run(task: Task): Promise<void> {
   reporter.traced = task.traced;
   try {
-    send({ kind: 'answer', answer: await perform(task, { cache, read, reporter, memory }) });
+    send({ kind: 'result', result: await perform(task, { cache, read, reporter, memory }) });
     cache.flush();
   } catch (error) {
     const { work } = reporter;

@@ -1,9 +1,8 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { withInputErrors, InputError, messageOf } from '../errors/input.js';
-import { listWorkTree, openRepository, openTree } from '../git/index.js';
-import { locateFolder } from '../project/checkout.js';
-import { findProjects, isProjectFile, PROJECT_FILE } from '../project/files.js';
+import { PROJECT_FILE } from '../dbt/project/find.js';
+import { InputError, messageOf } from '../errors/input.js';
+import { Project } from '../project/project.js';
 import { SETTINGS_FILE, settingsFileIn } from '../project/settings/load.js';
 import { readJsonSchema, starterSettings } from '../project/settings/starter.js';
 
@@ -13,7 +12,7 @@ export interface InitRequest {
   readonly schema?: boolean;
 }
 
-export interface Initialised {
+interface Initialised {
   /** The settings file. */
   readonly file: string;
   /** False when it was there already, and only the schema was written. */
@@ -37,26 +36,22 @@ function create(file: string, text: string): void {
 }
 
 /** Writes the settings at the repository's root, the only place where the App reads them. It replaces none. */
-export function initSettings({ project, schema }: InitRequest): Promise<Initialised> {
-  return withInputErrors(async () => {
-    const folder = locateFolder(project);
-    const repository = await openRepository(folder);
-    const { root } = repository;
-    const outline = !repository.bare && openTree(repository, await listWorkTree(repository), isProjectFile);
-    const projects = outline ? findProjects(outline, ['.']) : [];
-    if (projects.length === 0)
-      throw new InputError(`${root} holds no ${PROJECT_FILE}. Run this in a checkout of your dbt repository.`);
+export async function initSettings({ project, schema }: InitRequest): Promise<Initialised> {
+  const opened = await Project.inFolder(undefined, { project });
+  const { root, bare } = opened.repository;
+  const projects = bare ? [] : await opened.dbtProjects(undefined, ['.']);
+  if (projects.length === 0)
+    throw new InputError(`${root} holds no ${PROJECT_FILE}. Run this in a checkout of your dbt repository.`);
 
-    const existing = settingsFileIn(root);
-    if (existing && !schema)
-      throw new InputError(`${existing} exists, and was left as it is. Edit it, or move it away to start afresh.`);
-    const file = existing ?? path.join(root, SETTINGS_FILE);
-    if (!existing) create(file, `${schema ? `${SCHEMA_LINE}\n` : ''}${starterSettings()}`);
-    if (!schema) return { file, created: true, projects };
+  const existing = settingsFileIn(root);
+  if (existing && !schema)
+    throw new InputError(`${existing} exists, and was left as it is. Edit it, or move it away to start afresh.`);
+  const file = existing ?? path.join(root, SETTINGS_FILE);
+  if (!existing) create(file, `${schema ? `${SCHEMA_LINE}\n` : ''}${starterSettings()}`);
+  if (!schema) return { file, created: true, projects };
 
-    const schemaFile = path.join(root, SCHEMA_FILE);
-    rmSync(schemaFile, { force: true });
-    create(schemaFile, readJsonSchema());
-    return { file, created: !existing, schemaFile, projects };
-  });
+  const schemaFile = path.join(root, SCHEMA_FILE);
+  rmSync(schemaFile, { force: true });
+  create(schemaFile, readJsonSchema());
+  return { file, created: !existing, schemaFile, projects };
 }

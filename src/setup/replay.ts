@@ -1,15 +1,13 @@
 import path from 'node:path';
-import { withInputErrors, InputError } from '../errors/input.js';
-import { differIn, findDefaultBranch, openRepository, pathFromRoot, resolveCommit } from '../git/index.js';
-import { repositoryKeyOf } from '../history/index.js';
-import { askForBranch, outlineAt } from '../history/sources.js';
+import { isProse, isRelevantFile, PROJECT_FILE } from '../dbt/project/find.js';
+import { InputError } from '../errors/input.js';
+import { differIn } from '../git/index.js';
 import type { Impact } from '../impact/index.js';
-import { type CheckoutRequest, locateFolder } from '../project/checkout.js';
-import { findProjects, isProse, isRelevantFile, PROJECT_FILE } from '../project/files.js';
-import { settingsFileIn, settingsOnDisk } from '../project/settings/load.js';
-import { projectFolders, type Settings } from '../project/settings/schema.js';
+import { type FolderOptions, Project } from '../project/project.js';
+import { settingsFileIn } from '../project/settings/load.js';
+import type { Settings } from '../project/settings/schema.js';
 import type { Workspace } from '../project/workspace.js';
-import { reviewChange, type ReviewRequest } from '../review/review.js';
+import { review } from '../review/review.js';
 import { type HistoryEnd, type MergedChange, mergedChanges } from './merged-changes.js';
 
 type Outcome =
@@ -22,7 +20,7 @@ type Outcome =
 
 export type ReplayedChange = MergedChange & Outcome;
 
-export interface ReplayRequest extends Pick<CheckoutRequest, 'project' | 'config'> {
+interface ReplayRequest extends Pick<FolderOptions, 'project' | 'config'> {
   readonly branch?: string;
   /** How many changes to report on. Those that touch no dbt project do not count. */
   readonly last: number;
@@ -42,11 +40,11 @@ export interface Replay {
 }
 
 /** Undefined where the App would have posted nothing. */
-async function outcomeOf(workspace: Workspace, request: ReviewRequest): Promise<Outcome | undefined> {
+async function outcomeOf(project: Project, { base, head }: MergedChange): Promise<Outcome | undefined> {
   try {
-    const review = await reviewChange(workspace, request);
-    if (review.kind === 'no-dbt-change') return undefined;
-    return { impact: review.impact, conclusion: review.settings.check.conclusions[review.impact.verdict] };
+    const reviewed = await review(project, base, head, { onlyDbtChanges: true });
+    if (reviewed.kind === 'no-dbt-change') return undefined;
+    return { impact: reviewed.impact, conclusion: reviewed.settings.check.conclusions[reviewed.impact.verdict] };
   } catch (error) {
     if (error instanceof InputError) return { notAnalysed: error.message };
     throw error;
@@ -54,49 +52,36 @@ async function outcomeOf(workspace: Workspace, request: ReviewRequest): Promise<
 }
 
 /** Reviews a branch's last changes as the App would, but by the settings on disk, so that they can be tried out. */
-export function replayChanges(workspace: Workspace, request: ReplayRequest): Promise<Replay> {
-  return withInputErrors(async () => {
-    const folder = locateFolder(request.project);
-    const repository = await openRepository(folder);
-    const { root } = repository;
-    const settings = settingsOnDisk(request.config, [root]);
-    const dirs = folder === root ? projectFolders(settings) : [pathFromRoot(root, folder)];
-    const branch = request.branch ?? (await findDefaultBranch(repository).catch(askForBranch));
-    const tip = await resolveCommit(repository, branch);
-    const outline = await outlineAt(repository, tip);
-    const empty = dirs.find((dir) => findProjects(outline, [dir]).length === 0);
-    if (empty !== undefined)
+export async function replayChanges(workspace: Workspace, request: ReplayRequest): Promise<Replay> {
+  const project = await Project.inFolder(workspace, { ...request, rootSettingsOnly: true });
+  const { repository, root, dirs } = project;
+  const { branch, tip } = await project.branch(request.branch);
+  for (const dir of dirs) {
+    const found = await project.dbtProjects(tip, [dir]);
+    if (found.length === 0)
       throw new InputError(
-        `On ${branch}, ${empty === '.' ? root : empty} holds no ${PROJECT_FILE}. Check --project, --branch, and \`projects\` in the settings.`,
+        `On ${branch}, ${dir === '.' ? root : dir} holds no ${PROJECT_FILE}. Check --project, --branch, and \`projects\` in the settings.`,
       );
-    for (const project of request.config ? [] : findProjects(outline, dirs)) {
-      const unread = project !== '.' && settingsFileIn(path.join(root, project));
+    for (const folder of request.config ? [] : found) {
+      const unread = folder !== '.' && settingsFileIn(path.join(root, folder));
       if (unread) request.onWarning?.(`${unread} is not used, as the App reads only the one at the repository's root.`);
     }
-    const asked: Omit<ReviewRequest, 'base' | 'head'> = {
-      repository: root,
-      // An old commit need not hold each of today's projects.
-      settings: { ...settings, projects: [] },
-      dirs,
-      credentials: 'own',
-      repositoryKey: await repositoryKeyOf(workspace.store, request.project),
-    };
+  }
 
-    const history = await mergedChanges(repository, tip);
-    const changes: ReplayedChange[] = [];
-    let skipped = 0;
-    for (const merged of history.changes) {
-      const { base, head } = merged;
-      const mayMatter = await differIn(repository, [base, head], (file) => isRelevantFile(file) || !isProse(file));
-      const outcome = mayMatter ? await outcomeOf(workspace, { ...asked, base, head }) : undefined;
-      if (outcome === undefined) {
-        skipped++;
-        continue;
-      }
-      const change = { ...merged, ...outcome };
-      request.onChange?.(change);
-      if (changes.push(change) === request.last) return { branch, changes, skipped };
+  const history = await mergedChanges(repository, tip);
+  const changes: ReplayedChange[] = [];
+  let skipped = 0;
+  for (const merged of history.changes) {
+    const { base, head } = merged;
+    const mayMatter = await differIn(repository, [base, head], (file) => isRelevantFile(file) || !isProse(file));
+    const outcome = mayMatter ? await outcomeOf(project, merged) : undefined;
+    if (outcome === undefined) {
+      skipped++;
+      continue;
     }
-    return { branch, changes, skipped, end: history.end };
-  });
+    const change = { ...merged, ...outcome };
+    request.onChange?.(change);
+    if (changes.push(change) === request.last) return { branch, changes, skipped };
+  }
+  return { branch, changes, skipped, end: history.end };
 }

@@ -1,5 +1,7 @@
+import { InputError } from '../errors/input.js';
+
 /** The database cannot be used as it is. The message names the cause and the fix. */
-export class StoreError extends Error {
+export class StoreError extends InputError {
   override readonly name = 'StoreError';
 }
 

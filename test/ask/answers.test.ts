@@ -2,10 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from '@jest/globals';
 import type { Answer, LogResult, RootCause } from '../../src/ask/index.js';
 import { checkoutKey } from '../../src/history/keys.js';
-import { checkoutLineage } from '../../src/project/lineage.js';
 import { ask, perform } from '../../src/questions/index.js';
 import { renderAnswerMarkdown, renderPostmortem } from '../../src/report/index.js';
 import { folder } from '../support/repository.js';
+import { checkoutLineage } from '../support/review.js';
 import { FILES, SALES, shop, type Situation, type Twists } from './estate.js';
 
 const { answer, commits, project, workspace } = shop();

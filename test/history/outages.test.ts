@@ -118,9 +118,8 @@ test('a version that an earlier release lost to a pause is recovered', async () 
   const withoutOrders = (tree) => async (paths) =>
     new Map(await tree.read(paths)).set('models/orders.sql', { error: 'it took longer than the limit of 4 s.' });
   const pausing = {
-    states: (tree, options) => analyser.states(tree, options),
-    scope: (trees, options) => analyser.scope(trees, options),
-    step: ({ base, head }, options) => analyser.step({ base: degraded(base), head: degraded(head) }, options),
+    run: (kind, trees, options) =>
+      analyser.run(kind, kind === 'step' ? { base: degraded(trees.base), head: degraded(trees.head) } : trees, options),
   };
   await indexCheckout({ store, dataDir, analyser: pausing }, { project: dir });
   await sql`update history_states set body = replace(body, 'unreadable-file', 'abandoned')`.execute(store);

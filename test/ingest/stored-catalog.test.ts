@@ -1,10 +1,9 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { ingestArtifact, withStoredArtifacts } from '../../src/ingest/index.js';
 import { openWorkspace } from '../../src/project/workspace.js';
-import { checkoutImpact } from '../../src/review/checkout.js';
-import { reviewChange } from '../../src/review/review.js';
 import { openStore } from '../../src/store/index.js';
 import { commit, folder, git, repository } from '../support/repository.js';
+import { checkoutImpact, reviewChange } from '../support/review.js';
 
 const ORDERS = "{{ source('erp', 'orders') }}";
 const LISTED = `select {{ adapter.get_columns_in_relation(source('erp', 'orders')) | map(attribute='name') | join(', ') }}`;
@@ -34,11 +33,12 @@ async function verdicts(before, after, others = {}) {
   });
   git(dir, 'checkout', '-q', '-b', 'feature');
   commit(dir, { 'models/sales.sql': `${after} from ${ORDERS}` });
-  const review = (store) => reviewChange({ ...workspace, store }, { repository: dir, base: 'main', head: 'feature' });
-  const aided = (await review(workspace.store)).impact.verdict;
-  const checkout = await checkoutImpact(workspace, { project: dir, base: 'main', dataDir: workspace.dataDir });
+  const { analyser, dataDir } = workspace;
+  const review = (host) => reviewChange(host, { repository: dir, base: 'main', head: 'feature' });
+  const aided = (await review(workspace)).impact.verdict;
+  const checkout = await checkoutImpact({ analyser, dataDir }, { project: dir, base: 'main' });
   expect(checkout.verdict).toBe(aided);
-  return [(await review(undefined)).impact.verdict, aided];
+  return [(await review({ analyser, dataDir: folder() })).impact.verdict, aided];
 }
 
 test('a stored catalog settles what git leaves unknown', async () => {

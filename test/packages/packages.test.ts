@@ -2,11 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, afterEach, beforeEach, expect, jest, test } from '@jest/globals';
 import { reviewToPost } from '../../src/github/review-to-post.js';
-import { checkoutLineage } from '../../src/project/lineage.js';
 import { openWorkspace } from '../../src/project/workspace.js';
-import { checkoutImpact } from '../../src/review/checkout.js';
-import { reviewChange } from '../../src/review/review.js';
 import { clone, commit, type Files, folder, git, repository, write } from '../support/repository.js';
+import { checkoutImpact, checkoutLineage, reviewChange } from '../support/review.js';
 import { startHost, tarball } from './host.js';
 
 const workspace = await openWorkspace({ dataDir: folder() });
@@ -43,7 +41,7 @@ const SHOP = {
 
 async function lineage(files: Files) {
   const project = folder({ ...SHOP, ...files });
-  const { assets, problems } = await checkoutLineage(workspace, { project, dataDir, sql: true });
+  const { assets, problems } = await checkoutLineage({ ...workspace, dataDir }, { project, sql: true });
   const definition = assets.find(({ id }) => id === 'model.shop.taxed')?.definition;
   const sql = definition?.kind === 'query' ? definition.full.sql : '';
   const degraded = assets.filter((asset) => asset.problems.length > 0).map(({ id }) => id);
@@ -101,7 +99,7 @@ test.each([
 
 test('with one version installed, a bump is unknown offline and found online', async () => {
   const project = write(change(declare(hub('1.0.0')), declare(hub('2.0.0'))), tax(2, 'dbt_packages/tax'));
-  const impact = () => checkoutImpact(workspace, { project, base: 'main', dataDir });
+  const impact = () => checkoutImpact({ ...workspace, dataDir }, { project, base: 'main' });
   process.env.CALLISTO_OFFLINE = 'true';
   const problems = [{ code: 'package-change', message: expect.stringContaining('acme/tax') }];
   expect(await impact()).toMatchObject({ verdict: 'unknown', problems });

@@ -4,12 +4,11 @@ import { afterAll, expect, test } from '@jest/globals';
 import Sqlite from 'better-sqlite3';
 import { openWorkspace } from '../../src/project/workspace.js';
 import { renderComment } from '../../src/report/index.js';
-import { checkoutImpact } from '../../src/review/checkout.js';
-import { reviewChange } from '../../src/review/review.js';
 import { datasetOf } from '../../src/runtime/index.js';
 import { statementKey } from '../../src/sql/index.js';
 import { recordObservations } from '../../src/store/index.js';
 import { commit, folder, git, repository } from '../support/repository.js';
+import { checkoutImpact, reviewChange } from '../support/review.js';
 import { run, runs } from './runs.js';
 
 const workspace = await openWorkspace({ dataDir: folder() });
@@ -176,7 +175,7 @@ test('a public repository sees costs only when its base allows it', async () => 
 test("a checkout's report reads past a writer's lock, and goes out without a damaged store", async () => {
   const { dir } = await review(UNFILTERED);
   const impactWith = (dataDir: string) =>
-    checkoutImpact(workspace, { project: dir, base: 'HEAD^', head: 'HEAD', dataDir });
+    checkoutImpact({ analyser: workspace.analyser, dataDir }, { project: dir, base: 'HEAD^', head: 'HEAD' });
   const writer = new Sqlite(path.join(workspace.dataDir, 'callisto.sqlite')).exec('begin immediate');
   expect((await impactWith(workspace.dataDir)).runtime).toHaveLength(1);
   writer.close();

@@ -5,7 +5,7 @@ import { compileEstate } from '../../src/dbt/index.js';
 import { TransientError } from '../../src/errors/transient.js';
 import { listFolder, openTree } from '../../src/git/index.js';
 import { compileSettings, DEFAULT_SETTINGS } from '../../src/project/settings/schema.js';
-import { Analyser } from '../../src/sandbox/analyser.js';
+import { SandboxedAnalyser } from '../../src/sandbox/analyser.js';
 import { buildDigest } from '../../src/sandbox/build-digest.js';
 import { folder, write } from '../support/repository.js';
 import { DOUBLE_AMOUNT, SHOP } from '../support/shop.js';
@@ -19,7 +19,7 @@ afterEach(() => analyser?.close());
 /** Returns a function that reads the workers' log. */
 function start(limits = {}) {
   const dataDir = folder();
-  analyser = new Analyser(dataDir, limits, FAULTY_WORKER);
+  analyser = new SandboxedAnalyser(dataDir, limits, FAULTY_WORKER);
   return (field) =>
     fs
       .readFileSync(path.join(dataDir, 'worker.log'), 'utf8')
@@ -28,6 +28,8 @@ function start(limits = {}) {
       .flatMap((line) => JSON.parse(line)[field] ?? []);
 }
 
+const lineage = (head, settings) => analyser.run('lineage', { base: head, head }, settings);
+
 function tree(files) {
   const root = folder({ ...SHOP, ...files });
   return openTree({ root, objectFormat: 'sha1' }, listFolder(root, '.'), () => true);
@@ -35,9 +37,9 @@ function tree(files) {
 
 test('one process, with no environment or code generation, serves each analysis in turn', async () => {
   const logged = start();
-  await analyser.lineage(tree({}), options);
+  await lineage(tree({}), options);
   const before = logged('file').length;
-  await analyser.lineage(tree({ 'models/extra.sql': 'select 1 as one' }), options);
+  await lineage(tree({ 'models/extra.sql': 'select 1 as one' }), options);
   expect(new Set(logged('file').slice(before))).toEqual(new Set(['models/extra.sql']));
   const [{ env, canGenerateCode }, ...others] = logged('started');
   // macOS adds a variable of its own to every process.
@@ -55,7 +57,7 @@ test.each([
   ['bug', {}, 'a bug'],
 ])('a model that makes the worker %s is failed, and the rest go on', async (name, limits, reason) => {
   start(limits);
-  const { assets } = await analyser.lineage(tree({ [`models/${name}.sql`]: 'select 1 as one' }), options);
+  const { assets } = await lineage(tree({ [`models/${name}.sql`]: 'select 1 as one' }), options);
   expect(assets.filter(({ status }) => status !== 'complete')).toMatchObject([
     { name, status: 'failed', problems: [{ severity: 'gap', message: expect.stringContaining(reason) }] },
   ]);
@@ -74,7 +76,7 @@ test.each([
     [`models/${name}.sql`]: `select 1 as ${column}`,
     'models/reader.sql': `select one from {{ ref('${name}') }}`,
   });
-  const impact = await analyser.impact({ base: tree(models('one')), head: tree(models('two')) }, options);
+  const impact = await analyser.run('impact', { base: tree(models('one')), head: tree(models('two')) }, options);
   expect(impact.verdict).toBe('breaking');
   expect(JSON.stringify(impact)).not.toContain('abandoned');
   expect(logged('started')).toHaveLength(processes);
@@ -85,7 +87,7 @@ test.each([
   ['stall', { stallSeconds: 0.3 }, 'got nothing done for 0.3 s'],
 ])('a worker that is %s every time is an error to retry, and no verdict', async (name, limits, message) => {
   start(limits);
-  const error = await analyser.lineage(tree({ [`models/${name}.sql`]: 'select 1' }), options).catch((error) => error);
+  const error = await lineage(tree({ [`models/${name}.sql`]: 'select 1' }), options).catch((error) => error);
   expect(error).toBeInstanceOf(TransientError);
   expect(error.message).toContain(message);
 });
@@ -105,13 +107,13 @@ test('work on the whole project is charged to no file', async () => {
 test('a crash after the work on a file has ended is not blamed on it', async () => {
   start();
   const crashing = tree({ 'models/before_crash.yml': 'version: 2' });
-  await expect(analyser.lineage(crashing, options)).rejects.toThrow('The analysis failed: it ended');
+  await expect(lineage(crashing, options)).rejects.toThrow('The analysis failed: it ended');
 });
 
 test("a new worker does not redo the last one's finished work", async () => {
   const logged = start();
   const trees = { base: tree({}), head: tree({ ...DOUBLE_AMOUNT, 'models/crash.sql': 'select 1 as one' }) };
-  const { models } = await analyser.impact(trees, options);
+  const { models } = await analyser.run('impact', trees, options);
   expect(models.find(({ name }) => name === 'crash').unknown).toBe(true);
   expect(models.find(({ name }) => name === 'revenue').values).toEqual(['total']);
   expect(logged('started')).toHaveLength(3);
@@ -121,21 +123,19 @@ test("a new worker does not redo the last one's finished work", async () => {
 test('an edit to a model that fails on both sides is unknown', async () => {
   start();
   const [base, head] = [1, 2].map((value) => tree({ 'models/crash.sql': `select ${value} as one` }));
-  expect((await analyser.impact({ base, head }, options)).verdict).toBe('unknown');
+  expect((await analyser.run('impact', { base, head }, options)).verdict).toBe('unknown');
 });
 
 test('the whole analysis has a limit, and the analyser outlives it', async () => {
   start({ totalCpuSeconds: 0.2, fileCpuSeconds: 60 });
   const spinning = tree({ 'models/spin.sql': 'select 1' });
-  await expect(analyser.lineage(spinning, options)).rejects.toThrow('more than the limit of 0.2 s');
-  await expect(analyser.lineage(spinning, options)).rejects.toThrow('more than the limit of 0.2 s');
+  await expect(lineage(spinning, options)).rejects.toThrow('more than the limit of 0.2 s');
+  await expect(lineage(spinning, options)).rejects.toThrow('more than the limit of 0.2 s');
 });
 
 test('closing stops the analyses in progress', async () => {
   start();
-  const stopped = expect(analyser.lineage(tree({ 'models/stall.sql': 'select 1' }), options)).rejects.toThrow(
-    'stopped',
-  );
+  const stopped = expect(lineage(tree({ 'models/stall.sql': 'select 1' }), options)).rejects.toThrow('stopped');
   await analyser.close();
   await stopped;
 });

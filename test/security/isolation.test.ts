@@ -4,7 +4,6 @@ import { githubKey, indexCheckout } from '../../src/history/index.js';
 import { ingestArtifact } from '../../src/ingest/index.js';
 import { openWorkspace } from '../../src/project/workspace.js';
 import { ask } from '../../src/questions/index.js';
-import { reviewChange } from '../../src/review/review.js';
 import { chooseRepository } from '../../src/slack/repository.js';
 import { apiRoutes } from '../../src/web/api/index.js';
 import { PROJECT } from '../github/project.js';
@@ -14,6 +13,7 @@ import type { HostedRepository } from '../support/github/repository.js';
 import { commit, folder, git, repository } from '../support/repository.js';
 import { SlackDouble } from '../support/slack-double.js';
 import { Visitor } from '../support/visitor.js';
+import { reviewChange } from '../support/review.js';
 import { askInSlack, askOnPull, bytesUnder, ingest, INGEST_TOKEN, posted } from './support.js';
 
 const orders = (term: string) => ({

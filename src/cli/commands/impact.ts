@@ -6,7 +6,7 @@ import { type Verdict, VERDICTS } from '../../impact/impact.js';
 import { operatorEnvironment, withdrawSecrets } from '../../secrets/index.js';
 import { type Format, parseCount, type ProjectOptions, withProjectOptions } from '../options.js';
 import { print, printImpact, printJson, warn } from '../output.js';
-import { inSession, inWorkspace } from '../session.js';
+import { inProject, inWorkspace } from '../session.js';
 import { EXIT } from '../status.js';
 
 interface ImpactOptions extends ProjectOptions {
@@ -21,9 +21,9 @@ interface ImpactOptions extends ProjectOptions {
 type Mode = (options: ImpactOptions) => Promise<Verdict | undefined>;
 
 const ofCheckout: Mode = async (options) => {
-  const result = await inSession(options, async ({ analyser, onProgress }) => {
-    const { checkoutImpact } = await import('../../review/checkout.js');
-    return checkoutImpact({ analyser }, { ...options, onProgress });
+  const result = await inProject(options, async (project, onProgress) => {
+    const { comparedImpact, review } = await import('../../review/review.js');
+    return comparedImpact(await review(project, options.base, options.head, { onProgress }));
   });
   await printImpact(result, options.format);
   return result.verdict;

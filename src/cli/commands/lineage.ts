@@ -5,7 +5,7 @@ import { printable } from '../failure.js';
 import { lineageJson, renderedSql } from '../lineage-json.js';
 import { type ProjectOptions, withProjectOptions } from '../options.js';
 import { print, printJson, wantsColour } from '../output.js';
-import { inSession } from '../session.js';
+import { inProject } from '../session.js';
 import { commitJson } from '../versions-json.js';
 
 interface LineageOptions extends ProjectOptions {
@@ -14,12 +14,9 @@ interface LineageOptions extends ProjectOptions {
 }
 
 function readEstate(options: LineageOptions): Promise<{ estate: Estate; commit?: Commit }> {
-  const { asOf } = options;
+  const { asOf, sql } = options;
   if (asOf !== undefined) return import('../../history/index.js').then((history) => history.lineageAsOf(options, asOf));
-  return inSession(options, async ({ analyser, onProgress }) => {
-    const { checkoutLineage } = await import('../../project/lineage.js');
-    return { estate: await checkoutLineage({ analyser }, { ...options, onProgress }) };
-  });
+  return inProject(options, async (project, onProgress) => ({ estate: await project.estate({ sql, onProgress }) }));
 }
 
 async function lineage(name: string | undefined, options: LineageOptions): Promise<void> {

@@ -104,3 +104,14 @@ export async function codePaths(tree: FileTree, dir: string): Promise<string[]> 
     : [PROJECT_FILE, ...TOP_FILES, ...USUAL_FOLDERS, ...listed];
   return paths.map((path) => joinPath(dir, path));
 }
+
+/** The projects' folders and those of their local packages, at any depth. One outside the tree starts with `..`. */
+export async function foldersRead(tree: FileTree, projects: readonly string[]): Promise<string[]> {
+  const folders = new Set(projects);
+  for (const folder of folders) {
+    const { packages, locked = [] } = await declaredPackages(tree, folder);
+    for (const { kind, source } of [...packages, ...locked])
+      if (kind === 'local') folders.add(joinPath(folder, source));
+  }
+  return [...folders];
+}

@@ -62,3 +62,5 @@ export function analysedAmong(paths: Iterable<string>): (path: string) => boolea
     isRelevantFile(path) ||
     (!isInstalled(path) && (isJobFile(path) || (!isProse(path) && dirs.some((dir) => isInside(path, dir)))));
 }
+
+export const isProjectFile = (file: string): boolean => file === PROJECT_FILE || file.endsWith(`/${PROJECT_FILE}`);

@@ -1,4 +1,3 @@
-import { withInputErrors } from '../../errors/input.js';
 import { type Asset, type Estate, isBuilt } from '../../estate/index.js';
 import { openHistory } from '../../history/index.js';
 import type { Workspace } from '../../project/workspace.js';
@@ -57,21 +56,19 @@ function analysis(estate: Estate, claims: ReadonlyMap<string, Claim>): Pick<Cove
 }
 
 /** What is known of the default branch and of the warehouse, what is not, and who owns it. */
-export function coverageOf(workspace: Workspace, repository: ServedRepository, now: number): Promise<Coverage> {
-  return withInputErrors(async () => {
-    const { store } = workspace;
-    const { estate, commit, codeOwners, notes } = await readEstate(workspace, repository, now);
-    const outside = new Datasets(store, now);
-    const datasets = await outside.list();
-    const claims = claimsOn(estate, codeOwners, { datasets, readers: await outside.readers() });
-    return {
-      commit,
-      namespaces: namespaceCoverage(estate, datasets, await jobNamespaces(store)),
-      connectors: connectorHealth(await new Feeds(store).all(), now),
-      ...analysis(estate, claims),
-      problems: estate.problems,
-      ...ownership([...claims.values()]),
-      notes,
-    };
-  });
+export async function coverageOf(workspace: Workspace, repository: ServedRepository, now: number): Promise<Coverage> {
+  const { store } = workspace;
+  const { estate, commit, codeOwners, notes } = await readEstate(workspace, repository, now);
+  const outside = new Datasets(store, now);
+  const datasets = await outside.list();
+  const claims = claimsOn(estate, codeOwners, { datasets, readers: await outside.readers() });
+  return {
+    commit,
+    namespaces: namespaceCoverage(estate, datasets, await jobNamespaces(store)),
+    connectors: connectorHealth(await new Feeds(store).all(), now),
+    ...analysis(estate, claims),
+    problems: estate.problems,
+    ...ownership([...claims.values()]),
+    notes,
+  };
 }

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { InputError, messageOf } from '../../errors/input.js';
-import { openRepository, originUrl, RepositoryError } from '../../git/index.js';
+import { originUrl } from '../../git/index.js';
 import { indexCheckout, type IndexProgress } from '../../history/index.js';
 import { checkoutKey, originOf } from '../../history/keys.js';
-import { type CheckoutRequest, locateFolder } from '../../project/checkout.js';
+import { type FolderOptions, Project } from '../../project/project.js';
 import type { Workspace } from '../../project/workspace.js';
 import { CheckoutPulls } from '../../review/pulls/index.js';
 import type { Catalogue, Indexing, ListedRepository } from './repository.js';
@@ -12,19 +12,9 @@ const ID = 'local';
 /** Older merges are analysed when they are opened. */
 const MERGES_PREPARED = 10;
 
-export interface LocalRequest extends Omit<CheckoutRequest, 'onProgress'> {
+interface LocalRequest extends FolderOptions {
   /** By default, the default branch. */
   readonly branch?: string;
-}
-
-async function webAddress(folder: string): Promise<string | undefined> {
-  try {
-    const origin = originOf((await originUrl((await openRepository(folder)).root)) ?? '');
-    return origin && `https://${origin}`;
-  } catch (error) {
-    if (error instanceof RepositoryError) return undefined;
-    throw error;
-  }
 }
 
 /** A folder on this machine. It can be read at once, and gains its history as that is indexed. */
@@ -42,8 +32,9 @@ export class LocalProject implements Catalogue {
   }
 
   static async at(workspace: Workspace, request: LocalRequest): Promise<LocalProject> {
-    const project = locateFolder(request.project);
-    return new LocalProject(workspace, { ...request, project, dataDir: workspace.dataDir }, await webAddress(project));
+    const { folder, git } = await Project.inFolder(workspace, request);
+    const origin = git && originOf((await originUrl(git.root)) ?? '');
+    return new LocalProject(workspace, { ...request, project: folder }, origin && `https://${origin}`);
   }
 
   /** Ends after the commit at which `signal` aborts. The next run goes on from there. */

@@ -3,8 +3,8 @@ import { TransientError } from '../../errors/transient.js';
 import { mirrorPullRequest } from '../../git/index.js';
 import { githubKey, repositoryKeyOf } from '../../history/index.js';
 import { checkoutHolding, hasCommit } from '../../project/checkout-pull.js';
+import type { MirrorOptions } from '../../project/project.js';
 import type { Workspace } from '../../project/workspace.js';
-import type { ReviewRequest } from '../../review/review.js';
 import type { Findings } from '../outcome.js';
 import { reviewToPost } from '../review-to-post.js';
 import type { Run } from './environment.js';
@@ -22,7 +22,7 @@ export interface Subject {
   readonly folder: string;
 }
 
-type Source = Pick<ReviewRequest, 'repository' | 'base' | 'repositoryKey'>;
+type Source = Pick<MirrorOptions, 'repository' | 'base' | 'repositoryKey'>;
 
 /** Absent when a force-push has taken the commit away. */
 async function fetchPull(dataDir: string, { run, pull, headSha }: Subject): Promise<Source | undefined> {

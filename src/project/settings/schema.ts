@@ -111,5 +111,3 @@ export const DEFAULT_SETTINGS: Settings = SETTINGS.parse({});
 export function compileSettings({ dialect, target, vars, env }: Settings, dirs: readonly string[]): CompileSettings {
   return { dirs, dialect, target, vars, env };
 }
-
-export const projectFolders = ({ projects }: Settings): readonly string[] => (projects.length > 0 ? projects : ['.']);

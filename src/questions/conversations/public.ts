@@ -29,7 +29,7 @@ function needsOnlyFiles(operation: Operation): boolean {
  * than filtering its answer: even the candidates for a mistyped name could give away a dashboard.
  */
 export async function askInPublic(
-  { analyser }: Workspace,
+  { analyser, dataDir }: Workspace,
   scope: AskScope,
   text: string,
   options: AskOptions,
@@ -37,7 +37,7 @@ export async function askInPublic(
   const { ask } = await import('../index.js');
   const store = await openEmptyStore();
   try {
-    const answer = await ask({ analyser, store }, scope, text, { ...options, plugins: {} });
+    const answer = await ask({ analyser, dataDir, store }, scope, text, { ...options, plugins: {} });
     return needsOnlyFiles(answer.operation) ? { ...answer, notes: [LOWER_BOUND, ...answer.notes] } : undefined;
   } finally {
     await store.destroy();

@@ -1,11 +1,10 @@
 import path from 'node:path';
 import type { Answer, Thread } from '../../ask/index.js';
-import { mirroredBranch, openRepository } from '../../git/index.js';
+import { mirroredBranch } from '../../git/index.js';
 import { githubIdIn } from '../../history/keys.js';
-import { readCodeOwners } from '../../project/code-owners.js';
+import { Project } from '../../project/project.js';
 import type { Workspace } from '../../project/workspace.js';
 import { allHistories, type Store } from '../../store/index.js';
-import { settingsAt } from './pull-request.js';
 
 const NO_FILES = 'The server has no copy of the default branch, so `.callisto.yml` and `CODEOWNERS` were not read.';
 
@@ -29,8 +28,8 @@ export async function mirroredFiles(dataDir: string, key: string) {
   const id = githubIdIn(key);
   const mirror = id === undefined ? undefined : await mirroredBranch(dataDir, Number(id));
   if (!mirror) return {};
-  const { dir, tip } = mirror;
-  return { settings: await settingsAt(dir, tip), codeOwners: await readCodeOwners(await openRepository(dir), tip) };
+  const project = await Project.inMirror(undefined, { repository: mirror.dir, base: mirror.tip });
+  return { settings: project.settings, codeOwners: await project.owners(mirror.tip) };
 }
 
 /** Answers about the default branch. */

@@ -1,17 +1,18 @@
 import { LRUCache } from 'lru-cache';
 import { InputError } from '../../errors/input.js';
-import { findDefaultBranch, openRepository, RepositoryError, runGit } from '../../git/index.js';
+import { findDefaultBranch, RepositoryError, runGit } from '../../git/index.js';
 import { openHistory } from '../../history/index.js';
+import { type FolderOptions, Project } from '../../project/project.js';
 import type { Workspace } from '../../project/workspace.js';
 import { HOUR } from '../../runtime/durations.js';
 import type { Commit } from '../../runtime/index.js';
-import { checkoutImpact, type ImpactRequest } from '../checkout.js';
+import { review } from '../review.js';
 import type { Pull, PullRecord, Pulls, ReportSummary } from './pull.js';
 import { impactReport, noticeReport, WORK_TREE, type WrittenReport } from './reports.js';
 
-export interface Checkout {
+interface Checkout {
   /** Its `base` is the branch that production runs. */
-  readonly request: Omit<ImpactRequest, 'head'> & { readonly project: string };
+  readonly request: FolderOptions & { readonly base?: string };
   /** Of its history. */
   readonly key: string;
   readonly url?: string;
@@ -99,11 +100,11 @@ export class CheckoutPulls implements Pulls {
 
   /** There is none outside git, or with no base to compare it with. */
   private async workTree(): Promise<Entry[]> {
-    const { project, base } = this.checkout.request;
+    const { request } = this.checkout;
     try {
-      const repository = await openRepository(project);
+      const { repository } = await Project.inFolder(this.workspace, request);
       const branch = (await runGit(repository.root, ['branch', '--show-current'])).trim() || undefined;
-      const against = (base ?? (await findDefaultBranch(repository))).replace(/^refs\/(heads|remotes)\//, '');
+      const against = (request.base ?? (await findDefaultBranch(repository))).replace(/^refs\/(heads|remotes)\//, '');
       const title = `Your work tree against ${against}`;
       return [{ pull: { id: WORK_TREE, title, state: 'local', base: against, branch, updatedAt: Date.now() } }];
     } catch (error) {
@@ -130,11 +131,8 @@ export class CheckoutPulls implements Pulls {
   private async analyse({ base, head }: Entry): Promise<WrittenReport> {
     const { request, url: repositoryUrl, now = Date.now() } = this.checkout;
     try {
-      const { compared, ...impact } = await checkoutImpact(this.workspace, {
-        ...request,
-        base: base ?? request.base,
-        head,
-      });
+      const project = await Project.inFolder(this.workspace, request);
+      const { compared, impact } = await review(project, base ?? request.base, head);
       return impactReport(impact, { ...compared, ...(base && { base: undefined }), repositoryUrl }, now);
     } catch (error) {
       if (error instanceof InputError) return noticeReport({ kind: 'bad-input', message: error.message }, head, now);

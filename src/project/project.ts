@@ -1,0 +1,253 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import type { CompileSettings, FileTree } from '../dbt/index.js';
+// Past dbt's index, which would load the whole compiler into the calling process.
+import { foldersRead } from '../dbt/project/declarations.js';
+import { findProjects, isProjectFile, PROJECT_FILE } from '../dbt/project/find.js';
+import { InputError } from '../errors/input.js';
+import type { Estate } from '../estate/index.js';
+import {
+  findDefaultBranch,
+  isIgnored,
+  listCommit,
+  listFolder,
+  type Listing,
+  listWorkTree,
+  openRepository,
+  openTree,
+  pathFromRoot,
+  type Repository,
+  RepositoryError,
+  resolveCommit,
+} from '../git/index.js';
+import type { AnalysisOptions } from '../sandbox/protocol.js';
+import { type ArtifactFiles, readArtifacts } from './artifacts.js';
+import { locateFolder } from './checkout.js';
+import { type CodeOwners, readCodeOwners } from './code-owners.js';
+import { openDeclarations, projectNames, type Root } from './package-requests.js';
+import { openRevisions, type PackageAccess, type Revisions } from './revisions.js';
+import { isSettingsFile, settingsInTree, settingsOnDisk } from './settings/load.js';
+import { compileSettings, type Settings } from './settings/schema.js';
+import type { Workspace } from './workspace.js';
+
+/** What a project is analysed with. A quick local run has no store open. */
+export type Host = Pick<Workspace, 'analyser' | 'dataDir'> & Partial<Pick<Workspace, 'store'>>;
+
+/** Paths are as the user typed them. */
+export interface FolderOptions extends ArtifactFiles {
+  /** A dbt project, or a folder holding several. */
+  readonly project?: string;
+  readonly config?: string;
+  /** Passes over a settings file in the project's own folder, as the App does. */
+  readonly rootSettingsOnly?: boolean;
+}
+
+export interface MirrorOptions extends PackageAccess {
+  /** A mirror, or any clone: only its commits are read. */
+  readonly repository: string;
+  /** The revision whose settings apply, so that a change never decides how it is judged. */
+  readonly base: string;
+  /** The key of its history in the store. */
+  readonly repositoryKey?: string;
+}
+
+interface Source {
+  readonly folder: string;
+  /** The repository, or why there is none. */
+  readonly git: Repository | RepositoryError;
+  readonly readSettings: (root: string) => Settings;
+  readonly access: PackageAccess;
+  readonly artifacts?: ArtifactFiles;
+  readonly key?: string;
+  /** The folders in the `projects` setting that hold no dbt project at a mirror's base. */
+  readonly notAtBase?: readonly string[];
+}
+
+const outlineOf = (repository: Repository, listing: Listing): FileTree =>
+  openTree(repository, listing, (file) => isSettingsFile(file) || isProjectFile(file));
+
+/** Those of `dirs` that hold no dbt project in any of the trees. */
+const withoutProject = (trees: readonly FileTree[], dirs: readonly string[]): string[] =>
+  dirs.filter((dir) => trees.every((tree) => findProjects(tree, [dir]).length === 0));
+
+function requireProjects(root: string, trees: readonly FileTree[], dirs: readonly string[]): void {
+  const empty = withoutProject(trees, dirs).map((dir) => path.join(root, dir));
+  if (empty.length === 0) return;
+  throw new InputError(
+    `No dbt project in ${empty.join(' or ')}: found no ${PROJECT_FILE}. Name the project's folder with --project, or \`projects\` in the settings.`,
+  );
+}
+
+const isWithin = (folder: string, root: string): boolean => pathFromRoot(root, folder).split('/')[0] !== '..';
+
+/** With no repository to bound it, the root rises until it holds every `local: ../` package as well. */
+async function listPlainFolder(folder: string, asked: readonly string[]) {
+  const listed = [folder];
+  for (let root = folder; ;) {
+    const listing = new Map(listed.flatMap((dir) => [...listFolder(root, pathFromRoot(root, dir))]));
+    const dirs = asked.map((dir) => pathFromRoot(root, path.join(folder, dir)));
+    const place: Root = { root, objectFormat: 'sha1' };
+    const tree = openDeclarations(place, listing);
+    const unlisted = (await foldersRead(tree, findProjects(tree, dirs)))
+      .map((dir) => path.join(root, dir))
+      .filter((dir) => !listed.some((known) => isWithin(dir, known)) && existsSync(path.join(dir, PROJECT_FILE)));
+    if (unlisted.length === 0) return { place, listing, dirs };
+    listed.push(...unlisted);
+    for (const dir of unlisted) while (!isWithin(dir, root)) root = path.dirname(root);
+  }
+}
+
+/** A folder or a mirror: its settings and owners, and its files or estate at a revision. No revision means the work tree. */
+export class Project<H = Host> {
+  readonly folder: string;
+  /** Absent outside git. */
+  readonly git?: Repository;
+  /** Of its history, where the caller knows it. */
+  readonly key?: string;
+  #settings?: Settings;
+  #compileSettings?: CompileSettings;
+
+  private constructor(
+    readonly host: H,
+    private readonly source: Source,
+  ) {
+    this.folder = source.folder;
+    this.git = source.git instanceof RepositoryError ? undefined : source.git;
+    this.key = source.key;
+  }
+
+  /** A folder on this machine, with the settings on disk. It need not be in git. */
+  static async inFolder<H>(host: H, options: FolderOptions): Promise<Project<H>> {
+    const folder = locateFolder(options.project);
+    const git = await openRepository(folder).catch((error: unknown) => {
+      if (error instanceof RepositoryError) return error;
+      throw error;
+    });
+    const readSettings = (root: string) =>
+      settingsOnDisk(options.config, options.rootSettingsOnly ? [root] : [folder, root]);
+    return new Project(host, { folder, git, readSettings, artifacts: options, access: { credentials: 'own' } });
+  }
+
+  static async inMirror<H>(host: H, options: MirrorOptions): Promise<Project<H>> {
+    const { base, cloneUrl, credentials, repositoryKey: key } = options;
+    const git = await openRepository(options.repository);
+    const outline = outlineOf(git, await listCommit(git, await resolveCommit(git, base)));
+    const settings = await settingsInTree(outline);
+    const notAtBase = withoutProject([outline], settings.projects);
+    const access = { cloneUrl, credentials };
+    return new Project(host, { folder: git.root, git, readSettings: () => settings, access, key, notAtBase });
+  }
+
+  /** Outside git, it throws the reason. */
+  get repository(): Repository {
+    if (this.source.git instanceof RepositoryError) throw this.source.git;
+    return this.source.git;
+  }
+
+  get root(): string {
+    return this.git?.root ?? this.folder;
+  }
+
+  /** Read on first use, as `init` must work beside a broken file. */
+  get settings(): Settings {
+    return (this.#settings ??= this.source.readSettings(this.root));
+  }
+
+  /** Where to look for dbt projects, from the root. The `projects` setting applies only to the whole repository. */
+  get dirs(): readonly string[] {
+    if (this.folder !== this.root) return [pathFromRoot(this.root, this.folder)];
+    return this.settings.projects.length > 0 ? this.settings.projects : ['.'];
+  }
+
+  get compileSettings(): CompileSettings {
+    const { artifacts } = this.source;
+    this.#compileSettings ??= {
+      ...compileSettings(this.settings, this.dirs),
+      ...(artifacts && readArtifacts(artifacts)),
+    };
+    return this.#compileSettings;
+  }
+
+  /** The branch that production runs, for the commands that take `--branch`. */
+  async branch(named?: string): Promise<{ branch: string; tip: string }> {
+    const { repository } = this;
+    const branch =
+      named ??
+      (await findDefaultBranch(repository).catch((error: unknown) => {
+        throw error instanceof RepositoryError ? new InputError(error.message.replace('--base', '--branch')) : error;
+      }));
+    return { branch, tip: await resolveCommit(repository, branch) };
+  }
+
+  /** The folders of the dbt projects under `dirs`. */
+  async dbtProjects(commit: string | undefined, dirs = this.dirs): Promise<string[]> {
+    return findProjects(outlineOf(this.repository, await this.list(commit)), dirs);
+  }
+
+  /** What the dbt projects call themselves. */
+  async dbtNames(commit: string): Promise<string[]> {
+    return projectNames(this.repository, await this.list(commit), this.dirs);
+  }
+
+  async owners(commit: string): Promise<CodeOwners> {
+    return readCodeOwners(this.repository, await this.list(commit));
+  }
+
+  /** The files of two commits, each with its packages. What only the head asks for is trusted less. */
+  async trees(this: Project, base: string | undefined, head: string | undefined): Promise<Revisions> {
+    const listing = this.list(base);
+    const [before, after] = await Promise.all([listing, head === base ? listing : this.list(head)]);
+    return this.withPackages(this.repository, before, after, this.dirs);
+  }
+
+  async estateAt(this: Project, commit: string, base: string): Promise<Estate> {
+    const { trees } = await this.trees(base, commit);
+    const head = { base: trees.head, head: trees.head };
+    return this.host.analyser.run('lineage', head, { settings: this.compileSettings, sql: true });
+  }
+
+  /** The estate as it is on disk now. It needs no git. */
+  async estate(this: Project, options: Pick<AnalysisOptions, 'sql' | 'onProgress'> = {}): Promise<Estate> {
+    const { git, folder, source } = this;
+    const isTracked = git !== undefined && !git.bare && !(await this.isIgnored());
+    const noGit = new RepositoryError(`${folder} is not tracked.`);
+    const project = isTracked ? this : new Project(this.host, { ...source, git: noGit });
+    const settings = project.compileSettings;
+    const { place, listing, dirs } = isTracked
+      ? { place: git, listing: await this.list(undefined), dirs: settings.dirs }
+      : await listPlainFolder(folder, settings.dirs);
+    const { trees } = await this.withPackages(place, listing, listing, dirs);
+    requireProjects(place.root, [trees.head], dirs);
+    const { sql, onProgress } = options;
+    return this.host.analyser.run('lineage', trees, { sql, onProgress, settings: { ...settings, dirs } });
+  }
+
+  async requireProjects(trees: readonly FileTree[]): Promise<void> {
+    if (withoutProject(trees, this.dirs).length > 0 && (await this.isIgnored()))
+      throw new InputError(
+        `Git ignores ${this.folder}, so it has no history to compare. Commit it, or use \`callisto lineage\`.`,
+      );
+    requireProjects(this.root, trees, this.dirs);
+  }
+
+  /** A typo in `projects` would otherwise pass every pull request as touching no dbt project. */
+  requireListedProjects(trees: readonly FileTree[]): void {
+    const [empty] = withoutProject(trees, this.source.notAtBase ?? []);
+    if (empty === undefined) return;
+    throw new InputError(
+      `The \`projects\` setting names "${empty}", which holds no dbt project. Correct it in .callisto.yml.`,
+    );
+  }
+
+  private isIgnored(): Promise<boolean> {
+    return isIgnored(this.repository, pathFromRoot(this.root, this.folder));
+  }
+
+  private list(commit: string | undefined): Promise<Listing> {
+    return commit === undefined ? listWorkTree(this.repository) : listCommit(this.repository, commit);
+  }
+
+  private withPackages(this: Project, root: Root, base: Listing, head: Listing, dirs: readonly string[]) {
+    return openRevisions(root, { base, head }, { ...this.source.access, dataDir: this.host.dataDir, dirs });
+  }
+}
