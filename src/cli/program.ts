@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { Command } from 'commander';
+import { Command, CommanderError } from 'commander';
 import { addAsk } from './commands/ask.js';
 import { addDataCommands } from './commands/data.js';
 import { addDemo } from './commands/demo.js';
@@ -17,8 +17,9 @@ import { addSync } from './commands/sync.js';
 import { addUi } from './commands/ui.js';
 import { addVersions } from './commands/versions.js';
 import { withEnvFile } from './env-file.js';
-import { printable } from './failure.js';
+import { printable, reportFailure } from './failure.js';
 import { type CommonOptions, withCommonOptions } from './options.js';
+import { EXIT } from './status.js';
 
 function addServe(program: Command): void {
   const command = program
@@ -88,4 +89,14 @@ Exit status: 0 done, 1 --fail-on was reached or doctor found a problem, 2 bad us
   addGroup(program, 'In a checkout:', ON_A_CHECKOUT);
   addGroup(program, 'For the server (these read .env):', FOR_THE_OPERATOR).forEach(withEnvFile);
   return program;
+}
+
+/** Sets the exit status and lets the process end by itself: `process.exit` would cut piped output short. */
+export async function run(args: readonly string[]): Promise<void> {
+  try {
+    await createProgram().parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.badInput;
+    else await reportFailure(error);
+  }
 }

@@ -1,15 +1,16 @@
 import { spawnSync } from 'node:child_process';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
-import { callisto, callistoJson, MAIN } from '../support/cli.js';
+import { MAIN } from '../support/cli.js';
+import { callisto, callistoJson } from '../support/commands.js';
 import { folder } from '../support/repository.js';
 
 const QUESTION = 'why did net_revenue drop on Monday?';
 const dataDir = folder();
 const inExample = ['--project', path.join(dataDir, 'example'), '--data-dir', dataDir, '--now', '2026-03-10T09:00:00Z'];
 
-test('the demo answers why net_revenue dropped, and `ask` goes on from it', () => {
-  const { cause, ruledOut, readers } = callistoJson(dataDir, ['demo', '--ask', QUESTION, '--data-dir', dataDir]);
+test('the demo answers why net_revenue dropped, and `ask` goes on from it', async () => {
+  const { cause, ruledOut, readers } = await callistoJson(dataDir, ['demo', '--ask', QUESTION, '--data-dir', dataDir]);
   expect(cause).toMatchObject({
     kind: 'definition-change',
     name: 'stg_orders',
@@ -23,7 +24,7 @@ test('the demo answers why net_revenue dropped, and `ask` goes on from it', () =
     expect.arrayContaining(['value', 'gross', 'aov']),
   );
 
-  expect(callisto(dataDir, ['ask', QUESTION, '--postmortem', ...inExample]).stdout).toMatch(
+  expect((await callisto(dataDir, ['ask', QUESTION, '--postmortem', ...inExample])).stdout).toMatch(
     /^# Postmortem: `\w+\.net_revenue`/,
   );
 
@@ -42,8 +43,8 @@ test('the demo answers why net_revenue dropped, and `ask` goes on from it', () =
   ]);
 }, 240_000);
 
-test('a bad --now names the fix', () => {
-  expect(callisto(dataDir, ['ask', 'help', '--now', 'Monday'])).toMatchObject({
+test('a bad --now names the fix', async () => {
+  expect(await callisto(dataDir, ['ask', 'help', '--now', 'Monday'])).toMatchObject({
     status: 2,
     cause: expect.stringContaining('ISO time'),
   });

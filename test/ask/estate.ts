@@ -7,10 +7,11 @@ import { afterAll, beforeAll } from '@jest/globals';
 import { indexCheckout } from '../../src/history/index.js';
 import { checkoutKey } from '../../src/history/keys.js';
 import { DEFAULT_SETTINGS } from '../../src/project/settings/schema.js';
-import { openWorkspace, type Workspace } from '../../src/project/workspace.js';
+import type { Workspace } from '../../src/project/workspace.js';
 import { ask, type AskOptions } from '../../src/questions/index.js';
 import { datasetOf, type Observations, type Run } from '../../src/runtime/index.js';
 import { Feeds, recordObservations } from '../../src/store/index.js';
+import { testWorkspace } from '../support/analyser.js';
 import { folder, write } from '../support/repository.js';
 
 const DAY = 86_400_000;
@@ -224,7 +225,7 @@ export function shop() {
       commits[/#\d+/.exec(subject)?.[0] ?? subject] = sha;
       merges.push({ sha, time: Date.parse(at) });
     }
-    workspace = await openWorkspace({ dataDir: folder() });
+    workspace = await testWorkspace();
     await indexCheckout(workspace, { project, dataDir: workspace.dataDir });
   }, 240_000);
   afterAll(() => workspace.close());

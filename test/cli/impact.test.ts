@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
-import { callisto, callistoJson } from '../support/cli.js';
+import * as built from '../support/cli.js';
+import { callisto, callistoJson } from '../support/commands.js';
 import { commit, folder, git, repository, write } from '../support/repository.js';
 import { ADD_TAX, DOUBLE_AMOUNT, DROP_AMOUNT, SHOP, under } from '../support/shop.js';
 
@@ -10,7 +11,7 @@ test('by default, compares the work tree with the default branch, and leaves the
   git(dir, 'switch', '-qc', 'feature');
   commit(dir, DOUBLE_AMOUNT);
   write(dir, { 'models/fresh.sql': 'select 1 as one' });
-  const { verdict, models } = callistoJson(path.join(dir, 'models'), ['impact']);
+  const { verdict, models } = built.callistoJson(path.join(dir, 'models'), ['impact']);
   expect(verdict).toBe('changes-data');
   expect(Object.fromEntries(models.map(({ name, values, added }) => [name, [values, added]]))).toEqual({
     orders: [['amount'], []],
@@ -20,26 +21,26 @@ test('by default, compares the work tree with the default branch, and leaves the
   expect(git(dir, 'status', '--porcelain', '--ignored')).toBe('?? models/fresh.sql');
 });
 
-test('--head leaves the work tree out', () => {
+test('--head leaves the work tree out', async () => {
   const dir = repository(SHOP);
   commit(dir, ADD_TAX);
   write(dir, DROP_AMOUNT);
-  expect(callistoJson(folder(), ['impact', '--project', dir, '--base', 'HEAD^', '--head', 'HEAD']).verdict).toBe(
-    'additive',
-  );
+  expect(
+    (await callistoJson(folder(), ['impact', '--project', dir, '--base', 'HEAD^', '--head', 'HEAD'])).verdict,
+  ).toBe('additive');
 });
 
-test('a change outside the project is no change', () => {
+test('a change outside the project is no change', async () => {
   const dir = write(repository(under('transform', SHOP)), { 'app.py': '' });
-  expect(callistoJson(dir, ['impact'])).toMatchObject({ verdict: 'no-change', models: [], modelCount: 2 });
+  expect(await callistoJson(dir, ['impact'])).toMatchObject({ verdict: 'no-change', models: [], modelCount: 2 });
 });
 
 test.each([
   ['breaking', 0],
   ['changes-data', 1],
   ['unknown', 1],
-])('data that changes under --fail-on %s exits with %i, and still prints the comment', (verdict, status) => {
-  const run = callisto(write(repository(SHOP), DOUBLE_AMOUNT), [
+])('data that changes under --fail-on %s exits with %i, and still prints the comment', async (verdict, status) => {
+  const run = await callisto(write(repository(SHOP), DOUBLE_AMOUNT), [
     'impact',
     '--fail-on',
     verdict,
@@ -49,9 +50,9 @@ test.each([
   expect(run).toMatchObject({ status, stdout: expect.stringMatching(/^<!--[^]*revenue/) });
 });
 
-test('one bad model does not cost the rest their report', () => {
+test('one bad model does not cost the rest their report', async () => {
   const dir = write(repository(SHOP), { ...DOUBLE_AMOUNT, 'models/bad.sql': 'select 1\n{% if %}' });
-  const { models } = callistoJson(dir, ['impact']);
+  const { models } = await callistoJson(dir, ['impact']);
   const bad = models.find(({ name }) => name === 'bad');
   expect([...bad.faults, ...bad.gaps]).toMatchObject([{ file: 'models/bad.sql', line: 2 }]);
   expect(models.find(({ name }) => name === 'revenue').values).toEqual(['total']);
@@ -60,7 +61,7 @@ test('one bad model does not cost the rest their report', () => {
 test.each([
   ['dbt_packages', ''],
   ['vendor', 'packages-install-path: vendor'],
-])('packages installed in %s serve both revisions', (installPath, setting) => {
+])('packages installed in %s serve both revisions', async (installPath, setting) => {
   const model = (column) => ({
     'models/cents.sql': `select {{ money.cents('${column}') }} as cents from {{ ref('orders') }}`,
   });
@@ -77,15 +78,15 @@ test.each([
     'macros/cents.sql': '{% macro cents(x) %}{{ x }} * 100{% endmacro %}',
   };
   write(dir, under(`${installPath}/money`, money));
-  const { models } = callistoJson(dir, ['impact', '--base', 'HEAD^', '--head', 'HEAD']);
+  const { models } = await callistoJson(dir, ['impact', '--base', 'HEAD^', '--head', 'HEAD']);
   expect(models).toMatchObject([{ name: 'cents', values: ['cents'], unknown: false }]);
 });
 
-test('a local package is read at each revision, and not through its installed link', () => {
+test('a local package is read at each revision, and not through its installed link', async () => {
   const tests = { 'dbt_project.yml': 'name: tests', 'packages.yml': 'packages:\n  - local: ../' };
   const dir = repository({ ...SHOP, ...under('tests', tests), '.gitignore': 'dbt_packages' });
   write(dir, { 'tests/dbt_packages/shop': { link: dir }, ...DROP_AMOUNT });
-  const { models } = callistoJson(dir, ['impact', '--project', 'tests']);
+  const { models } = await callistoJson(dir, ['impact', '--project', 'tests']);
   expect(models).toMatchObject([
     { id: 'model.shop.orders', removed: ['amount'], location: { file: 'models/orders.sql' } },
     { id: 'model.shop.revenue', fails: true },
@@ -95,7 +96,7 @@ test('a local package is read at each revision, and not through its installed li
 test('a warm cache and a damaged one give the same answer as a cold one', () => {
   const dir = write(repository(SHOP), DROP_AMOUNT);
   const dataDir = folder();
-  const run = () => callistoJson(dir, ['impact', '--data-dir', dataDir]);
+  const run = () => built.callistoJson(dir, ['impact', '--data-dir', dataDir]);
   const cold = run();
   expect(cold.verdict).toBe('breaking');
   expect(fs.readdirSync(dataDir)).toEqual(['cache.sqlite']);
@@ -105,7 +106,7 @@ test('a warm cache and a damaged one give the same answer as a cold one', () => 
 });
 
 test('the demo reports on its example, in plain text off a terminal', () => {
-  const { status, stdout, stderr } = callisto(folder(), ['demo']);
+  const { status, stdout, stderr } = built.callisto(folder(), ['demo']);
   expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
   expect(stdout).toMatch(/Impact report[^]*orders/);
   expect(stdout).not.toContain('\x1b');

@@ -4,14 +4,15 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
-import { callisto, callistoJson, MAIN } from '../support/cli.js';
+import * as built from '../support/cli.js';
+import { callisto, callistoJson } from '../support/commands.js';
 import { folder, repository, write } from '../support/repository.js';
 import { SHOP, under } from '../support/shop.js';
 
 const ids = ({ assets }) => assets.map(({ id }) => id);
 const SHOP_IDS = ['source.shop.raw.orders', 'model.shop.orders', 'model.shop.revenue'];
 
-test('gives each edge with its place and evidence, and nothing internal', () => {
+test('gives each edge with its place and evidence, and nothing internal', async () => {
   const edge = (column, line) => ({
     asset: 'source.shop.raw.orders',
     column,
@@ -19,7 +20,7 @@ test('gives each edge with its place and evidence, and nothing internal', () => 
     line,
     evidence: 'parsed',
   });
-  expect(callistoJson(folder(SHOP), ['lineage', 'orders', '--sql'])).toEqual({
+  expect(await callistoJson(folder(SHOP), ['lineage', 'orders', '--sql'])).toEqual({
     projects: [{ name: 'shop', dir: '.' }],
     problems: [],
     assets: [
@@ -50,34 +51,34 @@ test.each([
   ['models/revenue.sql', 'model.shop.revenue', ['total']],
   ['raw.orders', 'source.shop.raw.orders', []],
   ['orders.Amount', 'model.shop.orders', ['amount']],
-])('%s names %s', (name, id, columns) => {
-  expect(callistoJson(folder(SHOP), ['lineage', name]).assets).toMatchObject([
+])('%s names %s', async (name, id, columns) => {
+  expect((await callistoJson(folder(SHOP), ['lineage', name])).assets).toMatchObject([
     { id, columns: columns.map((name) => ({ name })) },
   ]);
 });
 
-test('a catalog closes a star over a source', () => {
+test('a catalog closes a star over a source', async () => {
   const columns = { B: { name: 'B', type: 'TEXT', index: 2 }, A: { name: 'A', type: 'TEXT', index: 1 } };
   const dir = folder({
     ...SHOP,
     'models/every.sql': "select * from {{ source('raw', 'orders') }}",
     'catalog.json': `\uFEFF${JSON.stringify({ metadata: {}, nodes: {}, sources: { 'source.shop.raw.orders': { columns } } })}`,
   });
-  expect(callistoJson(dir, ['lineage', 'every']).assets).toMatchObject([{ open: true, columns: [] }]);
-  expect(callistoJson(dir, ['lineage', 'every', '--catalog', 'catalog.json']).assets).toMatchObject([
+  expect((await callistoJson(dir, ['lineage', 'every'])).assets).toMatchObject([{ open: true, columns: [] }]);
+  expect((await callistoJson(dir, ['lineage', 'every', '--catalog', 'catalog.json'])).assets).toMatchObject([
     { open: false, columns: [{ name: 'a' }, { name: 'b' }] },
   ]);
 });
 
-test("settings come from --config, then the project's folder, then the root", () => {
+test("settings come from --config, then the project's folder, then the root", async () => {
   const schema = (name) => `target: { schema: ${name} }`;
   const dir = repository({ ...under('transform', SHOP), '.callisto.yml': schema('root'), 'mine.yml': schema('mine') });
-  const relation = (...args) =>
-    callistoJson(dir, ['lineage', 'orders', '--project', 'transform', ...args]).assets[0].relation;
-  expect(relation()).toBe('analytics.root.orders');
+  const relation = async (...args) =>
+    (await callistoJson(dir, ['lineage', 'orders', '--project', 'transform', ...args])).assets[0].relation;
+  expect(await relation()).toBe('analytics.root.orders');
   write(dir, { 'transform/.callisto.yaml': schema('project') });
-  expect(relation()).toBe('analytics.project.orders');
-  expect(relation('--config', 'mine.yml')).toBe('analytics.mine.orders');
+  expect(await relation()).toBe('analytics.project.orders');
+  expect(await relation('--config', 'mine.yml')).toBe('analytics.mine.orders');
 });
 
 test('templates see the env of the settings, and not the real one', () => {
@@ -86,7 +87,7 @@ test('templates see the env of the settings, and not the real one', () => {
     'models/m.sql': "select 1 as {{ env_var('GIVEN') }}, 2 as {{ env_var('REAL', 'unseen') }}",
     '.callisto.yml': 'env: { GIVEN: given }',
   });
-  expect(callistoJson(dir, ['lineage'], { REAL: 'seen' }).assets[0].columns).toMatchObject([
+  expect(built.callistoJson(dir, ['lineage'], { REAL: 'seen' }).assets[0].columns).toMatchObject([
     { name: 'given' },
     { name: 'unseen' },
   ]);
@@ -100,29 +101,29 @@ test.each([
   ['that git ignores', () => write(repository({ '.gitignore': 'apps\nlibrary' }), WITH_LIBRARY), {}],
   ['with no commits', () => write(repository(), WITH_LIBRARY), {}],
   ['on a machine without git', () => repository(WITH_LIBRARY), { PATH: '/nowhere' }],
-])('reads a folder %s, with the local package above it', (_, make, env) => {
-  const lineage = callistoJson(make(), ['lineage', '--project', 'apps/app'], env);
+])('reads a folder %s, with the local package above it', async (_, make, env) => {
+  const lineage = await callistoJson(make(), ['lineage', '--project', 'apps/app'], env);
   expect(ids(lineage)).toEqual(SHOP_IDS);
   expect(lineage.assets[1].file).toBe('library/models/orders.sql');
 });
 
-test('prints for a terminal, with the SQL when asked', () => {
-  const { stdout } = callisto(folder(SHOP), ['lineage', 'revenue', '--sql']);
+test('prints for a terminal, with the SQL when asked', async () => {
+  const { stdout } = await callisto(folder(SHOP), ['lineage', 'revenue', '--sql']);
   expect(stdout).toMatch(/total.*orders\.amount[^]*select sum\(amount\) as total from analytics\.dbt\.orders/);
 });
 
 test("keeps its data in the user's data folder by default", () => {
   const home = folder();
-  callistoJson(folder(SHOP), ['lineage'], { CALLISTO_DATA_DIR: '', XDG_DATA_HOME: home });
+  built.callistoJson(folder(SHOP), ['lineage'], { CALLISTO_DATA_DIR: '', XDG_DATA_HOME: home });
   expect(fs.existsSync(path.join(home, 'callisto/cache.sqlite'))).toBe(true);
 });
 
 test('large output survives a pipe, and a reader that leaves early causes no error', async () => {
   const literal = 'x'.repeat(900_000);
   const cwd = folder({ 'dbt_project.yml': 'name: shop', 'models/m.sql': `select '${literal}' as c` });
-  expect(callistoJson(cwd, ['lineage', '--sql']).assets[0].sql).toContain(literal);
+  expect(built.callistoJson(cwd, ['lineage', '--sql']).assets[0].sql).toContain(literal);
 
-  const child = spawn(process.execPath, [MAIN, 'lineage', '--sql', '--data-dir', folder()], { cwd });
+  const child = spawn(process.execPath, [built.MAIN, 'lineage', '--sql', '--data-dir', folder()], { cwd });
   child.stdout.once('data', () => child.stdout.destroy());
   expect(await Promise.all([text(child.stderr), once(child, 'exit')])).toEqual(['', [0, null]]);
 });

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { createProgram } from '../../src/cli/program.js';
 import { progressLine } from '../../src/cli/progress.js';
-import { callisto } from '../support/cli.js';
+import * as built from '../support/cli.js';
+import { callisto, createProgram } from '../support/commands.js';
 import { folder, repository, write } from '../support/repository.js';
 import { SHOP, under } from '../support/shop.js';
 
@@ -39,12 +39,16 @@ test.each([
   [['lineage', 'odrers'], /named "odrers"\. Did you mean orders\?/],
   [['lineage', 'orders.amont'], /No column "amont" is known in orders\. Did you mean amount\?/],
   [['lineage', 'revenu.total'], /Did you mean revenue\.total\?/],
-])('%j exits with 2 and names the cause last', (args, cause) => {
-  expect(callisto(dir, args)).toMatchObject({ status: 2, stdout: '', cause: expect.stringMatching(cause) });
+])('%j exits with 2 and names the cause last', async (args, cause) => {
+  expect(await callisto(dir, args)).toMatchObject({ status: 2, stdout: '', cause: expect.stringMatching(cause) });
+});
+
+test('the process itself ends with that status', () => {
+  expect(built.callisto(dir, ['impact', '--base', 'nope'])).toMatchObject({ status: 2, stdout: '' });
 });
 
 test('help goes to standard output, with examples', () => {
-  expect(callisto(dir, ['impact', '--help'])).toMatchObject({
+  expect(built.callisto(dir, ['impact', '--help'])).toMatchObject({
     status: 0,
     stderr: '',
     stdout: expect.stringContaining('Examples:'),

@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { LocalProject } from '../../src/explore/repositories/index.js';
-import { openWorkspace } from '../../src/project/workspace.js';
 import { recordObservations } from '../../src/store/index.js';
 import { startLocalServer } from '../../src/web/index.js';
 import { commitOn, noon, ORDERS, orders, PROJECT, REVENUE } from '../history/support.js';
+import { testWorkspace } from '../support/analyser.js';
 import { folder, repository } from '../support/repository.js';
 import { Visitor } from '../support/visitor.js';
 
@@ -63,7 +63,7 @@ const call = (path: string, query = {}, to = api) => to.get(`${path}?${new URLSe
 const get = async (path: string, query = {}, to = api) => (await call(path, query, to)).json;
 
 beforeAll(async () => {
-  workspace = await openWorkspace({ dataDir: folder() });
+  workspace = await testWorkspace();
   const project = repository();
   commitOn(project, 1, PROJECT);
   commitOn(project, 5, MODELS);

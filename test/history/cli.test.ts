@@ -2,7 +2,7 @@ import { beforeAll, expect, test } from '@jest/globals';
 import { snapshotAsOf, withHistory } from '../../src/history/index.js';
 import { compareVersions, listVersions } from '../../src/history/versions/versions.js';
 import { recordObservations } from '../../src/store/index.js';
-import { callisto } from '../support/cli.js';
+import { callisto } from '../support/commands.js';
 import { folder } from '../support/repository.js';
 import { daily, noon, ORDERS, orders } from './support.js';
 
@@ -21,8 +21,8 @@ const compare = (name, ...points) => read((store, history) => compareVersions(st
 let unfinished;
 beforeAll(async () => {
   await expect(list('orders')).rejects.toThrow('Run `callisto index`');
-  unfinished = { stdout: run('index', '--limit', '1').stdout, list: await list('orders') };
-  expect(JSON.parse(run('index', '--format', 'json').stdout)).toMatchObject({ indexed: 3, complete: true });
+  unfinished = { stdout: (await run('index', '--limit', '1')).stdout, list: await list('orders') };
+  expect(JSON.parse((await run('index', '--format', 'json')).stdout)).toMatchObject({ indexed: 3, complete: true });
 }, 60_000);
 
 test('numbers are provisional until indexing is complete', async () => {
@@ -42,7 +42,7 @@ test('a first run is the first that succeeded, in whichever job version carries 
   const times = async (name) => (await list(name)).versions.map(({ firstRun }) => firstRun?.time);
   expect(await times('orders')).toEqual([undefined, undefined, noon(5), undefined]);
   expect(await times('orders.total')).toEqual([undefined, noon(5), undefined]);
-  expect(run('versions', 'orders.total').stdout).toContain(
+  expect((await run('versions', 'orders.total')).stdout).toContain(
     `v2 (V0002)  2026-03-02 12:00 UTC · ${shas[1].slice(0, 7)} · finance · Day 2\n  First ran 2026-03-05 12:00 UTC\n  total redefined\n`,
   );
 });
@@ -53,7 +53,7 @@ test('versions are compared by label, day or commit, in either order', async () 
   expect(await labels('orders', '2026-03-02 11:59', shas[1].slice(0, 8))).toEqual(['V0001', 'V0002']);
   expect(await labels('ORDERS.Total', '2026-03-03')).toEqual(['v2', 'v3']);
   expect(await labels('orders.total', 'V0003', 'v3')).toEqual(['v2', 'v3']);
-  const { stdout } = run('versions', 'orders', 'V0003', 'V0004');
+  const { stdout } = await run('versions', 'orders', 'V0003', 'V0004');
   expect(stdout).toContain('total redefined\n    - amount - discount as total\n    + gross as total\n');
   expect(stdout).toMatch(/^-select id, amount - discount as total .*\n\+select id, gross as total /m);
 });
@@ -67,9 +67,9 @@ test('a deleted model and a removed column keep their history', async () => {
   ]);
 });
 
-test('lineage is read as of the end of a day', () => {
+test('lineage is read as of the end of a day', async () => {
   const { asOf, assets } = JSON.parse(
-    run('lineage', 'orders.total', '--as-of', '2026-03-02', '--format', 'json').stdout,
+    (await run('lineage', 'orders.total', '--as-of', '2026-03-02', '--format', 'json')).stdout,
   );
   expect(asOf).toMatchObject({ sha: shas[1], time: '2026-03-02T12:00:00.000Z' });
   expect(assets[0].columns[0].sources.map(({ column }) => column).sort()).toEqual(['amount', 'discount']);
@@ -83,5 +83,5 @@ test('bad input names its cause', async () => {
   await expect(asOf('2026-02-30')).rejects.toThrow('Cannot read "2026-02-30"');
   await expect(asOf('2026-02-28')).rejects.toThrow('The history starts at 2026-03-01');
   await expect(asOf('abcdef0123')).rejects.toThrow('is not on the indexed branch');
-  expect(run('index', '--limit', '0')).toMatchObject({ status: 2, cause: expect.stringContaining('--limit') });
+  expect(await run('index', '--limit', '0')).toMatchObject({ status: 2, cause: expect.stringContaining('--limit') });
 });

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { afterAll, beforeAll } from '@jest/globals';
 import { indexCheckout, openHistory, repositoryKeyOf } from '../../src/history/index.js';
-import { openWorkspace } from '../../src/project/workspace.js';
-import { folder, git, repository, write } from '../support/repository.js';
+import { testWorkspace } from '../support/analyser.js';
+import { git, repository, write } from '../support/repository.js';
 
 process.env.CALLISTO_OFFLINE = 'true';
 
@@ -50,7 +50,7 @@ export function indexing() {
       return { ...openHistory(store, await repositoryKeyOf(store, project)), result };
     },
   };
-  beforeAll(async () => void (shared.workspace = await openWorkspace({ dataDir: folder() })));
+  beforeAll(async () => void (shared.workspace = await testWorkspace()));
   afterAll(() => shared.workspace.close());
   return shared;
 }

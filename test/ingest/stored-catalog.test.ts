@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { ingestArtifact, withStoredArtifacts } from '../../src/ingest/index.js';
-import { openWorkspace } from '../../src/project/workspace.js';
 import { openStore } from '../../src/store/index.js';
+import { testWorkspace } from '../support/analyser.js';
 import { commit, folder, git, repository } from '../support/repository.js';
 import { checkoutImpact, reviewChange } from '../support/review.js';
 
@@ -10,7 +10,7 @@ const LISTED = `select {{ adapter.get_columns_in_relation(source('erp', 'orders'
 
 let workspace;
 beforeAll(async () => {
-  workspace = await openWorkspace({ dataDir: folder() });
+  workspace = await testWorkspace();
   const columns = { ID: { name: 'ID', type: 'NUMBER', index: 1 }, NET: { name: 'NET', type: 'NUMBER', index: 2 } };
   await ingestArtifact(workspace.store, {
     metadata: {

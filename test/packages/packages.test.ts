@@ -2,12 +2,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, afterEach, beforeEach, expect, jest, test } from '@jest/globals';
 import { reviewToPost } from '../../src/github/review-to-post.js';
-import { openWorkspace } from '../../src/project/workspace.js';
+import { testWorkspace } from '../support/analyser.js';
 import { clone, commit, type Files, folder, git, repository, write } from '../support/repository.js';
 import { checkoutImpact, checkoutLineage, reviewChange } from '../support/review.js';
 import { startHost, tarball } from './host.js';
 
-const workspace = await openWorkspace({ dataDir: folder() });
+const workspace = await testWorkspace();
 afterAll(() => workspace.close());
 
 let host: Awaited<ReturnType<typeof startHost>>;

@@ -1,13 +1,13 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { InputError } from '../../src/errors/input.js';
-import { openWorkspace } from '../../src/project/workspace.js';
-import { clone, commit, folder, git, repository } from '../support/repository.js';
+import { testWorkspace } from '../support/analyser.js';
+import { clone, commit, git, repository } from '../support/repository.js';
 import { ADD_TAX, DOUBLE_AMOUNT, DROP_AMOUNT, SHOP, under } from '../support/shop.js';
 import { reviewChange } from '../support/review.js';
 
 let workspace;
 beforeAll(async () => {
-  workspace = await openWorkspace({ dataDir: folder() });
+  workspace = await testWorkspace();
 });
 afterAll(() => workspace.close());
 

@@ -2,16 +2,16 @@ import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import Sqlite from 'better-sqlite3';
-import { openWorkspace } from '../../src/project/workspace.js';
 import { renderComment } from '../../src/report/index.js';
 import { datasetOf } from '../../src/runtime/index.js';
 import { statementKey } from '../../src/sql/index.js';
 import { recordObservations } from '../../src/store/index.js';
+import { testWorkspace } from '../support/analyser.js';
 import { commit, folder, git, repository } from '../support/repository.js';
 import { checkoutImpact, reviewChange } from '../support/review.js';
 import { run, runs } from './runs.js';
 
-const workspace = await openWorkspace({ dataDir: folder() });
+const workspace = await testWorkspace();
 afterAll(() => workspace.close());
 
 const GB = 1e9;

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { callistoJson } from '../support/cli.js';
+import { callistoJson } from '../support/commands.js';
 import { repository, write } from '../support/repository.js';
 
 const FILES = {
@@ -12,8 +12,8 @@ const FILES = {
   'seeds/raw.csv': 'amount,name\n1,"b\nc"\n',
 };
 
-test('saving every file with CRLF and a byte-order mark changes nothing', () => {
+test('saving every file with CRLF and a byte-order mark changes nothing', async () => {
   const saved = Object.entries(FILES).map(([name, text]) => [name, `\uFEFF${text.replaceAll('\n', '\r\n')}`]);
   const project = write(repository(FILES), Object.fromEntries(saved));
-  expect(callistoJson(project, ['impact', '--base', 'main'])).toMatchObject({ verdict: 'no-change', models: [] });
+  expect(await callistoJson(project, ['impact', '--base', 'main'])).toMatchObject({ verdict: 'no-change', models: [] });
 });

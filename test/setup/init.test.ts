@@ -5,15 +5,15 @@ import { parseSettings } from '../../src/project/settings/parse.js';
 import { DEFAULT_SETTINGS } from '../../src/project/settings/schema.js';
 import { readJsonSchema } from '../../src/project/settings/starter.js';
 import { parse } from 'yaml';
-import { callisto, callistoJson } from '../support/cli.js';
+import { callisto, callistoJson } from '../support/commands.js';
 import { folder, repository, write } from '../support/repository.js';
 import { SHOP, under } from '../support/shop.js';
 
 const read = (dir: string, name = '.callisto.yml') => fs.readFileSync(path.join(dir, name), 'utf8');
 
-test('it writes every setting at its default, each under a comment, at the root', () => {
+test('it writes every setting at its default, each under a comment, at the root', async () => {
   const dir = repository({ ...under('transform', SHOP), ...under('finance', SHOP) });
-  expect(callistoJson(path.join(dir, 'transform'), ['init'])).toEqual({
+  expect(await callistoJson(path.join(dir, 'transform'), ['init'])).toEqual({
     file: path.join(dir, '.callisto.yml'),
     created: true,
     projects: ['finance', 'transform'],
@@ -30,33 +30,33 @@ test('it writes every setting at its default, each under a comment, at the root'
   });
 });
 
-test.each(['.callisto.yml', '.callisto.yaml'])('%s is never replaced, even when the schema is', (name) => {
+test.each(['.callisto.yml', '.callisto.yaml'])('%s is never replaced, even when the schema is', async (name) => {
   const dir = repository({ ...SHOP, [name]: 'dialect: duckdb\n', '.callisto.schema.json': '{}' });
-  expect(callisto(dir, ['init'])).toMatchObject({ status: 2, cause: expect.stringMatching(/left as it is/) });
-  expect(callisto(dir, ['init', '--schema']).stdout).toContain('# yaml-language-server');
+  expect(await callisto(dir, ['init'])).toMatchObject({ status: 2, cause: expect.stringMatching(/left as it is/) });
+  expect((await callisto(dir, ['init', '--schema'])).stdout).toContain('# yaml-language-server');
   expect([read(dir, name), read(dir, '.callisto.schema.json')]).toEqual(['dialect: duckdb\n', readJsonSchema()]);
 });
 
-test('with --schema, a new file points editors at it, before the first commit too', () => {
+test('with --schema, a new file points editors at it, before the first commit too', async () => {
   const dir = write(repository(), SHOP);
-  expect(callisto(dir, ['init', '--schema']).status).toBe(0);
+  expect((await callisto(dir, ['init', '--schema'])).status).toBe(0);
   expect(read(dir, /^# yaml-language-server: \$schema=(.*)/.exec(read(dir))[1])).toBe(readJsonSchema());
 });
 
-test('it writes through no link', () => {
+test('it writes through no link', async () => {
   const elsewhere = folder({ kept: 'mine' });
   const dir = repository({ ...SHOP, '.callisto.yml': { link: path.join(elsewhere, 'new') } });
-  expect(callisto(dir, ['init']).status).toBe(2);
+  expect((await callisto(dir, ['init'])).status).toBe(2);
   write(dir, { '.callisto.yml': null, '.callisto.schema.json': { link: path.join(elsewhere, 'kept') } });
-  expect(callisto(dir, ['init', '--schema']).status).toBe(0);
+  expect((await callisto(dir, ['init', '--schema'])).status).toBe(0);
   expect([fs.readdirSync(elsewhere), read(elsewhere, 'kept')]).toEqual([['kept'], 'mine']);
 });
 
 test.each([
   [() => repository({ 'README.md': '' }), /holds no dbt_project\.yml/],
   [() => folder(SHOP), /not a git repository/],
-])('the wrong folder gets no file', (make, cause) => {
+])('the wrong folder gets no file', async (make, cause) => {
   const dir = make();
-  expect(callisto(dir, ['init'])).toMatchObject({ status: 2, cause: expect.stringMatching(cause) });
+  expect(await callisto(dir, ['init'])).toMatchObject({ status: 2, cause: expect.stringMatching(cause) });
   expect(fs.readdirSync(dir)).not.toContain('.callisto.yml');
 });

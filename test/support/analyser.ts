@@ -1,0 +1,36 @@
+import type { Analyser } from '../../src/sandbox/protocol.js';
+import { perform } from '../../src/sandbox/tasks.js';
+import { folder } from './repository.js';
+
+const ignore = () => undefined;
+
+/** The real analysis with no child process and no limits, for tests that are not about the sandbox. */
+export class InProcessAnalyser implements Analyser {
+  private readonly cache = Object.assign(new Map<string, unknown>(), { flush: ignore });
+  private readonly memory = {};
+  /** Tasks take turns, as they do in one process of the sandbox. */
+  private last: Promise<unknown> = Promise.resolve();
+
+  run(kind, trees, { onProgress = ignore, ...options }) {
+    const [base, head] = [trees.base, trees.head].map((tree) => ({ ...tree, abandoned: {} }));
+    const host = {
+      cache: this.cache,
+      memory: this.memory,
+      read: (side, paths) => trees[side].read(paths),
+      reporter: { startWork: ignore, endWork: ignore, progress: onProgress },
+    };
+    const result = this.last.then(() => perform({ kind, ...options, base, head, traced: false }, host));
+    this.last = result.catch(ignore);
+    return result;
+  }
+
+  async close() {
+    await this.last;
+  }
+}
+
+export async function testWorkspace(dataDir = folder()) {
+  // Not at the top, where it would bind the real analyser before `commands.ts` can replace that.
+  const { openWorkspace } = await import('../../src/project/workspace.js');
+  return openWorkspace({ dataDir, analyser: new InProcessAnalyser() });
+}
