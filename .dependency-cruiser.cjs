@@ -28,10 +28,10 @@ const MAY_IMPORT = {
   ...Object.fromEntries(
     USE_CASES.map((folder, index) => [folder, [...PURE, ...COMMON, ...OUTSIDE, 'jobs', ...USE_CASES.slice(0, index)]]),
   ),
-  github: [...FOR_SURFACES, 'git', 'store', 'server'],
+  github: [...FOR_SURFACES, 'git'],
   slack: FOR_SURFACES,
   mcp: FOR_SURFACES,
-  web: [...FOR_SURFACES, 'store'],
+  web: FOR_SURFACES,
   server: [...FOR_SURFACES, ...SURFACES, 'store'],
   cli: [...FOR_SURFACES, ...SURFACES, 'server', 'sandbox', 'store'],
 };

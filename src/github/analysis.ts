@@ -4,9 +4,9 @@ import { githubKey } from '../history/index.js';
 import type { Workspace } from '../project/workspace.js';
 import type { Notice } from '../report/index.js';
 import type { Trial } from '../review/suggestions.js';
-import { HeadMoved } from './faults.js';
+import { HeadMovedError } from './errors.js';
 import type { Findings } from './outcome.js';
-import type { Revision, Target } from './pull-request.js';
+import type { Revision, ConnectedPull } from './pull-request.js';
 import { reviewToPost } from './review-to-post.js';
 
 interface Reviewed extends Findings {
@@ -22,7 +22,7 @@ const withholds = ({ withheldConsumers = 0, runHistory }: Findings['impact']): b
 
 export async function analyse(
   workspace: Workspace,
-  { repositoryId, cloneUrl, token, number, group }: Target,
+  { repositoryId, cloneUrl, token, number, group }: ConnectedPull,
   { headSha, baseBranch, isPublic }: Revision,
   { hasPages, signal }: { readonly hasPages: boolean; readonly signal: AbortSignal },
 ): Promise<Analysis> {
@@ -30,7 +30,7 @@ export async function analyse(
   const source = { cloneUrl, token, number, baseBranch: group?.branch ?? baseBranch };
   const { dir, ...tips } = await mirrorPullRequest(workspace.dataDir, repositoryId, source, signal);
   const [base, fetched] = group ? [group.baseSha, tips.base] : [tips.base, tips.head];
-  if (fetched !== headSha) throw new HeadMoved(`Fetched ${fetched}, but the commit to review is ${headSha}`);
+  if (fetched !== headSha) throw new HeadMovedError(`Fetched ${fetched}, but the commit to review is ${headSha}`);
   const request = { repository: dir, base, cloneUrl, credentials: { token }, repositoryKey: githubKey(repositoryId) };
   const reviewAt = (head: string, showWarehouse = !isPublic) =>
     reviewToPost(workspace, { ...request, head, showWarehouse });

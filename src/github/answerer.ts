@@ -3,39 +3,30 @@ import { z } from 'zod';
 import { Thread } from '../ask/index.js';
 import { InputError } from '../errors/input.js';
 import { mirrorPullRequest } from '../git/index.js';
-import type { Attempt, Worker } from '../jobs/queue.js';
+import type { Attempt } from '../jobs/handler.js';
 import type { Workspace } from '../project/workspace.js';
 import { askInPullRequest, type Draft, settingsAt, TURN, type Turns } from '../questions/conversations/index.js';
 import type { AppClient } from './client.js';
-import { isTransient } from './faults.js';
+import { isTransient, publicMessage, rateLimitWait } from './errors.js';
 import { usingMirror } from './mirroring.js';
-import { type Connection, isPublic } from './pull-request.js';
-import { askerCanWrite, hasReply, postReply, QUESTION, react } from './question.js';
-import { publicMessage } from './redact.js';
+import { isPublic } from './pull-request.js';
+import { askerCanWrite, type ConnectedQuestion, hasReply, postReply, QUESTION, react } from './question.js';
 import { answerReply, failureReply, WITHHELD_REPLY } from './reply.js';
 
-const JOB = QUESTION.extend({ turn: TURN });
-type Target = z.infer<typeof JOB> & Connection;
+export const QUESTION_JOB = QUESTION.extend({ turn: TURN });
 
-/** Takes the jobs that answer a mention, and passes on the rest. */
-export class Answerer implements Worker {
+/** Answers a mention in a pull request. */
+export class Answerer {
   constructor(
-    private readonly others: Worker,
     private readonly client: AppClient,
     private readonly workspace: Workspace,
     private readonly turns: Turns,
     private readonly log: Logger,
   ) {}
 
-  waitAskedBy(error: unknown): number | undefined {
-    return this.others.waitAskedBy(error);
-  }
-
-  async run(attempt: Attempt): Promise<void> {
-    const { data: job } = JOB.safeParse(attempt.payload);
-    if (!job) return this.others.run(attempt);
+  async run(job: z.infer<typeof QUESTION_JOB>, attempt: Attempt): Promise<void> {
     // Connected late, as a question that waits its turn needs no token.
-    let connected: Promise<Target> | undefined;
+    let connected: Promise<ConnectedQuestion> | undefined;
     const connect = () => (connected ??= this.client.connect(job));
     const mirroring = { dataDir: this.workspace.dataDir, repositoryId: job.repositoryId, attempt, log: this.log };
     let mayAsk = false;
@@ -63,7 +54,7 @@ export class Answerer implements Worker {
       },
       apologise: (err) => {
         // Someone who may not ask gets no apology, so until that is known, giving up would lose the question unseen.
-        if (this.waitAskedBy(err) !== undefined || (!mayAsk && isTransient(err))) throw err;
+        if (rateLimitWait(err) !== undefined || (!mayAsk && isTransient(err))) throw err;
         this.log.error({ err, lane: attempt.lane }, 'Could not answer a question');
         if (!mayAsk) return undefined;
         return failureReply(err instanceof InputError ? publicMessage(err, this.workspace.dataDir) : undefined);
@@ -76,7 +67,7 @@ export class Answerer implements Worker {
   }
 
   private async fetchPull(
-    { octokit, owner, repo, repositoryId, number, cloneUrl, token }: Target,
+    { octokit, owner, repo, repositoryId, number, cloneUrl, token }: ConnectedQuestion,
     signal: AbortSignal,
   ) {
     const { data } = await octokit.rest.pulls.get({ owner, repo, pull_number: number });
@@ -86,7 +77,7 @@ export class Answerer implements Worker {
   }
 
   private async answer(
-    { repositoryId, repositoryUrl, cloneUrl, token, question }: Target,
+    { repositoryId, repositoryUrl, cloneUrl, token, question }: ConnectedQuestion,
     pull: Awaited<ReturnType<Answerer['fetchPull']>>,
     thread: Thread | undefined,
   ): Promise<Draft<string>> {

@@ -1,13 +1,15 @@
 import type { CheckOutput } from '../report/index.js';
 import type { CheckAnnotation } from './annotations.js';
+import { isRefusal } from './errors.js';
 import type { Connection } from './pull-request.js';
 
-type Target = Pick<Connection, 'octokit'> & { readonly owner: string; readonly repo: string };
+type ConnectedRepository = Pick<Connection, 'octokit'> & { readonly owner: string; readonly repo: string };
 
 /** The name that branch protection refers to. */
 const NAME = 'Callisto';
 
 const ANNOTATIONS_PER_REQUEST = 50;
+const REPORT_REFUSED = 'GitHub refused the report for this check. See the comment, or run `callisto impact`.';
 
 export interface CheckResult extends CheckOutput {
   readonly conclusion: 'success' | 'neutral' | 'failure' | 'cancelled';
@@ -16,20 +18,24 @@ export interface CheckResult extends CheckOutput {
 }
 
 /** Returns the id of the new run, which is in progress. */
-export async function createCheckRun(target: Target, headSha: string, externalId: string): Promise<number> {
+export async function createCheckRun(
+  target: ConnectedRepository,
+  headSha: string,
+  externalId: string,
+): Promise<number> {
   const { octokit, owner, repo } = target;
   const fields = { name: NAME, head_sha: headSha, external_id: externalId };
   return Number((await octokit.rest.checks.create({ owner, repo, ...fields, status: 'in_progress' })).data.id);
 }
 
-export function listCheckRuns({ octokit, owner, repo }: Target, headSha: string, appId?: number) {
+export function listCheckRuns({ octokit, owner, repo }: ConnectedRepository, headSha: string, appId?: number) {
   const query = { owner, repo, ref: headSha, check_name: NAME, app_id: appId, filter: 'all', per_page: 100 } as const;
   return octokit.paginate(octokit.rest.checks.listForRef, query);
 }
 
 /** Updates add annotations and never replace them, so those that an earlier attempt sent are left out. */
 async function unsentAnnotations(
-  target: Target,
+  target: ConnectedRepository,
   id: number,
   wanted: readonly CheckAnnotation[],
 ): Promise<CheckAnnotation[]> {
@@ -49,7 +55,7 @@ async function unsentAnnotations(
   );
 }
 
-export async function completeCheckRun(target: Target, id: number, result: CheckResult): Promise<void> {
+export async function completeCheckRun(target: ConnectedRepository, id: number, result: CheckResult): Promise<void> {
   const { octokit, owner, repo } = target;
   const { conclusion, title, summary, detailsUrl } = result;
   const unsent = await unsentAnnotations(target, id, result.annotations ?? []);
@@ -58,4 +64,20 @@ export async function completeCheckRun(target: Target, id: number, result: Check
     const ending = unsent.length === 0 ? ({ status: 'completed', conclusion } as const) : {};
     await octokit.rest.checks.update({ owner, repo, check_run_id: id, details_url: detailsUrl, output, ...ending });
   } while (unsent.length > 0);
+}
+
+/** For a result that GitHub refused: tries it without annotations and link, then without the report, then bare. */
+export async function completeMinimally(target: ConnectedRepository, id: number, result: CheckResult): Promise<void> {
+  const { octokit, owner, repo } = target;
+  const { conclusion, title, summary } = result;
+  const complete = (output?: CheckOutput) =>
+    octokit.rest.checks.update({ owner, repo, check_run_id: id, status: 'completed', conclusion, output });
+  for (const text of [summary, REPORT_REFUSED]) {
+    try {
+      return void (await complete({ title, summary: text }));
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+    }
+  }
+  await complete();
 }

@@ -1,12 +1,11 @@
 import { type Logger, Probot, ProbotOctokit } from 'probot';
 import { z } from 'zod';
-import { PermanentError } from '../jobs/queue.js';
+import { retry } from '../errors/retry.js';
+import { PermanentError } from '../jobs/handler.js';
 import type { ServerConfig } from './config.js';
-import { Uninstalled } from './faults.js';
+import { isOutage, rateLimitWait, statusOf, StillLimited, UninstalledError } from './errors.js';
 import type { Repository } from './jobs.js';
-import { isOutage, retryOutages, statusOf } from './patience.js';
 import type { Connection } from './pull-request.js';
-import { rateLimitWait, StillLimited } from './rate-limit.js';
 
 const REQUEST_TIMEOUT_MS = 30_000;
 
@@ -35,8 +34,19 @@ const connectionTo = (apiUrl: string) => ({ baseUrl: apiUrl, request: { fetch: f
 export const octokitFor = (apiUrl: string, token: string): ProbotOctokit =>
   new Octokit({ auth: { token }, ...connectionTo(apiUrl) });
 
-/** Of the queue's first delay: a blip should not cost a whole attempt. */
-const QUICK_RETRIES = [0.25, 1];
+const ADDS_ANNOTATIONS = z.object({ output: z.object({ annotations: z.array(z.unknown()).min(1) }) });
+
+/** A request that failed may have been carried out, so one that adds something is not sent again. */
+const isIdempotent = (request: { readonly method: string; readonly url: string }): boolean =>
+  request.method === 'POST' ? request.url.endsWith('/access_tokens') : !ADDS_ANNOTATIONS.safeParse(request).success;
+
+/** Two quick retries, so that a brief outage does not cost the job an attempt. */
+function retryOutages(octokit: ProbotOctokit, retryMs: number): void {
+  const policy = { retries: 2, firstWaitMs: retryMs / 4, factor: 4, shouldRetry: isOutage };
+  octokit.hook.wrap('request', (send, request) =>
+    isIdempotent(request) ? retry(() => send(request), policy) : send(request),
+  );
+}
 
 type Address = Pick<Repository, 'installationId' | 'repositoryId' | 'owner' | 'repo'>;
 type TokenScope = { repository_ids: number[] } | { permissions: Record<string, 'read'> };
@@ -46,7 +56,7 @@ export class AppClient {
   readonly probot: Probot;
   readonly appId: number;
   private readonly apiUrl;
-  private readonly delaysMs;
+  private readonly retryMs;
   /** By installation. Requests that go on during a rate limit can get an App banned. */
   private readonly limitedUntil = new Map<number, number>();
   private app: Promise<ProbotOctokit> | undefined;
@@ -55,14 +65,14 @@ export class AppClient {
   constructor({ appId, privateKey, secret, apiUrl, retryMs }: ServerConfig, log: Logger) {
     this.appId = appId;
     this.apiUrl = apiUrl;
-    this.delaysMs = QUICK_RETRIES.map((share) => share * retryMs);
+    this.retryMs = retryMs;
     this.probot = new Probot({ appId, privateKey, secret, log, Octokit, ...connectionTo(apiUrl) });
   }
 
   /** For the routes under `/app`. */
   asApp(): Promise<ProbotOctokit> {
     return (this.app ??= this.probot.auth().then((octokit) => {
-      retryOutages(octokit, this.delaysMs);
+      retryOutages(octokit, this.retryMs);
       return octokit;
     }));
   }
@@ -78,7 +88,7 @@ export class AppClient {
       return await through(job.installationId);
     } catch (error) {
       // A delivery from before a reinstallation names the old one, and may have superseded a newer job.
-      const current = error instanceof Uninstalled ? await this.installationOn(job) : undefined;
+      const current = error instanceof UninstalledError ? await this.installationOn(job) : undefined;
       if (current === undefined || current === job.installationId) throw error;
       return through(current);
     }
@@ -91,7 +101,7 @@ export class AppClient {
     const { token } = (await this.withinLimits(id, mint).catch(explainRefusal)).data;
     const octokit = octokitFor(this.apiUrl, token);
     octokit.hook.wrap('request', (send, request) => this.withinLimits(id, async () => send(request)));
-    retryOutages(octokit, this.delaysMs);
+    retryOutages(octokit, this.retryMs);
     return { token, octokit };
   }
 
@@ -130,7 +140,7 @@ export class AppClient {
 
 function explainRefusal(cause: unknown): never {
   const status = statusOf(cause);
-  if (status === 404 || status === 422) throw new Uninstalled('The App is no longer installed there', { cause });
+  if (status === 404 || status === 422) throw new UninstalledError('The App is no longer installed there', { cause });
   if (status === 403 && /suspended/i.test(String(cause)))
     throw new PermanentError('The App is suspended there', { cause });
   throw cause;

@@ -2,18 +2,18 @@ import type { Context, Logger, Probot } from 'probot';
 import { InputError } from '../errors/input.js';
 import { mirrorBranch, removeMirror } from '../git/index.js';
 import { indexMirror } from '../history/index.js';
-import type { Attempt, Queue, Worker } from '../jobs/queue.js';
+import type { Attempt, JobQueue } from '../jobs/handler.js';
 import type { Workspace } from '../project/workspace.js';
 import type { AppClient } from './client.js';
-import { isTransient, Uninstalled } from './faults.js';
+import { isTransient, UninstalledError } from './errors.js';
 import { INDEX, indexJob, type IndexJob } from './jobs.js';
 import { usingMirror } from './mirroring.js';
 
 const SLICE_MS = 20_000;
-/** How long a repository waits before it asks again whether another's slice has ended. */
-const TURN_MS = 2000;
-/** Each asking is a job, so those of an installation with thousands of repositories are kept this far apart. */
-const TURN_GAP_MS = 250;
+/** How long an index job is put off while another repository is being indexed. */
+const DEFER_MS = 2000;
+/** Jobs that are put off are spaced this far apart, as an installation may have thousands of repositories. */
+const DEFER_GAP_MS = 250;
 
 const INSTALLATION_EVENTS = [
   'installation.created',
@@ -23,7 +23,7 @@ const INSTALLATION_EVENTS = [
 ] as const;
 type Installation = Pick<Context<(typeof INSTALLATION_EVENTS)[number]>, 'id' | 'payload'>;
 
-export function subscribeToHistory(probot: Probot, queue: Queue): void {
+export function subscribeToHistory(probot: Probot, queue: JobQueue): void {
   probot.on('push', async ({ id, payload: { ref, deleted, repository, installation } }) => {
     const { id: repositoryId, name: repo, clone_url: cloneUrl, default_branch: branch } = repository;
     if (deleted || ref !== `refs/heads/${branch}`) return;
@@ -51,40 +51,33 @@ export function subscribeToHistory(probot: Probot, queue: Queue): void {
   });
 }
 
-/** Takes the jobs that index a default branch, and passes on the rest. One slice runs at a time, so a review never lacks a slot. */
-export class IndexWorker implements Worker {
+/** Indexes default branches, one slice at a time, which leaves the other slots to reviews. */
+export class Indexer {
   private isBusy = false;
-  private lastTurnAt = 0;
+  private lastDueAt = 0;
 
   constructor(
-    private readonly others: Worker,
     private readonly client: AppClient,
     private readonly workspace: Workspace,
     private readonly log: Logger,
     private readonly sliceMs = SLICE_MS,
   ) {}
 
-  waitAskedBy(error: unknown): number | undefined {
-    return this.others.waitAskedBy(error);
-  }
-
-  async run(attempt: Attempt): Promise<void> {
-    const { data: job } = INDEX.safeParse(attempt.payload);
-    if (!job) return this.others.run(attempt);
+  async run(job: IndexJob, attempt: Attempt): Promise<void> {
     // Not this job's payload: a later push may have renamed the repository or its branch.
-    const goOn = (delayMs: number) => attempt.queue.repeat(attempt.lane, `index after job ${attempt.id}`, delayMs);
+    const requeue = (delayMs: number) => attempt.queue.repeat(attempt.lane, `index after job ${attempt.id}`, delayMs);
     if (this.isBusy) {
-      this.lastTurnAt = Math.max(Date.now() + TURN_MS, this.lastTurnAt + TURN_GAP_MS);
-      return goOn(this.lastTurnAt - Date.now());
+      this.lastDueAt = Math.max(Date.now() + DEFER_MS, this.lastDueAt + DEFER_GAP_MS);
+      return requeue(this.lastDueAt - Date.now());
     }
     this.isBusy = true;
     const { dataDir } = this.workspace;
     try {
       const mirroring = { dataDir, repositoryId: job.repositoryId, attempt, log: this.log };
       // After a pause, so that a repository that is waiting gets its turn.
-      if (await usingMirror(mirroring, () => this.slice(job, attempt))) await goOn(Math.min(TURN_MS, this.sliceMs));
+      if (await usingMirror(mirroring, () => this.slice(job, attempt))) await requeue(Math.min(DEFER_MS, this.sliceMs));
     } catch (err) {
-      if (err instanceof Uninstalled) return await removeMirror(dataDir, job.repositoryId);
+      if (err instanceof UninstalledError) return await removeMirror(dataDir, job.repositoryId);
       if (!(err instanceof InputError) || isTransient(err)) throw err;
       this.log.warn({ err, lane: attempt.lane }, 'Could not index the history; the next push tries again');
     } finally {

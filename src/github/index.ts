@@ -1,3 +1,4 @@
-export { readServerConfig } from './config.js';
+export { openGitHub } from './app.js';
+export { readServerConfig, type ServerConfig } from './config.js';
 export { UserAccess } from './user-access.js';
 export { startRegistration } from './register/registration.js';

@@ -1,8 +1,10 @@
+import type { Logger } from 'pino';
 import { z } from 'zod';
-import type { Attempt } from '../jobs/queue.js';
-import { type CheckResult, completeCheckRun, createCheckRun, listCheckRuns } from './check-run.js';
+import type { Attempt } from '../jobs/handler.js';
+import { type CheckResult, completeCheckRun, completeMinimally, createCheckRun, listCheckRuns } from './check-run.js';
+import { isRefusal } from './errors.js';
 import { superseded } from './outcome.js';
-import type { Target } from './pull-request.js';
+import type { ConnectedPull } from './pull-request.js';
 
 /** Saved before the run is created and again after, so that no crash leaves one in progress and forgotten. */
 const CHECKPOINT = z.object({
@@ -20,8 +22,9 @@ export class JobCheck {
   private saved: Checkpoint | undefined;
 
   constructor(
-    private readonly target: Target,
+    private readonly target: ConnectedPull,
     private readonly attempt: Attempt,
+    private readonly log: Logger,
   ) {
     const saved = CHECKPOINT.nullable().parse(attempt.checkpoint) ?? undefined;
     this.saved = (saved?.doneBy ?? attempt.delivery) === attempt.delivery ? saved : undefined;
@@ -56,7 +59,11 @@ export class JobCheck {
 
   async complete(headSha: string, result: CheckResult): Promise<void> {
     const id = await this.start(headSha);
-    await completeCheckRun(this.target, id, result);
+    await completeCheckRun(this.target, id, result).catch((err: unknown) => {
+      if (!isRefusal(err)) throw err;
+      this.log.warn({ err, headSha }, 'GitHub refused to complete a check run, so it is sent with less');
+      return completeMinimally(this.target, id, result);
+    });
     await this.save({ headSha, id, doneBy: this.attempt.delivery });
   }
 

@@ -1,4 +1,6 @@
+/** The payloads of GitHub's jobs, and their lanes. */
 import { z } from 'zod';
+import type { NewJob } from '../jobs/handler.js';
 
 export const REPOSITORY = z.object({
   installationId: z.int(),
@@ -11,7 +13,7 @@ export const REPOSITORY = z.object({
 export type Repository = z.infer<typeof REPOSITORY>;
 
 /** A job reviews the head that it finds, so deliveries may come in any order. */
-const REVIEW = REPOSITORY.extend({
+export const REVIEW = REPOSITORY.extend({
   number: z.int(),
   /** Set to review the commit that a merge queue made for the pull request instead. */
   group: z.object({ branch: z.string(), headSha: z.string(), baseSha: z.string() }).optional(),
@@ -21,13 +23,11 @@ const REVIEW = REPOSITORY.extend({
 export type ReviewJob = z.infer<typeof REVIEW>;
 
 /** Finds what to review again for a commit. */
-const RERUN = REPOSITORY.extend({ rerun: z.string() });
+export const RERUN = REPOSITORY.extend({ rerun: z.string() });
 export type RerunJob = z.infer<typeof RERUN>;
 
 /** Brings the title and state of a listed pull request up to date. */
-const DETAILS = REPOSITORY.extend({ details: z.int() });
-
-export const JOB = z.union([REVIEW, RERUN, DETAILS]);
+export const DETAILS = REPOSITORY.extend({ details: z.int() });
 
 /** It names no commit: a job indexes the tip that it finds. An installation's event has no address or branch. */
 export const INDEX = REPOSITORY.pick({ installationId: true, repositoryId: true, owner: true, repo: true }).extend({
@@ -41,13 +41,19 @@ export const reviewLane = (repositoryId: number, number: number): string => `rev
 
 export const indexLane = (repositoryId: number): string => `index ${repositoryId}`;
 
-export function pullRequestJob(repository: Repository, number: number, delivery: string, announced?: string) {
-  const payload = { ...REPOSITORY.parse(repository), number, announced };
-  return { delivery, lane: reviewLane(repository.repositoryId, number), payload };
+export function githubJob<Payload extends { readonly repositoryId: number }>(
+  kind: 'review' | 'rerun' | 'details' | 'index',
+  payload: Payload,
+  delivery: string,
+  lane: string,
+): NewJob {
+  return { kind, repositoryId: payload.repositoryId, delivery, lane, payload };
 }
 
-export const indexJob = (payload: IndexJob, delivery: string) => ({
-  delivery,
-  lane: indexLane(payload.repositoryId),
-  payload,
-});
+export function pullRequestJob(repository: Repository, number: number, delivery: string, announced?: string): NewJob {
+  const payload = { ...REPOSITORY.parse(repository), number, announced };
+  return githubJob('review', payload, delivery, reviewLane(repository.repositoryId, number));
+}
+
+export const indexJob = (payload: IndexJob, delivery: string): NewJob =>
+  githubJob('index', payload, delivery, indexLane(payload.repositoryId));

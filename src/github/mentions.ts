@@ -1,5 +1,5 @@
 import type { Context, Logger } from 'probot';
-import type { Queue } from '../jobs/queue.js';
+import type { JobQueue } from '../jobs/handler.js';
 import type { Turns } from '../questions/conversations/index.js';
 import type { AppClient } from './client.js';
 import { questionIn } from './mention.js';
@@ -18,14 +18,18 @@ const threadOf = (comment: ReviewComment): Question['question']['review'] => ({
   isRemoved: comment.side === 'LEFT',
 });
 
-/** Only new comments are heard, so an edit never asks again. */
-export function subscribeToMentions(client: AppClient, queue: Queue, turns: Turns, log: Logger): void {
-  const greet = async (job: Question): Promise<void> => {
+/** Only a new comment is a question, so an edit never asks again. */
+export function subscribeToMentions(client: AppClient, queue: JobQueue, turns: Turns, log: Logger): void {
+  const acknowledge = async (job: Question): Promise<void> => {
     const target = await client.connect(job);
     if (await askerCanWrite(target)) await react(target);
   };
 
-  const hear = async (payload: Commented, number: number, review?: Question['question']['review']): Promise<void> => {
+  const onComment = async (
+    payload: Commented,
+    number: number,
+    review?: Question['question']['review'],
+  ): Promise<void> => {
     const { id: commentId, user, body } = payload.comment;
     if (user?.type !== 'User' || !body.includes('@')) return;
     const text = questionIn(body, 'callisto') ?? questionIn(body, (await client.ownLogin()).replace('[bot]', ''));
@@ -37,14 +41,14 @@ export function subscribeToMentions(client: AppClient, queue: Queue, turns: Turn
       thread: `github ${job.repositoryId}#${number} ${review?.rootId ?? 'conversation'}`,
     };
     // Neither awaited nor queued: the delivery is acknowledged first, and reviews may fill the queue for minutes.
-    if (await turns.enqueue(queue, keys, job))
-      greet(job).catch((err: unknown) => log.warn({ err, commentId }, 'Could not react to a question'));
+    if (await turns.enqueue(queue, keys, { kind: 'github-question', repositoryId: job.repositoryId, payload: job }))
+      acknowledge(job).catch((err: unknown) => log.warn({ err, commentId }, 'Could not react to a question'));
   };
 
   client.probot.on('issue_comment.created', async ({ payload }) => {
-    if (payload.issue.pull_request) await hear(payload, payload.issue.number);
+    if (payload.issue.pull_request) await onComment(payload, payload.issue.number);
   });
   client.probot.on('pull_request_review_comment.created', ({ payload }) =>
-    hear(payload, payload.pull_request.number, threadOf(payload.comment)),
+    onComment(payload, payload.pull_request.number, threadOf(payload.comment)),
   );
 }

@@ -1,6 +1,6 @@
 import type { Logger } from 'probot';
 import { withSoundMirror } from '../git/index.js';
-import type { Attempt } from '../jobs/queue.js';
+import type { Attempt } from '../jobs/handler.js';
 import { indexLane } from './jobs.js';
 
 interface Mirroring {

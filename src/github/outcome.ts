@@ -2,14 +2,12 @@ import { type Notice, renderCheck, renderComment, renderNotice, type ReportConte
 import type { Review } from '../review/review.js';
 import { checkAnnotations } from './annotations.js';
 import type { CheckResult } from './check-run.js';
+import type { Comment } from './comment.js';
 import type { Revision } from './pull-request.js';
 
 /** What to post for one commit. */
-export interface Outcome {
+export interface Outcome extends Comment {
   readonly check: CheckResult;
-  readonly comment: string;
-  /** A notice only replaces an earlier report, which would otherwise mislead. */
-  readonly startsComment: boolean;
 }
 
 const NOTICE_CONCLUSIONS: Record<Notice['kind'], CheckResult['conclusion']> = {

@@ -1,5 +1,6 @@
 /** A comment that asks something, and what can be done to it. */
 import { z } from 'zod';
+import { statusOf } from './errors.js';
 import { REPOSITORY } from './jobs.js';
 import type { Connection } from './pull-request.js';
 
@@ -22,22 +23,20 @@ export const QUESTION = REPOSITORY.extend({
   }),
 });
 export type Question = z.infer<typeof QUESTION>;
-type Target = Question & Connection;
-
-const NOT_FOUND = z.object({ status: z.literal(404) });
+export type ConnectedQuestion = Question & Connection;
 
 /** A comment's `author_association` will not do: a member or collaborator may have only read access. */
-export async function askerCanWrite({ octokit, owner, repo, question }: Target): Promise<boolean> {
+export async function askerCanWrite({ octokit, owner, repo, question }: ConnectedQuestion): Promise<boolean> {
   try {
     const { data } = await octokit.rest.repos.getCollaboratorPermissionLevel({ owner, repo, username: question.login });
     return data.permission === 'admin' || data.permission === 'write';
   } catch (error) {
-    if (NOT_FOUND.safeParse(error).success) return false;
+    if (statusOf(error) === 404) return false;
     throw error;
   }
 }
 
-export async function react({ octokit, owner, repo, question }: Target): Promise<void> {
+export async function react({ octokit, owner, repo, question }: ConnectedQuestion): Promise<void> {
   const reaction = { owner, repo, comment_id: question.commentId, content: 'eyes' } as const;
   if (question.review) await octokit.rest.reactions.createForPullRequestReviewComment(reaction);
   else await octokit.rest.reactions.createForIssueComment(reaction);
@@ -46,7 +45,7 @@ export async function react({ octokit, owner, repo, question }: Target): Promise
 const markerOf = ({ question }: Question): string => `<!-- callisto:answer ${question.commentId} -->`;
 
 /** Anyone can type the marker; only the App can be the author. */
-export async function hasReply(target: Target, login: string): Promise<boolean> {
+export async function hasReply(target: ConnectedQuestion, login: string): Promise<boolean> {
   const { octokit, owner, repo, number, question } = target;
   const query = { owner, repo, per_page: 100 };
   const comments = question.review
@@ -55,7 +54,7 @@ export async function hasReply(target: Target, login: string): Promise<boolean> 
   return comments.some(({ user, body }) => user?.login === login && body?.startsWith(markerOf(target)));
 }
 
-export async function postReply(target: Target, markdown: string): Promise<void> {
+export async function postReply(target: ConnectedQuestion, markdown: string): Promise<void> {
   const { octokit, owner, repo, number, question } = target;
   const reply = { owner, repo, body: `${markerOf(target)}\n${markdown}` };
   if (question.review) {

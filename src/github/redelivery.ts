@@ -1,11 +1,11 @@
 /** GitHub never sends a failed delivery again unless it is asked to. */
 import type { ProbotOctokit } from 'probot';
 import { z } from 'zod';
+import type { Cursors } from '../jobs/recurring.js';
 import { DAY, MINUTE } from '../runtime/durations.js';
-import type { Marks } from '../store/index.js';
-import { statusOf } from './patience.js';
+import { statusOf } from './errors.js';
 
-const MARK = 'deliveries';
+const CURSOR = 'deliveries';
 const KEPT_BY_GITHUB_MS = 3 * DAY;
 /** A delivery can enter the log after a later one. */
 const LOG_LAG_MS = 10 * MINUTE;
@@ -13,7 +13,7 @@ const MOST_TRIES = 10;
 /** Under GitHub's secondary limit of 180 writes a minute. */
 const MOST_PER_TURN = 150;
 
-const HEARD =
+const HANDLED =
   /^(pull_request|push|installation|installation_repositories|merge_group)\.|^check_(run|suite)\.rerequested$|^(issue_comment|pull_request_review_comment)\.created$/;
 
 const DELIVERY = z.object({
@@ -27,7 +27,7 @@ const DELIVERY = z.object({
 });
 type Delivery = z.infer<typeof DELIVERY>;
 
-/** Probot answers 202 when it tires of waiting for a handler, which may then fail. Once more does no harm. */
+/** Probot answers 202 when a handler is slow. That handler may still fail, so such a delivery is asked for once more. */
 const wasTaken = ({ status_code: status, redelivery }: Delivery): boolean =>
   status >= 200 && status < 300 && (status !== 202 || redelivery);
 
@@ -49,7 +49,7 @@ function missedIn(deliveries: readonly Delivery[]): { readonly first: Delivery; 
   for (const delivery of deliveries) {
     const { guid, redelivery, event, action } = delivery;
     if (byGuid.has(guid)) byGuid.get(guid)?.again.push(delivery);
-    else if (!redelivery && HEARD.test(`${event}.${action}`)) byGuid.set(guid, { first: delivery, again: [] });
+    else if (!redelivery && HANDLED.test(`${event}.${action}`)) byGuid.set(guid, { first: delivery, again: [] });
   }
   return [...byGuid.values()].filter(
     ({ first, again }) => again.length < MOST_TRIES && ![first, ...again].some(wasTaken),
@@ -59,10 +59,10 @@ function missedIn(deliveries: readonly Delivery[]): { readonly first: Delivery; 
 /** Asks for the missed deliveries again, and returns how many. Each further try at one waits twice as long. */
 export async function redeliverMissed(
   app: ProbotOctokit,
-  marks: Marks,
+  cursors: Cursors,
   { intervalMs, signal }: { readonly intervalMs: number; readonly signal: AbortSignal },
 ): Promise<number> {
-  const since = Math.max((await marks.get(MARK)) ?? 0, Date.now() - KEPT_BY_GITHUB_MS);
+  const since = Math.max((await cursors.get(CURSOR)) ?? 0, Date.now() - KEPT_BY_GITHUB_MS);
   const deliveries = await deliveriesSince(app, since, signal);
   const missed = missedIn(deliveries);
   const due = missed.filter(
@@ -83,6 +83,6 @@ export async function redeliverMissed(
     missed[0]?.first.delivered_at ?? Infinity,
     (deliveries.at(-1)?.delivered_at ?? 0) - LOG_LAG_MS,
   );
-  if (settled > since) await marks.set(MARK, settled);
+  if (settled > since) await cursors.set(CURSOR, settled);
   return asked;
 }

@@ -1,42 +1,52 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Logger } from 'probot';
 import { InputError } from '../errors/input.js';
-import { type Attempt, PermanentError, type Worker } from '../jobs/queue.js';
+import { type Attempt, PermanentError, shouldShowFailure } from '../jobs/handler.js';
 import type { Workspace } from '../project/workspace.js';
-import type { Notice } from '../report/index.js';
+import { clip, type Notice, oneLine, toMarkdown } from '../report/index.js';
 import { Overlaps } from '../review/overlaps.js';
+import { savePredictions } from '../review/predictions.js';
 import { RecordedPulls } from '../review/pulls/index.js';
-import { isDiskFull } from '../store/index.js';
-import { addActuals, rememberPredictions } from './actuals.js';
+import { addActuals } from './actuals.js';
 import { analyse, type Analysis } from './analysis.js';
 import type { CheckResult } from './check-run.js';
 import type { AppClient } from './client.js';
-import { ensureComment, findOwnComment } from './comment.js';
-import { isTransient } from './faults.js';
+import { writeComment } from './comment.js';
+import { isRefusal, isTransient, publicMessage, rateLimitWait } from './errors.js';
 import { JobCheck } from './job-check.js';
-import { JOB, pullRequestJob } from './jobs.js';
+import { groupLane, pullRequestJob, REPOSITORY, type RerunJob } from './jobs.js';
 import { usingMirror } from './mirroring.js';
 import { isAcknowledged, noticeOutcome, type Outcome, reviewOutcome, superseded, type PullContext } from './outcome.js';
-import { ifOpen, readRevision, type Revision, type Target } from './pull-request.js';
-import { rateLimitWait } from './rate-limit.js';
-import { pageOf, recordReport, refreshDetails } from './record.js';
-import { publicMessage } from './redact.js';
-import { requestReviews } from './rerun.js';
+import { type Connection, isOpen, readRevision, type Revision, type ConnectedPull } from './pull-request.js';
+import { pageOf, recordReport } from './record.js';
 import { ensureSuggestions } from './suggestions.js';
 
-/** An attempt that ends the process can show nothing. From this one on, the failure is shown beforehand. */
+/** An attempt that crashes the process cannot report it, so from this attempt on the check fails beforehand. */
 const SILENT_ATTEMPTS = 8;
 
-/** Where a job shows how it went. */
-interface Stage {
-  readonly target: Target;
+/** One attempt at a review. */
+interface ReviewRun {
+  readonly target: ConnectedPull;
   readonly attempt: Attempt;
   readonly check: JobCheck;
   readonly overlaps: Overlaps;
 }
 
+/** How the check run should end. `refusal` is GitHub's, if it would not take the comment. */
+type Reported = CheckResult & { readonly refusal?: unknown };
+
+/** A check's payload lists no pull request from a fork, so they are found by their head. */
+export async function requestReviews(target: RerunJob & Connection, { queue, delivery }: Attempt): Promise<void> {
+  const { octokit, owner, repo, rerun: headSha } = target;
+  await queue.repeat(groupLane(target, headSha), `${delivery} group`);
+  const open = await octokit.paginate(octokit.rest.pulls.list, { owner, repo, state: 'open', per_page: 100 });
+  for (const { number } of open.filter(({ head }) => head.sha === headSha)) {
+    await queue.add(pullRequestJob(target, number, `${delivery} #${number}`));
+  }
+}
+
 /** Brings one pull request's comment and check run up to date. */
-export class Reviewer implements Worker {
+export class Reviewer {
   constructor(
     private readonly client: AppClient,
     private readonly workspace: Workspace,
@@ -45,45 +55,40 @@ export class Reviewer implements Worker {
     private readonly onReported?: (attempt: Attempt) => void,
   ) {}
 
-  waitAskedBy(error: unknown): number | undefined {
-    return rateLimitWait(error);
-  }
-
-  async run(attempt: Attempt): Promise<void> {
+  async run(target: ConnectedPull, attempt: Attempt): Promise<void> {
     const { store } = this.workspace;
-    const target = await this.client.connect(JOB.parse(attempt.payload));
-    if ('rerun' in target) return requestReviews(target, attempt);
-    if ('details' in target) return refreshDetails(store, { ...target, number: target.details });
-    const [check, overlaps] = [new JobCheck(target, attempt), new Overlaps(store, target.repositoryId)];
-    const stage = { target, attempt, check, overlaps };
+    const [check, overlaps] = [new JobCheck(target, attempt, this.log), new Overlaps(store, target.repositoryId)];
+    const run = { target, attempt, check, overlaps };
     const announced = target.group?.headSha ?? target.announced ?? check.headSha;
-    const found = await readRevision(target).catch((error: unknown) => this.fail(stage, announced, error));
+    const found = await readRevision(target).catch((error: unknown) => this.fail(run, announced, error));
     await new RecordedPulls(store, target.repositoryId).update(found.pull);
-    if (ifOpen(found)) {
-      await this.review(stage, found);
+    if (isOpen(found)) {
+      await this.review(run, found);
     } else {
       await check.abandon();
       await overlaps.forget(target.number);
-      await addActuals(store, target, () => this.client.ownLogin());
+      await addActuals(store, target, found, () => this.client.ownLogin());
     }
     for (const number of await overlaps.outdated()) {
       await attempt.queue.add(pullRequestJob(target, number, `refresh #${number} after job ${attempt.id}`));
     }
   }
 
-  private async review(stage: Stage, revision: Revision): Promise<void> {
-    const { target, attempt, check, overlaps } = stage;
+  private async review(run: ReviewRun, revision: Revision): Promise<void> {
+    const { target, attempt, check, overlaps } = run;
     const { headSha } = revision;
-    const fail = (error: unknown) => this.fail(stage, headSha, error);
+    const fail = (error: unknown) => this.fail(run, headSha, error);
     await check.start(headSha);
     if (attempt.wasCutShort && attempt.attempt >= SILENT_ATTEMPTS)
-      await this.show(stage, headSha, new Error('It keeps being interrupted.'));
-    const analysis = await this.analyse(stage, revision).catch((error: unknown) =>
+      await this.showFailure(run, headSha, new Error('It keeps being interrupted.'));
+    const analysis = await this.analyse(run, revision).catch((error: unknown) =>
       // An earlier commit's report would mislead, so the comment says so too.
-      this.fail(stage, headSha, error, (notice) => this.report(target, revision, notice, overlaps)),
+      this.fail(run, headSha, error, (notice) => this.report(target, revision, notice, overlaps)),
     );
     const result = await this.report(target, revision, analysis, overlaps).catch(fail);
     await check.complete(headSha, result).catch(fail);
+    // The check has the verdict. The comment gets the job's remaining quick retries.
+    if (result.refusal instanceof Error) throw result.refusal;
     this.log.info({ lane: attempt.lane, headSha, conclusion: result.conclusion }, 'Reviewed a pull request');
     if (result.conclusion === 'cancelled' || target.group) return;
     this.onReported?.(attempt);
@@ -98,7 +103,7 @@ export class Reviewer implements Worker {
   }
 
   /** Throws what another attempt might mend. */
-  private async analyse({ target, attempt }: Stage, revision: Revision): Promise<Analysis> {
+  private async analyse({ target, attempt }: ReviewRun, revision: Revision): Promise<Analysis> {
     const mirroring = { dataDir: this.workspace.dataDir, repositoryId: target.repositoryId, attempt, log: this.log };
     const options = { hasPages: this.publicUrl !== undefined, signal: attempt.signal };
     try {
@@ -113,22 +118,22 @@ export class Reviewer implements Worker {
 
   /** Ends the attempt. Once it is overdue the failure is shown, and only a fault that may pass is tried again. */
   private async fail(
-    stage: Stage,
+    run: ReviewRun,
     headSha: string | undefined,
     error: unknown,
     post?: (notice: Notice) => Promise<CheckResult>,
   ): Promise<never> {
-    const { isOverdue, signal } = stage.attempt;
-    if (signal.aborted || rateLimitWait(error) !== undefined || !(isOverdue || isDiskFull(error))) throw error;
-    if (headSha !== undefined) await this.show(stage, headSha, error, post);
+    const { attempt } = run;
+    if (attempt.signal.aborted || rateLimitWait(error) !== undefined || !shouldShowFailure(attempt, error)) throw error;
+    if (headSha !== undefined) await this.showFailure(run, headSha, error, post);
     // A merge group does not outlive a failed check, and its branch goes with it.
-    throw isTransient(error) && !stage.target.group
+    throw isTransient(error) && !run.target.group
       ? error
       : new PermanentError('The review keeps failing', { cause: error });
   }
 
-  private async show(
-    { check }: Stage,
+  private async showFailure(
+    { check }: ReviewRun,
     headSha: string,
     error: unknown,
     post?: (notice: Notice) => Promise<CheckResult>,
@@ -139,19 +144,19 @@ export class Reviewer implements Worker {
     await check.complete(headSha, posted ?? noticeOutcome(notice, headSha).check);
   }
 
-  /** Returns how the check run should end. A merge group gets no comment, and collides with no pull request. */
+  /** A merge group gets no comment, and collides with no pull request. */
   private async report(
-    target: Target,
+    target: ConnectedPull,
     revision: Revision,
     analysis: Analysis,
     overlaps: Overlaps,
-  ): Promise<CheckResult> {
+  ): Promise<Reported> {
     const { number, repositoryUrl, group } = target;
     const { headSha, baseBranch } = revision;
     if (!group && analysis.kind === 'reviewed') await overlaps.record(number, baseBranch, analysis.impact);
     if (!group && analysis.kind === 'no-dbt-change') await overlaps.forget(number);
     const pullContext = { repositoryUrl, ...(!group && { base: baseBranch, overlaps: await overlaps.take(number) }) };
-    const pageUrl = group ? undefined : await this.keep(target, revision, analysis, pullContext);
+    const pageUrl = group ? undefined : await this.record(target, revision, analysis, pullContext);
     await setImmediate();
     const outcome =
       analysis.kind === 'reviewed'
@@ -162,21 +167,26 @@ export class Reviewer implements Worker {
   }
 
   /** Returns the address of the pull request's page, if it has one. */
-  private async keep(target: Target, revision: Revision, analysis: Analysis, pullContext: PullContext) {
+  private async record(target: ConnectedPull, revision: Revision, analysis: Analysis, pullContext: PullContext) {
     const { store } = this.workspace;
     const fullest = (analysis.kind === 'reviewed' && analysis.inPrivate) || analysis;
-    await rememberPredictions(store, target, fullest);
+    // Parsing drops the token and the client.
+    await savePredictions(store, target, fullest, REPOSITORY.parse(target));
     const hasPage = await recordReport(store, target, revision, fullest, pullContext);
     return hasPage && this.publicUrl !== undefined ? pageOf(this.publicUrl, target) : undefined;
   }
 
-  private async comment(target: Target, { headSha, baseBranch }: Revision, outcome: Outcome): Promise<CheckResult> {
-    const existing = await findOwnComment(target, await this.client.currentLogin());
-    // Asked last, to leave a push the least time to slip in. If one does, its own job follows this one.
-    const now = ifOpen(await readRevision(target));
-    if (now?.headSha !== headSha || now.baseBranch !== baseBranch) return superseded(headSha);
-    if (existing !== undefined || outcome.startsComment) await ensureComment(target, existing, outcome.comment);
-    return outcome.check;
+  private async comment(target: ConnectedPull, revision: Revision, outcome: Outcome): Promise<Reported> {
+    const { check } = outcome;
+    try {
+      const result = await writeComment(target, await this.client.currentLogin(), revision, outcome);
+      return result === 'superseded' ? superseded(revision.headSha) : check;
+    } catch (refusal) {
+      if (!isRefusal(refusal)) throw refusal;
+      const cause = toMarkdown(clip(oneLine(publicMessage(refusal, this.workspace.dataDir)), 80), false);
+      const note = `> GitHub refused the comment (${cause}), so any report in the conversation is out of date. Check that the conversation is not locked and that the App may write to pull requests, then re-run this check.`;
+      return { ...check, summary: `${note}\n\n${check.summary}`, refusal };
+    }
   }
 
   private failure(err: unknown, headSha: string): Notice {

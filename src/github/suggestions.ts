@@ -1,16 +1,13 @@
 import { createHash } from 'node:crypto';
-import { z } from 'zod';
 import type { Impact } from '../impact/index.js';
 import { renderSuggestion } from '../report/index.js';
 import type { Diff } from '../review/hunks.js';
 import { type BreakingRename, breakingRenames, suggestOldName, type Trial } from '../review/suggestions.js';
-import type { Target } from './pull-request.js';
+import { statusOf } from './errors.js';
+import type { ConnectedPull } from './pull-request.js';
 
 /** Each costs an analysis or two, and a notification. */
 const MAX_SUGGESTIONS = 5;
-
-/** GitHub's diff can differ from git's, as for a very large file. The same request would be refused again. */
-const OUTSIDE_DIFF = z.object({ status: z.literal(422) });
 
 /** Names the column and not the line, so it outlives pushes. */
 function markerOf({ model, from }: BreakingRename): string {
@@ -19,7 +16,7 @@ function markerOf({ model, from }: BreakingRename): string {
 
 /** GitHub lists outdated and resolved threads too, so what it holds is the only record needed. */
 export async function ensureSuggestions(
-  target: Target,
+  target: ConnectedPull,
   login: string,
   diff: Diff,
   impact: Impact,
@@ -38,7 +35,8 @@ export async function ensureSuggestions(
     const body = `${marker}\n${renderSuggestion({ ...rename, ...suggestion })}`;
     const place = { commit_id: diff.headSha, path: suggestion.file, line: suggestion.line, side: 'RIGHT' } as const;
     await octokit.rest.pulls.createReviewComment({ ...pull, ...place, body }).catch((error: unknown) => {
-      if (!OUTSIDE_DIFF.safeParse(error).success) throw error;
+      // A 422 means that the line is not in GitHub's diff, which can differ from git's for a very large file.
+      if (statusOf(error) !== 422) throw error;
     });
   }
 }

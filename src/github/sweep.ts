@@ -1,15 +1,13 @@
 /** Finds the work that no delivery told us of: after more than three days down, a restore or a suspension. */
 import type { Logger, ProbotOctokit } from 'probot';
-import type { Queue } from '../jobs/queue.js';
-import type { Workspace } from '../project/workspace.js';
+import type { JobQueue } from '../jobs/handler.js';
+import type { Cursors } from '../jobs/recurring.js';
 import { HOUR, MINUTE } from '../runtime/durations.js';
-import { Jobs, Marks } from '../store/index.js';
 import { completeCheckRun, listCheckRuns } from './check-run.js';
 import type { AppClient } from './client.js';
-import { isTransient } from './faults.js';
+import { isTransient, rateLimitWait } from './errors.js';
 import { indexJob, pullRequestJob, type Repository, reviewLane } from './jobs.js';
 import { superseded } from './outcome.js';
-import { rateLimitWait } from './rate-limit.js';
 
 /** A sweep costs a request for each repository. */
 const INTERVAL_MS = 6 * HOUR;
@@ -26,28 +24,23 @@ interface ListedPull {
 }
 
 export class Sweep {
-  private readonly jobs: Jobs;
-  private readonly marks: Marks;
   /** A repository is due until it has been swept since then. */
   private askedAt = Date.now();
   private isDue = true;
 
   constructor(
     private readonly client: AppClient,
-    store: Workspace['store'],
-    private readonly queue: Pick<Queue, 'add'>,
+    private readonly cursors: Cursors,
+    private readonly queue: JobQueue,
     private readonly log: Logger,
-  ) {
-    this.jobs = new Jobs(store);
-    this.marks = new Marks(store);
-  }
+  ) {}
 
   ask(): void {
     this.askedAt = Date.now();
     this.isDue = true;
   }
 
-  /** Does nothing when no sweep is due. What a passing fault cuts short is left for the next call. */
+  /** Does nothing when no sweep is due. What a transient error cuts short is left for the next call. */
   async run(signal: AbortSignal): Promise<void> {
     if (Date.now() - this.askedAt > INTERVAL_MS) this.ask();
     if (!this.isDue) return;
@@ -56,11 +49,11 @@ export class Sweep {
     this.isDue = false;
     for (const { id } of installations.filter(({ suspended_at }) => !suspended_at)) {
       signal.throwIfAborted();
-      await this.sweepInstallation(id, signal).catch((err: unknown) => this.setAside(err, { installationId: id }));
+      await this.sweepInstallation(id, signal).catch((err: unknown) => this.skip(err, { installationId: id }));
     }
   }
 
-  private setAside(err: unknown, where: object): void {
+  private skip(err: unknown, where: object): void {
     this.isDue ||= isTransient(err);
     this.log.warn({ err, ...where }, 'Could not look for missed work');
   }
@@ -71,8 +64,8 @@ export class Sweep {
     for (const each of listed.filter(({ archived }) => !archived)) {
       const { id: repositoryId, owner, name: repo, clone_url: cloneUrl, html_url: repositoryUrl } = each;
       const address = { installationId, repositoryId, owner: owner.login, repo };
-      const [mark, startedAt] = [`repository ${repositoryId}`, Date.now()];
-      const sweptAt = await this.marks.get(mark);
+      const [cursor, startedAt] = [`repository ${repositoryId}`, Date.now()];
+      const sweptAt = await this.cursors.get(cursor);
       if (signal.aborted || (sweptAt ?? 0) >= this.askedAt) continue;
       try {
         if (sweptAt === undefined || Date.parse(each.pushed_at ?? '') > sweptAt - OVERLAP_MS) {
@@ -82,10 +75,10 @@ export class Sweep {
         // Pull requests from before we knew the repository are reviewed at their next push, not all at once.
         const reader = { ...address, cloneUrl, repositoryUrl, octokit };
         const undecided = sweptAt === undefined ? [] : await this.sweepPulls(reader, sweptAt);
-        await this.marks.set(mark, Math.min(startedAt, ...undecided));
+        await this.cursors.set(cursor, Math.min(startedAt, ...undecided));
       } catch (err) {
         if (rateLimitWait(err) !== undefined) throw err;
-        this.setAside(err, { repositoryId });
+        this.skip(err, { repositoryId });
       }
     }
   }
@@ -99,7 +92,7 @@ export class Sweep {
       for (const pull of data) {
         const updatedAt = Date.parse(pull.updated_at);
         if (!(updatedAt > sweptAt - OVERLAP_MS)) return undecided;
-        const latest = await this.jobs.latest(reviewLane(repositoryId, pull.number));
+        const latest = await this.queue.latest(reviewLane(repositoryId, pull.number));
         if (latest?.state === 'queued' || latest?.state === 'running') undecided.push(updatedAt);
         else if (await this.wasMissed(reader, pull, latest?.createdAt))
           await this.queue.add(
@@ -118,7 +111,7 @@ export class Sweep {
     if (closed_at) return Date.parse(closed_at) > (lastJobAt ?? 0);
     const runs = await listCheckRuns(reader, head.sha, this.client.appId);
     // A job that came meanwhile owns what is in progress.
-    if ((await this.jobs.latest(reviewLane(reader.repositoryId, number)))?.createdAt !== lastJobAt) return false;
+    if ((await this.queue.latest(reviewLane(reader.repositoryId, number)))?.createdAt !== lastJobAt) return false;
     const orphans = runs.filter(({ status }) => status !== 'completed');
     for (const { id } of orphans)
       await completeCheckRun(await this.client.connect(reader), Number(id), superseded(head.sha));

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { fetchOnlyFrom, octokitFor } from './client.js';
 import type { ServerConfig } from './config.js';
+import { statusOf } from './errors.js';
 
 interface OAuthClient {
   readonly id: string;
@@ -17,9 +18,6 @@ const REPOSITORY = z.object({
   private: z.boolean(),
   permissions: z.object({ push: z.boolean() }).optional(),
 });
-const REFUSED = z.object({ status: z.int() });
-
-const statusOf = (error: unknown): number | undefined => REFUSED.safeParse(error).data?.status;
 
 export class UserAccess {
   constructor(

@@ -1,6 +1,6 @@
 import type { Context, Probot } from 'probot';
-import type { Queue } from '../jobs/queue.js';
-import { groupLane, pullRequestJob, type Repository, REPOSITORY } from './jobs.js';
+import type { JobQueue } from '../jobs/handler.js';
+import { githubJob, groupLane, pullRequestJob, type Repository, REPOSITORY } from './jobs.js';
 
 type Payload = Context<
   'pull_request' | 'check_run' | 'check_suite' | 'merge_group' | 'issue_comment' | 'pull_request_review_comment'
@@ -22,7 +22,7 @@ export function repositoryOf(payload: Payload): Repository {
 }
 
 /** Handlers only write a job. Probot answers when they return, so an acknowledged delivery is already on disk. */
-export function subscribe(probot: Probot, queue: Queue): void {
+export function subscribeToReviews(probot: Probot, queue: JobQueue): void {
   const review = ({ id, payload }: Pick<Context<'pull_request'>, 'id' | 'payload'>): Promise<void> => {
     const { number, state, head } = payload.pull_request;
     return queue.add(pullRequestJob(repositoryOf(payload), number, id, state === 'closed' ? undefined : head.sha));
@@ -47,11 +47,7 @@ export function subscribe(probot: Probot, queue: Queue): void {
   probot.on(['check_run.rerequested', 'check_suite.rerequested'], ({ id, payload }) => {
     const repository = repositoryOf(payload);
     const rerun = 'check_run' in payload ? payload.check_run.head_sha : payload.check_suite.head_sha;
-    return queue.add({
-      delivery: id,
-      lane: `rerun ${repository.repositoryId}@${rerun}`,
-      payload: { ...repository, rerun },
-    });
+    return queue.add(githubJob('rerun', { ...repository, rerun }, id, `rerun ${repository.repositoryId}@${rerun}`));
   });
 
   probot.on('merge_group.checks_requested', ({ id, payload }) => {
@@ -61,6 +57,6 @@ export function subscribe(probot: Probot, queue: Queue): void {
     const repository = repositoryOf(payload);
     const group = { branch: head_ref.replace(/^refs\/heads\//, ''), headSha, baseSha };
     const job = { ...repository, number: Number(number), group };
-    return queue.add({ delivery: id, lane: groupLane(repository, headSha), payload: job });
+    return queue.add(githubJob('review', job, id, groupLane(repository, headSha)));
   });
 }

@@ -1,47 +1,25 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { type Job, Jobs, type NewJob, type Store } from '../store/index.js';
-
-export interface Attempt extends Job {
-  /** Time to say what went wrong where people will see it. */
-  readonly isOverdue: boolean;
-  /** The process ended during the attempt before this one. */
-  readonly wasCutShort: boolean;
-  /** Aborted when the server stops before the job ends. The job then runs again after the restart. */
-  readonly signal: AbortSignal;
-  /** Makes a JSON value the `checkpoint` of later attempts. */
-  readonly save: (checkpoint: unknown) => Promise<void>;
-  /** For work that this job finds for other lanes. */
-  readonly queue: Pick<Queue, 'add' | 'repeat'>;
-}
-
-export interface Worker {
-  /** Throws to be tried again, so it must be safe to repeat. */
-  run(attempt: Attempt): Promise<void>;
-  /** How long the error itself asks us to wait, as a rate limit does. */
-  waitAskedBy(error: unknown): number | undefined;
-}
-
-/** No later attempt could do better, so the job is dropped. */
-export class PermanentError extends Error {
-  override readonly name = 'PermanentError';
-}
+import { type Attempt, type Handler, type Handlers, type JobQueue, PermanentError } from './handler.js';
 
 export type Ending = 'done' | 'retried' | 'failed';
 
-export interface QueueLog {
+interface QueueLog {
   warn(fields: object, message: string): void;
   error(fields: object, message: string): void;
 }
 
-export interface QueuePolicy {
-  /** More than one, so that a huge job does not hold up every other lane. */
+interface QueuePolicy {
+  /** How many jobs normally run at once. */
   readonly concurrency: number;
   /** The wait after each failed attempt. When they run out, the job is dropped. */
   readonly delaysMs: readonly number[];
   /** The first attempt that is overdue. */
   readonly overdueFrom: number;
-  /** A job that has run for `afterMs` gives up its place to a waiting one, while fewer than `most` run in all. */
-  readonly overtaking?: { readonly afterMs: number; readonly most: number };
+  /** A job that has run this long stops counting towards `concurrency`. */
+  readonly slowAfterMs: number;
+  /** How many slots there are beyond `concurrency`, besides the reserved one. */
+  readonly extraSlots: number;
 }
 
 const HOURLY_FOR_A_DAY = Array<number>(23).fill(3600);
@@ -50,17 +28,22 @@ export const queuePolicy = (firstDelayMs: number): QueuePolicy => ({
   concurrency: 2,
   delaysMs: [1, 3, 9, 30, 90, 300, 900, 1800, ...HOURLY_FOR_A_DAY].map((factor) => factor * firstDelayMs),
   overdueFrom: 4,
-  overtaking: { afterMs: 5000, most: 4 },
+  slowAfterMs: 5000,
+  extraSlots: 1,
 });
 
 const STORE_RETRY_MS = 5000;
 
-/** Runs the jobs in the store until they succeed. One process works a store's queue. */
-export class Queue {
+/**
+ * Runs the jobs in the store until they succeed. One process works a store's queue.
+ *
+ * A repository with no job running goes first, and the last slot is reserved for one, so no repository can fill them all.
+ */
+export class Queue implements JobQueue {
   private readonly jobs: Jobs;
-  /** With the time that each began. */
-  private readonly running = new Map<Promise<void>, number>();
+  private readonly running = new Map<Promise<void>, { readonly startedAt: number; readonly repositoryId?: number }>();
   private readonly interruption = new AbortController();
+  private handlers = new Map<string, Handler>();
   private cutShort = new Set<number>();
   private dispatching = Promise.resolve();
   private timer: NodeJS.Timeout | undefined;
@@ -69,7 +52,6 @@ export class Queue {
 
   constructor(
     store: Store,
-    private readonly worker: Worker,
     private readonly log: QueueLog,
     private readonly policy: QueuePolicy,
     private readonly onEnding?: (ending: Ending) => void,
@@ -77,22 +59,25 @@ export class Queue {
     this.jobs = new Jobs(store);
   }
 
-  async start(): Promise<void> {
+  async start(handlers: Handlers): Promise<void> {
+    this.handlers = new Map(Object.entries(handlers));
     this.cutShort = new Set(await this.jobs.requeueRunning());
     this.isOpen = true;
     this.wake();
   }
 
-  /** Resolves once the job is on disk. */
   async add(job: NewJob, delayMs = 0): Promise<void> {
     await this.jobs.add(job, Date.now() + delayMs);
     this.wake();
   }
 
-  /** Adds the lane's latest job again, if it had one. */
   async repeat(lane: string, delivery: string, delayMs = 0): Promise<void> {
-    const payload = await this.jobs.lastPayload(lane);
-    if (payload !== undefined) await this.add({ delivery, lane, payload }, delayMs);
+    const latest = await this.latest(lane);
+    if (latest) await this.add({ ...latest, delivery }, delayMs);
+  }
+
+  latest(lane: string) {
+    return this.jobs.latest(lane);
   }
 
   /** Starts nothing more, and waits for running jobs. Those that outlast `graceMs` are left for the next start. */
@@ -108,7 +93,7 @@ export class Queue {
     this.interruption.abort();
   }
 
-  /** Webhooks that are waiting get their answers first, and a burst of them makes one look at the table. */
+  /** Deferred, so that waiting webhooks are answered first and a burst of them causes one dispatch. */
   private wake(): void {
     if (this.isWaking) return;
     this.isWaking = true;
@@ -129,26 +114,23 @@ export class Queue {
     if (this.isOpen && delayMs < Infinity) this.timer = setTimeout(() => this.wake(), delayMs);
   }
 
-  /** Zero when another job may start now, and infinite when one must end first. */
-  private timeUntilRoom(): number {
-    const { concurrency, overtaking: { afterMs, most } = { afterMs: 0, most: concurrency } } = this.policy;
-    if (this.running.size >= most) return Infinity;
-    const blocking = [...this.running.values()].at(-concurrency);
-    return blocking === undefined ? 0 : Math.max(0, blocking + afterMs - Date.now());
-  }
-
   private async dispatch(): Promise<void> {
-    while (this.isOpen) {
-      const waitMs = this.timeUntilRoom();
+    const { concurrency, slowAfterMs, extraSlots } = this.policy;
+    const sharedSlots = concurrency + extraSlots;
+    while (this.isOpen && this.running.size <= sharedSlots) {
+      const running = [...this.running.values()];
+      const waitMs = (running.at(-concurrency)?.startedAt ?? -Infinity) + slowAfterMs - Date.now();
       if (waitMs > 0) return this.wakeIn(waitMs);
+      const busy = running.flatMap(({ repositoryId }) => repositoryId ?? []);
+      const excluded = running.length < sharedSlots ? [] : busy;
       await this.jobs.handOver();
-      const job = await this.jobs.claim(Date.now());
-      if (job === undefined) return this.wakeIn(Math.max(0, ((await this.jobs.nextDue()) ?? Infinity) - Date.now()));
+      const job = (await this.jobs.claim(Date.now(), busy)) ?? (await this.jobs.claim(Date.now(), excluded));
+      if (!job) return this.wakeIn(Math.max(0, ((await this.jobs.nextDue(excluded)) ?? Infinity) - Date.now()));
       const work = this.attempt(job).finally(() => {
         this.running.delete(work);
         this.wake();
       });
-      this.running.set(work, Date.now());
+      this.running.set(work, { startedAt: Date.now(), repositoryId: job.repositoryId });
     }
   }
 
@@ -159,7 +141,7 @@ export class Queue {
       if (job.attempt > delaysMs.length + 1) throw new PermanentError('The process ended during its last attempt');
       const save = (checkpoint: unknown) => this.jobs.saveCheckpoint(job.id, checkpoint);
       const [isOverdue, wasCutShort] = [job.attempt >= overdueFrom, this.cutShort.delete(job.id)];
-      await this.worker.run({ ...job, isOverdue, wasCutShort, signal, save, queue: this });
+      await this.run({ ...job, isOverdue, wasCutShort, signal, save, queue: this });
     } catch (error) {
       if (!signal.aborted) await this.retry(job, error);
       return;
@@ -167,9 +149,18 @@ export class Queue {
     await this.record(job, 'done', () => this.jobs.finish(job.id, 'done'));
   }
 
+  private run(attempt: Attempt): Promise<void> {
+    const handler = this.handlers.get(attempt.kind);
+    // Retried, since a restart may bring its surface back.
+    if (!handler) throw new Error(`Nothing that is set up here handles a job of kind ${attempt.kind}`);
+    const { success, data, error } = handler.schema.safeParse(attempt.payload);
+    if (!success) throw new PermanentError(`The payload is not that of a ${attempt.kind} job`, { cause: error });
+    return handler.run(data, attempt);
+  }
+
   private retry(job: Job, err: unknown): Promise<void> {
     const { id, lane, attempt } = job;
-    const askedMs = this.worker.waitAskedBy(err);
+    const askedMs = this.handlers.get(job.kind)?.askedWaitMs?.(err);
     const delayMs = err instanceof PermanentError ? undefined : this.policy.delaysMs[attempt - 1];
     if (delayMs === undefined && askedMs === undefined) {
       this.log.error({ err, job: id, lane, attempt }, 'A job failed for the last time');
@@ -177,7 +168,7 @@ export class Queue {
     }
     const waitMs = Math.max(delayMs ?? 0, askedMs ?? 0);
     this.log.warn({ err, job: id, lane, attempt, waitMs }, 'A job failed and will be tried again');
-    // Being told to wait is no fault of the job's.
+    // A rate limit does not use up an attempt.
     const attempts = askedMs === undefined ? attempt : attempt - 1;
     return this.record(job, 'retried', () => this.jobs.postpone(id, Date.now() + waitMs, attempts));
   }

@@ -1,11 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 export interface Recurring {
-  /** Resolves once the turn in progress has ended. */
+  /** Resolves once the run in progress has ended. */
   stop(): Promise<void>;
 }
 
-/** Runs a task now, and again `intervalMs` after each turn ends, so that two never overlap. */
+/** How far each recurring task has got, as a time. They outlast a restart. */
+export interface Cursors {
+  get(name: string): Promise<number | undefined>;
+  set(name: string, at: number): Promise<void>;
+}
+
+/** Runs a task now, and again `intervalMs` after each run ends, so that two never overlap. */
 export function recur(
   intervalMs: number,
   task: (signal: AbortSignal) => Promise<unknown>,

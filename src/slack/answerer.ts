@@ -2,7 +2,7 @@ import type { Logger } from 'pino';
 import { z } from 'zod';
 import { Thread } from '../ask/index.js';
 import { InputError } from '../errors/input.js';
-import type { Attempt, Queue, Worker } from '../jobs/queue.js';
+import type { Attempt, Handler, JobQueue } from '../jobs/handler.js';
 import type { Workspace } from '../project/workspace.js';
 import { askRepository, type Draft, indexedRepositories, TURN, type Turns } from '../questions/conversations/index.js';
 import { answerBlocks, type Block } from '../report/index.js';
@@ -26,8 +26,18 @@ export type Post = (channel: string, threadTs: string, message: Message) => Prom
 
 const saying = (text: string): Message => slackMessage([{ kind: 'lead', text }]);
 
+/** It is built from the channel's id alone, so it can name no repository. */
+const unlistedNotice = (channel: string): Message =>
+  saying(
+    channel.startsWith('D')
+      ? 'I do not answer in direct messages. Ask in a channel that `CALLISTO_SLACK_CHANNELS` lists.'
+      : `I answer only in listed channels. To list this one, whoever runs Callisto adds \`${channel}\` to \`CALLISTO_SLACK_CHANNELS\` and restarts it. Everyone here, guests and other organisations included, can then ask about the repositories.`,
+  );
+
 /** Turns mentions into jobs, and those jobs into replies. */
-export class Answerer {
+export class Answerer implements Handler<z.infer<typeof JOB>> {
+  readonly schema = JOB;
+
   constructor(
     private readonly channels: SlackConfig['channels'],
     private readonly workspace: Workspace,
@@ -36,45 +46,38 @@ export class Answerer {
     private readonly log: Logger,
   ) {}
 
-  async hear(body: unknown, queue: Queue): Promise<void> {
+  async enqueue(body: unknown, queue: JobQueue): Promise<void> {
     const { data } = MENTION.safeParse(body);
     if (!data) return;
     const { user, channel, text, ts, thread_ts: threadTs = ts } = data.event;
-    // Another organisation can read a shared channel, so that takes an entry in the list.
-    if (!this.channels.has(channel) && (this.channels.size > 0 || data.is_ext_shared_channel)) {
-      this.log.info({ channel }, 'Ignored a mention in a channel that CALLISTO_SLACK_CHANNELS does not list');
-      return;
-    }
     const keys = { id: `slack ${data.event_id}`, person: `slack ${user}`, thread: `slack ${channel} ${threadTs}` };
-    await this.turns.enqueue(queue, keys, { slack: { channel, threadTs, text: typedWords(text) } });
+    await this.turns.enqueue(queue, keys, {
+      kind: 'slack-question',
+      payload: { slack: { channel, threadTs, text: typedWords(text) } },
+    });
   }
 
-  /** Takes Slack's jobs, and passes on the rest. */
-  before(others: Worker): Worker {
-    return {
-      run: (attempt) => {
-        const { data: job } = JOB.safeParse(attempt.payload);
-        return job ? this.reply(job, attempt) : others.run(attempt);
-      },
-      waitAskedBy(error) {
-        const { data } = RATE_LIMITED.safeParse(error);
-        return data ? data.retryAfter * 1000 : others.waitAskedBy(error);
-      },
-    };
+  askedWaitMs(error: unknown): number | undefined {
+    const { data } = RATE_LIMITED.safeParse(error);
+    return data && data.retryAfter * 1000;
   }
 
-  private reply({ slack, turn }: z.infer<typeof JOB>, attempt: Attempt): Promise<void> {
+  run({ slack, turn }: z.infer<typeof JOB>, attempt: Attempt): Promise<void> {
+    const notice = this.channels.has(slack.channel) ? undefined : unlistedNotice(slack.channel);
     return this.turns.take(attempt, turn, {
       format: MESSAGE,
-      compose: async (memory) =>
-        turn.isOverLimit ? { reply: saying(this.turns.limitNotice) } : this.answer(slack, MEMORY.parse(memory)),
+      compose: async (memory) => {
+        if (notice) return { reply: notice };
+        return turn.isOverLimit ? { reply: saying(this.turns.limitNotice) } : this.answer(slack, MEMORY.parse(memory));
+      },
       apologise: (err) => {
         this.log.error({ err, lane: attempt.lane }, 'Could not answer a question');
         return saying(
           `I could not answer that. ${err instanceof InputError ? withoutSecrets(err.message) : "The cause is in the server's log."}`,
         );
       },
-      send: (message) => this.post(slack.channel, slack.threadTs, message),
+      // An earlier attempt may have saved an answer while the channel was still allowed.
+      send: (message) => this.post(slack.channel, slack.threadTs, notice ?? message),
     });
   }
 

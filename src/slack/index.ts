@@ -1,9 +1,9 @@
-import type { SlackHost, SlackSurface } from './bolt.js';
+import type { SlackServices } from './bolt.js';
 import type { SlackConfig } from './config.js';
 
-export { readSlackConfig } from './config.js';
+export { readSlackConfig, type SlackConfig } from './config.js';
 
 /** Bolt is loaded only by a server that has Slack set up. */
-export async function openSlack(config: SlackConfig, host: SlackHost): Promise<SlackSurface> {
-  return (await import('./bolt.js')).openBolt(config, host);
+export async function openSlack(config: SlackConfig, services: SlackServices) {
+  return (await import('./bolt.js')).openBolt(config, services);
 }

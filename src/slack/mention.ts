@@ -4,7 +4,6 @@ const MAX_QUESTION = 1000;
 
 export const MENTION = z.object({
   event_id: z.string(),
-  is_ext_shared_channel: z.boolean().optional(),
   event: z.object({
     user: z.string(),
     channel: z.string(),

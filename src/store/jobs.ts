@@ -1,6 +1,12 @@
+import type { Selectable } from 'kysely';
 import type { Store } from './database.js';
+import type { Schema } from './schema.js';
 
 export interface NewJob {
+  /** Selects the handler, and with it the payload's schema. */
+  readonly kind: string;
+  /** The repository that it works on, if any. The queue shares its slots between repositories. */
+  readonly repositoryId?: number;
   /** Names the event that asked for it. An event that arrives twice makes one job. */
   readonly delivery: string;
   /** Jobs of one lane run one at a time, in order, and any of them does the work of those before it. */
@@ -18,7 +24,7 @@ export interface Job extends NewJob {
   readonly createdAt: number;
 }
 
-export interface JobCount {
+interface JobCount {
   readonly state: string;
   readonly count: number;
   /** When the oldest of them was made. */
@@ -27,17 +33,29 @@ export interface JobCount {
 
 const UNFINISHED = ['queued', 'running'] as const;
 
+const jobOf = (row: Selectable<Schema['jobs']>): Job => ({
+  id: row.id,
+  kind: row.kind,
+  repositoryId: row.repository_id ?? undefined,
+  delivery: row.delivery,
+  lane: row.lane,
+  attempt: row.attempts,
+  createdAt: row.created_at,
+  payload: JSON.parse(row.payload),
+  checkpoint: JSON.parse(row.checkpoint ?? 'null'),
+});
+
 /** The jobs table. Times are milliseconds since the epoch. */
 export class Jobs {
   constructor(private readonly store: Store) {}
 
   /** Supersedes the lane's jobs that never started. One that did may have something to finish. */
-  add({ delivery, lane, payload }: NewJob, now: number): Promise<void> {
+  add({ kind, repositoryId, delivery, lane, payload }: NewJob, now: number): Promise<void> {
     return this.store.transaction().execute(async (transaction) => {
       const row = { delivery, lane, payload: JSON.stringify(payload), attempts: 0, created_at: now, due_at: now };
       const added = await transaction
         .insertInto('jobs')
-        .values({ ...row, state: 'queued' })
+        .values({ ...row, kind, repository_id: repositoryId, state: 'queued' })
         .onConflict((conflict) => conflict.column('delivery').doNothing())
         .returning('id')
         .executeTakeFirst();
@@ -66,50 +84,35 @@ export class Jobs {
       await this.store.transaction().execute(async (transaction) => {
         await transaction.updateTable('jobs').set({ state: 'superseded' }).where('id', '=', id).execute();
         if (checkpoint === null) return;
-        const heirs = transaction.updateTable('jobs').where((where) => where.and({ lane, state: 'queued' }));
-        await heirs.set({ checkpoint }).execute();
+        const newer = transaction.updateTable('jobs').where((where) => where.and({ lane, state: 'queued' }));
+        await newer.set({ checkpoint }).execute();
       });
     }
   }
 
-  /** Marks the job that has been due longest as running, and returns it. */
-  async claim(now: number): Promise<Job | undefined> {
-    const next = this.firstInLane().select('id').where('due_at', '<=', now).orderBy('due_at').orderBy('id').limit(1);
+  /** Marks the job that has been due longest as running, and returns it. `except` lists repositories to skip. */
+  async claim(now: number, except: readonly number[] = []): Promise<Job | undefined> {
+    const due = this.firstInLane(except).select('id').where('due_at', '<=', now);
+    const next = due.orderBy('due_at').orderBy('id').limit(1);
     const row = await this.store
       .updateTable('jobs')
       .set((job) => ({ state: 'running', attempts: job('attempts', '+', 1) }))
       .where('id', '=', next)
       .returningAll()
       .executeTakeFirst();
-    if (row === undefined) return undefined;
-    const { id, delivery, lane, attempts: attempt, created_at: createdAt } = row;
-    return {
-      id,
-      delivery,
-      lane,
-      attempt,
-      createdAt,
-      payload: JSON.parse(row.payload),
-      checkpoint: JSON.parse(row.checkpoint ?? 'null'),
-    };
+    return row && jobOf(row);
   }
 
   /** When `claim` will next find a job, unless one is added or ends first. */
-  async nextDue(): Promise<number | undefined> {
-    return (await this.firstInLane().select('due_at').orderBy('due_at').limit(1).executeTakeFirst())?.due_at;
-  }
-
-  /** The payload of the lane's latest job, if it ever had one. */
-  async lastPayload(lane: string): Promise<unknown> {
-    const query = this.store.selectFrom('jobs').select('payload').where('lane', '=', lane).orderBy('id', 'desc');
-    const row = await query.limit(1).executeTakeFirst();
-    return row && JSON.parse(row.payload);
+  async nextDue(except: readonly number[] = []): Promise<number | undefined> {
+    return (await this.firstInLane(except).select('due_at').orderBy('due_at').limit(1).executeTakeFirst())?.due_at;
   }
 
   /** The lane's latest job, if it has had one. */
-  async latest(lane: string): Promise<{ readonly createdAt: number; readonly state: string } | undefined> {
-    const query = this.store.selectFrom('jobs').select(['created_at as createdAt', 'state']).where('lane', '=', lane);
-    return query.orderBy('id', 'desc').limit(1).executeTakeFirst();
+  async latest(lane: string): Promise<(Job & { readonly state: string }) | undefined> {
+    const query = this.store.selectFrom('jobs').selectAll().where('lane', '=', lane);
+    const row = await query.orderBy('id', 'desc').limit(1).executeTakeFirst();
+    return row && { ...jobOf(row), state: row.state };
   }
 
   countUnfinished(): Promise<JobCount[]> {
@@ -146,12 +149,16 @@ export class Jobs {
     return this.store.updateTable('jobs').where('id', '=', id);
   }
 
-  private firstInLane() {
+  private firstInLane(except: readonly number[]) {
     const oldestUnfinished = this.store
       .selectFrom('jobs')
       .select(({ fn }) => fn.min('id').as('id'))
       .where('state', 'in', UNFINISHED)
       .groupBy('lane');
-    return this.store.selectFrom('jobs').where('state', '=', 'queued').where('id', 'in', oldestUnfinished);
+    return this.store
+      .selectFrom('jobs')
+      .where('state', '=', 'queued')
+      .where('id', 'in', oldestUnfinished)
+      .where((job) => job.or([job('repository_id', 'is', null), job('repository_id', 'not in', except)]));
   }
 }

@@ -7,6 +7,8 @@ import type { PullTables } from './tables/pulls.js';
 
 interface JobsTable {
   id: Generated<number>;
+  kind: string;
+  repository_id: number | null;
   delivery: string;
   lane: string;
   /** JSON, as is `checkpoint`. */

@@ -1,5 +1,7 @@
-export { WEB_SECRETS } from '../secrets/index.js';
-export { readWebConfig } from './access/config.js';
+export { readWebConfig, type WebConfig } from './access/config.js';
+export type { Env } from './access/gate.js';
+export { bearerIn, isSameSecret } from './access/secrets.js';
+export { errorHandler } from './errors.js';
 export { ingestRoutes } from './ingest.js';
 export { type LocalSite, startLocalServer } from './local-server.js';
-export { serverSite } from './server-site.js';
+export { listenerOf, serverSite } from './site.js';

@@ -1,14 +1,14 @@
 import type { Context } from 'hono';
 import { RateLimiterMemory, RateLimiterRes } from 'rate-limiter-flexible';
 import type { Env } from './access/gate.js';
-import { Refusal } from './http.js';
+import { HttpError } from './errors.js';
 
 /** Behind a proxy every request has its address, so the last one that it forwards tells them apart. */
 export const addressOf = ({ env, req }: Context<Env>): string =>
   `${env.incoming.socket.remoteAddress} ${req.header('x-forwarded-for')?.split(',').at(-1)?.trim().slice(0, 64) ?? ''}`;
 
 /** So many uses for each key in a period. */
-export class Allowance {
+export class RateLimit {
   private readonly limiter;
 
   constructor(
@@ -31,9 +31,9 @@ export class Allowance {
     if (state?.remainingPoints === 0 && state.msBeforeNext > 0) throw this.refusal(state);
   }
 
-  private refusal({ msBeforeNext }: RateLimiterRes): Refusal {
+  private refusal({ msBeforeNext }: RateLimiterRes): HttpError {
     const seconds = Math.ceil(msBeforeNext / 1000);
     const message = `Too many ${this.subject}. Try again in ${seconds} seconds.`;
-    return new Refusal(429, message, { 'retry-after': String(seconds) });
+    return new HttpError(429, message, { 'retry-after': String(seconds) });
   }
 }

@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { InputError, messageOf } from '../errors/input.js';
 import { loopbackGate } from './access/loopback.js';
 import type { Site } from './data-routes.js';
-import { siteListener } from './site.js';
+import { listenerOf, siteApp } from './site.js';
 
 export interface LocalSite extends Omit<Site, 'gate'> {
   readonly mode: 'local' | 'example';
@@ -18,7 +18,7 @@ const listen = (server: Server, port: number) => once(server.listen(port, HOST),
 
 /** Serves without sign-in, and so only to this machine. */
 export async function startLocalServer(site: LocalSite, port?: number): Promise<{ url: string; stop(): void }> {
-  const listener = siteListener({ ...site, gate: loopbackGate(site.mode) });
+  const listener = listenerOf(siteApp({ ...site, gate: loopbackGate(site.mode) }));
   const server = createServer((request, response) => void listener(request, response));
   await listen(server, port ?? USUAL_PORT).catch((error: unknown) => {
     if (port === undefined) return listen(server, 0);

@@ -1,7 +1,7 @@
 import type { Context, MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
-import { Refusal } from './http.js';
+import { HttpError } from './errors.js';
 
 const MAX_BODY_BYTES = 256 * 1024;
 const [SELF, NONE] = [["'self'"], ["'none'"]];
@@ -29,7 +29,7 @@ export const securityHeaders = secureHeaders({
 export const limitBody = bodyLimit({
   maxSize: MAX_BODY_BYTES,
   onError: () => {
-    throw new Refusal(413, `The body is over the limit of ${MAX_BODY_BYTES / 1024} KB.`);
+    throw new HttpError(413, `The body is over the limit of ${MAX_BODY_BYTES / 1024} KB.`);
   },
 });
 
@@ -44,15 +44,15 @@ function isOwnPage({ req }: Context, publicOrigin: string | undefined): boolean 
 export function refuseForgery(publicOrigin: string | undefined): MiddlewareHandler {
   return (context, next) => {
     if (['GET', 'HEAD'].includes(context.req.method)) return next();
-    if (!isOwnPage(context, publicOrigin)) throw new Refusal(403, 'Requests from other sites are refused.');
+    if (!isOwnPage(context, publicOrigin)) throw new HttpError(403, 'Requests from other sites are refused.');
     if (!/^application\/json\s*(;|$)/i.test(context.req.header('content-type') ?? ''))
-      throw new Refusal(415, 'Send Content-Type: application/json.');
+      throw new HttpError(415, 'Send Content-Type: application/json.');
     return next();
   };
 }
 
 export function jsonBody({ req }: Context): Promise<unknown> {
   return req.json().catch(() => {
-    throw new Refusal(400, 'The body is not one JSON value.');
+    throw new HttpError(400, 'The body is not one JSON value.');
   });
 }

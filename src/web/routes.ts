@@ -2,9 +2,6 @@
 import type { ServedRepository } from '../explore/repositories/index.js';
 import type { Workspace } from '../project/workspace.js';
 
-export type { ServedRepository };
-export { Refusal } from './http.js';
-
 export const REPOSITORY_PATH = '/api/v1/repositories/:repository';
 
 export interface ApiRequest {
@@ -29,7 +26,7 @@ interface Address {
   readonly path: string;
 }
 
-/** A thrown `Refusal` sets the status. An `InputError` or a `ZodError` gives 400, and anything else 500. */
+/** A thrown `HttpError` sets the status. An `InputError` or a `ZodError` gives 400, and anything else 500. */
 export interface JsonRoute extends Address {
   handle(request: ApiRequest): Promise<object>;
 }

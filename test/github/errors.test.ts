@@ -1,6 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { rateLimitWait } from '../../src/github/rate-limit.js';
-import { publicMessage } from '../../src/github/redact.js';
+import { publicMessage, rateLimitWait } from '../../src/github/errors.js';
 
 test.each([
   ["ENOSPC: open '/srv/my data/cache.sqlite'", "ENOSPC: open '<path>'"],

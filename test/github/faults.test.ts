@@ -147,13 +147,64 @@ test('a merge group that is gone is not tried for a day', async () => {
   expect(repository.checkRuns).toMatchObject([FAILED]);
 });
 
-test('a refusal that will not pass fails the check and ends the job', async () => {
+const REFUSAL = { status: 403, json: { message: 'Resource not accessible by integration' } };
+
+test('when the comment is refused for good, the check has the verdict and the report, and the job ends', async () => {
   const { repository, review, route } = open(CHANGES_DATA);
-  const refusal = { status: 403, json: { message: 'Resource not accessible by integration' } };
-  github.intercept(route('POST', '/issues/1/comments'), () => refusal, Infinity);
-  expect((await review()).output.summary).toContain('Resource not accessible by integration');
-  expect(repository.checkRuns).toMatchObject([FAILED]);
+  let tries = 0;
+  github.intercept(route('POST', '/issues/1/comments'), () => (tries++, REFUSAL), Infinity);
+  expect((await review()).output.summary).toMatch(/Resource not accessible by integration[^]*\*\*Changes data\.\*\*/);
+  expect(repository.checkRuns).toMatchObject([
+    { status: 'completed', conclusion: 'neutral', output: { title: expect.stringMatching(/^Changes data/) } },
+  ]);
+  expect([server.jobStates().at(-1), tries]).toEqual(['failed', 4]);
+});
+
+test('a comment that is refused only once is posted, and the check loses its note', async () => {
+  const { repository, review, route } = open(CHANGES_DATA);
+  github.intercept(route('POST', '/issues/1/comments'), () => REFUSAL);
+  expect((await review()).output.summary).not.toContain('refused');
+  expect([repository.comments.length, repository.checkRuns.length]).toEqual([1, 1]);
+});
+
+test.each([
+  [1, expect.stringContaining('**Breaking.**')],
+  [2, expect.stringContaining('GitHub refused the report')],
+  [3, undefined],
+])('a completion that is refused %d times is sent with less, and keeps its conclusion', async (times, summary) => {
+  const { review, route } = open(BREAKING);
+  github.intercept(route('PATCH', '/check-runs'), () => ({ status: 422, json: { message: 'Invalid' } }), times);
+  const { status, conclusion, output } = await review();
+  expect([status, conclusion, output?.summary]).toEqual(['completed', 'failure', summary]);
+  expect(server.jobStates().at(-1)).toBe('done');
+});
+
+test.each(['POST', 'PATCH'])('a refused %s of the check run ends the job after four attempts', async (method) => {
+  const { review, route } = open(ADDITIVE);
+  github.intercept(route(method, '/check-runs'), () => REFUSAL, Infinity);
+  await review();
   expect(server.jobStates().at(-1)).toBe('failed');
+  await server.until(() => /"attempt":4,"msg":"A job failed for the last time"}\n$/.test(server.stderr));
+});
+
+test("pull requests whose git hangs do not hold up another repository's check", async () => {
+  const [hung, healthy] = [open(ADDITIVE), open(ADDITIVE)];
+  const pulls = [hung.pull, ...Array.from({ length: 4 }, () => hung.repository.openPull(ADDITIVE))];
+  let release;
+  const released = new Promise<void>((resolve) => (release = resolve));
+  let fetches = 0;
+  github.intercept(hung.route('GET', '.git/info'), () => (fetches++, released), Infinity);
+  try {
+    for (const pull of pulls) await server.notify(hung.repository, pull);
+    await server.until(() => fetches >= 3);
+    await server.notify(healthy.repository, healthy.pull);
+    await server.until(() => healthy.repository.checkRuns[0]?.status === 'completed');
+    expect(hung.repository.checkRuns.map(({ status }) => status)).toEqual(Array(3).fill('in_progress'));
+  } finally {
+    release();
+  }
+  await server.idle();
+  expect(hung.repository.checkRuns.map(({ conclusion }) => conclusion)).toEqual(Array(5).fill('success'));
 });
 
 test("while a push cannot be fetched, the comment does not pass off the last one's report", async () => {

@@ -1,7 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
+import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { Feeds, openStore } from '../../src/store/index.js';
@@ -46,6 +48,15 @@ async function readinessOnceIt(status: number) {
 test('health and readiness are open, and metrics need their token', async () => {
   const asked = [get('/healthz'), get('/readyz'), get('/metrics'), get('/metrics', 'wrong'), get('/metrics', TOKEN)];
   expect((await Promise.all(asked)).map(({ status }) => status)).toEqual([200, 200, 401, 401, 200]);
+});
+
+test('routes take a trailing slash, and health needs no Host header', async () => {
+  const post = (route: string) => fetch(`${server.url}${route}`, { method: 'POST' });
+  const asked = [get('/ping/'), get('/healthz/'), post('/api/v1/lineage/'), post('/healthz')];
+  expect((await Promise.all(asked)).map(({ status }) => status)).toEqual([200, 200, 401, 404]);
+  const socket = connect(Number(new URL(server.url).port), '127.0.0.1');
+  socket.write('GET /healthz HTTP/1.0\r\n\r\n');
+  expect(await text(socket)).toMatch(/^HTTP\/1.1 200[^]*cache-control: no-store/);
 });
 
 test('metrics follow a review, and name no repository', async () => {

@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { z } from 'zod';
 import { AppClient } from '../../src/github/client.js';
-import { IndexWorker, subscribeToHistory } from '../../src/github/history.js';
+import { Indexer, subscribeToHistory } from '../../src/github/history.js';
+import { INDEX } from '../../src/github/jobs.js';
 import { githubKey, openHistory } from '../../src/history/index.js';
 import { Queue, queuePolicy } from '../../src/jobs/queue.js';
 import { createLog } from '../../src/server/log.js';
@@ -20,6 +22,7 @@ afterAll(() => github.stop());
 
 const described = (repository) => ({ ...repositoryJson(github.origin, repository), default_branch: 'main' });
 const push = (repository, ref = 'refs/heads/main') => ({ ref, installation, repository: described(repository) });
+const handlerOf = (indexer: Indexer) => ({ schema: INDEX, run: indexer.run.bind(indexer) });
 const historyOf = ({ id }) => openHistory(shared.workspace.store, githubKey(id));
 
 test('an installation and pushes to the default branch are indexed, each repository apart', async () => {
@@ -57,14 +60,13 @@ test('back-fills go on in slices, and leave a slot for a review', async () => {
   const log = createLog('fatal');
   const { keys, webhookSecret: secret } = github.credentials;
   const client = new AppClient(
-    { appId: APP.id, privateKey: keys.privateKey, secret, apiUrl: `${github.origin}/api/v3` },
+    { appId: APP.id, privateKey: keys.privateKey, secret, apiUrl: `${github.origin}/api/v3`, retryMs: 10 },
     log,
   );
   let onReview;
   const reviewed = new Promise((resolve) => (onReview = resolve));
-  const reviewer = { run: async () => onReview(), waitAskedBy: () => undefined };
-  const worker = new IndexWorker(reviewer, client, shared.workspace, log, 0);
-  const queue = new Queue(shared.workspace.store, worker, log, queuePolicy(10));
+  const indexer = new Indexer(client, shared.workspace, log, 0);
+  const queue = new Queue(shared.workspace.store, log, queuePolicy(10));
   subscribeToHistory(await client.probot.ready(), queue);
 
   // No fetch is answered until the review has run, so it must not wait behind them.
@@ -72,8 +74,8 @@ test('back-fills go on in slices, and leave a slot for a review', async () => {
   const repositories = [github.createRepository(PROJECT), github.createRepository(PROJECT)];
   for (const repository of repositories)
     await client.probot.receive({ id: repository.name, name: 'push', payload: push(repository) });
-  await queue.add({ delivery: 'review', lane: 'review', payload: {} });
-  await queue.start();
+  await queue.add({ kind: 'review', delivery: 'review', lane: 'review', payload: {} });
+  await queue.start({ index: handlerOf(indexer), review: { schema: z.unknown(), run: async () => onReview() } });
   for (const repository of repositories) while (!(await historyOf(repository).status()).complete) await sleep(25);
   await queue.stop(5000);
 
@@ -89,12 +91,12 @@ test('repositories that wait to be indexed ask again one by one, however many th
   const log = createLog('fatal');
   const { keys, webhookSecret: secret } = github.credentials;
   const client = new AppClient(
-    { appId: APP.id, privateKey: keys.privateKey, secret, apiUrl: `${github.origin}/api/v3` },
+    { appId: APP.id, privateKey: keys.privateKey, secret, apiUrl: `${github.origin}/api/v3`, retryMs: 10 },
     log,
   );
   const { store } = shared.workspace;
-  const worker = new IndexWorker({ run: async () => {}, waitAskedBy: () => undefined }, client, shared.workspace, log);
-  const queue = new Queue(store, worker, log, queuePolicy(10));
+  const indexer = new Indexer(client, shared.workspace, log);
+  const queue = new Queue(store, log, queuePolicy(10));
   subscribeToHistory(await client.probot.ready(), queue);
   const busy = github.createRepository(PROJECT);
   let release;
@@ -110,7 +112,7 @@ test('repositories that wait to be indexed ask again one by one, however many th
     .select('due_at')
     .where('state', '=', 'queued')
     .where('delivery', 'like', 'index after job %');
-  await queue.start();
+  await queue.start({ index: handlerOf(indexer) });
   let due: number[] = [];
   while (due.length < 41) due = await sleep(25).then(async () => (await waiting.execute()).map((job) => job.due_at));
   const stopped = queue.stop(30_000);

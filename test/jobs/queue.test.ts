@@ -2,7 +2,9 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
-import { type Attempt, PermanentError, Queue } from '../../src/jobs/queue.js';
+import { z } from 'zod';
+import { type Attempt, PermanentError } from '../../src/jobs/handler.js';
+import { Queue } from '../../src/jobs/queue.js';
 import { Jobs, openStore, type Store } from '../../src/store/index.js';
 
 let dir: string;
@@ -16,18 +18,24 @@ afterEach(async () => {
   rmSync(dir, { recursive: true });
 });
 
-const job = (delivery: string, lane = 'a') => ({ delivery, lane, payload: { delivery } });
+const job = (delivery: string, lane = 'a', repositoryId?: number) => ({
+  kind: 'test',
+  repositoryId,
+  delivery,
+  lane,
+  payload: { delivery },
+});
 const states = async () =>
   (await store.selectFrom('jobs').select('state').orderBy('id').execute()).map((row) => row.state);
 const quiet = { warn() {}, error() {} };
-const policy = { concurrency: 2, delaysMs: [1, 1, 1], overdueFrom: 3 };
+const policy = { concurrency: 2, delaysMs: [1, 1, 1], overdueFrom: 3, slowAfterMs: 1, extraSlots: 0 };
 
 /** Starts a queue, and resolves with it once `run` calls `reached`. */
 function runUntil(run: (attempt: Attempt, reached: () => void) => Promise<void>, waitMs?: number): Promise<Queue> {
   return new Promise((resolve) => {
-    const worker = { run: (attempt: Attempt) => run(attempt, () => resolve(queue)), waitAskedBy: () => waitMs };
-    const queue = new Queue(store, worker, quiet, policy);
-    void queue.start();
+    const queue = new Queue(store, quiet, policy);
+    const handle = (_, attempt: Attempt) => run(attempt, () => resolve(queue));
+    void queue.start({ test: { schema: z.object({ delivery: z.string() }), run: handle, askedWaitMs: () => waitMs } });
   });
 }
 
@@ -129,7 +137,7 @@ test('waiting for a rate limit uses up no attempt', async () => {
   expect(await states()).toEqual(['done']);
 });
 
-test('a hopeless job is dropped at once, and so is one that has ended the process too often', async () => {
+test('a job that fails for good is dropped at once, and so is one that has ended the process too often', async () => {
   const jobs = new Jobs(store);
   await jobs.add(job('fatal', 'b'), 0);
   await jobs.postpone((await jobs.claim(0)).id, 0, 4);
@@ -151,10 +159,64 @@ test('long jobs are overtaken, up to a limit', async () => {
   let queue: Queue;
   await new Promise<void>((reached) => {
     const run = () => new Promise<void>((end) => ends.push(end) === 3 && reached());
-    const overtaking = { afterMs: 1, most: 3 };
-    queue = new Queue(store, { run, waitAskedBy: () => undefined }, quiet, { ...policy, overtaking });
-    void queue.start();
+    queue = new Queue(store, quiet, policy);
+    void queue.start({ test: { schema: z.unknown(), run } });
   });
   await queue.stop(20);
   expect(await states()).toEqual(['running', 'running', 'running', 'queued']);
+});
+
+/** Jobs that hang until the test ends them. */
+async function hanging(changes: object) {
+  const ends = new Map<string, () => void>();
+  let onStart = () => undefined;
+  const queue = new Queue(store, quiet, { ...policy, ...changes });
+  const run = ({ delivery }) => new Promise<void>((end) => (ends.set(delivery, end), onStart()));
+  await queue.start({ test: { schema: z.object({ delivery: z.string() }), run } });
+  const started = async (count: number) => {
+    while (ends.size < count) await new Promise<void>((resolve) => (onStart = resolve));
+    return [...ends.keys()];
+  };
+  return { queue, ends, started };
+}
+
+test.each([
+  [1, 0],
+  [2, 0],
+  [2, 1],
+])(
+  'with a concurrency of %d and %d extra slots, one repository gets all but the last',
+  async (concurrency, extraSlots) => {
+    const { queue, started } = await hanging({ concurrency, extraSlots, slowAfterMs: 0 });
+    const hung = Array.from({ length: 8 }, (_, index) => `hung ${index}`);
+    for (const name of hung) await queue.add(job(name, name, 1));
+    const shared = concurrency + extraSlots;
+    await started(shared);
+    await queue.add(job('healthy', 'healthy', 2));
+    expect(await started(shared + 1)).toEqual([...hung.slice(0, shared), 'healthy']);
+    await queue.stop(0);
+  },
+);
+
+test("a free slot goes to an idle repository before a busy one's backlog, which then goes on", async () => {
+  const { queue, ends, started } = await hanging({ slowAfterMs: 3_600_000 });
+  for (const name of ['1', '2', '3']) await queue.add(job(name, name, 1));
+  await started(2);
+  await queue.add(job('other', 'other', 2));
+  ends.get('1')();
+  await started(3);
+  ends.get('other')();
+  expect(await started(4)).toEqual(['1', '2', 'other', '3']);
+  await queue.stop(0);
+});
+
+test('a payload that its kind does not take is dropped, and a kind with no handler is kept for a restart', async () => {
+  const jobs = new Jobs(store);
+  await jobs.add({ ...job('bad', 'bad'), payload: {} }, 0);
+  await jobs.add({ ...job('foreign', 'foreign'), kind: 'other' }, 0);
+  await jobs.add(job('good'), 0);
+  const { queue, started } = await hanging({ delaysMs: [3_600_000], concurrency: 1, slowAfterMs: 3_600_000 });
+  expect(await started(1)).toEqual(['good']);
+  await queue.stop(0);
+  expect(await states()).toEqual(['failed', 'queued', 'running']);
 });

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
-import { JOB } from '../../src/github/jobs.js';
+import { REVIEW } from '../../src/github/jobs.js';
 import { githubKey, openHistory } from '../../src/history/index.js';
 import { actualsOf } from '../../src/history/runs/index.js';
 import { listVersions } from '../../src/history/versions/versions.js';
@@ -61,8 +61,8 @@ describe.each(fixtures)('a database of format %s', (format) => {
   test("carries on with the server's work", async () => {
     const { store } = await workspaceIn(dataOfFormat(format));
     const jobs = new Jobs(store);
-    await jobs.add({ delivery: 'finished delivery', lane: 'again', payload: {} }, NOW);
-    expect(JOB.parse((await jobs.claim(NOW)).payload)).toMatchObject({ repo: 'shop', number: 58 });
+    await jobs.add({ kind: 'review', delivery: 'finished delivery', lane: 'again', payload: {} }, NOW);
+    expect(REVIEW.parse((await jobs.claim(NOW)).payload)).toMatchObject({ repo: 'shop', number: 58 });
     expect(await jobs.claim(NOW)).toBeUndefined();
 
     const { pull, report } = await new RecordedPulls(store, 7).open('57');

@@ -40,12 +40,12 @@ test('a finished job is kept for its days, and an unfinished one for good', asyn
   const workspace = await workspaceIn();
   const jobs = new Jobs(workspace.store);
   for (const [delivery, at] of Object.entries({ old: ago(9), recent: ago(7.9), running: ago(90) })) {
-    await jobs.add({ delivery, lane: delivery, payload: {} }, at);
+    await jobs.add({ kind: 'review', delivery, lane: delivery, payload: {} }, at);
     const { id } = await jobs.claim(NOW);
     if (delivery !== 'running') await jobs.finish(id, 'done');
   }
   expect((await pruning(workspace, { jobs: 8 })).rows).toEqual({ jobs: 1 });
-  await jobs.add({ delivery: 'recent', lane: 'recent', payload: {} }, NOW);
+  await jobs.add({ kind: 'review', delivery: 'recent', lane: 'recent', payload: {} }, NOW);
   expect(await jobs.claim(NOW)).toBeUndefined();
   expect(valuesOf(databaseIn(workspace.dataDir), 'select delivery from jobs order by id')).toEqual([
     'recent',

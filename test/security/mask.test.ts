@@ -3,7 +3,7 @@ import { generateKeyPairSync } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterEach, expect, test } from '@jest/globals';
-import { publicMessage } from '../../src/github/redact.js';
+import { publicMessage } from '../../src/github/errors.js';
 import { operatorEnvironment, SECRET_VARIABLES, withdrawSecrets, withoutSecrets } from '../../src/secrets/index.js';
 import { folder } from '../support/repository.js';
 
@@ -60,7 +60,7 @@ test('a log that has run out of room drops lines, and goes on when there is room
   const script = `
     import { statSync, truncateSync } from 'node:fs';
     import { setImmediate } from 'node:timers/promises';
-    import { createLog } from '${new URL('../../dist/github/log.js', import.meta.url).href}';
+    import { createLog } from '${new URL('../../dist/server/log.js', import.meta.url).href}';
     const log = createLog('info');
     for (let line = 0; line < 200; line++) await setImmediate(log.info({ line }, 'Filling the disk'));
     console.log(statSync(process.argv[1]).size);

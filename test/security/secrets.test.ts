@@ -79,6 +79,7 @@ test('a server with every service set up, each of which fails, lets no secret ou
   const env = {
     ...snowflake.env,
     ...slack.env('http'),
+    CALLISTO_SLACK_CHANNELS: 'CANY',
     ...own,
     CALLISTO_INGEST_TOKEN: INGEST_TOKEN,
     CALLISTO_AIRFLOW_URL: airflow.url,

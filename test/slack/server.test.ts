@@ -93,8 +93,16 @@ test("answers use the default branch's code owners", async () => {
   expect(await replies(question)).toEqual([expect.stringContaining('`@acme/finance`')]);
 });
 
-test('bots, edits and unlisted channels get nothing, and a person over the limit is told once', async () => {
-  const ignored = [{ bot_id: 'B1' }, { edited: { ts: '1' } }, { channel: 'COTHER' }].map((how) => mention('help', how));
+test('an unlisted channel is told how to list it, a direct message where to ask, and neither anything else', async () => {
+  const [unlisted, direct] = ['COTHER', 'D123'].map((channel) => mention('who reads orders.total?', { channel }));
+  for (const event of [unlisted, direct]) await deliver(event);
+  expect(await replies(unlisted)).toEqual([expect.stringContaining('adds `COTHER` to `CALLISTO_SLACK_CHANNELS`')]);
+  expect(await replies(direct)).toEqual([expect.stringContaining('I do not answer in direct messages')]);
+  expect(JSON.stringify([unlisted, direct].flatMap(repliesTo))).not.toMatch(/acme|shop|erp|revenue/);
+});
+
+test('bots and edits get nothing, and a person over the limit is told once', async () => {
+  const ignored = [{ bot_id: 'B1' }, { edited: { ts: '1' } }].map((how) => mention('help', how));
   const first = mention('help', { user: 'UKEEN' });
   const more = Array.from({ length: 5 }, () => mention('help', { user: 'UKEEN', thread_ts: first.event.ts }));
   for (const event of [...ignored, first, ...more]) await deliver(event);
@@ -105,7 +113,7 @@ test('bots, edits and unlisted channels get nothing, and a person over the limit
 
 test('after a restart in Socket Mode, a retry is dropped, a thread goes on, and a lost socket is replaced', async () => {
   await server.stop();
-  server = await AppServer.start(github, dataDir, { ...slack.env('socket'), ...ENV });
+  server = await AppServer.start(github, dataDir, { ...slack.env('socket'), ...ENV, CALLISTO_SLACK_CHANNELS: 'CSHOP' });
   await server.until(() => slack.sockets.length === 1);
   const retried = slack.push(beforeRestart);
   await server.until(() => slack.acknowledged.includes(retried));
@@ -114,11 +122,11 @@ test('after a restart in Socket Mode, a retry is dropped, a thread goes on, and 
   slack.before = () => (outages-- > 0 ? 503 : undefined);
   slack.sockets[0].terminate();
   await server.until(() => slack.sockets.length === 2);
-  const shared = { ...mention('help'), is_ext_shared_channel: true };
+  const shared = { ...mention('help', { channel: 'CSHARED' }), is_ext_shared_channel: true };
   slack.push(shared);
   slack.push(mention('what feeds it?', { thread_ts: beforeRestart.event.ts }));
   expect(await replies(beforeRestart, 2)).toEqual([expect.anything(), expect.stringContaining('amount')]);
-  expect(repliesTo(shared)).toEqual([]);
+  expect(await replies(shared)).toEqual([expect.stringContaining('I answer only in listed channels')]);
   expect(await server.stop()).toBe(0);
 });
 

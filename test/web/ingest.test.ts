@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { gzipSync } from 'node:zlib';
 import { afterEach, expect, test } from '@jest/globals';
 import { MAX_EVENT_BYTES } from '../../src/ingest/index.js';
-import { ingestRoutes } from '../../src/web/index.js';
+import { ingestRoutes, listenerOf } from '../../src/web/index.js';
 import { event, jobRuns, newStore, runsOf } from '../ingest/support.js';
 
 let server;
@@ -11,10 +11,8 @@ afterEach(() => server.close().closeAllConnections());
 
 async function serve(token = 'sesame') {
   const store = await newStore();
-  const routes = ingestRoutes(store, token);
-  server = createServer(
-    async (request, response) => (await routes(request, response)) || response.writeHead(404).end('{}'),
-  );
+  const routes = ingestRoutes(store, token, console).notFound(({ json }) => json({}, 404));
+  server = createServer(listenerOf(routes));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const post = async (path, body, headers = {}) => {
     const response = await fetch(`http://127.0.0.1:${server.address().port}/api/v1/${path}`, {

@@ -6,7 +6,7 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { UserAccess } from '../../src/github/index.js';
 import { openWorkspace, type Workspace } from '../../src/project/workspace.js';
 import { noticeReport, RecordedPulls } from '../../src/review/pulls/index.js';
-import { serverSite } from '../../src/web/index.js';
+import { listenerOf, serverSite } from '../../src/web/index.js';
 import { GitHubDouble } from '../support/github/double.js';
 import { folder } from '../support/repository.js';
 import { Visitor } from '../support/visitor.js';
@@ -44,7 +44,7 @@ async function signIn(recheckMs?: number) {
   const hosts = { webUrl: github.origin, apiUrl: `${github.origin}/api/v3` };
   const authority = new UserAccess(hosts, { id, secret, callbackUrl: `${publicUrl}/auth/github/callback` });
   const log = { error: () => undefined, warn: () => undefined };
-  server.on('request', serverSite({ publicUrl }, { workspace, authority, log, recheckMs }));
+  server.on('request', listenerOf(serverSite({ publicUrl }, { workspace, authority, log, recheckMs })));
 
   const visitor = new Visitor(publicUrl);
   await visitor.signIn();

@@ -8,7 +8,7 @@ import { InputError } from '../../src/errors/input.js';
 import { closedGate } from '../../src/web/access/closed.js';
 import { loopbackGate } from '../../src/web/access/loopback.js';
 import { QUESTIONS_A_MINUTE } from '../../src/web/data-routes.js';
-import { siteListener } from '../../src/web/site.js';
+import { listenerOf, siteApp } from '../../src/web/site.js';
 import { folder } from '../support/repository.js';
 import { Visitor } from '../support/visitor.js';
 
@@ -41,7 +41,7 @@ afterAll(() => servers.forEach((server) => server.close().closeAllConnections())
 async function serve(gate = loopbackGate('local')) {
   const logged = [];
   const log = { error: ({ err }) => logged.push(err.message) };
-  const server = createServer(siteListener({ catalogue, gate, log }, routes, root)).listen(0, '127.0.0.1');
+  const server = createServer(listenerOf(siteApp({ catalogue, gate, log }, routes, root))).listen(0, '127.0.0.1');
   servers.push(server);
   await once(server, 'listening');
   const { port } = server.address() as AddressInfo;

@@ -1,10 +1,10 @@
+import { pino } from 'pino';
 import type { ProbotOctokit } from 'probot';
 import { z } from 'zod';
-import { createLog } from '../../server/log.js';
 import { examine, type Finding, type Outcome, outcome } from '../../setup/doctor/index.js';
 import { AppClient } from '../client.js';
 import { readServerConfig, type ServerConfig } from '../config.js';
-import { statusOf } from '../patience.js';
+import { statusOf } from '../errors.js';
 import { GRANTS, missingEvents, missingPermissions } from './grants.js';
 import { checkInstallation, INSTALLATION } from './installation.js';
 import { checkLastDelivery, checkWebhook } from './webhook.js';
@@ -87,7 +87,7 @@ async function checkApp(signedIn: SignedIn, site: Site): Promise<Finding[]> {
 }
 
 async function signIn(config: ServerConfig): Promise<SignedIn | undefined> {
-  const octokit = await new AppClient(config, createLog('silent')).probot.auth();
+  const octokit = await new AppClient(config, pino({ level: 'silent' })).probot.auth();
   try {
     return { config, octokit, app: APP.parse((await octokit.rest.apps.getAuthenticated()).data) };
   } catch (error) {

@@ -1,7 +1,7 @@
 import { InputError, messageOf } from '../../errors/input.js';
 import { TransientError } from '../../errors/transient.js';
 import { withoutSecrets } from '../../secrets/index.js';
-import { isOutage, statusOf } from '../patience.js';
+import { isOutage, statusOf } from '../errors.js';
 import type { Run } from './environment.js';
 
 function adviceOn(error: unknown, { owner, repo, number, apiUrl }: Run): string | undefined {

@@ -2,14 +2,15 @@ import { appendFile } from 'node:fs/promises';
 import { InputError, messageOf } from '../../errors/input.js';
 import type { Workspace } from '../../project/workspace.js';
 import { type Notice, renderComment, renderNotice, type ReportContext } from '../../report/index.js';
+import type { Comment } from '../comment.js';
 import { type Findings, isAcknowledged } from '../outcome.js';
-import { ifOpen } from '../pull-request.js';
-import { publicMessage } from '../redact.js';
-import { type Comment, deliver, type Delivery } from './deliver.js';
+import { isOpen } from '../pull-request.js';
+import { publicMessage } from '../errors.js';
+import { postComment } from './comment.js';
 import type { Run } from './environment.js';
 import { explained } from './failure.js';
 import { connect, type Pull, readPull } from './pull.js';
-import { patiently } from './retry.js';
+import { withRetries } from './retry.js';
 import { type Analysis, reviewPull } from './review.js';
 
 export type Report = Comment &
@@ -27,7 +28,7 @@ export interface PostOptions {
   readonly onReport: (report: Report) => Promise<void>;
 }
 
-const DELIVERIES: Record<Delivery, string> = {
+const MESSAGES = {
   posted: 'The comment is up to date.',
   unneeded: 'There is nothing to comment on.',
   superseded: 'Nothing was posted: the pull request has been closed, pushed to or given another base.',
@@ -53,21 +54,21 @@ function reportOf(analysis: Analysis, pull: Pull, heedsLabel: boolean): Report {
 
 async function reviewAndPost(workspace: Workspace, run: Run, options: PostOptions): Promise<Report> {
   const { folder, heedsLabel, say, onReport } = options;
-  const [connected, patience] = [connect(run), { retryMs: run.retryMs, say }];
-  const pull = await patiently(patience, () => readPull(connected));
+  const [connected, retrying] = [connect(run), { retryMs: run.retryMs, say }];
+  const pull = await withRetries(retrying, () => readPull(connected));
   const { headSha = pull.headSha } = run;
   const reviewed = { ...pull, headSha };
-  const post = async (report: Report) => say(DELIVERIES[await deliver(connected, reviewed, report, patience)]);
+  const post = async (report: Report) => say(MESSAGES[await postComment(connected, reviewed, report, retrying)]);
 
   let analysis: Analysis = { kind: 'superseded' };
   try {
-    if (ifOpen(pull)) analysis = await reviewPull(workspace, { run, pull, headSha, folder }, patience);
+    if (isOpen(pull)) analysis = await reviewPull(workspace, { run, pull, headSha, folder }, retrying);
   } catch (error) {
     // An earlier commit's report must not be left to stand for this one.
     const kind = error instanceof InputError ? 'bad-input' : 'internal-error';
     const message = publicMessage(explained(error, run), workspace.dataDir);
     const notice = noticeReport({ kind, message, fromJob: true }, headSha);
-    await deliver(connected, reviewed, notice, patience).catch((refusal) => say(explained(refusal, run).message));
+    await postComment(connected, reviewed, notice, retrying).catch((refusal) => say(explained(refusal, run).message));
     throw error;
   }
 

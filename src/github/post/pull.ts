@@ -2,8 +2,7 @@ import { Octokit } from '@octokit/rest';
 import { z } from 'zod';
 import { InputError } from '../../errors/input.js';
 import { fetchOnlyFrom } from '../client.js';
-import { detailsOf } from '../pull-details.js';
-import type { Revision } from '../pull-request.js';
+import { detailsOf, type Revision } from '../pull-request.js';
 import { COMMIT, type Run } from './environment.js';
 
 export type Connected = Run & { readonly octokit: Octokit };

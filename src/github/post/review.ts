@@ -9,7 +9,7 @@ import type { Findings } from '../outcome.js';
 import { reviewToPost } from '../review-to-post.js';
 import type { Run } from './environment.js';
 import type { Pull } from './pull.js';
-import { type Patience, patiently } from './retry.js';
+import { type RetryOptions, withRetries } from './retry.js';
 
 export type Analysis = Findings | { readonly kind: 'no-dbt-change' } | { readonly kind: 'superseded' };
 
@@ -35,15 +35,15 @@ async function fetchPull(dataDir: string, { run, pull, headSha }: Subject): Prom
   return undefined;
 }
 
-async function findSource({ dataDir, store }: Workspace, subject: Subject, patience: Patience) {
+async function findSource({ dataDir, store }: Workspace, subject: Subject, retrying: RetryOptions) {
   const { folder, pull, headSha } = subject;
   const held = await checkoutHolding(folder, { ...pull, headSha });
   if (held) return { ...held, repositoryKey: await repositoryKeyOf(store, folder) };
-  patience.say(`Fetching #${subject.run.number}, as no checkout here has its whole history.`);
+  retrying.say(`Fetching #${subject.run.number}, as no checkout here has its whole history.`);
   try {
     // Git's status does not tell a failure that will pass from one that will not.
-    return await patiently(
-      patience,
+    return await withRetries(
+      retrying,
       () => fetchPull(dataDir, subject),
       () => true,
     );
@@ -55,14 +55,14 @@ async function findSource({ dataDir, store }: Workspace, subject: Subject, patie
 }
 
 /** Judges the pull request as the App does: its own commits, never the work tree, with the base's settings. */
-export async function reviewPull(workspace: Workspace, subject: Subject, patience: Patience): Promise<Analysis> {
+export async function reviewPull(workspace: Workspace, subject: Subject, retrying: RetryOptions): Promise<Analysis> {
   const { run, pull, headSha } = subject;
-  const source = await findSource(workspace, subject, patience);
+  const source = await findSource(workspace, subject, retrying);
   if (!source) return { kind: 'superseded' };
   const access = { cloneUrl: pull.cloneUrl, credentials: { token: run.token } };
   const request = { ...source, ...access, head: headSha, showWarehouse: !pull.isPublic };
-  const review = await patiently(
-    patience,
+  const review = await withRetries(
+    retrying,
     () => reviewToPost(workspace, request),
     (error) => error instanceof TransientError,
   );

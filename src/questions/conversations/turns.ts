@@ -1,7 +1,7 @@
 /** What every chat surface does with a question, between hearing it and replying. */
 import { z } from 'zod';
 import { InputError } from '../../errors/input.js';
-import type { Attempt, Queue } from '../../jobs/queue.js';
+import type { Attempt, JobQueue } from '../../jobs/handler.js';
 import { MINUTE } from '../../runtime/durations.js';
 import { Conversations, type QuestionKeys, type Store } from '../../store/index.js';
 
@@ -50,12 +50,16 @@ export class Turns {
   }
 
   /** Returns whether the question is to be answered. It has a lane of its own, so nothing supersedes it. */
-  async enqueue(queue: Queue, keys: QuestionKeys, job: object): Promise<boolean> {
+  async enqueue(
+    queue: JobQueue,
+    keys: QuestionKeys,
+    job: { kind: string; repositoryId?: number; payload: object },
+  ): Promise<boolean> {
     const admission = await this.conversations.admit(keys, this.perHour);
     if (admission === 'drop') return false;
     const name = `question ${keys.id}`;
     const turn = { ...keys, isOverLimit: admission === 'warn' };
-    await queue.add({ delivery: name, lane: name, payload: { ...job, turn } });
+    await queue.add({ ...job, delivery: name, lane: name, payload: { ...job.payload, turn } });
     return admission === 'answer';
   }
 

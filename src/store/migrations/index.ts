@@ -9,6 +9,7 @@ import { conversations } from './0007-conversations.js';
 import { pulls } from './0008-pulls.js';
 import { marks } from './0009-marks.js';
 import { historyGaps } from './0010-history-gaps.js';
+import { jobKinds } from './0011-job-kinds.js';
 
 /** Run in order of name. A released migration is never edited or removed: add another. */
 export const MIGRATIONS: Readonly<Record<string, Migration>> = {
@@ -22,4 +23,5 @@ export const MIGRATIONS: Readonly<Record<string, Migration>> = {
   '0008-pulls': pulls,
   '0009-marks': marks,
   '0010-history-gaps': historyGaps,
+  '0011-job-kinds': jobKinds,
 };

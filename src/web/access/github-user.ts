@@ -1,8 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { MINUTE } from '../../runtime/durations.js';
-import type { Log } from '../failure.js';
-import { Refusal } from '../http.js';
-import type { Holder } from './sessions.js';
+import { type Log, HttpError } from '../errors.js';
+import type { Session } from './sessions.js';
 
 export interface RepositoryAccess {
   readonly id: number;
@@ -23,14 +22,14 @@ const RECHECK_MS = 5 * MINUTE;
 const admits = ({ isPublic, canWrite }: RepositoryAccess): boolean => canWrite || !isPublic;
 
 /** Asks GitHub again when its last answer is old. Without an answer, nobody is let in. */
-export function rechecked(user: GitHubUser, log: Log, recheckMs = RECHECK_MS): Holder {
+export function rechecked(user: GitHubUser, log: Log, recheckMs = RECHECK_MS): Session {
   const answers = new LRUCache<number, { readable?: ReadonlySet<string> }>({
     max: 1,
     ttl: recheckMs,
     async fetchMethod() {
       const repositories = await user.repositories().catch((err: unknown) => {
         log.error({ err }, "Could not check a person's access");
-        throw new Refusal(503, 'GitHub did not say which repositories you can read. Try again in a moment.');
+        throw new HttpError(503, 'GitHub did not say which repositories you can read. Try again in a moment.');
       });
       return { readable: repositories && new Set(repositories.filter(admits).map(({ id }) => String(id))) };
     },

@@ -1,8 +1,8 @@
 /** Sign-in with GitHub: OAuth's code flow, with a state and a PKCE verifier that only the starting browser holds. */
 import { type Context, Hono } from 'hono';
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
-import type { Log } from '../failure.js';
-import { addressOf, Allowance } from '../limits.js';
+import type { Log } from '../errors.js';
+import { addressOf, RateLimit } from '../limits.js';
 import type { SignInError } from '../session-info.js';
 import { CALLBACK_PATH } from './config.js';
 import type { Env } from './gate.js';
@@ -36,7 +36,7 @@ export function ownPath(wanted: string | undefined, origin: string): string {
 }
 
 export function githubRoutes({ authority, publicUrl, log, recheckMs }: GitHubSignIn, sessions: Sessions): Hono<Env> {
-  const signIns = new Allowance(SIGN_INS_A_MINUTE, 60, 'sign-ins');
+  const signIns = new RateLimit(SIGN_INS_A_MINUTE, 60, 'sign-ins');
   const fail = (context: Context, error: SignInError) => context.redirect(`/?signInError=${error}`);
 
   return new Hono<Env>()

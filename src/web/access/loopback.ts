@@ -1,5 +1,5 @@
 import { Hono } from 'hono';
-import { Refusal } from '../http.js';
+import { HttpError } from '../errors.js';
 import type { Env, Gate, Viewer } from './gate.js';
 
 /** Any port, as a tunnel may change it. */
@@ -11,7 +11,7 @@ const OWNER: Viewer = { name: 'local', method: 'local', mayRead: () => Promise.r
 export function loopbackGate(mode: 'local' | 'example'): Gate {
   const routes = new Hono<Env>().use((context, next) => {
     if (LOOPBACK.test(context.req.header('host') ?? '')) return next();
-    throw new Refusal(403, 'This server has no sign-in, so it answers only at localhost or 127.0.0.1.');
+    throw new HttpError(403, 'This server has no sign-in, so it answers only at localhost or 127.0.0.1.');
   });
   return { mode, signIn: [], routes, viewerOf: () => Promise.resolve(OWNER) };
 }

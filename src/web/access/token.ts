@@ -1,7 +1,7 @@
 import { type Context, Hono } from 'hono';
 import { z } from 'zod';
-import { Refusal } from '../http.js';
-import { addressOf, Allowance } from '../limits.js';
+import { HttpError } from '../errors.js';
+import { addressOf, RateLimit } from '../limits.js';
 import { jsonBody } from '../protections.js';
 import { isSecure } from './config.js';
 import type { Env, Viewer } from './gate.js';
@@ -12,11 +12,16 @@ const GUESSES_A_MINUTE = 10;
 
 const BODY = z.object({ token: z.string('must be the access token') });
 
-const holderOf = (id: string): Viewer => ({ id, name: 'token', method: 'token', mayRead: () => Promise.resolve(true) });
+const tokenViewer = (id: string): Viewer => ({
+  id,
+  name: 'token',
+  method: 'token',
+  mayRead: () => Promise.resolve(true),
+});
 
 /** One token that opens every repository: a program sends it with each request, and a browser once. */
 export class TokenSignIn {
-  private readonly guesses = new Allowance(GUESSES_A_MINUTE, 60, 'wrong tokens');
+  private readonly guesses = new RateLimit(GUESSES_A_MINUTE, 60, 'wrong tokens');
 
   constructor(private readonly token: string) {}
 
@@ -24,12 +29,12 @@ export class TokenSignIn {
     return new Hono<Env>().post('/auth/token', async (context) => {
       const page = URL.parse(context.req.header('origin') ?? '');
       if (page && !isSecure(page))
-        throw new Refusal(
+        throw new HttpError(
           400,
           'Sign-in needs HTTPS, as its cookie is secure. Put the server behind a proxy that ends TLS.',
         );
       await this.check(context, BODY.parse(await jsonBody(context)).token);
-      const viewer = holderOf(`token ${newSecret()}`);
+      const viewer = tokenViewer(`token ${newSecret()}`);
       sessions.start(context, () => Promise.resolve(viewer));
       return context.json({});
     });
@@ -39,7 +44,7 @@ export class TokenSignIn {
     const given = bearerIn(context.req.header('authorization'));
     if (given === undefined) return undefined;
     await this.check(context, given);
-    return holderOf('token');
+    return tokenViewer('token');
   }
 
   private async check(context: Context<Env>, given: string): Promise<void> {
@@ -47,6 +52,6 @@ export class TokenSignIn {
     await this.guesses.requireSome(address);
     if (isSameSecret(given.trim(), this.token)) return;
     await this.guesses.spend(address);
-    throw new Refusal(401, "That is not this server's access token.", { 'www-authenticate': 'Bearer' });
+    throw new HttpError(401, "That is not this server's access token.", { 'www-authenticate': 'Bearer' });
   }
 }

@@ -4,7 +4,8 @@ import * as explore from '../../explore/index.js';
 import { compareVersions, listVersions } from '../../history/versions/versions.js';
 import { sqlDiffs } from '../../report/index.js';
 import type { VersionDiff, VersionList } from '../../runtime/index.js';
-import { type ApiRequest, type JsonRoute, Refusal } from '../routes.js';
+import { HttpError } from '../errors.js';
+import type { ApiRequest, JsonRoute } from '../routes.js';
 
 export type * from '../../explore/shapes.js';
 
@@ -43,7 +44,7 @@ function get<Query>(
     path,
     handle: async (request) =>
       answer(request, schema.parse(request.query)).catch((error: unknown) => {
-        throw error instanceof explore.NotInEstate ? new Refusal(404, error.message) : error;
+        throw error instanceof explore.NotInEstate ? new HttpError(404, error.message) : error;
       }),
   };
 }

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { listPulls } from '../../review/pulls/index.js';
 import type { ListedPull, PullList } from '../../review/pulls/list.js';
 import type { Actuals, Pull, PullRecord, Report, ReportSummary } from '../../review/pulls/pull.js';
-import { type ApiRoute, Refusal } from '../routes.js';
+import { HttpError } from '../errors.js';
+import type { ApiRoute } from '../routes.js';
 
 export type * from '../../report/full-report.js';
 export type { Actuals, ListedPull, Pull, Report, ReportSummary };
@@ -36,7 +37,7 @@ export const pullRoutes: readonly ApiRoute[] = [
     async handle({ repository, params, query }): Promise<PullResponse> {
       const found = await repository.pulls.open(params.id ?? '', query.report || undefined);
       if (found) return found;
-      throw new Refusal(404, `Callisto has no ${query.report ? 'such ' : ''}report for this pull request.`);
+      throw new HttpError(404, `Callisto has no ${query.report ? 'such ' : ''}report for this pull request.`);
     },
   },
 ];

@@ -1,13 +1,12 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
-import type { Observer } from '../../jobs/observer.js';
-import { freeBytes } from '../../maintenance/readiness.js';
-import type { Workspace } from '../../project/workspace.js';
-import { Feeds, Jobs } from '../../store/index.js';
+import { freeBytes } from '../maintenance/readiness.js';
+import type { Workspace } from '../project/workspace.js';
+import { Feeds, Jobs } from '../store/index.js';
 
 const secondsSince = (time: number): number => Math.max(0, Date.now() - time) / 1000;
 
 /** Prometheus metrics. No label names a repository or a person, as the route may be open. */
-export class Metrics implements Observer {
+export class Metrics {
   readonly registry = new Registry();
   private readonly timeToComment = new Histogram({
     name: 'callisto_time_to_comment_seconds',
@@ -58,6 +57,7 @@ export class Metrics implements Observer {
     ]);
   }
 
+  /** A review that was queued at this time has been posted. */
   reported(queuedAt: number): void {
     this.timeToComment.observe(secondsSince(queuedAt));
   }

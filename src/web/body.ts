@@ -1,28 +1,10 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
+import { HttpError } from './errors.js';
 
-export interface Reply {
-  readonly status: number;
-  readonly body: object;
-  readonly headers?: Readonly<Record<string, string>>;
-}
-
-/** The request is at fault, and the message says how to put it right. */
-export class Refusal extends Error {
-  override readonly name = 'Refusal';
-
-  constructor(
-    readonly status: number,
-    message: string,
-    readonly headers?: Reply['headers'],
-  ) {
-    super(message);
-  }
-}
-
-const tooLarge = (maxBytes: number): Refusal =>
-  new Refusal(413, `The body is over the limit of ${maxBytes / 2 ** 20} MB, once unpacked.`);
+const tooLarge = (maxBytes: number): HttpError =>
+  new HttpError(413, `The body is over the limit of ${maxBytes / 2 ** 20} MB, once unpacked.`);
 
 async function readBytes(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
@@ -36,12 +18,12 @@ async function readBytes(request: IncomingMessage, maxBytes: number): Promise<Bu
 
 async function unpack(bytes: Buffer, encoding: string, maxBytes: number): Promise<Buffer> {
   if (encoding === 'identity') return bytes;
-  if (encoding !== 'gzip') throw new Refusal(415, 'Content-Encoding must be gzip, or absent.');
+  if (encoding !== 'gzip') throw new HttpError(415, 'Content-Encoding must be gzip, or absent.');
   try {
     return await promisify(gunzip)(bytes, { maxOutputLength: maxBytes });
   } catch (error) {
     const isTooLarge = (error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE';
-    throw isTooLarge ? tooLarge(maxBytes) : new Refusal(400, 'The body is not gzip, as Content-Encoding says.');
+    throw isTooLarge ? tooLarge(maxBytes) : new HttpError(400, 'The body is not gzip, as Content-Encoding says.');
   }
 }
 
@@ -51,10 +33,6 @@ export async function readJson(request: IncomingMessage, maxBytes: number): Prom
   try {
     return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
   } catch {
-    throw new Refusal(400, 'The body is not one JSON value in UTF-8.');
+    throw new HttpError(400, 'The body is not one JSON value in UTF-8.');
   }
-}
-
-export function send(response: ServerResponse, { status, body, headers }: Reply): void {
-  response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
 }

@@ -1,2 +1,0 @@
-export { Metrics } from './metrics.js';
-export { operationRoutes } from './routes.js';
