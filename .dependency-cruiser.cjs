@@ -15,7 +15,7 @@ const MAY_IMPORT = {
   dbt: ['jinja', 'sql', 'estate'],
   impact: ['sql', 'estate'],
   runtime: ['sql', 'estate', 'impact'],
-  ask: ['estate', 'impact', 'runtime'],
+  ask: ['sql', 'estate', 'impact', 'runtime'],
   report: ['estate', 'impact', 'runtime', 'ask'],
   connectors: ['sql', 'estate', 'runtime', 'ask', 'secrets'],
   git: ['errors', 'secrets'],

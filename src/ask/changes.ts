@@ -1,4 +1,5 @@
 import type { Asset } from '../estate/index.js';
+import { editOf } from '../impact/index.js';
 import {
   columnLabel,
   type ColumnVersion,
@@ -32,7 +33,7 @@ export function changeOf(asset: Asset, version: JobVersion | ColumnVersion, run:
     mergedAt: iso(commit.time),
     wentLive: run && iso(run.startedAt),
     inferred: run && run.matchedBy === 'inferred',
-    edits: ofColumn ? [version.edit ?? { column: version.column, summary: 'first seen' }] : version.edits,
+    edits: ofColumn ? [version.edit ?? editOf({ kind: 'column-first-seen', column: version.column })] : version.edits,
   };
 }
 

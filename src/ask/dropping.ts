@@ -1,22 +1,26 @@
 import { sameName } from '../estate/index.js';
+import type { DialectName } from '../sql/index.js';
 import type { Casualty } from './answer.js';
 import type { Outcome } from './outcome.js';
-import { nodeOf, type Sites, sqlOf, type Target } from './sites.js';
+import { nodeOf, type Sites, tokensIn, type Target } from './sites.js';
 import { cutShort, type Edge, edgesDown, MOST_READERS } from './walk-down.js';
 
 const WORST_FIRST: readonly Casualty['effect'][] = ['breaks', 'may-break', 'loses-column', 'blocked'];
 
-function effectOn({ site, column, via, evidence }: Edge, dropped: string | undefined): Casualty['effect'] {
+function effectOn(
+  { site, column, via, evidence }: Edge,
+  dropped: string | undefined,
+  dialect: DialectName,
+): Casualty['effect'] {
   if (evidence === 'inferred' && !site.asset) return 'may-break';
   if (dropped === undefined) return 'breaks';
   if (via === 'unknown') return 'may-break';
   if (!site.asset || !sameName(column ?? '', dropped)) return 'breaks';
   // Its own column has the same name, so it may have come through a star, which only loses it.
-  const sql = sqlOf(site.asset).toLowerCase();
-  if (sql.trim() === '') return 'may-break';
-  const isNamed = /\W/.test(dropped)
-    ? sql.includes(dropped.toLowerCase())
-    : sql.split(/\W+/).includes(dropped.toLowerCase());
+  const tokens = tokensIn(site.asset, dialect);
+  if (!tokens?.length) return 'may-break';
+  // A string can name a column too, as in `identifier('amount')`.
+  const isNamed = tokens.some(({ kind, text }) => sameName(kind === 'string' ? text.slice(1, -1) : text, dropped));
   return isNamed ? 'breaks' : 'loses-column';
 }
 
@@ -32,7 +36,7 @@ export async function dropping(sites: Sites, target: Target): Promise<Outcome> {
   const [losing, broken]: [Target[], Target[]] = [[target], []];
   for (const lost of losing) {
     for (const edge of await edgesDown(sites, lost)) {
-      const effect = effectOn(edge, lost.column);
+      const effect = effectOn(edge, lost.column, sites.graph.dialect);
       if (!note(edge, effect, edge.column)) continue;
       if (effect === 'loses-column') losing.push(edge);
       if (effect === 'breaks') broken.push({ site: edge.site });

@@ -1,5 +1,6 @@
 import { type Asset, type Consumer, type EstateGraph, type Evidence, queriesOf } from '../estate/index.js';
 import { DATASET_ID, type Reader, READER_ID, relationDataset } from '../runtime/index.js';
+import { type DialectName, type Token, tokensOf } from '../sql/index.js';
 import type { Node } from './answer.js';
 import type { Outside, World } from './world.js';
 
@@ -34,9 +35,14 @@ export const exactName = ({ asset, column }: Pick<Node, 'asset' | 'column'>): st
 /** The same for every letter case of one table or column. */
 export const placeKey = (place: Pick<Node, 'asset' | 'column'>): string => exactName(place).toLowerCase();
 
-/** All of an asset's rendered queries, for looking for a word in them. */
-export const sqlOf = (asset: Asset | undefined): string =>
-  (asset ? queriesOf(asset) : []).map(({ sql }) => sql).join(' ');
+/** The tokens of an asset's rendered queries, which leaves out their comments. Undefined if they cannot be split. */
+export const tokensIn = (asset: Asset, dialect: DialectName): Token[] | undefined =>
+  tokensOf(
+    queriesOf(asset)
+      .map(({ sql }) => sql)
+      .join('\n'),
+    dialect,
+  );
 
 /** One revision's estate joined with what connectors had seen at one time. */
 export class Sites {

@@ -1,6 +1,6 @@
 /** Who may read a relation. We do not know which roles its readers use, so taking access away is unknown. */
 import type { Asset, Problem } from '../estate/index.js';
-import type { Edit } from './impact.js';
+import { type Edit, editOf } from './edit.js';
 
 export const ACCESS_LOST = {
   severity: 'gap',
@@ -17,17 +17,16 @@ export function accessChange(before: Asset, after: Asset): { readonly edits: Edi
   const gone = was?.grants.filter((grant) => !is?.grants.includes(grant)) ?? [];
   const come = is?.grants.filter((grant) => !was?.grants.includes(grant)) ?? [];
   const losses = [
-    ...(gone.length > 0 ? [`no longer grants ${gone.join(', ')}`] : []),
-    ...(was?.copied && !is?.copied ? ['no longer copies its grants'] : []),
-    ...(is?.managed && !was?.managed && keepsGrants(before) ? ['now revokes the grants that it does not list'] : []),
+    ...(gone.length > 0 ? [editOf({ kind: 'grants-removed', grants: gone })] : []),
+    ...(was?.copied && !is?.copied ? [editOf({ kind: 'grants-not-copied' })] : []),
+    ...(is?.managed && !was?.managed && keepsGrants(before) ? [editOf({ kind: 'grants-managed' })] : []),
   ];
-  const summaries = [...losses, ...(come.length > 0 ? [`now grants ${come.join(', ')}`] : [])];
   return {
-    edits: summaries.map((summary) => ({ summary })),
+    edits: [...losses, ...(come.length > 0 ? [editOf({ kind: 'grants-added', grants: come })] : [])],
     gaps: losses.map((loss) => ({
       ...after.location,
       ...ACCESS_LOST,
-      message: `It ${loss}, so a reader may lose access.`,
+      message: `It ${loss.summary}, so a reader may lose access.`,
     })),
   };
 }

@@ -13,8 +13,8 @@ import {
 } from '../estate/index.js';
 import { normaliseSql, opaqueMeaning, Symbols } from '../sql/index.js';
 import { type Difference, difference } from './difference.js';
+import { type Edit, editOf } from './edit.js';
 import { gapsOf } from './faults.js';
-import type { Edit } from './impact.js';
 import { storedMeaning } from './stored-meaning.js';
 
 /** Why a change that reaches `asset` cannot be followed through it. */
@@ -89,6 +89,6 @@ export function repointedSources(
       ...location,
       sql: quotedRelation ?? relation,
     });
-    return [{ summary: `source ${is.name} points to another table`, before: quote(was), after: quote(is) }];
+    return [editOf({ kind: 'source-repointed', source: is.name, before: quote(was), after: quote(is) })];
   });
 }

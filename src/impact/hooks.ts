@@ -10,7 +10,7 @@ import {
 } from '../estate/index.js';
 import type { DialectName } from '../sql/index.js';
 import { ACCESS_LOST } from './access.js';
-import type { Edit } from './impact.js';
+import { type Edit, editOf } from './edit.js';
 import type { Revision } from './revision.js';
 import { bothValues } from './settings.js';
 import { isWrite, writtenBy, type Written } from './statements.js';
@@ -49,7 +49,7 @@ export function hookEdits({ before, after }: HookPair): Edit[] {
   const [was, is] = [before, after].map(({ statements, unrendered }) =>
     [statements.map(textOf), unrendered?.digest].join('\n'),
   );
-  return was === is ? [] : [{ summary: 'hooks changed' }];
+  return was === is ? [] : [editOf({ kind: 'hooks' })];
 }
 
 /** Whether we cannot say what the statement does. */

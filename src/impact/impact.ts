@@ -1,24 +1,10 @@
 import type { Asset, ColumnRef, Consumer, Estate, Evidence, Location, Problem } from '../estate/index.js';
 import type { JobChange, JobRuntime, RunHistory } from './cost.js';
+import type { Edit } from './edit.js';
 
 /** Worst first. */
 export const VERDICTS = ['breaking', 'changes-data', 'unknown', 'additive', 'no-change'] as const;
 export type Verdict = (typeof VERDICTS)[number];
-
-/** A piece of SQL as it renders, and the line that wrote it. */
-export interface Snippet extends Location {
-  readonly sql: string;
-}
-
-/** One edit to a model's own definition. */
-export interface Edit {
-  /** The output column that it changes; absent when it changes the rows. */
-  readonly column?: string;
-  /** Plain words, such as "new join" or "filter changed". May hold names from the pull request. */
-  readonly summary: string;
-  readonly before?: Snippet;
-  readonly after?: Snippet;
-}
 
 export interface ModelEffect {
   readonly id: string;

@@ -1,4 +1,5 @@
 export type * from './impact.js';
+export { type Edit, editOf, editsRows, type Snippet } from './edit.js';
 export { VERDICTS } from './impact.js';
 export { unaffected } from './outline.js';
 export { compareEstates, namespacesOf, verdictOf } from './compare.js';

@@ -5,6 +5,7 @@ import { buildFaults, lostCtes } from './build-faults.js';
 import { contractGaps } from './contracts.js';
 import { type Difference, difference, indistinguishable, NO_DIFFERENCE } from './difference.js';
 import { doubtfulReads } from './doubtful-reads.js';
+import { type Edit, editOf } from './edit.js';
 import { faultsOf, gapsOf, introduced } from './faults.js';
 import {
   changedWrites,
@@ -20,7 +21,7 @@ import {
   writesToView,
 } from './hooks.js';
 import { indirectAspects } from './indirect.js';
-import type { Edit, ModelEffect } from './impact.js';
+import type { ModelEffect } from './impact.js';
 import { blindSpots, formerRelation, formulaDifference, recipeDiffers, repointedSources } from './definition.js';
 import { unaffected } from './outline.js';
 import { inheritedRenames, pairRenamedModels } from './renames.js';
@@ -274,7 +275,7 @@ export function modelEffects(base: Revision, head: Revision): Map<string, ModelE
   for (const before of base.estate.assets) {
     if (head.assets.has(before.id) || !isBuilt(before)) continue;
     const removed = before.columns.map(({ name }) => name);
-    const edits = [{ summary: head.estate.disabled.includes(before.id) ? 'disabled' : 'deleted' }];
+    const edits = [editOf({ kind: head.estate.disabled.includes(before.id) ? 'disabled' : 'deleted' })];
     const writes = changedWrites({ ...hookPair(before, before), after: NO_HOOKS }, base, head);
     const effect = { ...unaffected(before), presence: 'deleted', edited: true, removed, edits } as const;
     effects.set(before.id, { ...effect, ...(writes.length > 0 && { writes }) });

@@ -1,10 +1,10 @@
-/** What one commit does to each model's own definition: the stuff of job versions and column versions. */
+/** What one commit does to each model's own definition: the source of job versions and column versions. */
 import { type Asset, assetsById, type ColumnEdge, type Estate, hasPlan, isBuilt, queriesOf } from '../estate/index.js';
 import { type Meaning, opaqueMeaning, queryMeaning, statementKey, Symbols } from '../sql/index.js';
 import { type Difference, difference, NO_DIFFERENCE } from './difference.js';
+import { type Edit, editOf, editsRows } from './edit.js';
 import { faultsOf, introduced } from './faults.js';
 import { editedHookGaps, hookEdits, hookPair } from './hooks.js';
-import type { Edit } from './impact.js';
 import { blindSpots, definitionDiffers, repointedSources } from './definition.js';
 import { revisedSeed } from './seeds.js';
 import { configEdits, settingGaps } from './settings.js';
@@ -96,11 +96,11 @@ class Step {
   }
 
   created(after: Asset): OwnChange {
-    const job = { edits: [{ summary: 'created' }], changesRows: true, changesJoins: false };
+    const job = { edits: [editOf({ kind: 'created' })], changesRows: true, changesJoins: false };
     return {
       asset: after.id,
       job: { ...job, statementKeys: this.keysOf(after), unknown: blindSpots(after).length > 0 },
-      columns: namesOf(after).map((column) => ({ column, edit: { column, summary: 'added' } })),
+      columns: namesOf(after).map((column) => ({ column, edit: editOf({ kind: 'column-added', column }) })),
     };
   }
 
@@ -124,14 +124,14 @@ class Step {
       ...(found ? sqlEdits(before, after, found, this.head.estate.dialect) : []),
       ...configEdits(before, after),
       ...hookEdits(hooks),
-      ...(isStoredOtherwise ? [{ summary: 'a macro that builds it changed' }] : []),
-      ...(after.kind === 'seed' ? [{ summary: 'contents changed' }] : []),
+      ...(isStoredOtherwise ? [editOf({ kind: 'build-macro' })] : []),
+      ...(after.kind === 'seed' ? [editOf({ kind: 'seed-contents' })] : []),
     ];
     const job = {
       statementKeys: this.keysOf(after),
       edits,
       changesRows: repointed.length > 0 || (found?.rows ?? true),
-      changesJoins: edits.some(({ column, summary }) => !column && /^(new join|join changed)/.test(summary)),
+      changesJoins: edits.some((edit) => editsRows(edit, 'join', 'added', 'changed')),
       unknown: [before, after].flatMap(blindSpots).length + gaps.length > 0,
     };
     const own = found ? this.columnChanges(before, after, found, edits) : [];
@@ -140,22 +140,25 @@ class Step {
   }
 
   private columnChanges(before: Asset, after: Asset, found: Difference, edits: readonly Edit[]): ColumnChange[] {
-    const editOf = (column: string) => edits.find((edit) => edit.column === column);
-    const change = (column: string, summary: string) => ({ column, edit: editOf(column) ?? { column, summary } });
+    const editTo = (column: string) => edits.find((edit) => edit.column === column);
+    const change = (column: string, kind: `column-${'redefined' | 'added' | 'removed'}`) => ({
+      column,
+      edit: editTo(column) ?? editOf({ kind, column }),
+    });
     // A column that comes or goes through a star is the parent's doing, unless the parent has it on both sides.
     const isOwn = (asset: Asset, other: Side) => (column: string) =>
-      editOf(column) !== undefined ||
+      editTo(column) !== undefined ||
       asset.columns.some(({ name, sources }) => name === column && sources.every((edge) => other.lists(edge)));
-    const renamed = found.renamed.map(({ from, to }) => ({
-      column: to,
-      edit: { ...editOf(from), column: to, summary: `renamed from ${from}` },
-    }));
+    const renamed = found.renamed.map(({ from, to }) => {
+      const { before: was, after: is } = editTo(from) ?? {};
+      return { column: to, edit: editOf({ kind: 'column-renamed', column: to, from, to, before: was, after: is }) };
+    });
     const added = found.added.filter((column) => !renamed.some((one) => one.column === column));
     return [
-      ...found.values.map((column) => change(column, 'redefined')),
+      ...found.values.map((column) => change(column, 'column-redefined')),
       ...renamed,
-      ...added.filter(isOwn(after, this.base)).map((column) => change(column, 'added')),
-      ...found.removed.filter(isOwn(before, this.head)).map((column) => change(column, 'removed')),
+      ...added.filter(isOwn(after, this.base)).map((column) => change(column, 'column-added')),
+      ...found.removed.filter(isOwn(before, this.head)).map((column) => change(column, 'column-removed')),
     ];
   }
 

@@ -1,7 +1,8 @@
 /** Edits to how a model is stored. What we do not model is unknown, and is named with both of its values. */
 import { type Asset, type Build, inputsOf, type Problem, queriesOf, type Setting } from '../estate/index.js';
 import { unrepeatableCalls } from '../sql/index.js';
-import type { Edit, ModelEffect } from './impact.js';
+import { type Edit, editOf } from './edit.js';
+import type { ModelEffect } from './impact.js';
 
 const MAX_VALUE_LENGTH = 80;
 
@@ -11,13 +12,18 @@ function shown(value = 'none'): string {
   return text.length > MAX_VALUE_LENGTH ? `${text.slice(0, MAX_VALUE_LENGTH)}…` : text;
 }
 
-/** As in `3650 → 7`. Two long values are shown from where they part. */
-export function bothValues(before: string | undefined, after: string | undefined): string {
+/** Two long values are shown from where they part. */
+function shownValues(before: string | undefined, after: string | undefined): { from: string; to: string } {
   let same = 0;
   while (before?.[same] !== undefined && before[same] === after?.[same]) same++;
   const from = same > MAX_VALUE_LENGTH * 0.75 ? same - MAX_VALUE_LENGTH / 2 : 0;
-  return [before, after].map((value) => (from > 0 ? `…${shown(value?.slice(from))}` : shown(value))).join(' → ');
+  const show = (value?: string) => (from > 0 ? `…${shown(value?.slice(from))}` : shown(value));
+  return { from: show(before), to: show(after) };
 }
+
+/** As in `3650 → 7`. */
+export const bothValues = (before: string | undefined, after: string | undefined): string =>
+  Object.values(shownValues(before, after)).join(' → ');
 
 type Values = ReadonlyMap<string, string | undefined>;
 
@@ -41,9 +47,9 @@ function modelled(build: Build | undefined): Values {
 const unmodelled = ({ settings = [] }: Asset): Values => new Map(settings.map(({ name, value }) => [name, value]));
 
 function editsBetween(was: Values, is: Values, prefix = ''): Edit[] {
-  return differing(was, is).map((name) => ({
-    summary: `\`${prefix}${name}\` ${bothValues(was.get(name), is.get(name))}`,
-  }));
+  return differing(was, is).map((name) =>
+    editOf({ kind: 'setting', name: prefix + name, ...shownValues(was.get(name), is.get(name)) }),
+  );
 }
 
 export function configEdits(before: Asset, after: Asset): Edit[] {

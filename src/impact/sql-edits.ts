@@ -2,27 +2,14 @@
 import { type Asset, lineAt, missingFrom, queriesOf, type Query } from '../estate/index.js';
 import { columnKey, type DialectName, displayName, normaliseSql, querySteps, type Step } from '../sql/index.js';
 import type { Difference } from './difference.js';
-import type { Edit, Snippet } from './impact.js';
+import { type Edit, editOf, ROW_STEPS, type Snippet } from './edit.js';
 
 interface Piece extends Step {
   readonly text: string;
   readonly snippet: Snippet;
 }
 
-const ROW_WORDS: Record<Step['role'], readonly [added: string, removed: string, changed: string]> = {
-  join: ['new join', 'join removed', 'join changed'],
-  table: ['reads another table', 'no longer reads a table', 'reads a different table'],
-  filter: ['new filter', 'filter removed', 'filter changed'],
-  grouping: ['now grouped', 'no longer grouped', 'grouping changed'],
-  distinct: ['now distinct', 'no longer distinct', 'distinct keys changed'],
-  limit: ['new limit', 'limit removed', 'limit changed'],
-  'set operation': ['new set operation', 'set operation removed', 'set operation changed'],
-  value: [
-    'a new column decides the rows',
-    'a column no longer decides the rows',
-    'a column that decides the rows changed',
-  ],
-};
+type Runs = { readonly incrementalOnly?: true };
 
 class Branch {
   private readonly steps;
@@ -71,7 +58,7 @@ function changed(before: readonly Piece[], after: readonly Piece[]): [Piece[], P
   return [gone, come];
 }
 
-function rowEdits(before: Branch, after: Branch, suffix: string): Edit[] {
+function rowEdits(before: Branch, after: Branch, runs: Runs): Edit[] {
   const insideJoin = (piece: Piece, all: readonly Piece[]): boolean =>
     piece.role !== 'join' &&
     all.some(({ role, span }) => role === 'join' && span.start <= piece.span.start && piece.span.end <= span.end);
@@ -81,31 +68,24 @@ function rowEdits(before: Branch, after: Branch, suffix: string): Edit[] {
   const structural = [...gone, ...come].some(({ role }) => role !== 'value');
   const joins = (pieces: readonly Piece[]): number => pieces.filter(({ role }) => role === 'join').length;
   const joinsDiffer = joins(gone) !== joins(come);
-  return Object.entries(ROW_WORDS).flatMap(([role, [added, removed, edited]]) => {
+  return ROW_STEPS.flatMap((role) => {
     const [was, is] = [gone.filter((piece) => piece.role === role), come.filter((piece) => piece.role === role)];
     // What a joined CTE does inside itself is part of that join.
     const incidental = role === 'value' ? structural : joinsDiffer && ['table', 'grouping', 'distinct'].includes(role);
     const count = incidental ? Math.min(was.length, is.length) : Math.max(was.length, is.length);
-    return Array.from({ length: count }, (_, i) => ({
-      summary: (!was[i] ? added : !is[i] ? removed : edited) + suffix,
-      before: was[i]?.snippet,
-      after: is[i]?.snippet,
-    }));
+    return Array.from({ length: count }, (_, i) => {
+      const change = !was[i] ? 'added' : !is[i] ? 'removed' : 'changed';
+      return editOf({ kind: 'rows', step: role, change, ...runs, before: was[i]?.snippet, after: is[i]?.snippet });
+    });
   });
 }
 
-function valueEdit(before: Branch, after: Branch, column: string, suffix: string): Edit[] {
+function valueEdit(before: Branch, after: Branch, column: string, runs: Runs): Edit[] {
   const [was, is] = [before.column(column), after.column(column)];
   const [[gone], [come]] = changed(was, is);
   if (!gone && !come) return [];
-  return [
-    {
-      column,
-      summary: `redefined${suffix}`,
-      before: (gone ?? was.at(-1))?.snippet,
-      after: (come ?? is.at(-1))?.snippet,
-    },
-  ];
+  const snippets = { before: (gone ?? was.at(-1))?.snippet, after: (come ?? is.at(-1))?.snippet };
+  return [editOf({ kind: 'column-redefined', column, ...runs, ...snippets })];
 }
 
 function schemaEdits(before: Branch, after: Branch, { added, removed, renamed }: Difference): Edit[] {
@@ -115,29 +95,25 @@ function schemaEdits(before: Branch, after: Branch, { added, removed, renamed }:
   };
   const isRenamed = (column: string): boolean => renamed.some(({ from, to }) => from === column || to === column);
   const edits: Edit[] = [
-    ...renamed.map(({ from, to }) => ({
-      column: from,
-      summary: `renamed to ${to}`,
-      before: quote(before, from),
-      after: quote(after, to),
-    })),
+    ...renamed.map(({ from, to }) =>
+      editOf({ kind: 'column-renamed', column: from, from, to, before: quote(before, from), after: quote(after, to) }),
+    ),
     ...removed
       .filter((column) => !isRenamed(column))
-      .map((column) => ({ column, summary: 'removed', before: quote(before, column) })),
+      .map((column) => editOf({ kind: 'column-removed', column, before: quote(before, column) })),
     ...added
       .filter((column) => !isRenamed(column))
-      .map((column) => ({ column, summary: 'added', after: quote(after, column) })),
+      .map((column) => editOf({ kind: 'column-added', column, after: quote(after, column) })),
   ];
   // A column that comes and goes through a star is not this model's edit.
   return edits.filter((edit) => edit.before ?? edit.after);
 }
 
-/** Where a CTE stopped selecting a column that the same query still reads. */
 function droppedInside(before: Branch, after: Branch, { problems }: Asset): Edit[] {
   const missing = problems.flatMap(({ code, column }) => (code === 'missing-column' && column ? [column] : []));
   return [...new Set(missing)].flatMap((column) => {
     const [gone] = missingFrom(before.items(column), after.items(column), ({ text }) => text);
-    return gone ? [{ column, summary: 'no longer selected', before: gone.snippet }] : [];
+    return gone ? [editOf({ kind: 'column-unselected', column, before: gone.snippet })] : [];
   });
 }
 
@@ -145,15 +121,15 @@ export function sqlEdits(before: Asset, after: Asset, difference: Difference, di
   const [was, is] = [before, after].map((asset) => queriesOf(asset).map((query) => new Branch(asset, query, dialect)));
   const [wasFull, isFull, wasLater, isLater] = [was?.[0], is?.[0], was?.at(-1), is?.at(-1)];
   if (!wasFull || !isFull || !wasLater || !isLater) return [];
-  const inEitherBranch = (find: (before: Branch, after: Branch, suffix: string) => Edit[]): Edit[] => {
-    const edits = find(wasFull, isFull, '');
+  const inEitherBranch = (find: (before: Branch, after: Branch, runs: Runs) => Edit[]): Edit[] => {
+    const edits = find(wasFull, isFull, {});
     return edits.length > 0 || (wasFull === wasLater && isFull === isLater)
       ? edits
-      : find(wasLater, isLater, ' in incremental runs');
+      : find(wasLater, isLater, { incrementalOnly: true });
   };
   return [
     ...(difference.rows ? inEitherBranch(rowEdits) : []),
-    ...difference.values.flatMap((column) => inEitherBranch((a, b, suffix) => valueEdit(a, b, column, suffix))),
+    ...difference.values.flatMap((column) => inEitherBranch((a, b, runs) => valueEdit(a, b, column, runs))),
     ...schemaEdits(wasFull, isFull, difference),
     ...droppedInside(wasFull, isFull, after).filter(({ column = '' }) => !difference.removed.includes(column)),
   ];

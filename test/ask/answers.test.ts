@@ -192,6 +192,13 @@ describe('changes', () => {
     expect((await why(day, {}, situation)).suspects).toEqual([]);
   });
 
+  test('the word "over" in a comment is no window function, so a left join that added no rows is ruled out', async () => {
+    expect(FILES['models/stg_sales.sql']).toContain('-- fees carried over from March');
+    expect((await why('2026-03-02', {})).ruledOut).toContainEqual(
+      expect.objectContaining({ kind: 'fan-out', asset: STAGING, commit: commits['#4'] }),
+    );
+  });
+
   test('the path is the one that ran, not the one that was merged', async () => {
     const twists = { load: { '2026-02-08+': { columns: { refund: 'VARCHAR' } } } };
     expect((await why('2026-02-09', twists, { deployedAt: '2026-02-01' })).suspects).toEqual([]);

@@ -18,7 +18,7 @@ const DAY = 86_400_000;
 
 const staging = ({ amount = 'o.amount', region = 'o.region', rest = '' }) => ({
   'models/stg_sales.sql': `select o.sale_id, o.buyer_id, ${amount} as amount, ${region} as region, o.sold_at
-from {{ source('raw', 'sales') }} o
+from {{ source('raw', 'sales') }} o -- fees carried over from March
 ${rest}`,
 });
 const net = { amount: 'o.amount - o.refund' };
@@ -35,7 +35,7 @@ export const FILES = {
   'models/board_pack.sql': `{{ config(meta={'owner': 'finance'}) }}select day, takings as net_takings, sale_count from {{ ref('takings_daily') }}`,
   'models/buyer_ltv.sql': `select buyer_id, sum(amount) as value, max(amount) as cost from {{ ref('stg_sales') }} group by 1`,
   'models/big_sales.sql': `select region from {{ ref('stg_sales') }} where amount > 100`,
-  'models/sales_copy.sql': `select * from {{ ref('stg_sales') }}`,
+  'models/sales_copy.sql': `select * from {{ ref('stg_sales') }} -- amount included`,
   'models/regional.sql': `select s.amount * r.rate as taxed from {{ ref('stg_sales') }} s join {{ source('raw', 'rates') }} r on r.region = s.region`,
   'models/schema.yml': `
 sources:

@@ -126,7 +126,10 @@ describe('what only describes a node', () => {
     ],
   ])('meta counts once %s reads it', async (_, base) => {
     const { verdict, models } = await impactOf(meta(80), { ...base, ...meta(0) });
-    expect([verdict, models[0].edits]).toEqual(['unknown', [{ summary: '`meta.floor` 0 → 80' }]]);
+    expect([verdict, models[0].edits]).toEqual([
+      'unknown',
+      [{ kind: 'setting', name: 'meta.floor', from: '0', to: '80', summary: '`meta.floor` 0 → 80' }],
+    ]);
   });
 
   test("a tag counts once one of the repository's jobs selects by it", async () => {

@@ -188,7 +188,7 @@ describe('stored models', () => {
   ])('config(%s) is reported', async (config, verdict, edit) => {
     const impact = await impactOf({ 'models/late.sql': `{{ config(${config}) }}${LIBRARY['models/late.sql']}` });
     expect(impact.verdict).toBe(verdict);
-    expect(named(impact.models, 'late').edits).toEqual([{ summary: edit }]);
+    expect(named(impact.models, 'late').edits).toMatchObject([{ summary: edit }]);
   });
 });
 
@@ -225,7 +225,12 @@ describe('explanations', () => {
     const { faults, edits } = named((await impactOf(wrapped('days'), wrapped('days,\nfine'))).models, 'x');
     expect(faults.map(({ message }) => message)).toEqual(['Column `fine` does not exist in `c`.']);
     expect(edits).toEqual([
-      { column: 'fine', summary: 'no longer selected', before: { file: 'models/x.sql', line: 2, sql: 'fine' } },
+      {
+        kind: 'column-unselected',
+        column: 'fine',
+        summary: 'no longer selected',
+        before: { file: 'models/x.sql', line: 2, sql: 'fine' },
+      },
     ]);
   });
 
@@ -240,6 +245,7 @@ describe('explanations', () => {
     expect(named(models, 'stg_loans').edits).toEqual([
       {
         column: 'fine',
+        kind: 'column-redefined',
         summary: 'redefined',
         before: { file, line: 5, sql: 'fine' },
         after: { file, line: 5, sql: 'fine * 2 as fine' },
@@ -257,6 +263,7 @@ describe('explanations', () => {
       "select l.loan_id\nfrom {{ ref('loans') }} l\njoin {{ ref('members') }} m on m.member_id = l.member_id\nwhere l.days > 14";
     const [edit, ...rest] = named((await impactOf({ 'models/late.sql': sql })).models, 'late').edits;
     expect([edit.summary, edit.after.line, rest]).toEqual(['new join', 3, []]);
+    expect(edit).toMatchObject({ kind: 'rows', step: 'join', change: 'added' });
   });
 
   test.each(['', ' where days > 0'])('a renamed column is a rename, downstream too%s', async (filter) => {

@@ -151,7 +151,10 @@ describe('access', () => {
 
   test('a new grantee is shown, and a new order is not', async () => {
     const { verdict, models } = await impactOf(grants('bi', 'audit'), grants('bi'));
-    expect([verdict, models[0].edits]).toEqual(['no-change', [{ summary: 'now grants select to audit' }]]);
+    expect([verdict, models[0].edits]).toEqual([
+      'no-change',
+      [{ kind: 'grants-added', grants: ['select to audit'], summary: 'now grants select to audit' }],
+    ]);
     expect((await impactOf(grants('bi', 'audit'), grants('audit', 'bi'))).models).toEqual([]);
   });
 

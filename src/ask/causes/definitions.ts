@@ -1,6 +1,7 @@
 /** Versions that went live on the path between the good build and the symptom's. */
 import type { Asset } from '../../estate/index.js';
 import { type ColumnVersion, jobLabel, type MatchedRun } from '../../runtime/index.js';
+import { type DialectName, tokensOf } from '../../sql/index.js';
 import type { Change } from '../answer.js';
 import { changeOf, citing } from '../changes.js';
 import { INDEX_IS_BEHIND, NOT_INDEXED } from '../outcome.js';
@@ -26,27 +27,26 @@ function isCancelled({ timeline: { builds, versions, good }, job, run }: Candida
 }
 
 /** An edit that only follows a rename made in the same commit changes no value. */
-function followsRename({ edit, commit }: ColumnVersion, all: readonly Candidate[]): boolean {
-  if (edit?.summary.startsWith('renamed from')) return true;
+function followsRename({ edit, commit }: ColumnVersion, all: readonly Candidate[], dialect: DialectName): boolean {
+  if (edit?.kind === 'column-renamed') return true;
   const renames = new Map(
     all
       .filter(({ job }) => job.commit.sha === commit.sha)
       .flatMap(({ columns }) => columns)
-      .flatMap(({ column, edit: other }) => {
-        const from = /^renamed from (.+)/.exec(other?.summary ?? '')?.[1];
-        return from === undefined ? [] : [[column.toLowerCase(), from.toLowerCase()] as const];
-      }),
+      .flatMap(({ edit: other }) =>
+        other?.kind === 'column-renamed' ? [[other.to.toLowerCase(), other.from.toLowerCase()] as const] : [],
+      ),
   );
-  // `amount` and `total as amount` say the same.
-  const words = (sql = ''): string[] =>
-    sql
-      .toLowerCase()
-      .replace(/\s+as\s+\w+\s*$/, '')
-      .match(/\w+|\S/g) ?? [];
-  const after = words(edit?.after?.sql);
+  const expression = (sql = ''): string[] => {
+    const tokens = tokensOf(sql, dialect) ?? [];
+    // `amount` and `total as amount` say the same.
+    const unaliased = tokens.at(-2)?.key === 'as' ? tokens.slice(0, -2) : tokens;
+    return unaliased.map(({ kind, text }) => (kind === 'string' ? text : text.toLowerCase()));
+  };
+  const after = expression(edit?.after?.sql);
   return (
     after.some((word) => renames.has(word)) &&
-    String(after.map((word) => renames.get(word) ?? word)) === String(words(edit?.before?.sql))
+    String(after.map((word) => renames.get(word) ?? word)) === String(expression(edit?.before?.sql))
   );
 }
 
@@ -79,10 +79,10 @@ function examineRows(inquiry: Inquiry, candidate: Candidate, asset: Asset, doubt
     inquiry.suspect(timeline, { ...found, kind: 'fan-out', weight: WEIGHTS.fanOut - doubt });
   } else if (mayMultiply(job) && run && outgrowsNoise(timeline.builds, run)) {
     inquiry.suspect(timeline, { ...found, kind: 'fan-out', weight: WEIGHTS.earlierRun - doubt });
-  } else if (growth && !hasGrown && !hasShrunk && timeline.runs.length > 0 && onlyAddsRows(job, asset)) {
+  } else if (growth && !hasGrown && !hasShrunk && timeline.runs.length > 0 && onlyAddsRows(inquiry, job, asset)) {
     const evidence = `${citing(job.commit)} added a left join to ${nameOf(timeline)}, but its rows only went ${growthText(growth)}.`;
     inquiry.ruleOut('fan-out', timeline, evidence, job.commit.sha);
-  } else if (growth && !hasGrown && !hasShrunk && mayHideFanOut(job, asset, inquiry.symptom)) {
+  } else if (growth && !hasGrown && !hasShrunk && mayHideFanOut(inquiry, job, asset)) {
     const hidden = `${summary} It groups them, so its count would not show rows that the join repeats.`;
     inquiry.suspect(timeline, { ...found, summary: hidden, kind: 'fan-out', weight: WEIGHTS.earlierRun - doubt });
   } else {
@@ -102,8 +102,9 @@ function examineRows(inquiry: Inquiry, candidate: Candidate, asset: Asset, doubt
 function examine(inquiry: Inquiry, candidate: Candidate, all: readonly Candidate[], asset: Asset): void {
   const { timeline, job, run, timing } = candidate;
   const { sha } = job.commit;
+  const { dialect } = inquiry.world.graph;
   const what = `${citing(job.commit)} (${nameOf(timeline)} ${jobLabel(job)})`;
-  const columns = job.number === 1 ? [] : candidate.columns.filter((version) => !followsRename(version, all));
+  const columns = job.number === 1 ? [] : candidate.columns.filter((version) => !followsRename(version, all, dialect));
   const isOnPath = columns.length > 0 || changesRows(candidate);
   const setAside = (why: string) => inquiry.ruleOut('definition-change', timeline, `${what} ${why}`, sha);
 
@@ -136,10 +137,11 @@ function examine(inquiry: Inquiry, candidate: Candidate, all: readonly Candidate
   for (const version of columns) {
     const change = changeOf(asset, version, run);
     const summary = version.edit?.summary ?? 'redefined';
+    const isNew = version.edit?.kind === 'column-added';
     const isValue = stop.values.has(version.column.toLowerCase()) || stop.anyColumn;
-    const weight = summary === 'added' ? WEIGHTS.incidental : isValue ? WEIGHTS.value : WEIGHTS.earlierRun;
+    const weight = isNew ? WEIGHTS.incidental : isValue ? WEIGHTS.value : WEIGHTS.earlierRun;
     // Where any column may be read, one that is new was read by nobody.
-    if (summary === 'added' && !stop.columns.has(version.column.toLowerCase())) continue;
+    if (isNew && !stop.columns.has(version.column.toLowerCase())) continue;
     inquiry.suspect(timeline, {
       kind: 'definition-change',
       column: version.column,

@@ -1,8 +1,10 @@
 /** A fan-out takes both a reason, in a join or in what it joins, and rows that were measured to multiply. */
 import type { Asset } from '../../estate/index.js';
+import { type Edit, editsRows } from '../../impact/index.js';
 import type { JobVersion, MatchedRun } from '../../runtime/index.js';
-import { sqlOf } from '../sites.js';
-import { count, type Inquiry, nameOf, namesOf, type Symptom, WEIGHTS } from './inquiry.js';
+import { tokensOf } from '../../sql/index.js';
+import { tokensIn } from '../sites.js';
+import { count, type Inquiry, nameOf, namesOf, WEIGHTS } from './inquiry.js';
 import type { Timeline } from './timeline.js';
 import { type Growth, growthAt } from './volume.js';
 
@@ -12,25 +14,38 @@ export const NOTABLE = 1.15;
 export const growthText = ({ before, after }: Growth): string => `from ${count(before)} to ${count(after)}`;
 
 export const mayMultiply = ({ changesJoins, edits }: JobVersion): boolean =>
-  changesJoins || edits.some(({ summary }) => /^(join removed|no longer distinct|distinct keys)/.test(summary));
+  changesJoins ||
+  edits.some((edit) => editsRows(edit, 'join', 'removed') || editsRows(edit, 'distinct', 'removed', 'changed'));
 
-function onlyAddsLeftJoins({ edits }: JobVersion): boolean {
-  const ofRows = edits.filter(({ column }) => column === undefined);
+/** History keeps no plans, so this goes by keywords. SQL that cannot be split may have any. */
+function mayUse({ world }: Inquiry, asset: Asset, ...keywords: string[]): boolean {
+  const tokens = tokensIn(asset, world.graph.dialect);
   return (
-    ofRows.length > 0 &&
-    ofRows.every(({ summary, after }) => summary === 'new join' && /^left\b/i.test(after?.sql.trim() ?? ''))
+    !tokens ||
+    tokens.some(({ key }, at) => keywords.includes(key) || keywords.includes(`${key} ${tokens[at + 1]?.key}`))
   );
 }
 
+function onlyAddsLeftJoins({ world }: Inquiry, { edits }: JobVersion): boolean {
+  const ofRows = edits.filter(({ column }) => column === undefined);
+  const addsLeftJoin = (edit: Edit) =>
+    editsRows(edit, 'join', 'added') &&
+    !('incrementalOnly' in edit) &&
+    tokensOf(edit.after?.sql ?? '', world.graph.dialect)?.[0]?.key === 'left';
+  return ofRows.length > 0 && ofRows.every(addsLeftJoin);
+}
+
 /** A left join in a query that neither groups nor filters on it can only add rows. */
-export const onlyAddsRows = (job: JobVersion, asset: Asset): boolean =>
-  onlyAddsLeftJoins(job) && !/\b(group\s+by|distinct|over|qualify|limit)\b/i.test(sqlOf(asset));
+export const onlyAddsRows = (inquiry: Inquiry, job: JobVersion, asset: Asset): boolean =>
+  onlyAddsLeftJoins(inquiry, job) && !mayUse(inquiry, asset, 'group by', 'distinct', 'over', 'qualify', 'limit');
 
 /** Under a GROUP BY, a join that repeats rows raises the sums and leaves the row count as it was. */
-export const mayHideFanOut = (job: JobVersion, asset: Asset, symptom: Symptom | undefined): boolean =>
-  job.changesJoins && /\bgroup\s+by\b/i.test(sqlOf(asset)) && (symptom === 'up' || onlyAddsLeftJoins(job));
+export const mayHideFanOut = (inquiry: Inquiry, job: JobVersion, asset: Asset): boolean =>
+  job.changesJoins &&
+  mayUse(inquiry, asset, 'group by') &&
+  (inquiry.symptom === 'up' || onlyAddsLeftJoins(inquiry, job));
 
-/** The growth at a model's run, or where it counts no rows, at the run of the reader that stands witness for it. */
+/** The growth at a model's run, or where it counts no rows, at the run of the reader that is counted in its place. */
 export function growthWith({ builds }: Timeline, run: MatchedRun | undefined): Growth | undefined {
   return run && growthAt(builds, run);
 }
@@ -72,7 +87,8 @@ export function checkFanOuts(inquiry: Inquiry): void {
     const { asset, node } = timeline.stop.site;
     const measured = growthsInPeriod(timeline);
     const grown = measured.find(({ growth }) => growth.ratio >= NOTABLE);
-    const joined = /\bjoin\b/i.test(sqlOf(asset)) ? [...new Set(asset?.rowSources.map((edge) => edge.asset))] : [];
+    const joined =
+      asset && mayUse(inquiry, asset, 'join') ? [...new Set(asset.rowSources.map((edge) => edge.asset))] : [];
     if (!grown) {
       if (measured.length > 0) steady.push(timeline);
       else if (joined.length > 0) unmeasured.push(timeline);

@@ -1,5 +1,6 @@
 import { InputError } from '../../errors/input.js';
 import { queriesOf } from '../../estate/index.js';
+import { editOf } from '../../impact/index.js';
 import {
   columnLabel,
   type ColumnVersion,
@@ -58,7 +59,7 @@ async function versionsOf(store: Store, history: History, subject: Subject): Pro
       number,
       commit,
       jobVersion: jobVersion > 0 ? jobLabel({ number: jobVersion }) : undefined,
-      edits: [edit ?? { column, summary: 'first seen' }],
+      edits: [edit ?? editOf({ kind: 'column-first-seen', column: version.column })],
       unknown: false,
       // One that came through a star has no job version of its own to date it.
       firstRun: edit ? firstRun : undefined,
