@@ -1,5 +1,5 @@
 /**
- * What a question comes to. Plain JSON. Times are ISO unless a borrowed type says otherwise, and sentences mark names
+ * The answer to a question. Plain JSON. Times are ISO unless a borrowed type says otherwise, and sentences mark names
  * with backticks. All text may come from a repository or a warehouse, so a surface must escape it.
  */
 import type { Asset, Consumer, Evidence, Location } from '../estate/index.js';
@@ -10,7 +10,7 @@ import type { Operation, Thread } from './operation.js';
 
 /** A table, a column, or something that only reads them. */
 export interface Node {
-  /** A dbt id, `dataset.KEY` for a dataset that only runs tell of, or `reader.ID` for a reader outside dbt. */
+  /** A dbt id, `dataset.KEY` for a dataset that is known only from runs, or `reader.ID` for a reader outside dbt. */
   readonly asset: string;
   readonly name: string;
   readonly column?: string;
@@ -124,7 +124,7 @@ export interface RootCause {
 }
 
 /** What dropping the subject does to one reader. `blocked`: it is built from something that breaks. */
-export interface Casualty extends Node {
+export interface AffectedReader extends Node {
   readonly effect: 'breaks' | 'may-break' | 'loses-column' | 'blocked';
   readonly evidence: Evidence;
 }
@@ -173,7 +173,7 @@ export type Facts =
       readonly owners: readonly string[];
       readonly lastChange?: Change;
     }
-  | { readonly intent: 'impact'; readonly subject: Node; readonly casualties: readonly Casualty[] }
+  | { readonly intent: 'impact'; readonly subject: Node; readonly casualties: readonly AffectedReader[] }
   | { readonly intent: 'help'; readonly understood: boolean }
   | {
       readonly intent: 'clarify';

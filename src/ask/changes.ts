@@ -37,6 +37,6 @@ export function changeOf(asset: Asset, version: JobVersion | ColumnVersion, run:
   };
 }
 
-/** As a sentence names it. */
+/** `#12`, or the short hash. */
 export const citing = ({ pullRequest, sha }: JobVersion['commit']): string =>
   pullRequest === undefined ? sha.slice(0, 7) : `#${pullRequest}`;

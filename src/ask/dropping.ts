@@ -1,17 +1,17 @@
 import { sameName } from '../estate/index.js';
 import type { DialectName } from '../sql/index.js';
-import type { Casualty } from './answer.js';
-import type { Outcome } from './outcome.js';
-import { nodeOf, type Sites, tokensIn, type Target } from './sites.js';
+import type { AffectedReader } from './answer.js';
+import type { OperationResult } from './outcome.js';
+import { nodeOf, type Sites, tokensIn, type SiteColumn } from './sites.js';
 import { cutShort, type Edge, edgesDown, MOST_READERS } from './walk-down.js';
 
-const WORST_FIRST: readonly Casualty['effect'][] = ['breaks', 'may-break', 'loses-column', 'blocked'];
+const WORST_FIRST: readonly AffectedReader['effect'][] = ['breaks', 'may-break', 'loses-column', 'blocked'];
 
 function effectOn(
   { site, column, via, evidence }: Edge,
   dropped: string | undefined,
   dialect: DialectName,
-): Casualty['effect'] {
+): AffectedReader['effect'] {
   if (evidence === 'inferred' && !site.asset) return 'may-break';
   if (dropped === undefined) return 'breaks';
   if (via === 'unknown') return 'may-break';
@@ -25,15 +25,15 @@ function effectOn(
 }
 
 /** What dropping a column or a whole table does, read from the lineage and without compiling. */
-export async function dropping(sites: Sites, target: Target): Promise<Outcome> {
-  const casualties = new Map<string, Casualty>();
-  const note = ({ site, evidence }: Edge, effect: Casualty['effect'], column?: string): boolean => {
+export async function dropping(sites: Sites, target: SiteColumn): Promise<OperationResult> {
+  const casualties = new Map<string, AffectedReader>();
+  const note = ({ site, evidence }: Edge, effect: AffectedReader['effect'], column?: string): boolean => {
     const known = casualties.get(site.node.asset);
     const isWorse = !known || WORST_FIRST.indexOf(effect) < WORST_FIRST.indexOf(known.effect);
     if (isWorse) casualties.set(site.node.asset, { ...nodeOf({ site, column }), effect, evidence });
     return isWorse;
   };
-  const [losing, broken]: [Target[], Target[]] = [[target], []];
+  const [losing, broken]: [SiteColumn[], SiteColumn[]] = [[target], []];
   for (const lost of losing) {
     for (const edge of await edgesDown(sites, lost)) {
       const effect = effectOn(edge, lost.column, sites.graph.dialect);

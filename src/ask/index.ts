@@ -1,11 +1,11 @@
 export type * from './answer.js';
 export type * from './logs.js';
-export { type Intent, Operation, type OperationOf, OPERATIONS, Thread } from './operation.js';
+export { type Intent, Operation, OPERATIONS, Thread } from './operation.js';
 export type * from './world.js';
 export { performOperation, type Reading } from './perform.js';
 export { readWords } from './words/read.js';
 export { INDEX_IS_BEHIND, NOT_INDEXED } from './outcome.js';
-export { labelOf, type Site, Sites, type Target } from './sites.js';
+export { labelOf, type Site, Sites, type SiteColumn } from './sites.js';
 export { type Edge, edgesDown } from './walk-down.js';
 export { edgesInto } from './walk-up.js';
 export { executions } from './executions.js';

@@ -1,13 +1,13 @@
 /** Turns a name as people write it into one thing, or into candidates. It never picks among them. */
 import { isBuilt, nearest, sameName } from '../estate/index.js';
 import { READER_ID } from '../runtime/index.js';
-import type { Clarification, Outcome } from './outcome.js';
-import { exactName, labelOf, nodeOf, type Site, type Sites, type Target } from './sites.js';
+import type { Clarification, OperationResult } from './outcome.js';
+import { exactName, labelOf, nodeOf, type Site, type Sites, type SiteColumn } from './sites.js';
 
 const MOST_CANDIDATES = 8;
 
-export interface Found {
-  readonly targets: readonly Target[];
+export interface NameMatch {
+  readonly targets: readonly SiteColumn[];
   /** The name given is only part of theirs. */
   readonly partial?: boolean;
 }
@@ -26,12 +26,12 @@ async function tablesNamed(sites: Sites, name: string): Promise<Site[]> {
   return Promise.all(best.map((asset) => sites.ofAsset(asset)));
 }
 
-export async function consumersNamed(sites: Sites, name: string): Promise<Target[]> {
+export async function consumersNamed(sites: Sites, name: string): Promise<SiteColumn[]> {
   const consumers = (await sites.graph.consumersNamed(name)).filter(({ kind }) => kind !== 'test');
   return consumers.map((consumer) => ({ site: sites.ofConsumer(consumer) }));
 }
 
-async function qualifiedColumns(sites: Sites, name: string): Promise<Target[]> {
+async function qualifiedColumns(sites: Sites, name: string): Promise<SiteColumn[]> {
   const [, table, wanted] = /^(.+)\.([^.]+)$/.exec(name) ?? [];
   if (table === undefined || wanted === undefined) return [];
   const named = await tablesNamed(sites, table);
@@ -47,7 +47,7 @@ async function qualifiedColumns(sites: Sites, name: string): Promise<Target[]> {
     if (targets.length > 0) return targets;
   }
   // A source's list of columns is only a lower bound.
-  const unlisted: Target[] = [];
+  const unlisted: SiteColumn[] = [];
   for (const site of byId ? [byId] : named) {
     const readers = site.asset ? await sites.graph.readersOf(site.asset.id, wanted) : [];
     const [seen] = site.key === undefined ? [] : await sites.outside.sightings(site.key, 1);
@@ -59,16 +59,16 @@ async function qualifiedColumns(sites: Sites, name: string): Promise<Target[]> {
 }
 
 /** Look-ups by key alone, so that the cost does not grow with the estate. */
-export async function findExactly(sites: Sites, name: string): Promise<Target[]> {
+export async function findExactly(sites: Sites, name: string): Promise<SiteColumn[]> {
   const tables = await tablesNamed(sites, name);
-  const columns: Target[] = [];
+  const columns: SiteColumn[] = [];
   for (const { asset, column } of await sites.graph.columnsNamed(name)) {
     const site = await sites.byId(asset);
     if (site) columns.push({ site, column });
   }
   const plain = [...tables.map((site) => ({ site })), ...columns];
   const [table, ...others] = tables;
-  // The model `revenue` holds its column `revenue`, so the two are no rivals.
+  // The model `revenue` holds its column `revenue`, so the name is not ambiguous.
   if (table && others.length === 0 && columns.every(({ site }) => site.node.asset === table.node.asset))
     return [{ site: table }];
   if (plain.length > 0) return plain;
@@ -80,9 +80,9 @@ export async function findExactly(sites: Sites, name: string): Promise<Target[]>
 
 const squeezed = (name: string): string => wordsOf(name).join('');
 
-/** Datasets, readers and jobs that only run history tells of. A job stands for what it writes. */
-async function findOutside(sites: Sites, matches: (name: string) => boolean): Promise<Target[]> {
-  const found = new Map<string, Target>();
+/** Datasets, readers and jobs that are known only from run history. A job stands for what it writes. */
+async function findOutside(sites: Sites, matches: (name: string) => boolean): Promise<SiteColumn[]> {
+  const found = new Map<string, SiteColumn>();
   for (const { kind, id, name } of await sites.outside.names()) {
     if (!matches(name)) continue;
     const site = kind === 'reader' ? await sites.byId(READER_ID + id) : await sites.ofDataset(id);
@@ -96,8 +96,8 @@ async function allNames(sites: Sites): Promise<string[]> {
   return [...new Set([...assets, ...(await sites.graph.names('column')), ...(await sites.graph.names('consumer'))])];
 }
 
-async function findEach(sites: Sites, names: readonly string[]): Promise<Target[]> {
-  const targets = new Map<string, Target>();
+async function findEach(sites: Sites, names: readonly string[]): Promise<SiteColumn[]> {
+  const targets = new Map<string, SiteColumn>();
   for (const name of names.slice(0, 4 * MOST_CANDIDATES))
     for (const target of await findExactly(sites, name)) targets.set(exactName(nodeOf(target)), target);
   return [...targets.values()];
@@ -112,12 +112,12 @@ function hasWords(name: string, words: readonly string[]): boolean {
 }
 
 /** `weekly net revenue`: a column's whole name, and words from its table's. */
-async function columnsDescribed(sites: Sites, words: readonly string[]): Promise<Target[]> {
+async function columnsDescribed(sites: Sites, words: readonly string[]): Promise<SiteColumn[]> {
   const columns = (await sites.graph.names('column')).filter((name) => hasWords(words.join(' '), wordsOf(name)));
   return (await findEach(sites, columns)).filter((target) => hasWords(labelOf(nodeOf(target)), words));
 }
 
-async function findPartly(sites: Sites, name: string): Promise<Found> {
+async function findPartly(sites: Sites, name: string): Promise<NameMatch> {
   const [words, known] = [wordsOf(name), await allNames(sites)];
   const same = (other: string) => squeezed(other) === squeezed(name);
   const inside = await findEach(sites, known.filter(same));
@@ -136,7 +136,7 @@ async function findPartly(sites: Sites, name: string): Promise<Found> {
   return { targets: described.length > 0 ? described : await findOutside(sites, partly), partial: true };
 }
 
-export async function findName(sites: Sites, typed: string): Promise<Found> {
+export async function findName(sites: Sites, typed: string): Promise<NameMatch> {
   const name = typed.replace(/["`]/g, '').trim();
   for (const spelling of new Set([name, name.replace(/[\s-]+/g, '_')])) {
     const targets = await findExactly(sites, spelling);
@@ -145,8 +145,8 @@ export async function findName(sites: Sites, typed: string): Promise<Found> {
   return findPartly(sites, name);
 }
 
-/** The shortest name of each that stands for it alone. */
-async function candidateNames(sites: Sites, targets: readonly Target[]): Promise<string[]> {
+/** The shortest unambiguous name of each. */
+async function candidateNames(sites: Sites, targets: readonly SiteColumn[]): Promise<string[]> {
   const names: string[] = [];
   for (const node of targets.slice(0, MOST_CANDIDATES).map(nodeOf)) {
     const [only, ...others] = await findExactly(sites, labelOf(node));
@@ -156,14 +156,14 @@ async function candidateNames(sites: Sites, targets: readonly Target[]): Promise
   return names;
 }
 
-export async function ambiguous(sites: Sites, name: string, targets: readonly Target[]): Promise<Outcome> {
+export async function ambiguous(sites: Sites, name: string, targets: readonly SiteColumn[]): Promise<OperationResult> {
   return {
     facts: { intent: 'clarify', problem: 'ambiguous', name, candidates: await candidateNames(sites, targets) },
     notes: targets.length > MOST_CANDIDATES ? ['There are more. Give a fuller name, such as `model.column`.'] : [],
   };
 }
 
-/** Slips of the keyboard first, then the names that share a word with it. */
+/** Typos first, then the names that share a word with it. */
 export async function unknown(sites: Sites, name: string): Promise<Clarification> {
   const typed = name.replace(/["`]/g, '').replace(/\s+/g, '_');
   const [, table = '', column = ''] = /^(.+)\.([^.]+)$/.exec(typed) ?? [];

@@ -2,14 +2,14 @@ import type { Facts } from './answer.js';
 
 export type Clarification = Extract<Facts, { intent: 'clarify' }>;
 
-/** What an operation comes to. */
-export interface Outcome {
+/** The result of an operation. */
+export interface OperationResult {
   readonly facts: Facts;
   readonly notes?: readonly string[];
 }
 
-/** The day or version asked about is not one that there is an answer for. */
-export const badTime = (reason: string): Outcome => ({
+/** There is no answer for the day or version asked about. */
+export const badTime = (reason: string): OperationResult => ({
   facts: { intent: 'clarify', problem: 'time', candidates: [] },
   notes: [reason],
 });

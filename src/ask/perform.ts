@@ -5,9 +5,9 @@ import { rootCause } from './causes/root-cause.js';
 import { dropping } from './dropping.js';
 import { ambiguous, findName, unknown } from './names.js';
 import type { Operation, OperationOf, Thread } from './operation.js';
-import { badTime, NOT_INDEXED, type Outcome } from './outcome.js';
+import { badTime, NOT_INDEXED, type OperationResult } from './outcome.js';
 import { runtime } from './runtime.js';
-import { exactName, labelOf, nodeOf, placeKey, Sites, type Target } from './sites.js';
+import { exactName, labelOf, nodeOf, placeKey, Sites, type SiteColumn } from './sites.js';
 import { changesOf, versions } from './versions.js';
 import { cutShort, walkDown } from './walk-down.js';
 import { walkUp } from './walk-up.js';
@@ -26,11 +26,11 @@ export interface Reading {
 
 type Named = Exclude<Operation, OperationOf<'coverage' | 'help'>>;
 
-/** With more namesakes than this, it is not worth looking for a lineage that holds them all. */
+/** With more matches for a name than this, it is not worth looking for a lineage that holds them all. */
 const MOST_NAMESAKES = 40;
 
-/** Of namesakes along one lineage, the last: an inquiry that starts there passes through all the others. */
-async function lastInLine(sites: Sites, targets: readonly Target[]): Promise<Target | undefined> {
+/** Of the matches along one lineage, the furthest downstream: a search that starts there passes through all the others. */
+async function lastInLine(sites: Sites, targets: readonly SiteColumn[]): Promise<SiteColumn | undefined> {
   let left = targets.length > MOST_NAMESAKES ? [] : targets.toReversed();
   for (let [next] = left; next; [next] = left) {
     const { reached } = await walkUp(sites, next);
@@ -38,7 +38,7 @@ async function lastInLine(sites: Sites, targets: readonly Target[]): Promise<Tar
       .filter(({ via }) => via !== 'rows')
       .flatMap((node) => [placeKey(node), node.asset.toLowerCase()]);
     const above = new Set([placeKey(nodeOf(next)), ...feeding]);
-    const isAbove = (target: Target) => above.has(placeKey(nodeOf(target)));
+    const isAbove = (target: SiteColumn) => above.has(placeKey(nodeOf(target)));
     if (targets.every(isAbove)) return next;
     left = left.filter((target) => !isAbove(target));
   }
@@ -49,7 +49,7 @@ async function choose(
   sites: Sites,
   name: string,
   { intent }: Named,
-): Promise<{ target: Target; notes: string[] } | Outcome> {
+): Promise<{ target: SiteColumn; notes: string[] } | OperationResult> {
   const { targets, partial } = await findName(sites, name);
   const tables = targets.filter(({ column }) => column === undefined);
   const rivals = intent === 'runtime' && tables.length > 0 ? tables : targets;
@@ -62,7 +62,7 @@ async function choose(
   return { target, notes: partial ? [`${taken}.`] : [] };
 }
 
-async function sitesFor(world: World, operation: Named): Promise<{ sites: Sites; asOf?: string } | Outcome> {
+async function sitesFor(world: World, operation: Named): Promise<{ sites: Sites; asOf?: string } | OperationResult> {
   const time = 'asOf' in operation ? timeOf(operation.asOf ?? '', world.timezone, 'end') : undefined;
   if (time === undefined || time >= world.now) return { sites: new Sites(world) };
   if (!world.past) return badTime(NOT_INDEXED);
@@ -71,7 +71,13 @@ async function sitesFor(world: World, operation: Named): Promise<{ sites: Sites;
   return badTime(`The indexed history does not reach back to ${dayIn(time, world.timezone)}.`);
 }
 
-async function about(world: World, sites: Sites, target: Target, operation: Named, asOf?: string): Promise<Outcome> {
+async function about(
+  world: World,
+  sites: Sites,
+  target: SiteColumn,
+  operation: Named,
+  asOf?: string,
+): Promise<OperationResult> {
   const subject = nodeOf(target);
   switch (operation.intent) {
     case 'readers': {
@@ -113,7 +119,7 @@ async function unseenReaders(world: World): Promise<string[]> {
   ];
 }
 
-async function outcomeOf(world: World, { operation, lacks, badDate }: Reading): Promise<Outcome> {
+async function outcomeOf(world: World, { operation, lacks, badDate }: Reading): Promise<OperationResult> {
   if (badDate !== undefined) return badTime(`\`${badDate}\` is not a day that exists.`);
   if (operation.intent === 'help') return { facts: { intent: 'help', understood: lacks !== 'intent' } };
   if (operation.intent === 'coverage') {

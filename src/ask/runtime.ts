@@ -13,7 +13,7 @@ import { dayIn, timeOf } from './calendar.js';
 import { changeOf, firstRunOf } from './changes.js';
 import { executions, versionsOf, withVersions } from './executions.js';
 import type { OperationOf } from './operation.js';
-import { NOT_INDEXED, type Outcome } from './outcome.js';
+import { NOT_INDEXED, type OperationResult } from './outcome.js';
 import type { Site } from './sites.js';
 import { noSuchPoint, placeOfPoint } from './versions.js';
 import type { World } from './world.js';
@@ -61,7 +61,11 @@ function lastCostlyStep(
   return [latest, ...steps].find(isCostly) ?? latest;
 }
 
-export async function runtime(world: World, site: Site, { from, to }: OperationOf<'runtime'>): Promise<Outcome> {
+export async function runtime(
+  world: World,
+  site: Site,
+  { from, to }: OperationOf<'runtime'>,
+): Promise<OperationResult> {
   const { past, now, timezone } = world;
   const { asset, key, node } = site;
   const until = Math.min(now, timeOf(to ?? '', timezone, 'end') ?? now);

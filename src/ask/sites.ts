@@ -8,27 +8,27 @@ import type { Outside, World } from './world.js';
 export interface Site {
   readonly node: Node;
   readonly asset?: Asset;
-  /** Its dataset's key. What only reads has none. */
+  /** Its dataset's key. A reader such as a dashboard has none. */
   readonly key?: string;
   /** For a dataset, whether its columns or its writer are known. */
   readonly mapped?: boolean;
 }
 
 /** A site, or one column of it. */
-export interface Target {
+export interface SiteColumn {
   readonly site: Site;
   readonly column?: string;
 }
 
-export interface Read extends Target {
+export interface SiteRead extends SiteColumn {
   readonly evidence: Evidence;
 }
 
-export const nodeOf = ({ site, column }: Target): Node => ({ ...site.node, column });
+export const nodeOf = ({ site, column }: SiteColumn): Node => ({ ...site.node, column });
 export const labelOf = ({ name, column }: Pick<Node, 'name' | 'column'>): string =>
   column === undefined ? name : `${name}.${column}`;
 
-/** A name that stands for nothing else. */
+/** An unambiguous name. */
 export const exactName = ({ asset, column }: Pick<Node, 'asset' | 'column'>): string =>
   labelOf({ name: asset, column });
 
@@ -107,8 +107,8 @@ export class Sites {
   }
 
   /** What a dashboard, metric or outside reader reads. Without a column, it may read any. */
-  async readsOf({ node }: Site): Promise<Read[]> {
-    const reads: Read[] = [];
+  async readsOf({ node }: Site): Promise<SiteRead[]> {
+    const reads: SiteRead[] = [];
     const found = node.kind === 'reader' ? await this.outside.reader(node.asset.slice(READER_ID.length)) : undefined;
     for (const { dataset, column } of found?.reads ?? [])
       reads.push({ site: await this.ofDataset(dataset), column, evidence: found?.reader.evidence ?? 'observed' });

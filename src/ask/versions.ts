@@ -6,8 +6,8 @@ import { timeOf } from './calendar.js';
 import { changeOf, firstRunOf } from './changes.js';
 import { executions, withVersions } from './executions.js';
 import type { OperationOf } from './operation.js';
-import { badTime, NOT_INDEXED, type Outcome } from './outcome.js';
-import { nodeOf, Sites, type Target } from './sites.js';
+import { badTime, NOT_INDEXED, type OperationResult } from './outcome.js';
+import { nodeOf, Sites, type SiteColumn } from './sites.js';
 import { walkUp } from './walk-up.js';
 import type { Past, World } from './world.js';
 
@@ -17,7 +17,7 @@ const LATEST = 10;
 export async function placeOfPoint(
   world: World,
   past: Past,
-  target: Target | undefined,
+  target: SiteColumn | undefined,
   point: string,
   ofDay: 'start' | 'end',
 ): Promise<number | undefined> {
@@ -39,7 +39,7 @@ export async function placeOfPoint(
   return version && placeOf(version.commit.sha);
 }
 
-export const noSuchPoint = (point: string): Outcome =>
+export const noSuchPoint = (point: string): OperationResult =>
   badTime(
     `\`${point}\` is not a recorded version, day, commit or merged pull request. Asking what changed lists them.`,
   );
@@ -76,9 +76,9 @@ const byMerge = (a: Change, b: Change): number => a.mergedAt.localeCompare(b.mer
 
 export async function versions(
   world: World,
-  target: Target | undefined,
+  target: SiteColumn | undefined,
   { from, to }: OperationOf<'versions'>,
-): Promise<Outcome> {
+): Promise<OperationResult> {
   const { past } = world;
   const none = {
     intent: 'versions',

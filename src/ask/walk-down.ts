@@ -1,9 +1,9 @@
 import { type Asset, type Evidence, isBuilt, type Reading, sameName } from '../estate/index.js';
 import type { Reached } from './answer.js';
-import { nodeOf, placeKey, type Site, type Sites, type Target } from './sites.js';
+import { nodeOf, placeKey, type Site, type Sites, type SiteColumn } from './sites.js';
 
 /** A direct reader, with the column of its own that the read feeds. */
-export interface Edge extends Target, Pick<Reached, 'via' | 'evidence' | 'job'> {}
+export interface Edge extends SiteColumn, Pick<Reached, 'via' | 'evidence' | 'job'> {}
 
 /** Past this many, however many columns each has, a list says that it is cut short. */
 export const MOST_READERS = 5000;
@@ -27,7 +27,7 @@ function parsedEdges(site: Site, { reader, values, rows, open }: Reading, read: 
 }
 
 /** Those that read a column, or any part of a site, dbt's tests included. */
-export async function edgesDown(sites: Sites, { site: { asset, key }, column }: Target): Promise<Edge[]> {
+export async function edgesDown(sites: Sites, { site: { asset, key }, column }: SiteColumn): Promise<Edge[]> {
   const edges: Edge[] = [];
   const addReader = (site: Site, evidence: Evidence, columns: readonly (string | undefined)[]) => {
     const isNamed = column === undefined || columns.some((each) => sameName(each ?? '', column));
@@ -56,13 +56,13 @@ export async function edgesDown(sites: Sites, { site: { asset, key }, column }: 
   return edges;
 }
 
-type Visit = Target & Pick<Reached, 'via' | 'depth'>;
+type Visit = SiteColumn & Pick<Reached, 'via' | 'depth'>;
 
 /** Every reader, transitively, by its most direct way. dbt's tests are left out. */
-export async function walkDown(sites: Sites, start: Target): Promise<Reached[]> {
+export async function walkDown(sites: Sites, start: SiteColumn): Promise<Reached[]> {
   const reached = new Map<string, Reached>();
   const assets = new Set<string>();
-  const placeOf = ({ site, column }: Target) => placeKey({ asset: site.node.asset, column });
+  const placeOf = ({ site, column }: SiteColumn) => placeKey({ asset: site.node.asset, column });
   const followed = new Set([placeOf(start)]);
   const byValue: Visit[] = [{ ...start, via: 'value', depth: 0 }];
   const otherwise: Visit[] = [];

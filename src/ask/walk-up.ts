@@ -1,6 +1,6 @@
 import { type Asset, type ColumnEdge, inputsOf, isBuilt, sameName } from '../estate/index.js';
 import type { Reached, TrailEnd } from './answer.js';
-import { nodeOf, placeKey, type Site, type Sites, type Target } from './sites.js';
+import { nodeOf, placeKey, type Site, type Sites, type SiteColumn } from './sites.js';
 
 /** A site on the way up, and what is wanted of it. Columns are in lower case. */
 export interface Stop {
@@ -22,7 +22,7 @@ export interface Trail {
 }
 
 /** Without a column, `whole` wants all of them, and otherwise only the rows are wanted. */
-interface Edge extends Target, Pick<Reached, 'via' | 'evidence' | 'job'> {
+interface Edge extends SiteColumn, Pick<Reached, 'via' | 'evidence' | 'job'> {
   readonly whole?: boolean;
 }
 
@@ -79,7 +79,7 @@ async function edgesUp(sites: Sites, visit: Visit, isFirst: boolean): Promise<Ed
 }
 
 /** What directly feeds a column, or any part of a site. */
-export const edgesInto = (sites: Sites, target: Target): Promise<Edge[]> =>
+export const edgesInto = (sites: Sites, target: SiteColumn): Promise<Edge[]> =>
   edgesUp(sites, { ...target, whole: target.column === undefined, via: 'value', evidence: 'parsed', depth: 0 }, true);
 
 function endAt({ site: { node, asset, key, mapped }, inputs }: Stop): TrailEnd[] {
@@ -99,7 +99,7 @@ function endAt({ site: { node, asset, key, mapped }, inputs }: Stop): TrailEnd[]
 }
 
 /** Follows values and row dependencies to the sources, and on through what jobs outside dbt were seen to do. */
-export async function walkUp(sites: Sites, start: Target): Promise<Trail> {
+export async function walkUp(sites: Sites, start: SiteColumn): Promise<Trail> {
   const stops = new Map<string, Stop>();
   const reached = new Map<string, Reached>();
   const guesses = new Map<string, TrailEnd>();
@@ -109,7 +109,7 @@ export async function walkUp(sites: Sites, start: Target): Promise<Trail> {
   ];
   const byRows: Visit[] = [];
 
-  // What is reached by rows only ever leads to more of the same, so each column is met by its most direct way first.
+  // A row dependency leads only to row dependencies, so each column is first reached by its most direct edge.
   for (const queue of [byValue, byRows]) {
     for (const visit of queue) {
       const { site, column, whole, via, evidence, job, depth, through } = visit;

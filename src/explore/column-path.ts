@@ -1,4 +1,4 @@
-import type { Edge, Site, Target } from '../ask/index.js';
+import type { Edge, Site, SiteColumn } from '../ask/index.js';
 import type { Links } from './links.js';
 import type { Direction, Link, Place } from './shapes.js';
 
@@ -15,13 +15,13 @@ const MOST_COLUMNS = 150;
 /** Next to any one column, so that a wide union leaves room for the way to the sources. */
 const MOST_BRANCHES = 6;
 
-const placeOf = ({ site, column }: Target): Place => ({ asset: site.node.asset, column });
-const keyOf = ({ site, column }: Target): string => JSON.stringify([site.node.asset, column?.toLowerCase()]);
+const placeOf = ({ site, column }: SiteColumn): Place => ({ asset: site.node.asset, column });
+const keyOf = ({ site, column }: SiteColumn): string => JSON.stringify([site.node.asset, column?.toLowerCase()]);
 
 /** Follows a column's value, nearest first. Downstream, it ends at a reader whose rows the column decides. */
 async function follow(
   all: Links,
-  start: Target,
+  start: SiteColumn,
   direction: Direction,
   within?: ReadonlySet<string>,
 ): Promise<ColumnPath> {
@@ -53,7 +53,7 @@ async function follow(
 }
 
 /** Through the nodes whose ids are `within`, or else through as many as can be read. */
-export async function columnPath(links: Links, start: Target, within?: ReadonlySet<string>): Promise<ColumnPath> {
+export async function columnPath(links: Links, start: SiteColumn, within?: ReadonlySet<string>): Promise<ColumnPath> {
   const [up, down] = [await follow(links, start, 'up', within), await follow(links, start, 'down', within)];
   return {
     links: [...up.links, ...down.links],

@@ -1,4 +1,4 @@
-import { type Edge, edgesDown, edgesInto, type Site, type Sites, type Target } from '../ask/index.js';
+import { type Edge, edgesDown, edgesInto, type Site, type Sites, type SiteColumn } from '../ask/index.js';
 import type { Evidence } from '../estate/index.js';
 import type { Direction } from './shapes.js';
 
@@ -14,7 +14,7 @@ export class Links {
 
   constructor(private readonly sites: Sites) {}
 
-  async edges(target: Target, direction: Direction): Promise<Edge[]> {
+  async edges(target: SiteColumn, direction: Direction): Promise<Edge[]> {
     const { asset } = target.site.node;
     const key = JSON.stringify([direction, asset, target.column]);
     const found = this.known.get(key) ?? (direction === 'up' ? edgesInto : edgesDown)(this.sites, target);

@@ -11,10 +11,10 @@ import * as compare from './values/compare.js';
 import * as json from './values/json.js';
 import * as text from './values/text.js';
 
-export { charge, DEFAULT_LIMITS, MAX_NESTING, type Limits } from './budget.js';
-export { JinjaError, UndefinedError, type ErrorKind } from './errors.js';
+export { charge, MAX_NESTING, type Limits } from './budget.js';
+export { JinjaError, UndefinedError } from './errors.js';
 export { Callable, Dict, Float, HostObject, Namespace, NO_KWARGS, Tuple, Undefined, ValueSet } from './values/value.js';
-export type { Invoke, Kwargs, Runtime, Value } from './values/value.js';
+export type { Kwargs, Runtime, Value } from './values/value.js';
 export { typeName } from './values/value.js';
 
 /**
@@ -37,14 +37,7 @@ export { scanBlocks, type Block } from './syntax/blocks.js';
  * block that opens like a macro, such as `{% test name(a, b) %}`. All three can be shared between sessions.
  * `RETURN` is the function that ends the running macro with a value; the host gives it a name.
  */
-export {
-  compileExpression,
-  compileTemplate,
-  defineMacro,
-  type Expression,
-  syntaxOf,
-  type Template,
-} from './run/template.js';
+export { compileExpression, compileTemplate, defineMacro, syntaxOf, type Template } from './run/template.js';
 export { RETURN } from './run/return.js';
 
 /**
@@ -72,7 +65,6 @@ export const isTruthy = collections.isTruthy;
 export const iterate = metered(collections.iterate);
 export const isIterable = collections.isIterable;
 
-export type { Json } from './values/json.js';
 /** `fromJson(unknown): Value` copies plain data, such as parsed JSON or YAML. Values inside it are kept as they are. */
 export const fromJson = json.fromJson;
 /** `toJson(value): Json`. Undefined becomes null; a host object its mapping, else its items, else its text. */

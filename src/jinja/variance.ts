@@ -39,7 +39,7 @@ export interface VarianceListener<Value> {
   printed(start: number, end: number, origins: readonly Origin[]): void;
 }
 
-export const NO_ORIGINS: readonly Origin[] = [];
+const NO_ORIGINS: readonly Origin[] = [];
 
 /**
  * Follows the values that another run might see differently. The host calls `note` when it hands one out. A variable

@@ -1,4 +1,4 @@
-import type { Casualty, Facts } from '../ask/index.js';
+import type { AffectedReader, Facts } from '../ask/index.js';
 import type { Block } from './answer-blocks.js';
 import { causeBlocks } from './answer-cause.js';
 import { described, diffOf, label, ownedBy, paragraph, reachedLines, type Wording } from './answer-parts.js';
@@ -21,7 +21,7 @@ const EXAMPLES = [
   'what is mapped?',
 ];
 
-const EFFECTS: Record<Casualty['effect'], string> = {
+const EFFECTS: Record<AffectedReader['effect'], string> = {
   breaks: 'Breaks',
   'may-break': 'May break, as it is not known exactly what it reads',
   'loses-column': 'Loses the column, which it takes through a star',

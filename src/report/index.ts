@@ -1,4 +1,4 @@
-export { type Annotation, annotations } from './annotations.js';
+export { annotations } from './annotations.js';
 export { renderLineage } from './lineage.js';
 export { fullActual, fullReport } from './full.js';
 export type { FullActual, FullHeadline, FullReport } from './full-report.js';
@@ -10,7 +10,7 @@ export { renderAsOf, renderIndexed, renderVersionDiff, renderVersions, sqlDiffs 
 export { withActuals } from './actuals.js';
 export { renderModelRuntime } from './model-runtime.js';
 export { answerBlocks, answerText, renderAnswerMarkdown, renderAnswerTerminal, renderPostmortem } from './answer.js';
-export type { AnswerContext, Block } from './answer-blocks.js';
+export type { Block } from './answer-blocks.js';
 export { toMarkdown } from './markdown.js';
 export { clip, marked, oneLine, spans, type Text, visible } from './text.js';
 export { compileTemplates } from './templates.js';

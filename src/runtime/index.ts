@@ -7,7 +7,6 @@ export { withOutsideReach } from './outside-merge.js';
 export {
   type AssetRun,
   firstRuns,
-  type Matchable,
   type MatchedRun,
   matchRuns,
   type PlaceOf,

@@ -1,6 +1,5 @@
 import {
   type DialectName,
-  type NamePart,
   OPEN_SHAPE,
   type QueryAnalysis,
   type QueryContext,
@@ -99,13 +98,6 @@ export function analyseQuery(sql: string, context: QueryContext): QueryAnalysis 
   } catch (error) {
     return { shape: OPEN_SHAPE, columns: [], openTables: [], rowSources: [], problems: [problemOf(error)] };
   }
-}
-
-/** The names in FROM clauses that are not CTEs. */
-export function tablesInQuery(sql: string, dialect: DialectName): NamePart[][] {
-  const names: NamePart[][] = [];
-  analyseQuery(sql, { dialect, findTable: (name) => ({ id: String(names.push([...name])), shape: OPEN_SHAPE }) });
-  return names;
 }
 
 /** The columns that an expression over one table reads, or undefined when it cannot be parsed. */

@@ -42,7 +42,7 @@ export type Expr =
   | (Span & { readonly kind: 'literal'; readonly text: string })
   | (Span & { readonly kind: 'over'; readonly call: Expr; readonly window: Window })
   | (Span & { readonly kind: 'lambda'; readonly params: readonly NamePart[]; readonly body: Expr })
-  | (Span & { readonly kind: 'subquery'; readonly query: Query; readonly exists: boolean });
+  | (Span & { readonly kind: 'subquery'; readonly query: QuerySyntax; readonly exists: boolean });
 
 export interface SelectItem extends Span {
   readonly value: Expr;
@@ -100,7 +100,7 @@ export type From =
   | Unpivot
   | TableFunction
   | (Span & { readonly kind: 'table'; readonly name: Name; readonly alias: Alias })
-  | (Span & { readonly kind: 'derived'; readonly query: Query; readonly lateral: boolean; readonly alias: Alias })
+  | (Span & { readonly kind: 'derived'; readonly query: QuerySyntax; readonly lateral: boolean; readonly alias: Alias })
   /** Sampling or time travel: some other set of the input's rows. */
   | (Span & { readonly kind: 'sampled'; readonly input: From; readonly how: string });
 
@@ -129,20 +129,20 @@ export interface SetOperation extends Span {
   readonly operator: 'union' | 'intersect' | 'except';
   readonly all: boolean;
   readonly byName: boolean;
-  readonly branches: readonly Query[];
+  readonly branches: readonly QuerySyntax[];
 }
 
 export interface Cte {
   readonly name: NamePart;
   readonly columns: readonly NamePart[];
-  readonly query: Query;
+  readonly query: QuerySyntax;
 }
 
-export type Query =
+export type QuerySyntax =
   | Select
   | SetOperation
   | (Span & { readonly kind: 'values'; readonly rows: readonly (readonly Expr[])[] })
-  | { readonly kind: 'with'; readonly recursive: boolean; readonly ctes: readonly Cte[]; readonly body: Query };
+  | { readonly kind: 'with'; readonly recursive: boolean; readonly ctes: readonly Cte[]; readonly body: QuerySyntax };
 
 export const NO_ALIAS: Alias = { columns: [] };
 

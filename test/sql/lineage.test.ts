@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { columnsInExpression, normaliseSql, tablesInQuery } from '../../src/sql/index.js';
+import { analyseQuery, columnsInExpression, type NamePart, normaliseSql, OPEN_SHAPE } from '../../src/sql/index.js';
 import { analyse, lineage } from './support.js';
 
 describe('Snowflake lineage', () => {
@@ -285,7 +285,11 @@ describe('problems', () => {
 });
 
 test('tables and columns can be listed without a schema', () => {
-  const names = tablesInQuery('with a as (select * from db.raw."T") select * from a, b', 'snowflake');
+  const names: (readonly NamePart[])[] = [];
+  analyseQuery('with a as (select * from db.raw."T") select * from a, b', {
+    dialect: 'snowflake',
+    findTable: (name) => ({ id: String(names.push(name)), shape: OPEN_SHAPE }),
+  });
   expect(names.map((parts) => parts.map(({ text }) => text).join('.'))).toEqual(['db.raw.T', 'b']);
   expect(columnsInExpression("dateadd(day, 1, Opened) || '-' || id", 'snowflake')).toEqual(['opened', 'id']);
   expect(columnsInExpression('> 0', 'snowflake')).toBeUndefined();

@@ -140,7 +140,7 @@ function examine(inquiry: Inquiry, candidate: Candidate, all: readonly Candidate
     const isNew = version.edit?.kind === 'column-added';
     const isValue = stop.values.has(version.column.toLowerCase()) || stop.anyColumn;
     const weight = isNew ? WEIGHTS.incidental : isValue ? WEIGHTS.value : WEIGHTS.earlierRun;
-    // Where any column may be read, one that is new was read by nobody.
+    // A new column cannot be the cause unless the path names it.
     if (isNew && !stop.columns.has(version.column.toLowerCase())) continue;
     inquiry.suspect(timeline, {
       kind: 'definition-change',

@@ -8,7 +8,7 @@ import { count, type Inquiry, nameOf, namesOf, WEIGHTS } from './inquiry.js';
 import type { Timeline } from './timeline.js';
 import { type Growth, growthAt } from './volume.js';
 
-/** Smaller moves are a day's noise. */
+/** Smaller changes are normal from day to day. */
 export const NOTABLE = 1.15;
 
 export const growthText = ({ before, after }: Growth): string => `from ${count(before)} to ${count(after)}`;

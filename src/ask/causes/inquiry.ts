@@ -22,11 +22,11 @@ export const WEIGHTS = {
 
 export type Symptom = NonNullable<OperationOf<'root-cause'>['symptom']>;
 
-export interface Lead extends Omit<Suspect, 'confidence'> {
+export interface WeightedSuspect extends Omit<Suspect, 'confidence'> {
   readonly weight: number;
 }
 
-type Finding = Pick<Lead, 'kind' | 'weight' | 'summary' | 'column' | 'change'> & {
+type Finding = Pick<WeightedSuspect, 'kind' | 'weight' | 'summary' | 'column' | 'change'> & {
   readonly at: number;
   readonly run?: MatchedRun;
 };
@@ -36,7 +36,7 @@ export const nameOf = ({ stop }: Timeline): string => `\`${stop.site.node.name}\
 
 /** The path under examination, and what the checks have found on it. */
 export class Inquiry {
-  readonly leads: Lead[] = [];
+  readonly leads: WeightedSuspect[] = [];
   readonly ruledOut: Check[] = [];
   readonly notChecked: Check[] = [];
   /** The runs whose logs are worth reading, by the asset that each wrote. */

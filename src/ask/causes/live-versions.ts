@@ -6,7 +6,7 @@ import type { Timeline } from './timeline.js';
 
 /** With no run to go by, a merge may have waited over a weekend. */
 const DEPLOY_LAG = 3 * DAY;
-/** Versions that went live this long before the period are worth a word. */
+/** Versions that went live this long before the period are mentioned. */
 const JUST_BEFORE = 3 * DAY;
 
 /** A job version near the period, and what it did to the path. */

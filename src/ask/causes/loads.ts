@@ -11,7 +11,7 @@ import { batchOf, isMadeUp } from './volume.js';
 /** A load is partial when it is this far below the usual, and well outside its usual spread. */
 const SHORTFALL = 0.2;
 const SPREADS = 3;
-/** And worth a word when it is this far above. */
+/** A load this far above the usual is mentioned. */
 const EXCESS = 0.5;
 
 const jobOf = ({ runs }: Timeline, run?: MatchedRun): string => `\`${(run ?? runs.at(-1))?.job.name ?? ''}\``;
@@ -53,7 +53,7 @@ function failingVersion({ stop, versions, builds }: Timeline, { run }: Miss): { 
   return { change: changeOf(stop.site.asset, job, undefined), text: ` It was the first try of ${citing(job.commit)}.` };
 }
 
-/** Reports the misses, and says whether there was nothing to report. */
+/** Reports the missed runs, and returns true if there are none. */
 function reportMisses(inquiry: Inquiry, feeds: readonly FeedState[], timeline: Timeline): boolean {
   const { role, slots, stop, stoppedEarlier } = timeline;
   const misses = timeline.misses.filter(({ slot }) => !(role === 'load' && slot && isMadeUp(timeline, slot)));
@@ -125,7 +125,7 @@ function clearLoad(inquiry: Inquiry, timeline: Timeline): void {
 export async function checkMissedRuns(inquiry: Inquiry): Promise<void> {
   const feeds = await inquiry.world.feeds();
   const loads = mappedLoads(inquiry);
-  // Where the trail ends outside dbt is reported as that.
+  // A trail that ends outside dbt is reported separately.
   const unseen = loads.filter(({ runs, stop }) => runs.length === 0 && (stop.site.asset ?? stop.inputs.size > 0));
   for (const timeline of unseen)
     inquiry.cannotCheck(

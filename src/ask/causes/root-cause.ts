@@ -1,21 +1,19 @@
 import { type Asset, sameName } from '../../estate/index.js';
 import { DAY, HOUR, WEEK } from '../../runtime/durations.js';
 import { iso } from '../../runtime/iso.js';
-import type { Reached, Step, Suspect } from '../answer.js';
+import type { CauseKind, Reached, RootCause, Step, Suspect } from '../answer.js';
 import { dayIn, timeOf, zoned } from '../calendar.js';
 import { refOf } from '../executions.js';
 import type { OperationOf } from '../operation.js';
-import { badTime, type Outcome } from '../outcome.js';
-import { exactName, labelOf, nodeOf, placeKey, Sites, type Target } from '../sites.js';
+import { badTime, type OperationResult } from '../outcome.js';
+import { exactName, labelOf, nodeOf, placeKey, Sites, type SiteColumn } from '../sites.js';
 import { cutShort, walkDown } from '../walk-down.js';
 import { type Trail, walkUp } from '../walk-up.js';
 import type { PastGraph, World } from '../world.js';
 import { checkDefinitions } from './definitions.js';
 import { checkFanOuts, checkLostRows } from './fan-out.js';
-import { Inquiry } from './inquiry.js';
+import { Inquiry, type WeightedSuspect, type Symptom, WEIGHTS } from './inquiry.js';
 import { checkMissedRuns, checkPartialLoads } from './loads.js';
-import { ranked } from './ranking.js';
-import { checkLogs } from './run-logs.js';
 import { checkSchemas } from './schemas.js';
 import { type Period, type Timeline, timelinesOf } from './timeline.js';
 
@@ -25,12 +23,86 @@ const AFTERMATH = 3 * DAY;
 const EVENING = 17;
 const BUILDS_SAMPLED = 5;
 
+/** Missing rows seldom raise a number, repeated rows seldom lower it, and only a missed run stops it. */
+const FIT: Record<Symptom, Partial<Record<CauseKind, number>>> = {
+  up: { 'missed-load': -40, 'partial-load': -40 },
+  down: { 'fan-out': -30 },
+  stale: { 'missed-load': 20, 'partial-load': -10, 'schema-change': -10, 'fan-out': -30, 'definition-change': -20 },
+};
+/** What is taken off for a table that only filters or joins, and feeds no value. */
+const ROWS_ONLY = 18;
+const LIKELY = 70;
+
+/** Log searches are slow and rationed. */
+const MOST_SEARCHES = 6;
+
+function reopen(inquiry: Inquiry, asset: string): void {
+  const cleared = inquiry.ruledOut.findIndex((check) => check.asset === asset && check.kind === 'partial-load');
+  for (const check of cleared < 0 ? [] : inquiry.ruledOut.splice(cleared, 1))
+    inquiry.cannotCheck(check.kind, inquiry.timelines.get(asset), `${check.summary} But its logs hold errors.`);
+}
+
+/** Reads the logs of the suspects' runs and of the last loads. Errors leave in doubt every table that the run loaded. */
+async function checkLogs(inquiry: Inquiry): Promise<RootCause['logs']> {
+  const { logs: search } = inquiry.world;
+  const runs = [...new Map(inquiry.runsOfNote.map((each) => [each.run.externalId, each])).values()];
+  if (runs.length === 0) return [];
+  if (!search) {
+    inquiry.cannotCheck('logs', undefined, "No log search is connected, so the runs' logs were not read.");
+    return [];
+  }
+  if (runs.length > MOST_SEARCHES)
+    inquiry.cannotCheck(
+      'logs',
+      undefined,
+      `The logs of only ${MOST_SEARCHES} of the ${runs.length} runs were searched.`,
+    );
+  const searched = await Promise.all(
+    runs.slice(0, MOST_SEARCHES).map(async (each) => ({ ...each, result: await search(each.run) })),
+  );
+  for (const { asset, run, result } of searched) {
+    const timeline = inquiry.timelines.get(asset);
+    const whose = `${result.source} logs of \`${run.job.name}\` on ${inquiry.when(run.startedAt)}`;
+    if (result.state === 'clean') inquiry.ruleOut('logs', timeline, `The ${whose} are clean.`);
+    else if (result.state === 'not-checked') inquiry.cannotCheck('logs', timeline, `The ${whose}: ${result.reason}`);
+    else for (const each of inquiry.runsOfNote) if (each.run.externalId === run.externalId) reopen(inquiry, each.asset);
+  }
+  return searched.map(({ asset, run, result }) => ({ asset, run: refOf(run), ...result }));
+}
+
+/** The highest weight first; of equals, the earlier, and then the one further upstream. */
+function ranked({ leads, timelines, symptom }: Inquiry): Suspect[] {
+  const order = [...timelines.keys()];
+  const feedsValue = (id: string): boolean => {
+    const stop = timelines.get(id)?.stop;
+    return stop !== undefined && (stop.anyColumn || stop.values.size > 0);
+  };
+  // A count reads no column's value, so only rows can explain it.
+  const hasValuePath = order.some((id) => timelines.get(id)?.role === 'load' && feedsValue(id));
+  // A build that fails after a column that it reads has changed only shows that change.
+  const breaks = (change: WeightedSuspect, failure: WeightedSuspect): boolean =>
+    change.kind === 'schema-change' &&
+    failure.run?.state === 'failed' &&
+    change.at <= failure.at &&
+    timelines.get(failure.asset)?.stop.inputs.has(change.asset) === true;
+  const ownScore = ({ weight, kind, asset }: WeightedSuspect): number =>
+    weight + ((symptom && FIT[symptom][kind]) ?? 0) - (hasValuePath && !feedsValue(asset) ? ROWS_ONLY : 0);
+  const scoreOf = (lead: WeightedSuspect): number =>
+    leads.some((change) => breaks(change, lead))
+      ? WEIGHTS.incidental
+      : Math.max(...[lead, ...leads.filter((failure) => breaks(lead, failure))].map(ownScore));
+  return leads
+    .map((lead) => ({ ...lead, weight: scoreOf(lead) }))
+    .sort((a, b) => b.weight - a.weight || a.at.localeCompare(b.at) || order.indexOf(b.asset) - order.indexOf(a.asset))
+    .map(({ weight, ...lead }) => ({ ...lead, confidence: weight >= LIKELY ? 'likely' : 'possible' }));
+}
+
 function windowOf({ now, timezone }: World, { from, to }: OperationOf<'root-cause'>) {
   const start = timeOf(from ?? '', timezone, 'start');
   const endOfDay = start === undefined ? now : zoned(start, timezone).endOf('day').toMillis();
   const end = Math.min(now, timeOf(to ?? '', timezone, 'end') ?? endOfDay);
   if (start === undefined) return { from: end - WEEK, to: end, assumed: true };
-  // One who names an hour saw the number then, and it was built before.
+  // A time in the question is when the number was seen, so it was built earlier.
   return from?.includes('T') && to === undefined
     ? { from: start - DAY, to: Math.min(now, start), assumed: false }
     : { from: start, to: end, assumed: false };
@@ -49,7 +121,7 @@ async function laggards({ past }: World, graph: PastGraph, timelines: Iterable<T
 }
 
 /** The path as it was at the symptom. Undefined when the subject did not exist then. */
-async function pathAtSymptom(world: World, target: Target, period: Period) {
+async function pathAtSymptom(world: World, target: SiteColumn, period: Period) {
   const { asset: id } = target.site.node;
   const graph = await world.past?.at(period.bad);
   const walk = async (replacements?: ReadonlyMap<string, Asset>) => {
@@ -96,7 +168,11 @@ async function otherReaders(world: World, cause: Suspect, path: readonly Reached
   return readers.filter((node) => !onPath.has(placeKey(node)));
 }
 
-export async function rootCause(world: World, target: Target, operation: OperationOf<'root-cause'>): Promise<Outcome> {
+export async function rootCause(
+  world: World,
+  target: SiteColumn,
+  operation: OperationOf<'root-cause'>,
+): Promise<OperationResult> {
   const step = (kind: Step['kind'], summary: string) => world.onStep?.({ kind, summary });
   const subject = nodeOf(target);
   const { from, to, assumed } = windowOf(world, operation);

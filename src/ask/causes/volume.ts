@@ -1,4 +1,4 @@
-/** Row counts, each held against the same time in earlier weeks. */
+/** Row counts, each compared with the same time in earlier weeks. */
 import type { Summary } from '../../impact/index.js';
 import { HOUR, WEEK } from '../../runtime/durations.js';
 import { type MatchedRun, succeeded, summarise } from '../../runtime/index.js';
@@ -13,7 +13,7 @@ const STEPS_COMPARED = 14;
 /** How many times the largest recent step a rise must be, and the least that counts. */
 const [NOISE_MARGIN, LEAST_RISE] = [1.5, 0.02];
 
-export interface Batch {
+export interface LoadedBatch {
   readonly runs: readonly MatchedRun[];
   /** Undefined when a run did not count its rows. */
   readonly rows?: number;
@@ -26,7 +26,7 @@ function rowsOf(runs: readonly MatchedRun[]): number | undefined {
 }
 
 /** What the loads of one slot had brought by the time they were read. */
-export function batchOf({ role, builds, period }: Timeline, { from, until }: Omit<Slot, 'due'>): Batch {
+export function batchOf({ role, builds, period }: Timeline, { from, until }: Omit<Slot, 'due'>): LoadedBatch {
   const end = Math.min(until, period.due + 1);
   const within = (back: number) =>
     builds.filter((run) => arrival(role, run) + back >= from && arrival(role, run) + back < end);
@@ -50,7 +50,7 @@ export interface Growth {
   readonly ratio: number;
 }
 
-/** How a run's count compares with that of the run before it. A full refresh is not held against an incremental run. */
+/** How a run's count compares with that of the run before it. A full refresh is not compared with an incremental run. */
 export function growthAt(
   all: readonly MatchedRun[],
   run: MatchedRun,

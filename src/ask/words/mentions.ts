@@ -1,8 +1,8 @@
 /** Finds what a question is about. The estate says which words are names; the vocabulary says which are probably not. */
 import { nearest } from '../../estate/index.js';
 import { columnOf, consumersNamed, findExactly, findName } from '../names.js';
-import type { Sites, Target } from '../sites.js';
-import type { Token } from './tokens.js';
+import type { Sites, SiteColumn } from '../sites.js';
+import type { QuestionToken } from './tokens.js';
 import { isGrammar } from './vocabulary.js';
 
 /** Some words of the question, from `first` to `last`. With no targets, nothing has exactly that name. */
@@ -10,7 +10,7 @@ export interface Mention {
   readonly name: string;
   readonly first: number;
   readonly last: number;
-  readonly targets: readonly Target[];
+  readonly targets: readonly SiteColumn[];
   readonly isCode: boolean;
 }
 
@@ -20,13 +20,18 @@ const CONSUMER_WORDS = /^(dashboard|report|workbook|notebook|extract|exposure|me
 export const covers = ({ first, last }: Pick<Mention, 'first' | 'last'>, index: number): boolean =>
   first <= index && index <= last;
 
-export const wordsBetween = (tokens: readonly Token[], after: number, before: number): string =>
+export const wordsBetween = (tokens: readonly QuestionToken[], after: number, before: number): string =>
   tokens
     .slice(after + 1, before)
     .map(({ word }) => word)
     .join(' ');
 
-async function mentionAt(sites: Sites, tokens: readonly Token[], first: number, last: number): Promise<Mention> {
+async function mentionAt(
+  sites: Sites,
+  tokens: readonly QuestionToken[],
+  first: number,
+  last: number,
+): Promise<Mention> {
   const words = tokens.slice(first, last + 1);
   const spaced = words.map(({ text }) => text).join(' ');
   const mention = { first, last, isCode: words.some(({ kind }) => kind === 'code') };
@@ -43,8 +48,8 @@ async function mentionAt(sites: Sites, tokens: readonly Token[], first: number, 
 /** The exact names among runs of words that `isLikely`, the longest first, and no two overlapping. */
 export async function exactMentions(
   sites: Sites,
-  tokens: readonly Token[],
-  isLikely: (words: readonly Token[], first: number) => boolean,
+  tokens: readonly QuestionToken[],
+  isLikely: (words: readonly QuestionToken[], first: number) => boolean,
 ): Promise<Mention[]> {
   const found: Mention[] = [];
   for (let length = LONGEST_NAME; length > 0; length--) {
@@ -63,7 +68,7 @@ export async function exactMentions(
 }
 
 /** Runs of words that are neither in the vocabulary nor `taken`. */
-export function strangePhrases(tokens: readonly Token[], taken: (index: number) => boolean): Mention[] {
+export function strangePhrases(tokens: readonly QuestionToken[], taken: (index: number) => boolean): Mention[] {
   const phrases: Mention[] = [];
   for (const [index, { text, kind }] of tokens.entries()) {
     if (kind !== 'other' || taken(index)) continue;
@@ -79,8 +84,12 @@ export function strangePhrases(tokens: readonly Token[], taken: (index: number) 
   return phrases;
 }
 
-/** `gross margin` is not the column `gross`: the strange words that touch a plain name are part of it. */
-export function withNeighbours(mention: Mention, neighbours: readonly Mention[], tokens: readonly Token[]): Mention {
+/** `gross margin` is not the column `gross`: the unknown words that touch a plain name are part of it. */
+export function withNeighbours(
+  mention: Mention,
+  neighbours: readonly Mention[],
+  tokens: readonly QuestionToken[],
+): Mention {
   const touches = (left: Mention, right: Mention) => left.last + 1 === right.first && !tokens[left.last]?.closes;
   const isVerb = ({ first, last }: Mention) =>
     /^(i|we|they|who)$/.test(tokens[first - 1]?.word ?? '') ||
@@ -121,7 +130,7 @@ export function qualified(table: Mention, column: Mention, isSure: boolean): str
 }
 
 /** `discount in orders` and `the discount column of orders` name a column, though there is none. `the blip in orders` does not. */
-export function isCalledColumn(table: Mention, { first, last }: Mention, tokens: readonly Token[]): boolean {
+export function isCalledColumn(table: Mention, { first, last }: Mention, tokens: readonly QuestionToken[]): boolean {
   const between = wordsBetween(tokens, last, table.first);
   const hasArticle = /^(the|an?|this|that|any|extra)$/.test(tokens[first - 1]?.word ?? '');
   return tablesOf(table).length > 0 && (/^(column|field) /.test(between) || (between === 'in' && !hasArticle));

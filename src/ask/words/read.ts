@@ -111,7 +111,7 @@ function operationOf(intent: Intent, name: string, sentence: Sentence, today: st
   }
 }
 
-/** Stands in an operation that waits for its name. */
+/** A placeholder until the user gives a name. */
 const UNNAMED = '?';
 
 const renamed = (operation: Operation, name: string): Operation =>

@@ -15,7 +15,7 @@ import {
   withNeighbours,
   wordsBetween,
 } from './mentions.js';
-import { type Token, tokensOf } from './tokens.js';
+import { type QuestionToken, tokensOf } from './tokens.js';
 import { CUE_WORDS, DAY_WORDS, notionOf } from './vocabulary.js';
 
 export interface Sentence {
@@ -32,7 +32,11 @@ export interface Sentence {
 /** A lone "why" scores this much. */
 const FAINT = 2;
 
-function respelt(tokens: readonly Token[], words: readonly string[], isFree: (index: number) => boolean): Token[] {
+function respelt(
+  tokens: readonly QuestionToken[],
+  words: readonly string[],
+  isFree: (index: number) => boolean,
+): QuestionToken[] {
   return tokens.map((token, index) => {
     const isDoubtful = token.kind === 'other' && token.word.length > 3 && isFree(index);
     const word = isDoubtful ? words.find((each) => distance(each, token.word) === 1) : undefined;
@@ -40,7 +44,7 @@ function respelt(tokens: readonly Token[], words: readonly string[], isFree: (in
   });
 }
 
-function outlined(tokens: readonly Token[], names: readonly Mention[], times: readonly NamedTime[]): string {
+function outlined(tokens: readonly QuestionToken[], names: readonly Mention[], times: readonly NamedTime[]): string {
   const words = tokens.map(({ word, kind }, index) => {
     if (names.some((name) => covers(name, index))) return 'NAME';
     return times.some((time) => covers(time, index)) ? 'DATE' : kind === 'point' ? 'POINT' : word;
@@ -124,7 +128,7 @@ export async function takeApart(world: World, question: string, hasSubject: bool
       if (table && intentOf(outlineWith(exact))?.intent !== 'runtime')
         return sentence(`${table.name}.${column.name.replace(/[\s-]+/g, '_')}`, [...exact, column]);
     }
-    // In "why did revenue zigzag", the strange word is the verb.
+    // In "why did revenue zigzag", the unknown word is the verb.
     const lacksVerb = /^why did/.test(outlineWith(exact)) && !symptomOf(outlineWith(exact)) && isFaint;
     const whole = exact.map((mention) =>
       withNeighbours(

@@ -1,6 +1,6 @@
 import { isOrdinary } from './vocabulary.js';
 
-export interface Token {
+export interface QuestionToken {
   readonly text: string;
   /** In lower case. */
   readonly word: string;
@@ -32,14 +32,14 @@ const CONTRACTIONS: readonly (readonly [RegExp, string])[] = [
   [/\b(weds|wen+e?sday)\b/gi, 'wednesday'],
 ];
 
-function kindOf(word: string, isQuoted: boolean): Token['kind'] {
+function kindOf(word: string, isQuoted: boolean): QuestionToken['kind'] {
   if (/^(v\d{1,6}|#\d+|(?=.*\d)(?=.*[a-f])[\da-f]{7,40})$/.test(word)) return 'point';
   if (/^\d{4}-\d\d-\d\d/.test(word)) return 'ordinary';
   if (isQuoted || /_|\p{L}[\p{L}\p{N}]+[.:/]+\p{L}/u.test(word)) return 'code';
   return word.split('-').every(isOrdinary) ? 'ordinary' : 'other';
 }
 
-export function tokensOf(question: string): Token[] {
+export function tokensOf(question: string): QuestionToken[] {
   const text = CONTRACTIONS.reduce(
     (so, [pattern, spelt]) => so.replace(pattern, spelt),
     question.slice(0, 2000).normalize('NFKC'),

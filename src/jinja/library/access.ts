@@ -1,25 +1,25 @@
 import { charge } from '../budget.js';
 import { fail } from '../errors.js';
-import { codePoints, iterate, OnePass, View } from '../values/collections.js';
+import { asMapping, codePoints, iterate, OnePass, View } from '../values/collections.js';
+import { convert, formatValue } from '../values/format.js';
 import { variadic, methodTable, type Method } from '../values/host.js';
-import { optionalInt } from '../values/numbers.js';
-import { toText } from '../values/text.js';
+import { indexOrName, optionalInt } from '../values/numbers.js';
+import { replaceEach, toText } from '../values/text.js';
 import {
   Callable,
   Dict,
   HostObject,
+  type Invoke,
+  type Kwargs,
   Namespace,
+  type Runtime,
   Tuple,
   typeName,
   Undefined,
-  ValueSet,
-  type Invoke,
-  type Kwargs,
-  type Runtime,
   type Value,
+  ValueSet,
 } from '../values/value.js';
 import { DICT_METHODS, LIST_METHODS, SET_METHODS, TUPLE_METHODS } from './collection-methods.js';
-import { formatFields } from './format-fields.js';
 import { STRING_METHODS } from './string-methods.js';
 
 // These live here because a field such as `{0.name}` reads attributes.
@@ -27,6 +27,32 @@ const FORMAT_METHODS = methodTable<string>({
   format: variadic((text, args, kwargs) => formatFields(text, args, new Dict(kwargs), getItem)),
   format_map: variadic((text, [named = null]) => formatFields(text, [], named, getItem)),
 });
+
+const FIELD = /\{\{|\}\}|\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\}|[{}]/g;
+const FIELD_PARTS = /^\{([^.[!:]*)((?:\.[^.[!:]+|\[[^\]]+\])*)(?:!([rsa]))?(?::([^]*))?\}$/;
+
+/** Python's `str.format`. `step` follows one `.name` or `[key]` of a field. */
+function formatFields(
+  template: string,
+  args: readonly Value[],
+  named: Value,
+  step: (owner: Value, key: Value) => Value,
+): string {
+  let automatic = 0;
+  const fill = (field: string): string => {
+    if (field === '{{' || field === '}}') return field.charAt(0);
+    charge(10 + field.length);
+    const [, head = '', path = '', conversion, spec = ''] =
+      FIELD_PARTS.exec(field) ?? fail(`Bad field '${field}' in a format string. Double a brace to print it`);
+    const key = head === '' ? automatic++ : indexOrName(head);
+    let value = typeof key === 'number' ? args[key] : asMapping(named)?.get(key);
+    if (value === undefined) fail(`The format string needs the argument '${key}'`);
+    for (const [, name, index = ''] of path.matchAll(/\.([^.[]+)|\[([^\]]+)\]/g))
+      value = step(value, name ?? indexOrName(index));
+    return formatValue(conversion ? convert(value, conversion) : value, replaceEach(spec, FIELD, fill));
+  };
+  return replaceEach(template, FIELD, fill);
+}
 
 function bind<Self>(method: Method<Self> | undefined, self: Self): Invoke | undefined {
   return method && ((args, kwargs, runtime) => method(self, args, kwargs, runtime));

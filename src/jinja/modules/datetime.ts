@@ -4,18 +4,18 @@ import { expectInt, expectNumber, truncate } from '../values/numbers.js';
 import { expectText, repr } from '../values/text.js';
 import type { HostObject, Value } from '../values/value.js';
 import { DAY, DEFAULT_FIELDS, parseOffset, wallOf } from './calendar.js';
-import { EPOCH_ORDINAL, expectMoment, fieldParameters, Moment, withFields, type Shape } from './moment.js';
+import { EPOCH_ORDINAL, expectMoment, fieldParameters, Moment, withFields, type MomentShape } from './moment.js';
 import { strptime } from './time-format.js';
 import { TimeDelta, TIMEDELTA } from './timedelta.js';
 import { FixedZone } from './zone.js';
 
 const ISO = /^(\d{4})-?(\d\d)-?(\d\d)(?:.(\d\d)(?::?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)?)?(Z|[+-]\d\d(?::?\d\d)?)?)?$/;
 
-function blank(shape: Shape): Moment {
+function blank(shape: MomentShape): Moment {
   return new Moment(shape, wallOf(DEFAULT_FIELDS));
 }
 
-function fromIso(shape: Shape, text: string): Moment {
+function fromIso(shape: MomentShape, text: string): Moment {
   const [, year, month, day, hour, minute, second, fraction = '', offset] =
     ISO.exec(shape === 'time' ? `1900-01-01T${text}` : text) ?? fail(`${repr(text)} is not in ISO format`);
   if (shape === 'date' && hour !== undefined) fail(`${repr(text)} is not an ISO date`);
@@ -33,7 +33,7 @@ function instantOf(timestamp: Value): bigint {
   return BigInt(truncate(Math.round(expectNumber(timestamp) * 1e6)));
 }
 
-function momentClass(shape: Shape, members: Record<string, Value>): HostObject {
+function momentClass(shape: MomentShape, members: Record<string, Value>): HostObject {
   const construct = hostFunction(shape, fieldParameters(shape), (values) => {
     if (shape !== 'time' && [0, 1, 2].some((index) => values[index] === undefined))
       fail(`${shape}() needs a year, month and day`);
@@ -55,7 +55,7 @@ function momentClass(shape: Shape, members: Record<string, Value>): HostObject {
 
 export function datetimeModule(now: () => Date): HostObject {
   const clock = () => BigInt(now().getTime()) * 1000n;
-  const dated = (shape: Shape) => ({
+  const dated = (shape: MomentShape) => ({
     today: hostFunction('today', [], () => new Moment(shape, clock())),
     fromordinal: hostFunction(
       'fromordinal',

@@ -20,7 +20,7 @@ import { strftime } from './time-format.js';
 import { TimeDelta } from './timedelta.js';
 import { expectZone, FixedZone, type Placement } from './zone.js';
 
-export type Shape = 'date' | 'time' | 'datetime';
+export type MomentShape = 'date' | 'time' | 'datetime';
 const SHAPE_FIELDS = { date: FIELD_NAMES.slice(0, 3), time: FIELD_NAMES.slice(3), datetime: FIELD_NAMES };
 /** `date(1970, 1, 1).toordinal()`. */
 export const EPOCH_ORDINAL = 719_163;
@@ -32,7 +32,7 @@ export class Moment extends HostObject {
   readonly wall: bigint;
 
   constructor(
-    readonly shape: Shape,
+    readonly shape: MomentShape,
     wall: bigint,
     readonly placement?: Placement,
   ) {
@@ -51,7 +51,7 @@ export class Moment extends HostObject {
   }
 
   /** Attaches a zone to a wall-clock reading. One that is skipped or repeated takes standard time, as in pytz. */
-  static local(shape: Shape, wall: bigint, tzinfo: Value): Moment {
+  static local(shape: MomentShape, wall: bigint, tzinfo: Value): Moment {
     if (tzinfo === null) return new Moment(shape, wall);
     const zone = expectZone(tzinfo);
     const offsets = [zone.offsetAt(wall - DAY), zone.offsetAt(wall + DAY)].sort((a, b) => Number(a - b));
@@ -124,7 +124,7 @@ export class Moment extends HostObject {
 const TIMESPECS = new Map(Object.entries({ hours: 2, minutes: 5, seconds: 8, milliseconds: 12, microseconds: 15 }));
 
 /** The parameters of a constructor or of `replace`. */
-export function fieldParameters(shape: Shape): `${string}?`[] {
+export function fieldParameters(shape: MomentShape): `${string}?`[] {
   return [...SHAPE_FIELDS[shape], ...(shape === 'date' ? [] : ['tzinfo'])].map((name): `${string}?` => `${name}?`);
 }
 
@@ -138,7 +138,7 @@ export function withFields(base: Moment, values: readonly (Value | undefined)[])
     : Moment.local(base.shape, wallOf(fields), zone);
 }
 
-function commonMethods(shape: Shape): Record<string, MethodEntry<Moment>> {
+function commonMethods(shape: MomentShape): Record<string, MethodEntry<Moment>> {
   return {
     strftime: method(['format'], (self, [format]) => self.format(expectText(format))),
     isoformat: method(['sep?', 'timespec?'], (self, [separator = 'T', timespec = 'auto']) =>

@@ -6,7 +6,7 @@ import { boundMethod, hostFunction, hostRecord, method, methodTable, variadic } 
 import { indexOrName, optionalInt } from '../values/numbers.js';
 import { expectText, replaceEach, repr } from '../values/text.js';
 import { Dict, HostObject, NO_KWARGS, Tuple, type Runtime, type Value } from '../values/value.js';
-import { FLAGS, Regex, type Anchor, type Spans } from './regex.js';
+import { FLAGS, Regex, type Anchor, type GroupSpans } from './regex.js';
 
 const TEMPLATE_ESCAPES = new Map(
   Object.entries({ n: '\n', t: '\t', r: '\r', f: '\f', v: '\v', a: '\x07', b: '\b', '0': '\0', '\\': '\\' }),
@@ -18,7 +18,7 @@ class Match extends HostObject {
   constructor(
     readonly regex: Regex,
     private readonly subject: string,
-    private readonly spans: Spans,
+    private readonly spans: GroupSpans,
   ) {
     super();
   }

@@ -76,7 +76,7 @@ function compile(source: string, flags: number, unicode: boolean): RE2JS {
 }
 
 /** Start and end offsets, for the whole match and then each group; -1 for a group that took no part. */
-export type Spans = readonly (readonly [number, number])[];
+export type GroupSpans = readonly (readonly [number, number])[];
 export type Anchor = 'anywhere' | 'start' | 'whole';
 
 /** A Python regular expression, matched in time linear in the text. */
@@ -97,12 +97,12 @@ export class Regex {
   }
 
   /** Matches from left to right, at most `limit` of them. */
-  matches(text: string, anchor: Anchor, limit: number): Spans[] {
+  matches(text: string, anchor: Anchor, limit: number): GroupSpans[] {
     const program = /(?!\p{ASCII})[\p{L}\p{N}\p{Z}]/u.test(text) ? compile(this.source, this.flags, true) : this.ascii;
     // Python's `$` also matches before a final newline, and RE2's does not.
     const subjects = this.hasDollar && anchor !== 'whole' && text.endsWith('\n') ? [text, text.slice(0, -1)] : [text];
     const matchers = subjects.map((subject) => program.matcher(subject));
-    const found: Spans[] = [];
+    const found: GroupSpans[] = [];
     for (let from = 0; from <= text.length && found.length < limit;) {
       // Any one search may read all the rest of the text, though after the first few do.
       charge(30 + Math.floor(((text.length - from) * program.programSize()) / (from === 0 ? 2 : 16)));

@@ -1,6 +1,6 @@
 import { charge } from '../budget.js';
 import { fail } from '../errors.js';
-import type { Target } from '../syntax/tree.js';
+import type { AssignTarget } from '../syntax/tree.js';
 import { iterate } from '../values/collections.js';
 import { Namespace, type Value } from '../values/value.js';
 import type { Frame } from './frame.js';
@@ -8,7 +8,7 @@ import type { Scope } from './scope.js';
 
 export type Assign = (frame: Frame, value: Value) => void;
 
-export function compileTarget(target: Target, scope: Scope): Assign {
+export function compileTarget(target: AssignTarget, scope: Scope): Assign {
   switch (target.kind) {
     case 'name': {
       const slot = scope.declare(target.name);

@@ -3,7 +3,7 @@ import { fail } from '../errors.js';
 import { callValue, findMethod, getAttribute, getItem, getSlice } from '../library/access.js';
 import { findFilter, findTest } from '../library/filters.js';
 import { armOf, spellingOf } from '../syntax/arm.js';
-import type { Application, Arguments, CallExpr, Expr } from '../syntax/tree.js';
+import type { Application, Arguments, CallExpr, JinjaExpr } from '../syntax/tree.js';
 import { arithmetic, signed } from '../values/arithmetic.js';
 import { asMapping, isTruthy, iterate } from '../values/collections.js';
 import { COMPARISONS } from '../values/compare.js';
@@ -17,17 +17,26 @@ const NO_ELSE = new Undefined('the result of an inline if without else');
 const NO_ARGS: readonly Value[] = [];
 
 /** Two of these may agree on one run's value and differ on another's, as `n * 2` and `n * 3` do on 0. */
-const OPERATIONS = new Set<Expr['kind']>(['slice', 'filter', 'test', 'not', 'negative', 'and', 'or', 'arithmetic']);
+const OPERATIONS = new Set<JinjaExpr['kind']>([
+  'slice',
+  'filter',
+  'test',
+  'not',
+  'negative',
+  'and',
+  'or',
+  'arithmetic',
+]);
 
 type Computed = (frame: Frame, searched?: readonly Value[]) => void;
 
-function compileComputed(expr: Expr): Computed {
+function compileComputed(expr: JinjaExpr): Computed {
   let spelling: string | undefined;
   return (frame, searched = NO_ARGS) =>
     frame.runtime.variance.listener?.computed((spelling ??= spellingOf(expr)), searched);
 }
 
-export function compileExpr(expr: Expr, scope: Scope): Evaluate {
+export function compileExpr(expr: JinjaExpr, scope: Scope): Evaluate {
   const evaluate = compileNode(expr, scope);
   if (!OPERATIONS.has(expr.kind)) return evaluate;
   const computed = compileComputed(expr);
@@ -41,7 +50,7 @@ export function compileExpr(expr: Expr, scope: Scope): Evaluate {
 }
 
 /** Nodes that do real work charge a step, so that one huge expression in a loop cannot outrun the budget. */
-function compileNode(expr: Expr, scope: Scope): Evaluate {
+function compileNode(expr: JinjaExpr, scope: Scope): Evaluate {
   switch (expr.kind) {
     case 'constant': {
       const { value } = expr;
@@ -169,7 +178,7 @@ function compileNode(expr: Expr, scope: Scope): Evaluate {
   }
 }
 
-export function compileCondition(expr: Expr, scope: Scope): (frame: Frame) => boolean {
+export function compileCondition(expr: JinjaExpr, scope: Scope): (frame: Frame) => boolean {
   const value = compileExpr(expr, scope);
   return (frame) => {
     charge(1);
@@ -177,7 +186,7 @@ export function compileCondition(expr: Expr, scope: Scope): (frame: Frame) => bo
   };
 }
 
-function compileList(exprs: readonly Expr[], scope: Scope): (frame: Frame) => Value[] {
+function compileList(exprs: readonly JinjaExpr[], scope: Scope): (frame: Frame) => Value[] {
   const items = exprs.map((item) => compileExpr(item, scope));
   return (frame) => {
     charge(1 + items.length);
@@ -185,7 +194,7 @@ function compileList(exprs: readonly Expr[], scope: Scope): (frame: Frame) => Va
   };
 }
 
-function compileComparison(expr: Extract<Expr, { kind: 'compare' }>, scope: Scope): Evaluate {
+function compileComparison(expr: Extract<JinjaExpr, { kind: 'compare' }>, scope: Scope): Evaluate {
   const start = compileExpr(expr.first, scope);
   const links = expr.rest.map(([operator, operand]) => ({
     holds: COMPARISONS[operator],

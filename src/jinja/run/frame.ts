@@ -35,5 +35,5 @@ export class Frame {
 
 /** Why a statement stopped early, if it did. */
 export type Signal = 'break' | 'continue' | 'return' | undefined;
-export type Run = (frame: Frame) => Signal;
+export type RunBody = (frame: Frame) => Signal;
 export type Evaluate = (frame: Frame) => Value;

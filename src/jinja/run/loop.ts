@@ -9,7 +9,7 @@ import { Callable, HostObject, Tuple, Undefined, type Value } from '../values/va
 import { compileTarget } from './assignment.js';
 import { compileChoice } from './choice.js';
 import { compileCondition, compileExpr } from './expressions.js';
-import { Frame, type Run, type Signal } from './frame.js';
+import { Frame, type RunBody, type Signal } from './frame.js';
 import { runFrame, type CompileBody } from './macro.js';
 import type { Scope } from './scope.js';
 
@@ -102,7 +102,7 @@ function compileAcceptor({ target, condition }: ForLoop, outer: Scope) {
   };
 }
 
-export function compileLoop(statement: ForLoop, line: number, outer: Scope, compileBody: CompileBody): Run {
+export function compileLoop(statement: ForLoop, line: number, outer: Scope, compileBody: CompileBody): RunBody {
   const source = compileExpr(statement.source, outer);
   const home = statement.recursive ? outer.function() : outer;
   const acceptor = compileAcceptor(statement, home);
@@ -148,7 +148,7 @@ export function compileLoop(statement: ForLoop, line: number, outer: Scope, comp
       return run(frame, items, 0);
     }
     const descend = (items: Value, depth: number): Value => {
-      const level: Run = (inner) => run(inner, iterate(items), depth, (next) => descend(next, depth + 1));
+      const level: RunBody = (inner) => run(inner, iterate(items), depth, (next) => descend(next, depth + 1));
       return runFrame(level, new Frame(frame.runtime, frame, home.layout.slotCount, line), outer.file, false);
     };
     frame.write(toText(descend(source(frame), 0)), line);

@@ -3,11 +3,11 @@ import { fail, overLimit, placed } from '../errors.js';
 import type { Body, MacroDefinition } from '../syntax/tree.js';
 import { Dict, Tuple, Undefined, type Kwargs, type Runtime, type Value } from '../values/value.js';
 import { compileExpr } from './expressions.js';
-import { Frame, type Run } from './frame.js';
+import { Frame, type RunBody } from './frame.js';
 import { caughtReturn, throwReturn } from './return.js';
 import type { Scope } from './scope.js';
 
-export type CompileBody = (body: Body, scope: Scope) => Run;
+export type CompileBody = (body: Body, scope: Scope) => RunBody;
 export type CompiledMacro = (
   parent: Frame | undefined,
   args: readonly Value[],
@@ -21,7 +21,7 @@ const NO_CALLER = new Undefined('caller');
  * Runs a body in its own frame, and gives what it wrote or returned.
  * A call block or recursive loop is no macro to `return()`, which passes through it.
  */
-export function runFrame(run: Run, frame: Frame, file: string, stopsReturn: boolean): Value {
+export function runFrame(run: RunBody, frame: Frame, file: string, stopsReturn: boolean): Value {
   const { budget, variance } = frame.runtime;
   const { settled, settledMark } = variance;
   try {
@@ -60,7 +60,7 @@ export function compileMacro(
     return { slot: scope.declare(name), value: fallback ? compileExpr(fallback, scope) : () => missing };
   });
   const body = compileBody(macro.body, scope);
-  const run: Run = (frame) => {
+  const run: RunBody = (frame) => {
     for (const { slot, value } of defaults) if (frame.slots[slot] === undefined) frame.slots[slot] = value(frame);
     return body(frame);
   };

@@ -1,6 +1,6 @@
 import { charge } from '../budget.js';
 import { GLOBALS } from '../library/globals.js';
-import type { Body, Target } from '../syntax/tree.js';
+import type { Body, AssignTarget } from '../syntax/tree.js';
 import { Undefined, type Value } from '../values/value.js';
 import type { Evaluate, Frame } from './frame.js';
 
@@ -11,7 +11,7 @@ interface Layout {
 
 type Use = 'read' | 'set' | 'parameter';
 
-export function targetNames(target: Target): string[] {
+export function targetNames(target: AssignTarget): string[] {
   if (target.kind === 'unpack') return target.targets.flatMap(targetNames);
   return target.kind === 'name' ? [target.name] : [];
 }

@@ -1,14 +1,14 @@
 import { charge, checkOutput } from '../budget.js';
 import { callValue } from '../library/access.js';
 import { armOf, mayLeave, namesIn, namesSetIn } from '../syntax/arm.js';
-import type { Application, Body, Expr, Statement, Target } from '../syntax/tree.js';
+import type { Application, Body, JinjaExpr, JinjaStatement, AssignTarget } from '../syntax/tree.js';
 import { toText } from '../values/text.js';
 import { Callable, NO_KWARGS, type Value } from '../values/value.js';
 import type { Arm } from '../variance.js';
 import { compileTarget, type Assign } from './assignment.js';
 import { compileChoice } from './choice.js';
 import { compileArguments, compileCondition, compileExpr, compileFilter } from './expressions.js';
-import type { Run } from './frame.js';
+import type { RunBody } from './frame.js';
 import { compileLoop } from './loop.js';
 import { compileMacro } from './macro.js';
 import { RETURN } from './return.js';
@@ -18,15 +18,15 @@ import { targetNames, type Scope } from './scope.js';
 type Rest = () => Body;
 
 /** `do` prints nothing, but may change what is printed later. */
-const PRINTING = new Set<Statement['kind']>(['print', 'do', 'call-block', 'filter-block']);
+const PRINTING = new Set<JinjaStatement['kind']>(['print', 'do', 'call-block', 'filter-block']);
 
 /** Compiles the body that owns `scope`. */
-export function compileBody(body: Body, scope: Scope): Run {
+export function compileBody(body: Body, scope: Scope): RunBody {
   scope.declareAll(body);
   return compileSequence(body, scope, () => []);
 }
 
-function compileSequence(body: Body, scope: Scope, rest: Rest): Run {
+function compileSequence(body: Body, scope: Scope, rest: Rest): RunBody {
   const runs = body.map((statement, index) => {
     const compiled = compileStatement(statement, scope, () => [...body.slice(index + 1), ...rest()]);
     const run = PRINTING.has(statement.kind) ? tellingOrigins(compiled) : compiled;
@@ -47,7 +47,7 @@ function compileSequence(body: Body, scope: Scope, rest: Rest): Run {
   };
 }
 
-function compileStatement(statement: Statement, scope: Scope, rest: Rest): Run {
+function compileStatement(statement: JinjaStatement, scope: Scope, rest: Rest): RunBody {
   const { line } = statement;
   const write: Assign = (frame, value) => frame.write(toText(value), line);
   switch (statement.kind) {
@@ -117,7 +117,7 @@ function compileStatement(statement: Statement, scope: Scope, rest: Rest): Run {
 }
 
 /** What an assignment sets varies if anything that it read does. */
-function varyingWith(target: Target, assignment: Run): Run {
+function varyingWith(target: AssignTarget, assignment: RunBody): RunBody {
   let names: readonly string[] | undefined;
   return (frame) => {
     const { variance } = frame.runtime;
@@ -128,7 +128,7 @@ function varyingWith(target: Target, assignment: Run): Run {
   };
 }
 
-function tellingOrigins(statement: Run): Run {
+function tellingOrigins(statement: RunBody): RunBody {
   return (frame) => {
     if (!frame.sourceMap) return statement(frame);
     const { variance } = frame.runtime;
@@ -139,7 +139,7 @@ function tellingOrigins(statement: Run): Run {
   };
 }
 
-function compileText(text: string, line: number): Run {
+function compileText(text: string, line: number): RunBody {
   return (frame) => {
     const { sourceMap, output } = frame;
     frame.line = line;
@@ -155,7 +155,7 @@ function compileText(text: string, line: number): Run {
 }
 
 /** Evaluates an expression and hands its value to `use`. */
-function compileEffect(expr: Expr, line: number, scope: Scope, use: Assign): Run {
+function compileEffect(expr: JinjaExpr, line: number, scope: Scope, use: Assign): RunBody {
   const returning = compileReturn(expr, line, scope, use);
   if (returning) return returning;
   const value = compileExpr(expr, scope);
@@ -169,7 +169,7 @@ function compileEffect(expr: Expr, line: number, scope: Scope, use: Assign): Run
 }
 
 /** A statement that is only `name(value)` may be a return, which then needs no exception. */
-function compileReturn(expr: Expr, line: number, scope: Scope, use: Assign): Run | undefined {
+function compileReturn(expr: JinjaExpr, line: number, scope: Scope, use: Assign): RunBody | undefined {
   if (expr.kind !== 'call' || expr.callee.kind !== 'name') return undefined;
   const { positional, named, star, doubleStar } = expr.args;
   if (!positional[0] || positional.length > 1 || named.length > 0 || star || doubleStar) return undefined;
@@ -189,7 +189,7 @@ function compileReturn(expr: Expr, line: number, scope: Scope, use: Assign): Run
   };
 }
 
-type If = Extract<Statement, { kind: 'if' }>;
+type If = Extract<JinjaStatement, { kind: 'if' }>;
 
 /** Where one arm returns, what follows the `if` belongs to the others. */
 function armsOf({ branches, otherwise, line }: If, rest: Rest): Arm[] {
@@ -201,7 +201,7 @@ function armsOf({ branches, otherwise, line }: If, rest: Rest): Arm[] {
   );
 }
 
-function compileIf(statement: If, scope: Scope, rest: Rest): Run {
+function compileIf(statement: If, scope: Scope, rest: Rest): RunBody {
   const { branches, otherwise } = statement;
   scope.branchDepth++;
   const compiled = branches.map(({ test, body, line }) => ({
@@ -237,7 +237,7 @@ interface Capture {
   readonly line: number;
 }
 
-function compileCapture({ body, filters, line }: Capture, outer: Scope, use: Assign): Run {
+function compileCapture({ body, filters, line }: Capture, outer: Scope, use: Assign): RunBody {
   const scope = outer.block();
   const run = compileBody(body, scope);
   const clear = scope.clearer();

@@ -1,12 +1,12 @@
 import { placed } from '../errors.js';
 import type { Block } from '../syntax/blocks.js';
-import { Cursor } from '../syntax/cursor.js';
+import { JinjaCursor } from '../syntax/cursor.js';
 import { ExpressionParser } from '../syntax/expressions.js';
 import { tokenise } from '../syntax/lexer.js';
 import { StatementParser } from '../syntax/statements.js';
 import { Callable } from '../values/value.js';
 import { compileExpr } from './expressions.js';
-import type { Evaluate, Run } from './frame.js';
+import type { Evaluate, RunBody } from './frame.js';
 import { compileMacro, type CompiledMacro } from './macro.js';
 import { Scope } from './scope.js';
 import { compileBody } from './statements.js';
@@ -19,7 +19,7 @@ export interface Compiled<Code> {
   readonly code: Code;
 }
 
-export type Template = Compiled<Run>;
+export type Template = Compiled<RunBody>;
 export type Expression = Compiled<Evaluate>;
 
 function compile<Code>(file: string, firstLine: number, build: (scope: Scope) => Code): Compiled<Code> {
@@ -33,7 +33,7 @@ function compile<Code>(file: string, firstLine: number, build: (scope: Scope) =>
 }
 
 function statementsOf(source: string, file: string, firstLine: number): StatementParser {
-  return new StatementParser(new Cursor(tokenise(source, file, firstLine), file));
+  return new StatementParser(new JinjaCursor(tokenise(source, file, firstLine), file));
 }
 
 export function compileTemplate(source: string, file: string, firstLine = 1): Template {
@@ -49,7 +49,7 @@ export function syntaxOf(source: string, file: string, firstLine = 1): string {
 
 export function compileExpression(source: string, file: string, firstLine = 1): Expression {
   return compile(file, firstLine, (scope) => {
-    const cursor = new Cursor(tokenise(source, file, firstLine, true), file);
+    const cursor = new JinjaCursor(tokenise(source, file, firstLine, true), file);
     const expr = new ExpressionParser(cursor).tuple();
     cursor.expectType('end');
     return compileExpr(expr, scope);

@@ -1,7 +1,7 @@
 import type { Arm } from '../variance.js';
-import type { Body, Expr, Statement, Target } from './tree.js';
+import type { Body, JinjaExpr, JinjaStatement, AssignTarget } from './tree.js';
 
-type Code = Expr | Statement | Target;
+type Code = JinjaExpr | JinjaStatement | AssignTarget;
 
 function visit(code: unknown, see: (node: Code) => void): void {
   // A loop with its own stack, as `a + b + …` is as deep as it is long.
@@ -25,7 +25,7 @@ export function namesIn(code: Code | readonly (Code | Body)[]): string[] {
 
 /** What `bodies` may set. */
 export function namesSetIn(bodies: readonly Body[]): string[] {
-  const targets: Target[] = [];
+  const targets: AssignTarget[] = [];
   visit(bodies, (node) => {
     if (node.kind === 'set' || node.kind === 'set-block') targets.push(node.target);
   });
@@ -61,7 +61,7 @@ function spelt(key: string, value: unknown): unknown {
 /** Equal for code that differs only in layout and Jinja comments. */
 export const spellingOf = (code: Code | readonly Code[]): string => JSON.stringify(code, spelt);
 
-export function armOf(line: number, tests: readonly Expr[], body: Body | Expr | undefined): Arm {
+export function armOf(line: number, tests: readonly JinjaExpr[], body: Body | JinjaExpr | undefined): Arm {
   const code = [tests, body ?? []].flat();
   const [words, texts]: [string[], string[]] = [[], []];
   visit(code, (node) => {

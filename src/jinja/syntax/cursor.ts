@@ -1,29 +1,29 @@
 import { MAX_NESTING } from '../budget.js';
 import { JinjaError } from '../errors.js';
-import { syntaxError, type Token } from './lexer.js';
+import { syntaxError, type JinjaToken } from './lexer.js';
 
-const END: Token = { type: 'end', value: '', line: 1 };
+const END: JinjaToken = { type: 'end', value: '', line: 1 };
 
 /** A position in a list of tokens. */
-export class Cursor {
-  current: Token;
+export class JinjaCursor {
+  current: JinjaToken;
   private index = 0;
   private depth = 0;
 
   constructor(
-    private readonly tokens: readonly Token[],
+    private readonly tokens: readonly JinjaToken[],
     readonly file: string,
   ) {
     this.current = tokens[0] ?? END;
   }
 
-  next(): Token {
+  next(): JinjaToken {
     const token = this.current;
     this.current = this.tokens[++this.index] ?? token;
     return token;
   }
 
-  atType(type: Token['type']): boolean {
+  atType(type: JinjaToken['type']): boolean {
     return this.current.type === type;
   }
 
@@ -46,7 +46,7 @@ export class Cursor {
     if (!this.skip(value)) this.unexpected(`'${value}'`);
   }
 
-  expectType(type: Token['type']): string {
+  expectType(type: JinjaToken['type']): string {
     if (this.current.type !== type)
       this.unexpected(type === 'name' ? 'a name' : type === 'end' ? 'the end' : `'${type}'`);
     return this.next().value;
@@ -83,6 +83,6 @@ export class Cursor {
   }
 }
 
-function isSymbol(token: Token, value: string): boolean {
+function isSymbol(token: JinjaToken, value: string): boolean {
   return token.value === value && (token.type === 'operator' || token.type === 'name');
 }

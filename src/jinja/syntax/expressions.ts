@@ -1,7 +1,7 @@
 import { MAX_INT_DIGITS, narrow } from '../values/numbers.js';
 import { Float, type ArithmeticOperator } from '../values/value.js';
-import type { Cursor } from './cursor.js';
-import type { Application, Arguments, Comparison, Expr } from './tree.js';
+import type { JinjaCursor } from './cursor.js';
+import type { Application, Arguments, Comparison, JinjaExpr } from './tree.js';
 
 export const CONSTANTS = new Map(
   Object.entries({ true: true, True: true, false: false, False: false, none: null, None: null }),
@@ -11,17 +11,17 @@ const SUMS: readonly ArithmeticOperator[] = ['+', '-'];
 const PRODUCTS: readonly ArithmeticOperator[] = ['*', '/', '//', '%'];
 const POWERS: readonly ArithmeticOperator[] = ['**'];
 const NO_ARGUMENTS: Arguments = { positional: [], named: [] };
-const NONE: Expr = { kind: 'constant', value: null };
+const NONE: JinjaExpr = { kind: 'constant', value: null };
 
 /** One method for each level of Jinja's precedence, loosest first. */
 export class ExpressionParser {
   /** Every name read so far, in order. */
   readonly reads: string[] = [];
 
-  constructor(private readonly cursor: Cursor) {}
+  constructor(private readonly cursor: JinjaCursor) {}
 
   /** An expression, or several with commas between, which make a tuple. */
-  tuple(allowConditional = true): Expr {
+  tuple(allowConditional = true): JinjaExpr {
     const { cursor } = this;
     const item = () => (allowConditional ? this.expression() : this.or());
     const first = item();
@@ -31,7 +31,7 @@ export class ExpressionParser {
     return { kind: 'tuple', items };
   }
 
-  expression(): Expr {
+  expression(): JinjaExpr {
     return this.cursor.nested(() => {
       let then = this.or();
       while (this.cursor.skip('if')) {
@@ -48,25 +48,25 @@ export class ExpressionParser {
     return { name: this.dottedName(), args: this.cursor.at('(') ? this.arguments() : NO_ARGUMENTS };
   }
 
-  private or(): Expr {
+  private or(): JinjaExpr {
     let left = this.and();
     while (this.cursor.skip('or')) left = { kind: 'or', left, right: this.and() };
     return left;
   }
 
-  private and(): Expr {
+  private and(): JinjaExpr {
     let left = this.not();
     while (this.cursor.skip('and')) left = { kind: 'and', left, right: this.not() };
     return left;
   }
 
-  private not(): Expr {
+  private not(): JinjaExpr {
     return this.cursor.skip('not') ? { kind: 'not', operand: this.cursor.nested(() => this.not()) } : this.compare();
   }
 
-  private compare(): Expr {
+  private compare(): JinjaExpr {
     const first = this.sum();
-    const rest: [Comparison, Expr][] = [];
+    const rest: [Comparison, JinjaExpr][] = [];
     for (let operator = this.comparison(); operator; operator = this.comparison()) rest.push([operator, this.sum()]);
     return rest.length > 0 ? { kind: 'compare', first, rest } : first;
   }
@@ -78,11 +78,11 @@ export class ExpressionParser {
     return 'not in';
   }
 
-  private sum(): Expr {
+  private sum(): JinjaExpr {
     return this.arithmetic(SUMS, this.concat);
   }
 
-  private readonly concat = (): Expr => {
+  private readonly concat = (): JinjaExpr => {
     const first = this.arithmetic(PRODUCTS, this.power);
     if (!this.cursor.at('~')) return first;
     const items = [first];
@@ -90,9 +90,9 @@ export class ExpressionParser {
     return { kind: 'concat', items };
   };
 
-  private readonly power = (): Expr => this.arithmetic(POWERS, this.filtered);
+  private readonly power = (): JinjaExpr => this.arithmetic(POWERS, this.filtered);
 
-  private arithmetic(operators: readonly ArithmeticOperator[], operand: () => Expr): Expr {
+  private arithmetic(operators: readonly ArithmeticOperator[], operand: () => JinjaExpr): JinjaExpr {
     let left = operand();
     for (let operator = this.operator(operators); operator; operator = this.operator(operators)) {
       left = { kind: 'arithmetic', operator, left, right: operand() };
@@ -105,7 +105,7 @@ export class ExpressionParser {
     return undefined;
   }
 
-  private readonly filtered = (): Expr => {
+  private readonly filtered = (): JinjaExpr => {
     const { cursor } = this;
     for (let operand = this.unary(); ;) {
       if (cursor.skip('|')) operand = { kind: 'filter', operand, applied: this.filter() };
@@ -115,14 +115,14 @@ export class ExpressionParser {
     }
   };
 
-  private test(operand: Expr): Expr {
+  private test(operand: JinjaExpr): JinjaExpr {
     const { cursor } = this;
     const negated = cursor.skip('not');
     const name = this.dottedName();
     let args = NO_ARGUMENTS;
     if (cursor.at('(')) args = this.arguments();
     else if (this.atTestArgument()) args = { positional: [this.postfix(this.primary())], named: [] };
-    const test: Expr = { kind: 'test', operand, applied: { name, args } };
+    const test: JinjaExpr = { kind: 'test', operand, applied: { name, args } };
     return negated ? { kind: 'not', operand: test } : test;
   }
 
@@ -134,13 +134,13 @@ export class ExpressionParser {
     return type === 'string' || type === 'int' || type === 'float' || this.cursor.at('[') || this.cursor.at('{');
   }
 
-  private unary(): Expr {
+  private unary(): JinjaExpr {
     const sign = this.operator(SUMS);
     if (!sign) return this.postfix(this.primary());
     return { kind: sign === '-' ? 'negative' : 'positive', operand: this.cursor.nested(() => this.unary()) };
   }
 
-  private postfix(start: Expr): Expr {
+  private postfix(start: JinjaExpr): JinjaExpr {
     const { cursor } = this;
     for (let owner = start; ;) {
       if (cursor.skip('.')) {
@@ -153,7 +153,7 @@ export class ExpressionParser {
     }
   }
 
-  private subscript(owner: Expr): Expr {
+  private subscript(owner: JinjaExpr): JinjaExpr {
     const { cursor } = this;
     const bound = () => (cursor.at(':') || cursor.at(']') ? NONE : this.expression());
     if (cursor.skip(']')) return { kind: 'item', owner, key: { kind: 'tuple', items: [] } };
@@ -161,23 +161,23 @@ export class ExpressionParser {
     if (cursor.skip(',')) {
       return { kind: 'item', owner, key: { kind: 'tuple', items: [start, ...this.itemsUntil(']')] } };
     }
-    const result: Expr = cursor.skip(':')
+    const result: JinjaExpr = cursor.skip(':')
       ? { kind: 'slice', owner, start, stop: bound(), step: cursor.skip(':') ? bound() : NONE }
       : { kind: 'item', owner, key: start };
     cursor.expect(']');
     return result;
   }
 
-  private call(callee: Expr): Expr {
+  private call(callee: JinjaExpr): JinjaExpr {
     return { kind: 'call', callee, line: this.cursor.current.line, args: this.arguments() };
   }
 
   private arguments(): Arguments {
     const { cursor } = this;
-    const positional: Expr[] = [];
-    const named = new Map<string, Expr>();
-    let star: Expr | undefined;
-    let doubleStar: Expr | undefined;
+    const positional: JinjaExpr[] = [];
+    const named = new Map<string, JinjaExpr>();
+    let star: JinjaExpr | undefined;
+    let doubleStar: JinjaExpr | undefined;
     cursor.expect('(');
     cursor.listUntil(')', () => {
       if (doubleStar) cursor.fail('No argument may follow **kwargs');
@@ -194,7 +194,7 @@ export class ExpressionParser {
     return { positional, named: [...named], star, doubleStar };
   }
 
-  private primary(): Expr {
+  private primary(): JinjaExpr {
     const { cursor } = this;
     const { type, value } = cursor.current;
     if (type === 'name') {
@@ -217,16 +217,16 @@ export class ExpressionParser {
     if (cursor.skip('[')) return { kind: 'list', items: this.itemsUntil(']') };
     if (cursor.skip('{')) return { kind: 'dict', entries: cursor.listUntil('}', () => this.entry()) };
     if (!cursor.skip('(')) cursor.unexpected('an expression');
-    const inner: Expr = cursor.at(')') ? { kind: 'tuple', items: [] } : this.tuple();
+    const inner: JinjaExpr = cursor.at(')') ? { kind: 'tuple', items: [] } : this.tuple();
     cursor.expect(')');
     return inner;
   }
 
-  private itemsUntil(closer: string): Expr[] {
+  private itemsUntil(closer: string): JinjaExpr[] {
     return this.cursor.listUntil(closer, () => this.expression());
   }
 
-  private entry(): [Expr, Expr] {
+  private entry(): [JinjaExpr, JinjaExpr] {
     const key = this.expression();
     this.cursor.expect(':');
     return [key, this.expression()];

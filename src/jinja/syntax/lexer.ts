@@ -1,6 +1,6 @@
 import { JinjaError } from '../errors.js';
 
-export interface Token {
+export interface JinjaToken {
   readonly type: 'text' | '{{' | '}}' | '{%' | '%}' | 'name' | 'string' | 'int' | 'float' | 'operator' | 'end';
   readonly value: string;
   readonly line: number;
@@ -56,7 +56,7 @@ const SIMPLE_ESCAPES = new Map(
 );
 
 class Lexer {
-  readonly tokens: Token[] = [];
+  readonly tokens: JinjaToken[] = [];
   private at = 0;
 
   constructor(
@@ -65,7 +65,7 @@ class Lexer {
     private line: number,
   ) {}
 
-  run(isExpression: boolean): Token[] {
+  run(isExpression: boolean): JinjaToken[] {
     if (isExpression) this.code(undefined);
     while (this.at < this.source.length) this.textAndTag();
     this.push('end', '');
@@ -160,7 +160,7 @@ class Lexer {
     });
   }
 
-  private take(pattern: RegExp, type: Token['type']): boolean {
+  private take(pattern: RegExp, type: JinjaToken['type']): boolean {
     pattern.lastIndex = this.at;
     if (!pattern.test(this.source)) return false;
     this.push(type, this.source.slice(this.at, pattern.lastIndex));
@@ -179,7 +179,7 @@ class Lexer {
     for (; this.at < to; this.at++) if (this.source.charCodeAt(this.at) === 10) this.line++;
   }
 
-  private push(type: Token['type'], value: string): void {
+  private push(type: JinjaToken['type'], value: string): void {
     this.tokens.push({ type, value, line: this.line });
   }
 
@@ -189,7 +189,7 @@ class Lexer {
 }
 
 /** As in Jinja, every line ending becomes `\n` and one at the very end is dropped. */
-export function tokenise(source: string, file: string, firstLine: number, isExpression = false): Token[] {
+export function tokenise(source: string, file: string, firstLine: number, isExpression = false): JinjaToken[] {
   const text = normaliseNewlines(source);
   return new Lexer(text.endsWith('\n') ? text.slice(0, -1) : text, file, firstLine).run(isExpression);
 }

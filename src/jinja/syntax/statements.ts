@@ -1,7 +1,16 @@
 import { JinjaError } from '../errors.js';
-import type { Cursor } from './cursor.js';
+import type { JinjaCursor } from './cursor.js';
 import { CONSTANTS, ExpressionParser } from './expressions.js';
-import type { Application, Body, Branch, Expr, MacroDefinition, Parameter, Statement, Target } from './tree.js';
+import type {
+  Application,
+  Body,
+  IfBranch,
+  JinjaExpr,
+  MacroDefinition,
+  Parameter,
+  JinjaStatement,
+  AssignTarget,
+} from './tree.js';
 
 const NEEDS_LOADER = new Set(['extends', 'include', 'import', 'from', 'block', 'autoescape']);
 
@@ -9,7 +18,7 @@ export class StatementParser {
   private readonly expressions: ExpressionParser;
   private inLoop = false;
 
-  constructor(private readonly cursor: Cursor) {
+  constructor(private readonly cursor: JinjaCursor) {
     this.expressions = new ExpressionParser(cursor);
   }
 
@@ -27,7 +36,7 @@ export class StatementParser {
   /** Stops at the end of the template, or with the cursor on one of the `closers`. */
   private statementsUntil(closers: readonly string[]): Body {
     const { cursor } = this;
-    const body: Statement[] = [];
+    const body: JinjaStatement[] = [];
     while (!cursor.atType('end')) {
       const { type, value, line } = cursor.next();
       if (type === 'text') body.push({ kind: 'text', text: value, line });
@@ -59,7 +68,7 @@ export class StatementParser {
     return body;
   }
 
-  private statement(line: number, closers: readonly string[]): Statement {
+  private statement(line: number, closers: readonly string[]): JinjaStatement {
     const tag = this.cursor.expectType('name');
     switch (tag) {
       case 'if':
@@ -95,8 +104,8 @@ export class StatementParser {
     }
   }
 
-  private if(line: number): Statement {
-    const branches: Branch[] = [];
+  private if(line: number): JinjaStatement {
+    const branches: IfBranch[] = [];
     do {
       const branchLine = this.cursor.current.line;
       branches.push({
@@ -112,7 +121,7 @@ export class StatementParser {
     return this.cursor.next().value === 'else' ? this.closedBody(tag, line) : [];
   }
 
-  private for(line: number): Statement {
+  private for(line: number): JinjaStatement {
     const { cursor } = this;
     const target = this.targets(false);
     cursor.expect('in');
@@ -132,14 +141,14 @@ export class StatementParser {
     return body;
   }
 
-  private set(line: number): Statement {
+  private set(line: number): JinjaStatement {
     const target = this.targets(true);
     if (this.cursor.skip('=')) return { kind: 'set', target, value: this.expressions.tuple(), line };
     return { kind: 'set-block', target, filters: this.filters(), body: this.closedBody('set', line), line };
   }
 
-  private with(line: number): Statement {
-    const bindings: [Target, Expr][] = [];
+  private with(line: number): JinjaStatement {
+    const bindings: [AssignTarget, JinjaExpr][] = [];
     while (!this.cursor.atType('%}')) {
       if (bindings.length > 0) this.cursor.expect(',');
       const target = this.targets(false);
@@ -149,7 +158,7 @@ export class StatementParser {
     return { kind: 'with', bindings, body: this.closedBody('with', line), line };
   }
 
-  private callBlock(line: number): Statement {
+  private callBlock(line: number): JinjaStatement {
     const parameters = this.parameters();
     const call = this.expressions.expression();
     if (call.kind !== 'call') return this.cursor.fail('{% call %} needs a call, such as name()', line);
@@ -185,7 +194,7 @@ export class StatementParser {
     return filters;
   }
 
-  private targets(allowAttribute: boolean): Target {
+  private targets(allowAttribute: boolean): AssignTarget {
     const { cursor } = this;
     const first = this.target(allowAttribute);
     if (!cursor.at(',')) return first;
@@ -194,7 +203,7 @@ export class StatementParser {
     return { kind: 'unpack', targets };
   }
 
-  private target(allowAttribute: boolean): Target {
+  private target(allowAttribute: boolean): AssignTarget {
     const { cursor } = this;
     if (cursor.skip('(')) {
       const inner = cursor.nested(() => this.targets(false));

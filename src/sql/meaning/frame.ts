@@ -2,7 +2,7 @@ import { isAggregate, isOrderFree, readsOtherRows, returnsSet, unrepeatable } fr
 import { type CallTerm, itemAt, type Output, type Term } from '../plan.js';
 import type { Canonical } from './canonical.js';
 import type { Draws } from './draws.js';
-import { idsOf, type Relation, type Rows, type Symbols, type Value } from './symbols.js';
+import { idsOf, type SymbolicRelation, type Rows, type Symbols, type Value } from './symbols.js';
 
 /**
  * Each reading gives a true meaning, so one that matches is proof. `mirrored` takes inputs that cannot be told apart
@@ -16,10 +16,10 @@ export interface Evaluation {
   readonly canonical: Canonical;
   readonly reading: Reading;
   /** The selects being evaluated, by node. */
-  readonly frames: Map<number, Frame>;
+  readonly frames: Map<number, SelectFrame>;
   readonly draws: Draws;
   /** `depth` counts the subqueries around the node. */
-  relation(node: number, depth: number): Relation;
+  relation(node: number, depth: number): SymbolicRelation;
 }
 
 const hasClause = ({ args }: CallTerm, name: string): boolean =>
@@ -34,7 +34,7 @@ function takesInputOrder(term: CallTerm): boolean {
 }
 
 /** One select as its clauses apply in turn: its rows so far, and what each term means on them. */
-export class Frame {
+export class SelectFrame {
   rows: Rows = { atoms: [], filters: [] };
   order?: string;
   private readonly inputs: (readonly Value[] | undefined)[] = [];

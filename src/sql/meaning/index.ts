@@ -4,22 +4,59 @@
  */
 import { OPEN_SHAPE, type Shape } from '../analysis.js';
 import type { UnrepeatableCall } from '../functions.js';
-import { itemAt, type Plan, type PlanNode } from '../plan.js';
+import { itemAt, type Plan, type PlanNode, type SetNode } from '../plan.js';
 import { readPlan } from '../plan-text.js';
 import { Canonical } from './canonical.js';
 import { Draws } from './draws.js';
-import { type Evaluation, Frame, type Reading } from './frame.js';
+import { type Evaluation, SelectFrame, type Reading } from './frame.js';
 import { generate } from './joins.js';
 import { evaluateSelect } from './select.js';
-import { evaluateSet } from './set-operation.js';
-import { idsOf, type Relation, single, Symbols, type Value } from './symbols.js';
+import { byId, idsOf, type SymbolicRelation, single, Symbols, type Value } from './symbols.js';
 
 export type { Reading } from './frame.js';
 export { idsOf, single, Symbols, type Value } from './symbols.js';
 
 /** A relation whose values have the names in `shape`. */
-export interface Meaning extends Relation {
+export interface Meaning extends SymbolicRelation {
   readonly shape: Shape;
+}
+
+/** `branch` with its columns in the order of the result's. */
+function align(symbols: Symbols, node: SetNode, branch: SymbolicRelation, position: number): SymbolicRelation {
+  const values = node.picks.map((picks, index): Value => {
+    const pick = itemAt(picks, position);
+    if (typeof pick === 'number') return itemAt(branch.values, pick);
+    if (pick.length === 0) return { id: symbols.id('literal null') };
+    const candidates = pick.map((candidate) => itemAt(branch.values, candidate));
+    const name = itemAt(node.shape, index);
+    return { id: symbols.id(`one of ${index} ${typeof name === 'string' ? name : ''}`, idsOf(candidates)) };
+  });
+  return { ...branch, values };
+}
+
+function evaluateSet(
+  { symbols, reading }: Evaluation,
+  node: SetNode,
+  given: readonly SymbolicRelation[],
+): SymbolicRelation {
+  const branches = given.map((branch, position) => align(symbols, node, branch, position));
+  if (node.operator !== 'union') {
+    const parts = branches.flatMap(({ rows, values }) => [symbols.rows(rows), ...idsOf(values)]);
+    return symbols.seal(itemAt(branches, 0), symbols.atom(`${node.operator} ${node.all}`, parts));
+  }
+  const rowsOf = ({ rows }: SymbolicRelation): string => symbols.rows(rows);
+  const ordered = (reading === 'mirrored' ? branches.reverse() : branches).sort((a, b) => byId(rowsOf(a), rowsOf(b)));
+  const atom = symbols.atom('union', ordered.map(rowsOf));
+  const values = node.shape.map((_, index) => ({
+    id: symbols.id('union', [atom, ...ordered.map((branch) => itemAt(branch.values, index).id)]),
+  }));
+  const orders = ordered.map(({ order }) => order ?? '');
+  const union = {
+    rows: single(atom),
+    order: orders.some(Boolean) ? symbols.atom('union order', orders) : undefined,
+    values,
+  };
+  return node.all ? union : symbols.distinct(union);
 }
 
 /** A table of which only the name is known. */
@@ -47,9 +84,9 @@ export function columnOf(symbols: Symbols, { shape, values }: Meaning, key: stri
 
 class PlanEvaluation implements Evaluation {
   readonly canonical: Canonical;
-  readonly frames = new Map<number, Frame>();
+  readonly frames = new Map<number, SelectFrame>();
   readonly draws: Draws;
-  private readonly relations = new Map<string, Relation>();
+  private readonly relations = new Map<string, SymbolicRelation>();
   private readonly recursions: number[] = [];
 
   constructor(
@@ -62,14 +99,14 @@ class PlanEvaluation implements Evaluation {
     this.draws = new Draws(symbols);
   }
 
-  relation(node: number, depth: number): Relation {
+  relation(node: number, depth: number): SymbolicRelation {
     const key = `${node} ${depth}`;
     let relation = this.relations.get(key);
     if (!relation) this.relations.set(key, (relation = this.evaluate(node, itemAt(this.plan.nodes, node), depth)));
     return relation;
   }
 
-  private evaluate(index: number, node: PlanNode, depth: number): Relation {
+  private evaluate(index: number, node: PlanNode, depth: number): SymbolicRelation {
     const { symbols } = this;
     switch (node.kind) {
       case 'table':
@@ -83,7 +120,7 @@ class PlanEvaluation implements Evaluation {
           node.branches.map((branch) => this.relation(branch, depth)),
         );
       case 'generator':
-        return generate(this, new Frame(this, index, [], depth), node);
+        return generate(this, new SelectFrame(this, index, [], depth), node);
       case 'self':
         return this.numbered(
           symbols.id(`self ${this.recursions.length - this.recursions.indexOf(node.of)}`),
@@ -102,12 +139,12 @@ class PlanEvaluation implements Evaluation {
     }
   }
 
-  private numbered(id: string, width: number): Relation {
+  private numbered(id: string, width: number): SymbolicRelation {
     const values = Array.from({ length: width }, (_, index) => ({ id: this.symbols.id(`column ${index}`, [id]) }));
     return { rows: single(this.symbols.atom('numbered', [id])), values };
   }
 
-  private table(id: string, shape: Shape): Relation {
+  private table(id: string, shape: Shape): SymbolicRelation {
     const { symbols } = this;
     const table = this.meaningOf(id);
     const open = openValues(table);

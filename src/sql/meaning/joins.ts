@@ -1,16 +1,16 @@
 import { itemAt, type JoinNode, type JoinTree, type PlanNode, type SelectNode } from '../plan.js';
-import type { Evaluation, Frame } from './frame.js';
+import type { Evaluation, SelectFrame } from './frame.js';
 import { padded } from './narrowing.js';
-import { asSet, byId, idsOf, type Padding, type Relation, type Rows, single, type Value } from './symbols.js';
+import { asSet, byId, idsOf, type Padding, type SymbolicRelation, type Rows, single, type Value } from './symbols.js';
 
 /** Past this many atoms and filters an input is sealed, so that a deep DAG costs linear time. */
 const MAX_OPEN_PARTS = 128;
 
 export function generate(
   { symbols }: Evaluation,
-  frame: Frame,
+  frame: SelectFrame,
   node: Extract<PlanNode, { kind: 'generator' }>,
-): Relation {
+): SymbolicRelation {
   const seed = frame.value(node.rows).id;
   const values = node.columns.map(({ term }) => ({ id: symbols.id('generated', [seed, frame.value(term).id]) }));
   return { rows: single(symbols.atom('generator', [seed])), values };
@@ -28,7 +28,7 @@ export class Joins {
     private readonly evaluation: Evaluation,
     private readonly nodes: readonly PlanNode[],
     private readonly select: SelectNode,
-    private readonly frame: Frame,
+    private readonly frame: SelectFrame,
   ) {}
 
   apply(): void {
@@ -51,7 +51,7 @@ export class Joins {
   }
 
   /** In a self-join, `a.fare` and `b.fare` must not get one id. */
-  private apart(input: Relation): Relation {
+  private apart(input: SymbolicRelation): SymbolicRelation {
     let placed = input;
     for (let copies = 1; placed.rows.atoms.some((atom) => atom !== '' && this.taken.has(atom)); copies++) {
       placed = this.evaluation.symbols.copy(input, copies);
@@ -68,12 +68,12 @@ export class Joins {
     return atom;
   }
 
-  private seal(input: Relation): Relation {
+  private seal(input: SymbolicRelation): SymbolicRelation {
     const { symbols } = this.evaluation;
     return symbols.seal(input, this.fresh(symbols.rows(input.rows)));
   }
 
-  private place(index: number, { rows, values }: Relation): Rows {
+  private place(index: number, { rows, values }: SymbolicRelation): Rows {
     this.frame.setInput(index, values);
     this.rowsOf.set(index, rows);
     return rows;

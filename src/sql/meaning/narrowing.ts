@@ -1,11 +1,39 @@
 /** `a left join b … where b.fee > 0` is an inner join, as the filter drops every row that was padded with nulls. */
-import { withoutLooseBounds } from './bounds.js';
 import { isQuantified } from './canonical.js';
-import type { Evaluation, Frame } from './frame.js';
+import type { Evaluation, SelectFrame } from './frame.js';
 import { type Padding, partsOf, type Symbols, type Value } from './symbols.js';
 
 /** Null whenever any argument is. */
 const STRICT = new Set(['=', '<>', '<', '<=', '+', '-', '*', '/', 'not', 'cast', 'like', 'ilike']);
+
+// `days > 14 and days > 7` is `days > 14`: of a value's bounds on one side, only the tightest decides rows.
+
+interface Bound {
+  /** The value and the side. */
+  readonly key: string;
+  readonly tightness: number;
+}
+
+function boundOf({ call }: Value): Bound | undefined {
+  const [low, high] = call?.name === '<' || call?.name === '<=' ? call.args : [];
+  if (!low || !high) return undefined;
+  // `> 7` lies between `>= 7` and `>= 8`, as the value need not be whole.
+  const strictness = call?.name === '<' ? 0.5 : 0;
+  if (low.integer !== undefined) return { key: `under ${high.id}`, tightness: strictness + low.integer };
+  if (high.integer !== undefined) return { key: `over ${low.id}`, tightness: strictness - high.integer };
+  return undefined;
+}
+
+function withoutLooseBounds(filters: readonly Value[]): Value[] {
+  const bounds = filters.map(boundOf);
+  const tightest = new Map<string, number>();
+  for (const { key, tightness } of bounds.filter((bound) => bound !== undefined))
+    tightest.set(key, Math.max(tightness, tightest.get(key) ?? -Infinity));
+  return filters.filter((_, index) => {
+    const bound = bounds[index];
+    return !bound || bound.tightness === tightest.get(bound.key);
+  });
+}
 
 /** `value` as a column of the side of an outer join that `by` describes. */
 export function padded(symbols: Symbols, by: Padding, value: Value): Value {
@@ -32,7 +60,7 @@ const presentUnder = (filter: Value): Value[] =>
   strictIn(testedForPresence(filter) ?? (filter.call?.name === 'in set' ? filter.call.args[0] : undefined) ?? filter);
 
 /** Drops the rows that `padding` fills with nulls. False where the result could not be told from another. */
-function unpad({ symbols, canonical }: Evaluation, frame: Frame, padding: Padding): boolean {
+function unpad({ symbols, canonical }: Evaluation, frame: SelectFrame, padding: Padding): boolean {
   const { atom, matched } = padding;
   const others = frame.rows.atoms.filter((each) => each !== atom);
   if (!matched || others.length === frame.rows.atoms.length) return false;
@@ -57,7 +85,7 @@ function unpad({ symbols, canonical }: Evaluation, frame: Frame, padding: Paddin
 }
 
 /** Makes outer joins inner where the filters allow, and drops a bound or an `is not null` that another implies. */
-export function narrow(evaluation: Evaluation, frame: Frame): void {
+export function narrow(evaluation: Evaluation, frame: SelectFrame): void {
   const narrowOne = (): boolean =>
     frame.rows.filters.flatMap(presentUnder).some(({ padded }) => padded && unpad(evaluation, frame, padded.by));
   while (narrowOne());

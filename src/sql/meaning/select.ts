@@ -1,11 +1,11 @@
 import { isGroupingSet } from '../functions.js';
 import type { CallTerm, Clause, PlanNode, SelectNode, Term } from '../plan.js';
-import { type Evaluation, Frame } from './frame.js';
+import { type Evaluation, SelectFrame } from './frame.js';
 import { Joins } from './joins.js';
 import { narrow } from './narrowing.js';
-import { asSet, idsOf, type Relation } from './symbols.js';
+import { asSet, idsOf, type SymbolicRelation } from './symbols.js';
 
-function filter({ canonical }: Evaluation, frame: Frame, clauses: readonly Clause[]): void {
+function filter({ canonical }: Evaluation, frame: SelectFrame, clauses: readonly Clause[]): void {
   if (clauses.length === 0) return;
   const terms = clauses.flatMap((clause) => clause.terms);
   // These make more rows than they are given, so they are atoms: two of them are not the same as one.
@@ -18,7 +18,11 @@ function filter({ canonical }: Evaluation, frame: Frame, clauses: readonly Claus
 const isSet = (term: Term): term is CallTerm => term.kind === 'call' && isGroupingSet(term.name);
 const keysOf = (terms: readonly Term[]): Term[] => terms.flatMap((term) => (isSet(term) ? keysOf(term.args) : [term]));
 
-function group({ symbols }: Evaluation, frame: Frame, { terms, whole }: NonNullable<SelectNode['groupBy']>): void {
+function group(
+  { symbols }: Evaluation,
+  frame: SelectFrame,
+  { terms, whole }: NonNullable<SelectNode['groupBy']>,
+): void {
   const keys = frame.values(keysOf(terms));
   if (whole || terms.some(isSet)) {
     frame.groupBy(symbols.atom('grouping sets', [symbols.rows(frame.rows), ...idsOf(frame.values(terms))]), keys, true);
@@ -33,9 +37,9 @@ export function evaluateSelect(
   scope: number,
   select: SelectNode,
   depth: number,
-): Relation {
+): SymbolicRelation {
   const { symbols, frames } = evaluation;
-  const frame = new Frame(evaluation, scope, select.columns, depth);
+  const frame = new SelectFrame(evaluation, scope, select.columns, depth);
   frames.set(scope, frame);
   new Joins(evaluation, nodes, select, frame).apply();
   filter(evaluation, frame, select.where);
@@ -49,8 +53,8 @@ export function evaluateSelect(
   const distinctOn = asSet(idsOf(frame.values(select.distinct?.terms ?? [])));
   filter(evaluation, frame, select.qualify);
 
-  let relation: Relation = { rows: frame.rows, order, values };
-  const keepFirst = (tag: string, parts: readonly string[]): Relation =>
+  let relation: SymbolicRelation = { rows: frame.rows, order, values };
+  const keepFirst = (tag: string, parts: readonly string[]): SymbolicRelation =>
     symbols.seal(relation, symbols.atom(tag, [symbols.rows(relation.rows), order ?? '', ...parts]));
   if (select.distinct)
     relation = distinctOn.length > 0 ? keepFirst('distinct on', distinctOn) : symbols.distinct(relation);

@@ -33,7 +33,7 @@ export interface Rows {
   readonly filters: readonly Value[];
 }
 
-export interface Relation {
+export interface SymbolicRelation {
   readonly rows: Rows;
   /** The sort order, where one was asked for: `limit` and `listagg` can show it. */
   readonly order?: string;
@@ -82,7 +82,7 @@ export class Symbols {
   }
 
   /** `relation` as read from `table`. Two tables that each call `random()` or read the clock hold different values. */
-  settle(relation: Relation, table: string): Relation {
+  settle(relation: SymbolicRelation, table: string): SymbolicRelation {
     if (this.unsettled.size === 0) return relation;
     const settledId = (id: string): string => {
       if (!this.unsettled.has(id)) return id;
@@ -144,7 +144,7 @@ export class Symbols {
   }
 
   /** The same relation as one atom, so that its parts cannot be confused with those of another. */
-  seal(relation: Relation, atom: string): Relation {
+  seal(relation: SymbolicRelation, atom: string): SymbolicRelation {
     return {
       rows: single(atom),
       order: relation.order,
@@ -153,7 +153,7 @@ export class Symbols {
   }
 
   /** The same relation under other names, for the second side of a self-join. */
-  copy({ rows, order, values }: Relation, number: number): Relation {
+  copy({ rows, order, values }: SymbolicRelation, number: number): SymbolicRelation {
     const label = this.atom(`copy ${number}`, []);
     const renamed = (each: readonly Value[]): Value[] => each.map((value) => this.through(label, value));
     const atoms = rows.atoms.map((atom) => this.atom('in', [label, atom]));
@@ -173,7 +173,7 @@ export class Symbols {
     return this.atom('groups', [this.rows(rows), ...asSet(idsOf(keys.filter((key) => !follows(key))))]);
   }
 
-  distinct(relation: Relation): Relation {
+  distinct(relation: SymbolicRelation): SymbolicRelation {
     return this.seal(relation, this.groups(relation.rows, relation.values));
   }
 }

@@ -1,13 +1,13 @@
 import type { NamePart } from '../analysis.js';
 import { type Dialect } from '../dialects/index.js';
-import type { Call, Expr, Name, Query } from '../syntax.js';
+import type { Call, Expr, Name, QuerySyntax } from '../syntax.js';
 import { SqlSyntaxError, type Token } from '../tokenise.js';
 import { wordSet } from '../words.js';
 
 /** The two rules that every other rule may call back into. */
 export interface Grammar {
   expression(cursor: Cursor, tighterThan?: number): Expr;
-  query(cursor: Cursor): Query;
+  query(cursor: Cursor): QuerySyntax;
 }
 
 export const MAX_NESTING = 200;
@@ -102,7 +102,7 @@ export class Cursor {
     return this.expression(tighterThan);
   }
 
-  query(): Query {
+  query(): QuerySyntax {
     return this.nested(() => this.grammar.query(this));
   }
 

@@ -1,5 +1,5 @@
 import type { Dialect } from '../dialects/index.js';
-import type { Query } from '../syntax.js';
+import type { QuerySyntax } from '../syntax.js';
 import { SqlSyntaxError, type Token, tokenise } from '../tokenise.js';
 import { Cursor } from './cursor.js';
 import { parseExpression } from './expression.js';
@@ -16,7 +16,7 @@ function checkParentheses(tokens: readonly Token[]): void {
 }
 
 /** Parses one query, or throws `SqlSyntaxError`. */
-export function parse(sql: string, dialect: Dialect): Query {
+export function parse(sql: string, dialect: Dialect): QuerySyntax {
   const tokens = tokenise(sql, dialect);
   if (tokens.length === 0) throw new SqlSyntaxError('There is no SQL, only comments or white space.', 0);
   checkParentheses(tokens);

@@ -1,13 +1,13 @@
+import type { NamePart } from '../analysis.js';
 import { CLOCKS } from '../function-names.js';
 import { isPure, isRepeatable } from '../functions.js';
 import { splitName } from '../names.js';
-import type { Expr } from '../syntax.js';
+import type { Expr, Star } from '../syntax.js';
 import { wordSet } from '../words.js';
 import { parseCall } from './call.js';
 import { type Cursor, RESERVED } from './cursor.js';
 import { isDatePart } from './date-parts.js';
 import { COMPARISON } from './precedence.js';
-import { parseStar } from './star.js';
 import { parseType } from './types.js';
 
 const CONSTANTS = wordSet('null true false');
@@ -22,6 +22,29 @@ const mayVary = (expr: Expr): boolean =>
   expr.kind === 'call'
     ? !(isRepeatable(expr.name) || CLOCKS.has(expr.name)) || expr.args.some(mayVary)
     : expr.kind !== 'name' && expr.kind !== 'literal';
+
+/** What follows a `*` that has just been taken. */
+function parseStar(cursor: Cursor, qualifier: readonly NamePart[], start: number): Star {
+  const ilike = cursor.take('ilike') ? cursor.next().text.slice(1, -1) : undefined;
+  // `* except (select …)` is a set operation.
+  const excludes = cursor.take('exclude') || (cursor.at('except', '(') && !cursor.atQuery(2) && cursor.take('except'));
+  const exclude = excludes ? cursor.oneOrList(() => cursor.name()) : [];
+  const replace = !cursor.take('replace')
+    ? []
+    : cursor.oneOrList(() => {
+        const value = cursor.expression();
+        cursor.take('as');
+        return { value, name: cursor.name() };
+      });
+  const rename = !cursor.take('rename')
+    ? []
+    : cursor.oneOrList(() => {
+        const name = cursor.name();
+        cursor.take('as');
+        return { name, to: cursor.namePart() };
+      });
+  return { kind: 'star', qualifier, ilike, exclude, replace, rename, start, end: cursor.end };
+}
 
 /** `case f() when 1 … when 2 …` calls `f` once, so it is not the CASE that repeats the call in each test. */
 function parseSubject(cursor: Cursor): Expr {

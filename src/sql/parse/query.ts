@@ -1,4 +1,12 @@
-import { type Cte, type Expr, NO_ALIAS, type Ordering, type Query, selectAll, type SetOperation } from '../syntax.js';
+import {
+  type Cte,
+  type Expr,
+  NO_ALIAS,
+  type Ordering,
+  type QuerySyntax,
+  selectAll,
+  type SetOperation,
+} from '../syntax.js';
 import type { Cursor } from './cursor.js';
 import { parseSelect } from './select.js';
 import { parseSortKeys } from './window.js';
@@ -21,7 +29,7 @@ function parseCtes(cursor: Cursor): Cte[] {
   return ctes;
 }
 
-function parseBranch(cursor: Cursor): Query {
+function parseBranch(cursor: Cursor): QuerySyntax {
   const { start } = cursor;
   if (cursor.at('(')) return cursor.inParentheses(() => cursor.query());
   if (cursor.at('with')) return cursor.query();
@@ -39,9 +47,13 @@ function parseBranch(cursor: Cursor): Query {
   return { kind: 'values', rows, start, end: cursor.end };
 }
 
-function parseSetOperations(cursor: Cursor, operators: readonly string[], parseOperand: () => Query): Query {
+function parseSetOperations(
+  cursor: Cursor,
+  operators: readonly string[],
+  parseOperand: () => QuerySyntax,
+): QuerySyntax {
   let query = parseOperand();
-  let open: (SetOperation & { branches: Query[] }) | undefined;
+  let open: (SetOperation & { branches: QuerySyntax[] }) | undefined;
   for (let word; (word = cursor.takeAny(...operators));) {
     const { start } = cursor.peek(-1);
     const operator = word === 'union' || word === 'intersect' ? word : 'except';
@@ -87,7 +99,7 @@ function parseOrdering(cursor: Cursor): Ordering | undefined {
   return orderBy.length + limit.length > 0 ? { orderBy, limit, start, end: cursor.end } : undefined;
 }
 
-export function parseQuery(cursor: Cursor): Query {
+export function parseQuery(cursor: Cursor): QuerySyntax {
   if (cursor.take('with')) {
     const recursive = cursor.at('recursive');
     return { kind: 'with', recursive, ctes: parseCtes(cursor), body: cursor.query() };

@@ -3,22 +3,22 @@ import { call, literal, type Term } from '../plan.js';
 import type { Call, Expr, Window } from '../syntax.js';
 import { resolveName, rowArguments } from './names.js';
 import type { Resolver, OuterScope } from './resolver.js';
-import type { Scope } from './scope.js';
+import type { NameScope } from './scope.js';
 import { expandStar } from './star.js';
 
 /** Where an expression stands, and the CTEs that its subqueries can read. */
-export interface Place {
+export interface ResolveContext {
   readonly resolver: Resolver;
-  readonly scope: Scope;
+  readonly scope: NameScope;
   readonly findCte: OuterScope['findCte'];
 }
 
-export const within = (place: Place, change: Partial<Scope>): Place => ({
+export const within = (place: ResolveContext, change: Partial<NameScope>): ResolveContext => ({
   ...place,
   scope: { ...place.scope, ...change },
 });
 
-function resolveArguments(place: Place, { name, args }: Call): Term[] {
+function resolveArguments(place: ResolveContext, { name, args }: Call): Term[] {
   // `count(*)` and `count(1)` read no column.
   const [first] = args;
   const countsRows =
@@ -31,7 +31,7 @@ function resolveArguments(place: Place, { name, args }: Call): Term[] {
 }
 
 /** An expression that must give one value. Some warehouses can make a struct of a subquery's columns. */
-export function resolveValue(place: Place, expr: Expr): Term {
+export function resolveValue(place: ResolveContext, expr: Expr): Term {
   const { resolver, scope, findCte } = place;
   if (expr.kind !== 'subquery' || expr.exists || !resolver.dialect.semantics.singleColumnSubqueries)
     return resolveExpression(place, expr);
@@ -46,13 +46,13 @@ export function resolveValue(place: Place, expr: Expr): Term {
 }
 
 /** `struct(fee)` names its field after the column, so that name is part of the value. */
-function impliedFields({ resolver }: Place, { name, args }: Call): Term[] {
+function impliedFields({ resolver }: ResolveContext, { name, args }: Call): Term[] {
   if (name !== 'struct' && name !== 'struct_pack') return [];
   const names = args.flatMap((arg) => (arg.kind === 'name' ? arg.parts.slice(-1) : []));
   return names.map((part) => literal(`#field ${resolver.key(part)}`));
 }
 
-function windowClauses(place: Place, window: Window, seen: readonly string[] = []): readonly Expr[] {
+function windowClauses(place: ResolveContext, window: Window, seen: readonly string[] = []): readonly Expr[] {
   const key = window.base && place.resolver.key(window.base);
   const base = key !== undefined && !seen.includes(key) ? place.scope.windows.get(key) : undefined;
   return base ? [...windowClauses(place, base, [...seen, key ?? '']), ...window.clauses] : window.clauses;
@@ -67,7 +67,7 @@ function isImplied(inner: Expr, clause: Expr): boolean {
   return frame === DEFAULT_FRAME && inner.kind === 'call' && ['sum', 'count', 'avg', 'min', 'max'].includes(inner.name);
 }
 
-export function resolveExpression(place: Place, expr: Expr): Term {
+export function resolveExpression(place: ResolveContext, expr: Expr): Term {
   const { resolver, scope, findCte } = place;
   switch (expr.kind) {
     case 'literal':

@@ -1,19 +1,20 @@
+import type { Shape } from '../analysis.js';
+import { columnKey } from '../names.js';
 import { call, type JoinTree, literal, type PlanNode } from '../plan.js';
-import { type Alias, type From, type Join, type Name, spanOf } from '../syntax.js';
-import { type Place, resolveExpression, within } from './expression.js';
+import { type Alias, type From, type Join, type Name, spanOf, type TableFunction } from '../syntax.js';
+import { type ResolveContext, resolveExpression, within } from './expression.js';
 import { Inputs, renamed } from './inputs.js';
 import { resolvePivot, resolveUnpivot } from './pivot.js';
-import type { Relation } from './resolver.js';
-import { Columns, EMPTY_VIEW, type Scope, scopeOf, sourcesNamed, type View } from './scope.js';
-import { resolveTableFunction } from './table-function.js';
+import type { ResolvedRelation, Resolver } from './resolver.js';
+import { Columns, EMPTY_VIEW, type NameScope, scopeOf, sourcesNamed, type FromView } from './scope.js';
 import { mergeKeys } from './using.js';
 
 interface Resolved {
   readonly tree: JoinTree;
-  readonly view: View;
+  readonly view: FromView;
 }
 
-const beside = (left: View, right: View): View =>
+const beside = (left: FromView, right: FromView): FromView =>
   left.sources.length === 0
     ? right
     : {
@@ -21,8 +22,48 @@ const beside = (left: View, right: View): View =>
         columns: new Columns([...left.columns.all, ...right.columns.all]),
       };
 
+const SPLIT = ['seq', 'index', 'value'];
+const KNOWN_COLUMNS = new Map([
+  ['flatten', ['seq', 'key', 'path', 'index', 'value', 'this']],
+  ['split_to_table', SPLIT],
+  ['strtok_split_to_table', SPLIT],
+  ['generator', []],
+]);
+/** These give one column, which takes the function's name or the table's alias. */
+const SINGLE_COLUMN = ['unnest', 'generate_series', 'range', 'regexp_split_to_table', 'string_to_table'];
+
+function shapeOf(resolver: Resolver, { call, alias }: TableFunction): Shape {
+  const { name: dialect, functions } = resolver.dialect;
+  const name = call.kind === 'call' ? call.name : '';
+  const known = KNOWN_COLUMNS.get(name);
+  if (known) return known.map((column) => columnKey(column, dialect));
+  if (alias.columns.length > 0) return alias.columns.map((column) => resolver.key(column));
+
+  const aliased = alias.name && resolver.key(alias.name);
+  const open = { known: [], absent: [] };
+  if (functions.seriesColumn === 'function' && SINGLE_COLUMN.includes(name)) return [name];
+  if (functions.seriesColumn === 'alias' && SINGLE_COLUMN.includes(name)) return [aliased ?? name];
+  // The alias names the element, and a struct's fields are columns too.
+  return aliased && (name === 'unnest' || functions.aliasIsColumn) ? [aliased, open] : [open];
+}
+
+function resolveTableFunction(place: ResolveContext, source: TableFunction): ResolvedRelation {
+  const { resolver } = place;
+  const listed = shapeOf(resolver, source);
+  // In `with ordinality as t(x, n)`, the alias list already names the position.
+  const position = source.alias.columns.length > 1 ? undefined : source.position;
+  const shape = position ? [...listed, resolver.key(position)] : listed;
+  const node = resolver.add({
+    kind: 'generator',
+    rows: resolveExpression(place, source.call),
+    columns: shape.map((name, index) => ({ name, term: literal(index < listed.length ? String(index) : 'position') })),
+    span: spanOf(source),
+  });
+  return { node, shape, tables: [] };
+}
+
 /** `place` offers what stands to the left of the join, for lateral inputs. */
-function resolveJoin(place: Place, select: Inputs, join: Join): Resolved {
+function resolveJoin(place: ResolveContext, select: Inputs, join: Join): Resolved {
   const left = resolveFrom(place, select, join.left);
   const right = resolveFrom(within(place, { view: beside(place.scope.view, left.view) }), select, join.right);
   const { conditions, columns } = mergeKeys(place.resolver, join, left.view, right.view);
@@ -37,15 +78,15 @@ function resolveJoin(place: Place, select: Inputs, join: Join): Resolved {
 }
 
 /** `from orders o, o.lines` unnests a column. */
-function namesColumn({ resolver, scope }: Place, { parts: [first, second] }: Name): boolean {
+function namesColumn({ resolver, scope }: ResolveContext, { parts: [first, second] }: Name): boolean {
   if (!first || !second || !resolver.dialect.semantics.implicitUnnest) return false;
-  for (let at: Scope | undefined = scope; at; at = at.outer) {
+  for (let at: NameScope | undefined = scope; at; at = at.outer) {
     if (sourcesNamed(at.view, [resolver.key(first)]).some(({ path }) => path.length === 1)) return true;
   }
   return false;
 }
 
-function resolveTable({ resolver, findCte }: Place, name: Name): Relation {
+function resolveTable({ resolver, findCte }: ResolveContext, name: Name): ResolvedRelation {
   const [only] = name.parts;
   const cte = only && name.parts.length === 1 ? findCte(resolver.key(only)) : undefined;
   const label = name.parts.slice(-1).map((part) => resolver.key(part))[0];
@@ -58,16 +99,16 @@ const readsScope = (nodes: readonly PlanNode[], scope: number): boolean =>
   JSON.stringify(nodes).includes(`"scope":${scope},`);
 
 /** Resolves `input` as the only input of a select of its own. */
-function isolate(place: Place, input: From): { inner: Place; select: Inputs; tree: JoinTree } {
+function isolate(place: ResolveContext, input: From): { inner: ResolveContext; select: Inputs; tree: JoinTree } {
   const select = new Inputs(place.resolver);
   const alone = { ...place, scope: scopeOf(EMPTY_VIEW, place.scope.outer) };
   const { tree, view } = resolveFrom(alone, select, input);
   return { inner: within(alone, { view }), select, tree };
 }
 
-export function resolveFrom(place: Place, select: Inputs, from: From): Resolved {
+export function resolveFrom(place: ResolveContext, select: Inputs, from: From): Resolved {
   const { resolver, scope, findCte } = place;
-  const add = (relation: Relation, alias: Alias, lateral = false, path: readonly string[] = []): Resolved =>
+  const add = (relation: ResolvedRelation, alias: Alias, lateral = false, path: readonly string[] = []): Resolved =>
     select.add(renamed(resolver, relation, alias.columns), alias.name ? [resolver.key(alias.name)] : path, lateral);
 
   switch (from.kind) {

@@ -1,10 +1,10 @@
 import type { NamePart, Shape } from '../analysis.js';
 import type { Clause, JoinTree, Output, SelectNode } from '../plan.js';
-import type { Relation, Resolver } from './resolver.js';
-import { Columns, type View } from './scope.js';
+import type { ResolvedRelation, Resolver } from './resolver.js';
+import { Columns, type FromView } from './scope.js';
 
 /** `t (a, b)` names the first columns. Which open columns those are cannot be told, so they stay open. */
-export function renamed(resolver: Resolver, relation: Relation, names: readonly NamePart[]): Relation {
+export function renamed(resolver: Resolver, relation: ResolvedRelation, names: readonly NamePart[]): ResolvedRelation {
   if (names.length === 0) return relation;
   const open = relation.shape.findIndex((name) => typeof name !== 'string');
   const keys = names.map((name) => resolver.key(name));
@@ -29,14 +29,14 @@ export function renamed(resolver: Resolver, relation: Relation, names: readonly 
 export class Inputs {
   readonly scope: number;
   private readonly inputs: SelectNode['inputs'][number][] = [];
-  private first?: Relation;
+  private first?: ResolvedRelation;
   private readonly tables = new Set<string>();
 
   constructor(private readonly resolver: Resolver) {
     this.scope = resolver.reserve();
   }
 
-  add(relation: Relation, path: readonly string[], lateral = false): { tree: JoinTree; view: View } {
+  add(relation: ResolvedRelation, path: readonly string[], lateral = false): { tree: JoinTree; view: FromView } {
     const { scope } = this;
     const { node, shape, tables, label } = relation;
     const input = this.inputs.push(lateral ? { node, lateral } : { node }) - 1;
@@ -48,11 +48,11 @@ export class Inputs {
   }
 
   /** The one input, where it does not depend on this select. */
-  onlyInput(): Relation | undefined {
+  onlyInput(): ResolvedRelation | undefined {
     return this.inputs.length === 1 && !this.inputs[0]?.lateral ? this.first : undefined;
   }
 
-  finish(parts: Partial<SelectNode> & Pick<SelectNode, 'columns'>): Relation {
+  finish(parts: Partial<SelectNode> & Pick<SelectNode, 'columns'>): ResolvedRelation {
     const none: readonly Clause[] = [];
     const { scope: node, inputs } = this;
     this.resolver.nodes[node] = {

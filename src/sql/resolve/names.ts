@@ -2,7 +2,7 @@ import { call, literal, type Lookup, type Output, type Term, termIdentity } from
 import type { Name } from '../syntax.js';
 import { wordSet } from '../words.js';
 import type { Resolver } from './resolver.js';
-import { choose, Columns, findSources, type Scope, type SelectAlias, type Source, tablesOf } from './scope.js';
+import { choose, Columns, findSources, type NameScope, type SelectAlias, type FromSource, tablesOf } from './scope.js';
 
 /** Names that the warehouse supplies itself. */
 const BUILT_IN = wordSet(`sysdate current_schema current_catalog current_role session_user user rowid ctid xmin
@@ -23,13 +23,13 @@ export function columnAt(columns: readonly Output[], position: number): Term | u
   return call('#position', [literal(String(position)), ...columns.slice(open, position).map(({ term }) => term)]);
 }
 
-const labelsOf = (resolver: Resolver, sources: readonly Source[]): string[] => [
+const labelsOf = (resolver: Resolver, sources: readonly FromSource[]): string[] => [
   ...new Set(
     sources.flatMap(({ label, path }) => label ?? path.slice(-1)).map((key) => `\`${resolver.display(key)}\``),
   ),
 ];
 
-export function missingColumn(resolver: Resolver, key: string, at: number, sources: readonly Source[]): Term {
+export function missingColumn(resolver: Resolver, key: string, at: number, sources: readonly FromSource[]): Term {
   const column = resolver.display(key);
   const places = labelsOf(resolver, sources);
   resolver.fault({
@@ -47,7 +47,7 @@ function pickNamed(
   matches: readonly Term[],
   key: string,
   at: number,
-  sources: readonly Source[],
+  sources: readonly FromSource[],
 ): Term | undefined {
   const holders = sources.filter(({ columns }) => columns.named(key).length > 0);
   // Once a subquery's second `id` is renamed, the name means the first.
@@ -76,7 +76,7 @@ export function findColumn(
   columns: Columns,
   key: string,
   at: number,
-  sources: readonly Source[],
+  sources: readonly FromSource[],
 ): Term | undefined {
   const named = pickNamed(resolver, columns.named(key), key, at, sources);
   if (named) return named;
@@ -114,21 +114,21 @@ export function checkBareNames(resolver: Resolver): void {
   }
 }
 
-const isEarly = ({ clause }: Scope): boolean => clause === 'from' || clause === 'select' || clause === 'where';
+const isEarly = ({ clause }: NameScope): boolean => clause === 'from' || clause === 'select' || clause === 'where';
 
-function visibleAlias(resolver: Resolver, scope: Scope, key: string): SelectAlias | undefined {
+function visibleAlias(resolver: Resolver, scope: NameScope, key: string): SelectAlias | undefined {
   if (isEarly(scope) && !resolver.dialect.semantics.lateralAliases) return undefined;
   return scope.aliases.get(key)?.findLast(({ position }) => position < scope.position);
 }
 
 /** Where a name is both a column and an alias, which it is. Warehouses differ, and some do not say. */
-function preference(resolver: Resolver, scope: Scope): 'column' | 'alias' | 'either' {
+function preference(resolver: Resolver, scope: NameScope): 'column' | 'alias' | 'either' {
   if (isEarly(scope)) return 'column';
   if (resolver.dialect.semantics.aliasHidesColumn) return 'alias';
   return scope.clause === 'having' || scope.clause === 'order' ? 'either' : 'column';
 }
 
-function findUnqualified(resolver: Resolver, scope: Scope | undefined, key: string, at: number): Term | undefined {
+function findUnqualified(resolver: Resolver, scope: NameScope | undefined, key: string, at: number): Term | undefined {
   if (!scope) return undefined;
   const { columns, sources } = scope.view;
   const alias = visibleAlias(resolver, scope, key);
@@ -160,7 +160,7 @@ function findUnqualified(resolver: Resolver, scope: Scope | undefined, key: stri
   return outer?.kind === 'member' ? choose([column], [outer]) : choose(outer ? [column, outer] : [column]);
 }
 
-export function resolveName(resolver: Resolver, scope: Scope, name: Name): Term {
+export function resolveName(resolver: Resolver, scope: NameScope, name: Name): Term {
   const { parts, start: at } = name;
   const keys = parts.map((part) => resolver.key(part));
   const [first = ''] = keys;
@@ -172,7 +172,7 @@ export function resolveName(resolver: Resolver, scope: Scope, name: Name): Term 
   if (param) return withFields(param, 1);
 
   const { dottedFields } = resolver.dialect.grammar;
-  let sought: readonly Source[] = [];
+  let sought: readonly FromSource[] = [];
   for (let length = keys.length - 1; length > 0; length--) {
     const sources = findSources(scope, keys.slice(0, length));
     const [only] = sources;

@@ -2,9 +2,9 @@
 import { columnKey } from '../names.js';
 import { call, itemAt, type JoinTree, literal, type Output, type Term } from '../plan.js';
 import { type Expr, type Pivot, type SelectItem, spanOf, type Unpivot } from '../syntax.js';
-import { type Place, resolveExpression } from './expression.js';
+import { type ResolveContext, resolveExpression } from './expression.js';
 import type { Inputs } from './inputs.js';
-import type { Relation, Resolver } from './resolver.js';
+import type { ResolvedRelation, Resolver } from './resolver.js';
 import { without } from './star.js';
 
 function namesIn(resolver: Resolver, expr: Expr): string[] {
@@ -24,7 +24,7 @@ function pivotedName(resolver: Resolver, value: SelectItem, aggregate: SelectIte
     : `${label}_${resolver.key(aggregate.alias)}`;
 }
 
-export function resolvePivot(place: Place, select: Inputs, from: JoinTree, pivot: Pivot): Relation {
+export function resolvePivot(place: ResolveContext, select: Inputs, from: JoinTree, pivot: Pivot): ResolvedRelation {
   const { resolver } = place;
   const resolve = (expr: Expr): Term => resolveExpression(place, expr);
   const span = spanOf(pivot);
@@ -53,7 +53,12 @@ export function resolvePivot(place: Place, select: Inputs, from: JoinTree, pivot
   return select.finish({ from, groupBy, columns: [...kept, ...pivoted] });
 }
 
-export function resolveUnpivot(place: Place, select: Inputs, from: JoinTree, unpivot: Unpivot): Relation {
+export function resolveUnpivot(
+  place: ResolveContext,
+  select: Inputs,
+  from: JoinTree,
+  unpivot: Unpivot,
+): ResolvedRelation {
   const { resolver } = place;
   const span = spanOf(unpivot);
   const { groups } = unpivot;

@@ -1,14 +1,18 @@
 import { columnKey } from '../names.js';
 import { call, literal, type Output } from '../plan.js';
-import { type Cte, type Query, spanOf } from '../syntax.js';
+import { type Cte, type QuerySyntax, spanOf } from '../syntax.js';
 import { resolveExpression } from './expression.js';
 import { renamed } from './inputs.js';
-import type { Relation, Resolver, OuterScope } from './resolver.js';
+import type { ResolvedRelation, Resolver, OuterScope } from './resolver.js';
 import { EMPTY_VIEW, scopeOf } from './scope.js';
 import { resolveSelect } from './select.js';
 import { combineBranches } from './set-operation.js';
 
-function resolveValues(resolver: Resolver, query: Extract<Query, { kind: 'values' }>, around: OuterScope): Relation {
+function resolveValues(
+  resolver: Resolver,
+  query: Extract<QuerySyntax, { kind: 'values' }>,
+  around: OuterScope,
+): ResolvedRelation {
   const { name: dialect, semantics } = resolver.dialect;
   const place = { resolver, findCte: around.findCte, scope: scopeOf(EMPTY_VIEW, around.outer) };
   const span = spanOf(query);
@@ -23,17 +27,17 @@ function resolveValues(resolver: Resolver, query: Extract<Query, { kind: 'values
 }
 
 /** A CTE whose later union branches may read the CTE itself, with the first branch's columns. */
-function resolveRecursive(resolver: Resolver, cte: Cte, around: OuterScope): Relation {
+function resolveRecursive(resolver: Resolver, cte: Cte, around: OuterScope): ResolvedRelation {
   const own = resolver.key(cte.name);
-  let anchor: Relation | undefined;
+  let anchor: ResolvedRelation | undefined;
   let recursive: number | undefined;
-  const findCte = (key: string): Relation | undefined => {
+  const findCte = (key: string): ResolvedRelation | undefined => {
     if (key !== own || !anchor) return around.findCte(key);
     recursive ??= resolver.reserve();
     const node = resolver.add({ kind: 'self', of: recursive, width: anchor.shape.length });
     return renamed(resolver, { ...anchor, node }, cte.columns);
   };
-  const resolveBody = (query: Query, inside: OuterScope): Relation => {
+  const resolveBody = (query: QuerySyntax, inside: OuterScope): ResolvedRelation => {
     if (query.kind === 'with') return resolveBody(query.body, withCtes(resolver, query, inside));
     if (query.kind === 'set')
       return combineBranches(
@@ -52,11 +56,11 @@ function resolveRecursive(resolver: Resolver, cte: Cte, around: OuterScope): Rel
 }
 
 /** Each CTE is resolved when first read, so one that nothing reads adds nothing. */
-function withCtes(resolver: Resolver, query: Extract<Query, { kind: 'with' }>, around: OuterScope): OuterScope {
+function withCtes(resolver: Resolver, query: Extract<QuerySyntax, { kind: 'with' }>, around: OuterScope): OuterScope {
   const { implicitRecursion, checksUnusedCtes } = resolver.dialect.semantics;
   const keys = query.ctes.map(({ name }) => resolver.key(name));
-  const resolved = new Map<number, Relation | undefined>();
-  const resolveAt = (index: number): Relation | undefined => {
+  const resolved = new Map<number, ResolvedRelation | undefined>();
+  const resolveAt = (index: number): ResolvedRelation | undefined => {
     const cte = query.ctes[index];
     if (!cte || resolved.has(index)) return resolved.get(index);
     resolved.set(index, undefined);
@@ -75,7 +79,7 @@ function withCtes(resolver: Resolver, query: Extract<Query, { kind: 'with' }>, a
   return { ...around, findCte: finder(keys.length) };
 }
 
-export function resolveQuery(resolver: Resolver, query: Query, around: OuterScope): Relation {
+export function resolveQuery(resolver: Resolver, query: QuerySyntax, around: OuterScope): ResolvedRelation {
   switch (query.kind) {
     case 'select':
       return resolveSelect(resolver, query, around);

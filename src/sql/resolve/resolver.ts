@@ -2,11 +2,11 @@ import type { NamePart, QueryContext, Shape, SqlProblem } from '../analysis.js';
 import { DIALECT, type Dialect } from '../dialects/index.js';
 import { displayName, partKey } from '../names.js';
 import type { Lookup, PlanNode } from '../plan.js';
-import type { Query } from '../syntax.js';
-import type { Scope, View } from './scope.js';
+import type { QuerySyntax } from '../syntax.js';
+import type { NameScope, FromView } from './scope.js';
 
 /** A node of the plan, as its readers see it. */
-export interface Relation {
+export interface ResolvedRelation {
   readonly node: number;
   readonly shape: Shape;
   /** The tables beneath it, to say where a missing column was sought. */
@@ -17,8 +17,8 @@ export interface Relation {
 
 /** What a query can name besides its own inputs. */
 export interface OuterScope {
-  readonly findCte: (key: string) => Relation | undefined;
-  readonly outer?: Scope;
+  readonly findCte: (key: string) => ResolvedRelation | undefined;
+  readonly outer?: NameScope;
 }
 
 /** Stars can double the width at each CTE; past this many columns in all, we stop. */
@@ -32,7 +32,7 @@ export class Resolver {
   readonly nodes: PlanNode[] = [];
   readonly problems: SqlProblem[] = [];
   /** Each name without a qualifier, and the open columns that some qualified name shows to exist. */
-  readonly bareNames: { readonly key: string; readonly at: number; readonly view: View }[] = [];
+  readonly bareNames: { readonly key: string; readonly at: number; readonly view: FromView }[] = [];
   readonly provenMembers = new Set<string>();
   readonly lookups: Lookup[] = [];
   private columnCount = 0;
@@ -40,12 +40,12 @@ export class Resolver {
   constructor(
     readonly sql: string,
     readonly context: QueryContext,
-    private readonly resolveQuery: (resolver: Resolver, query: Query, around: OuterScope) => Relation,
+    private readonly resolveQuery: (resolver: Resolver, query: QuerySyntax, around: OuterScope) => ResolvedRelation,
   ) {
     this.dialect = DIALECT[context.dialect];
   }
 
-  query(query: Query, around: OuterScope): Relation {
+  query(query: QuerySyntax, around: OuterScope): ResolvedRelation {
     return this.resolveQuery(this, query, around);
   }
 

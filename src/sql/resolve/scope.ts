@@ -34,7 +34,7 @@ export class Columns {
 }
 
 /** One thing in FROM that a qualifier can name. */
-export interface Source {
+export interface FromSource {
   /** The keys of its alias, or of its dotted name. */
   readonly path: readonly string[];
   /** The key of a table's or CTE's own name, which says more in a message than its alias. */
@@ -43,17 +43,17 @@ export interface Source {
   readonly tables: readonly string[];
 }
 
-export const tablesOf = (holders: readonly Pick<Source, 'tables'>[]): string[] => [
+export const tablesOf = (holders: readonly Pick<FromSource, 'tables'>[]): string[] => [
   ...new Set(holders.flatMap(({ tables }) => tables)),
 ];
 
 /** What a FROM clause, or a part of one, offers. `columns` is what `*` gives, with USING keys merged. */
-export interface View {
-  readonly sources: readonly Source[];
+export interface FromView {
+  readonly sources: readonly FromSource[];
   readonly columns: Columns;
 }
 
-export const EMPTY_VIEW: View = { sources: [], columns: new Columns([]) };
+export const EMPTY_VIEW: FromView = { sources: [], columns: new Columns([]) };
 
 /** A select item that can be read by name. */
 export interface SelectAlias {
@@ -68,8 +68,8 @@ export interface SelectAlias {
 export type ClauseName = 'from' | 'select' | 'where' | 'group' | 'having' | 'qualify' | 'order';
 
 /** Where an expression stands. */
-export interface Scope {
-  readonly view: View;
+export interface NameScope {
+  readonly view: FromView;
   readonly clause: ClauseName;
   readonly aliases: ReadonlyMap<string, readonly SelectAlias[]>;
   /** In the select list, only the aliases before this position count. */
@@ -77,17 +77,17 @@ export interface Scope {
   readonly windows: ReadonlyMap<string, Window>;
   /** A lambda's parameters. */
   readonly params: ReadonlyMap<string, Term>;
-  readonly outer?: Scope;
+  readonly outer?: NameScope;
   /** Consulted only when nothing nearer could hold the name: DuckDB's joins are lateral without saying so. */
   readonly lastResort?: boolean;
   readonly hierarchical?: boolean;
 }
 
-export function scopeOf(view: View, outer?: Scope): Scope {
+export function scopeOf(view: FromView, outer?: NameScope): NameScope {
   return { view, clause: 'from', aliases: new Map(), position: Infinity, windows: new Map(), params: new Map(), outer };
 }
 
-export function sourcesNamed(view: View, qualifier: readonly string[]): Source[] {
+export function sourcesNamed(view: FromView, qualifier: readonly string[]): FromSource[] {
   return view.sources.filter(({ path }) => {
     const shared = Math.min(path.length, qualifier.length);
     return shared > 0 && qualifier.slice(-shared).every((key, i) => key === path[path.length - shared + i]);
@@ -95,7 +95,7 @@ export function sourcesNamed(view: View, qualifier: readonly string[]): Source[]
 }
 
 /** The sources that `qualifier` names, in the nearest scope that has any. */
-export function findSources(scope: Scope | undefined, qualifier: readonly string[]): Source[] {
+export function findSources(scope: NameScope | undefined, qualifier: readonly string[]): FromSource[] {
   if (!scope) return [];
   const sources = sourcesNamed(scope.view, qualifier);
   return sources.length > 0 ? sources : findSources(scope.outer, qualifier);

@@ -1,16 +1,57 @@
-import { isGroupingSet, returnsSet } from '../functions.js';
+import { isAggregate, isGroupingSet, returnsSet } from '../functions.js';
 import { columnKey } from '../names.js';
-import { call, type Clause, literal, type Output, type SelectNode, type Term } from '../plan.js';
+import { call, type CallTerm, type Clause, literal, type Output, type SelectNode, type Term } from '../plan.js';
 import { type Expr, type Select, type SelectItem, spanOf } from '../syntax.js';
-import { type Place, resolveExpression, resolveValue, within } from './expression.js';
+import { type ResolveContext, resolveExpression, resolveValue, within } from './expression.js';
 import { resolveFrom } from './from.js';
 import { SelectTerms } from './grouping.js';
 import { Inputs } from './inputs.js';
 import { columnAt } from './names.js';
-import { checkPlacement } from './placement.js';
-import type { Relation, Resolver, OuterScope } from './resolver.js';
+import type { OuterScope, ResolvedRelation, Resolver } from './resolver.js';
 import { type ClauseName, EMPTY_VIEW, scopeOf, type SelectAlias } from './scope.js';
 import { expandStar } from './star.js';
+
+// Aggregates and windows where no warehouse takes them.
+
+const isWindow = ({ name }: CallTerm): boolean => name === '#over';
+/** These are also plain functions in some warehouse, or might be a user's. */
+const isSurelyAggregate = ({ name, args }: CallTerm): boolean =>
+  isAggregate(name, args) && /^(count|count_if|sum|avg|min|max|median|listagg|array_agg|string_agg)$/.test(name);
+
+interface Placed {
+  readonly where: readonly Clause[];
+  readonly groupBy: Clause | undefined;
+  readonly having: readonly Clause[];
+  readonly values: readonly Clause[];
+}
+
+/** Aliases are not followed, as a name that might be one may also be a column that we cannot list. */
+function holds(terms: readonly Term[], test: (call: CallTerm) => boolean): boolean {
+  return terms.some((term) => term.kind === 'call' && (test(term) || holds(term.args, test)));
+}
+
+/** In a subquery, an aggregate may belong to the query around it. */
+function checkPlacement(resolver: Resolver, select: SelectTerms, placed: Placed, isNested: boolean): void {
+  const check = (clauses: readonly Clause[], test: (call: CallTerm) => boolean, message: string): void => {
+    const clause = clauses.find(({ terms }) => holds(terms, test));
+    if (clause) resolver.fault({ code: 'invalid-sql', message, offset: clause.span.start });
+  };
+  const { where, groupBy, having, values } = placed;
+  check([...where, ...having], isWindow, 'A window function cannot stand in WHERE or HAVING.');
+  if (isNested) return;
+  check(where, isSurelyAggregate, 'An aggregate cannot stand in WHERE.');
+  check(
+    values,
+    (call) => isSurelyAggregate(call) && holds(call.args, isSurelyAggregate),
+    'An aggregate cannot hold another.',
+  );
+  const keys = groupBy ? [{ ...groupBy, terms: groupBy.terms.map((key) => select.definitionOf(key)) }] : [];
+  check(
+    keys,
+    (call) => isWindow(call) || isSurelyAggregate(call),
+    'An aggregate or window cannot be a key of GROUP BY.',
+  );
+}
 
 /** The key by which `order by` and readers know an item with no alias. */
 function impliedName(resolver: Resolver, value: Expr): string | undefined {
@@ -57,7 +98,11 @@ function declareAliases(
   return [aliases, terms];
 }
 
-function resolveItems(place: Place, items: readonly SelectItem[], aliasTerms: readonly OutputTerm[]): Output[] {
+function resolveItems(
+  place: ResolveContext,
+  items: readonly SelectItem[],
+  aliasTerms: readonly OutputTerm[],
+): Output[] {
   const { resolver } = place;
   const columns: Output[] = [];
   items.forEach((item, position) => {
@@ -72,7 +117,7 @@ function resolveItems(place: Place, items: readonly SelectItem[], aliasTerms: re
 }
 
 /** Each side of a top-level AND is a clause of its own, so that a report can quote the one that changed. */
-function resolveFilter(place: Place, clause: ClauseName, filter: Expr | undefined): Clause[] {
+function resolveFilter(place: ResolveContext, clause: ClauseName, filter: Expr | undefined): Clause[] {
   if (!filter) return [];
   if (filter.kind === 'call' && filter.name === 'and')
     return filter.args.flatMap((arg) => resolveFilter(place, clause, arg));
@@ -80,7 +125,7 @@ function resolveFilter(place: Place, clause: ClauseName, filter: Expr | undefine
 }
 
 /** A key of `group by`, `order by` or `distinct on`, which may be a position or an output's name. */
-function resolveKey(place: Place, outputs: readonly Output[], key: Expr): Term {
+function resolveKey(place: ResolveContext, outputs: readonly Output[], key: Expr): Term {
   const { resolver, scope } = place;
   if (key.kind === 'call' && (isGroupingSet(key.name) || key.name === '#sort')) {
     return call(
@@ -105,7 +150,7 @@ function resolveKey(place: Place, outputs: readonly Output[], key: Expr): Term {
 }
 
 function resolveGroupBy(
-  place: Place,
+  place: ResolveContext,
   select: Select,
   terms: SelectTerms,
   outputs: readonly Output[],
@@ -137,7 +182,7 @@ function passesThrough({ items: [item, second], from, ...select }: Select): bool
   );
 }
 
-export function resolveSelect(resolver: Resolver, select: Select, { findCte, outer }: OuterScope): Relation {
+export function resolveSelect(resolver: Resolver, select: Select, { findCte, outer }: OuterScope): ResolvedRelation {
   const inputs = new Inputs(resolver);
   const [aliases, aliasTerms] = declareAliases(resolver, select.items, inputs.scope);
   const windows = new Map(select.windows.map(({ name, window }) => [resolver.key(name), window]));

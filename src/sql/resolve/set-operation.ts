@@ -1,7 +1,7 @@
 import type { OpenColumns, Shape } from '../analysis.js';
 import type { ColumnPick, SetNode } from '../plan.js';
 import { type SetOperation, spanOf } from '../syntax.js';
-import type { Relation, Resolver } from './resolver.js';
+import type { ResolvedRelation, Resolver } from './resolver.js';
 import { tablesOf } from './scope.js';
 
 const isOpen = (name: Shape[number] | undefined): name is OpenColumns => typeof name === 'object';
@@ -42,7 +42,11 @@ function checkWidths(resolver: Resolver, operation: SetOperation, shapes: readon
   resolver.fault({ code: 'unbalanced-union', message, offset: operation.start });
 }
 
-export function combineBranches(resolver: Resolver, operation: SetOperation, branches: readonly Relation[]): Relation {
+export function combineBranches(
+  resolver: Resolver,
+  operation: SetOperation,
+  branches: readonly ResolvedRelation[],
+): ResolvedRelation {
   const shapes = branches.map(({ shape }) => shape);
   const [first = []] = shapes;
   resolver.countColumns(first.length * shapes.length);

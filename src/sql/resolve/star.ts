@@ -3,7 +3,7 @@ import { call, literal, type Output, type Term } from '../plan.js';
 import type { Expr, Name, Star } from '../syntax.js';
 import { findColumn, missingColumn, resolveName } from './names.js';
 import type { Resolver } from './resolver.js';
-import { Columns, findSources, type Scope, type Source } from './scope.js';
+import { Columns, findSources, type NameScope, type FromSource } from './scope.js';
 
 /** SQL's LIKE without case, in time linear in the name for each character of the pattern. */
 function matchesLike(pattern: string, name: string): boolean {
@@ -32,7 +32,7 @@ function takeOut(columns: readonly Output[], key: string, label: string): Output
   });
 }
 
-function starColumns(resolver: Resolver, scope: Scope, star: Star): [readonly Output[], readonly Source[]] {
+function starColumns(resolver: Resolver, scope: NameScope, star: Star): [readonly Output[], readonly FromSource[]] {
   if (star.qualifier.length === 0) return [scope.view.columns.all, scope.view.sources];
   const qualifier = star.qualifier.map((part) => resolver.key(part));
   const sources = findSources(scope, qualifier);
@@ -49,7 +49,7 @@ function starColumns(resolver: Resolver, scope: Scope, star: Star): [readonly Ou
 
 export function expandStar(
   resolver: Resolver,
-  scope: Scope,
+  scope: NameScope,
   star: Star,
   resolve: (expr: Expr) => Term,
 ): readonly Output[] {

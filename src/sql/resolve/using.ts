@@ -2,10 +2,10 @@ import { call, literal, type Output, type Term } from '../plan.js';
 import type { Join } from '../syntax.js';
 import { findColumn, missingColumn, noteLookup, rowArguments } from './names.js';
 import type { Resolver } from './resolver.js';
-import { choose, type View } from './scope.js';
+import { choose, type FromView } from './scope.js';
 import { without } from './star.js';
 
-function keyColumn(resolver: Resolver, side: View, key: string, at: number): Term {
+function keyColumn(resolver: Resolver, side: FromView, key: string, at: number): Term {
   noteLookup(resolver, side.columns, { key, at, strict: false });
   // Snowflake takes the first where an earlier `on` join left two.
   const named = side.columns.named(key);
@@ -17,8 +17,8 @@ function keyColumn(resolver: Resolver, side: View, key: string, at: number): Ter
 export function mergeKeys(
   resolver: Resolver,
   join: Join,
-  left: View,
-  right: View,
+  left: FromView,
+  right: FromView,
 ): { conditions: Term[]; columns: readonly Output[] } {
   const shadows = resolver.dialect.semantics.usingTakesFirst && join.using.length > 0;
   const seen = new Set<Output['name']>();
