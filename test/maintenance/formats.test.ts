@@ -1,9 +1,11 @@
 import fs from 'node:fs';
+import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from '@jest/globals';
 import { REVIEW } from '../../src/github/jobs.js';
 import { githubKey, openHistory } from '../../src/history/index.js';
 import { actualsOf } from '../../src/history/runs/index.js';
 import { listVersions } from '../../src/history/versions/versions.js';
+import { editOf } from '../../src/impact/index.js';
 import { ask } from '../../src/questions/index.js';
 import { Overlaps } from '../../src/review/overlaps.js';
 import { RecordedPulls } from '../../src/review/pulls/index.js';
@@ -28,6 +30,16 @@ const KEY = githubKey(7);
 const fixtures = fs.readdirSync(FORMATS).flatMap((name) => /^(.*)\.sqlite\.gz$/.exec(name)?.[1] ?? []);
 const schemaOf = (dataDir: string) => valuesOf(databaseIn(dataDir), 'select sql from sqlite_master order by name');
 
+/** Every row, with the JSON that holds edits parsed, as an upgrade adds fields to it. */
+function contentsOf(dataDir: string) {
+  const rows = rowsOf(databaseIn(dataDir));
+  return {
+    ...rows,
+    history_changes: rows.history_changes.map((row) => ({ ...row, details: JSON.parse(row.details) })),
+    pull_reports: rows.pull_reports.map((row) => ({ ...row, body: JSON.parse(gunzipSync(row.body).toString()) })),
+  };
+}
+
 test('every format has a fixture: after adding a migration, build and run `node fixtures/formats/write.mjs`', () => {
   expect(fixtures.sort()).toEqual(Object.keys(MIGRATIONS).filter((name) => name >= FIRST_RELEASED));
 });
@@ -36,10 +48,24 @@ describe.each(fixtures)('a database of format %s', (format) => {
   test('has rows in every table, and an upgrade keeps them all', async () => {
     const dataDir = dataOfFormat(format);
     expect(valuesOf(databaseIn(dataDir), 'select max(name) from kysely_migration')).toEqual([format]);
-    const before = rowsOf(databaseIn(dataDir));
+    const before = contentsOf(dataDir);
     expect(Object.keys(before).filter((table) => before[table].length === 0)).toEqual([]);
     await workspaceIn(dataDir);
-    expect(rowsOf(databaseIn(dataDir))).toMatchObject(before);
+    expect(contentsOf(dataDir)).toMatchObject(before);
+  });
+
+  test('has a kind for every edit, which says what its summary does', async () => {
+    const { dataDir } = await workspaceIn(dataOfFormat(format));
+    const { history_changes: changes, pull_reports: reports } = contentsOf(dataDir);
+    const inHistory = changes.flatMap(({ details }) => [
+      ...(details.job?.edits ?? []),
+      ...details.columns.flatMap(({ edit }) => edit ?? []),
+    ]);
+    const inReports = reports.flatMap(({ body }) => body.impact.models.flatMap(({ edits }) => edits));
+    for (const edits of [inHistory, inReports]) {
+      expect(edits.length).toBeGreaterThan(0);
+      expect(edits.map(editOf)).toEqual(edits);
+    }
   });
 
   test('ends with the schema of a new one, so no released migration was edited', async () => {
@@ -82,6 +108,52 @@ describe.each(fixtures)('a database of format %s', (format) => {
     expect(uses.length).toBeGreaterThan(0);
     expect(valuesOf(databaseIn(dataDir), 'select max(name) from kysely_migration')).toEqual([format]);
   });
+});
+
+test('an upgrade gives a kind to each wording that a release stored', async () => {
+  const edits = [
+    { summary: 'new join', kind: 'rows', step: 'join', change: 'added' },
+    { summary: 'no longer distinct', kind: 'rows', step: 'distinct', change: 'removed' },
+    {
+      summary: 'filter changed in incremental runs',
+      kind: 'rows',
+      step: 'filter',
+      change: 'changed',
+      incrementalOnly: true,
+    },
+    { summary: 'redefined in incremental runs', column: 'a', kind: 'column-redefined', incrementalOnly: true },
+    { summary: 'removed', column: 'a', kind: 'column-removed' },
+    { summary: 'no longer selected', column: 'a', kind: 'column-unselected' },
+    { summary: 'renamed to b', column: 'a', kind: 'column-renamed', from: 'a', to: 'b' },
+    { summary: 'renamed from a', column: 'b', kind: 'column-renamed', from: 'a', to: 'b' },
+    {
+      summary: 'snapshot strategy changed from check to timestamp',
+      kind: 'setting',
+      name: 'snapshot strategy',
+      from: 'check',
+      to: 'timestamp',
+    },
+    { summary: '`meta.note` "a to b" → none', kind: 'setting', name: 'meta.note', from: '"a to b"', to: 'none' },
+    { summary: 'source orders points to another table', kind: 'source-repointed', source: 'orders' },
+    { summary: 'now grants select to a, select to b', kind: 'grants-added', grants: ['select to a', 'select to b'] },
+    { summary: 'no longer grants select to a', kind: 'grants-removed', grants: ['select to a'] },
+    { summary: 'no longer copies its grants', kind: 'grants-not-copied' },
+    { summary: 'now revokes the grants that it does not list', kind: 'grants-managed' },
+    { summary: 'hooks changed', kind: 'hooks' },
+    { summary: 'a macro that builds it changed', kind: 'build-macro' },
+    { summary: 'contents changed', kind: 'seed-contents' },
+    { summary: 'deleted', kind: 'deleted' },
+    { summary: 'disabled', kind: 'disabled' },
+    { summary: 'something else', kind: 'other' },
+  ];
+  const stored = JSON.stringify({
+    job: { edits: edits.map(({ summary, column }) => ({ summary, column })) },
+    columns: [],
+  });
+  const dataDir = dataOfFormat('0009-marks');
+  withSqlite(databaseIn(dataDir), (db) => db.prepare('update history_changes set details = ?').run(stored));
+  await workspaceIn(dataDir);
+  for (const { details } of contentsOf(dataDir).history_changes) expect(details.job.edits).toEqual(edits);
 });
 
 describe.each([

@@ -10,6 +10,7 @@ import { pulls } from './0008-pulls.js';
 import { marks } from './0009-marks.js';
 import { historyGaps } from './0010-history-gaps.js';
 import { jobKinds } from './0011-job-kinds.js';
+import { editKinds } from './0012-edit-kinds.js';
 
 /** Run in order of name. A released migration is never edited or removed: add another. */
 export const MIGRATIONS: Readonly<Record<string, Migration>> = {
@@ -24,4 +25,5 @@ export const MIGRATIONS: Readonly<Record<string, Migration>> = {
   '0009-marks': marks,
   '0010-history-gaps': historyGaps,
   '0011-job-kinds': jobKinds,
+  '0012-edit-kinds': editKinds,
 };
