@@ -1,6 +1,6 @@
 /** What production has, or does, that decides how a change turns out. */
 import type { Asset, Estate, Location, Production } from '../estate/index.js';
-import { onStoredTable, storedTables } from './assets/next-run.js';
+import { migrationsIn, onStoredTable, storedTables } from './assets/next-run.js';
 import { Workspace } from './cache/workspace.js';
 import { buildEstate, type Compilation, compileRevision } from './compile.js';
 import type { CompileHooks, CompileSettings, FileTree } from './inputs.js';
@@ -25,7 +25,8 @@ const workspaceOf = ({ tree, hooks, settings }: Side) => new Workspace(tree, hoo
 async function nextRunOf(base: Side, head: Side): Promise<Estate | undefined> {
   const { estate, outline, results } = head.compilation;
   const tables = storedTables(base.compilation.estate.assets);
-  const store = (asset: Asset) => onStoredTable(asset, tables, estate.dialect);
+  const migrations = migrationsIn(estate);
+  const store = (asset: Asset) => onStoredTable(asset, tables, migrations, estate.dialect);
   if (estate.assets.every((asset) => store(asset) === asset)) return undefined;
   return (await buildEstate(new Renderer(workspaceOf(head)), outline, head.settings, results, store)).estate;
 }

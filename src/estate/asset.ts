@@ -127,12 +127,20 @@ export interface Statement {
   readonly action: Action;
   /** The id of the asset that it acts on, the bare name of a function, or where it exports to. */
   readonly target?: string;
-  /** The keys of the target's columns that it inserts, sets, adds or drops. */
+  /** The keys of the target's columns that it inserts, sets, adds or drops; or an old name and a new one. */
   readonly columns?: readonly string[];
   /** The plan of a query that reads what it does, and gives the values that it writes. */
   readonly plan?: string;
   /** How many values a row that it writes has, where that is known. */
   readonly width?: number;
+  /** Values go to the target's columns by their position. */
+  readonly positional?: true;
+  /** It says `if exists` or `if not exists` of its columns, or of the table that it creates. */
+  readonly guarded?: true;
+  /** It calls its target a view. */
+  readonly onView?: true;
+  /** The names of the columns that it needs its own node's table to have. */
+  readonly needs?: readonly string[];
   /** The ids of the assets that it names. */
   readonly mentions: readonly string[];
 }
@@ -141,6 +149,8 @@ export interface Statement {
 export interface Hooks {
   /** As written, before rendering. */
   readonly templates: readonly string[];
+  /** Those of them that say `transaction: false`. */
+  readonly outsideTransaction?: readonly string[];
   readonly statements: readonly Statement[];
   readonly variables: readonly Variable[];
   /** Present if they could not be rendered in full: why, and a digest of all that they could use. */

@@ -13,6 +13,8 @@ export interface Consumer {
   readonly reads: readonly { readonly asset: string; readonly columns?: readonly string[] }[];
   /** Digests of what it computes, by name: a metric's formula, or each dimension's SQL. */
   readonly definitions?: Readonly<Record<string, string>>;
+  /** A generic test whose severity is `warn`. */
+  readonly warns?: true;
   /** For a unit test, the model that `dbt build` skips when the test errors. */
   readonly guards?: string;
   readonly problems: readonly Problem[];

@@ -1,5 +1,5 @@
 import type { DialectName } from '../sql/index.js';
-import type { Asset, Build, ColumnEdge, Query } from './asset.js';
+import type { Asset, Build, ColumnEdge, Query, Statement } from './asset.js';
 import type { Estate } from './estate.js';
 
 export const assetsById = (estate: Estate): ReadonlyMap<string, Asset> =>
@@ -38,6 +38,10 @@ export function lacks({ shape }: Asset, column: string): boolean {
 export const isBuilt = ({ kind }: Pick<Asset, 'kind'>): boolean => kind !== 'source' && kind !== 'table';
 
 export const isEphemeral = ({ build }: Asset): boolean => build?.materialized === 'ephemeral';
+
+/** Whether it may leave its target with other columns. */
+export const reshapes = ({ action, guarded }: Statement): boolean =>
+  action === 'drop' || action.endsWith('-column') || (action === 'create' && !guarded);
 
 /** Whether a run adds to the rows that it has. */
 export const keepsRows = ({ kind, build }: Asset): boolean =>

@@ -54,11 +54,13 @@ function matchingKeys(asset: Asset, build: Build, dialect: DialectName): Keys[] 
 /** `before` is the asset on the base. A table that is kept is laid out again only by a full refresh. */
 function missingKeys(asset: Asset, build: Build, dialect: DialectName, before: Asset | undefined): Problem[] {
   const query = { ...asset, shape: asset.stored?.selected ?? asset.shape };
+  // A header may declare variables, which read as columns.
+  const declared = new Set(build.dataConfig.sql_header?.toLowerCase().match(/\w+/g));
   const missing = (keys: readonly Keys[], severity: Problem['severity']) =>
     keys.flatMap(([setting, expressions]) =>
       expressions
         .flatMap((sql) => (sql === '*' ? [] : (columnsInExpression(sql, dialect) ?? [])))
-        .filter((column) => lacks(query, column))
+        .filter((column) => lacks(query, column) && !declared.has(column.toLowerCase()))
         .map((column): Problem => {
           const message = `Its ${setting} names \`${column}\`, which it does not select.`;
           const fix = `Select the column, or change ${setting}.`;

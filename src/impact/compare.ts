@@ -11,7 +11,6 @@ import { consumerEffects, consumerGaps, skippedModels } from './consumers.js';
 import { planDeployment } from './deploy.js';
 import { disabledModels } from './disabled.js';
 import { faultsOf, gapsOf, introduced } from './faults.js';
-import { targetName } from './hooks.js';
 import type { Impact, ModelEffect, Verdict } from './impact.js';
 import type { Indirect } from './indirect.js';
 import { modelEffects } from './models.js';
@@ -21,7 +20,7 @@ import { outlineOf } from './outline.js';
 import { functionChanges, operationChanges, unanalysedChanges } from './project-changes.js';
 import { baseRevision, Revision } from './revision.js';
 import { seedGaps } from './seeds.js';
-import { isWrite } from './statements.js';
+import { isWrite, targetName } from './statements.js';
 
 /** An old fault is not this change's, but it may hide part of the project, so it stays in view as a gap. */
 function projectProblems(base: Estate, head: Estate): Problem[] {
@@ -143,10 +142,10 @@ export function compareEstates(baseEstate: Estate, headEstate: Estate, productio
   const base = baseRevision(baseEstate);
   const fresh = judge(base, headEstate, selectedTags);
   const { head } = fresh;
-  const { models, consumers, problems, isStuck } = nextRun
+  const { models, consumers, problems, remedy } = nextRun
     ? withNextRun(fresh, judge(base, nextRun, selectedTags), nextRun)
-    : { ...fresh, isStuck: false };
-  const deployment = planDeployment(base, head, fresh.effects);
+    : { ...fresh, remedy: undefined };
+  const deployment = planDeployment(base, head, fresh.effects, remedy);
   const whenOn = switchedOn && {
     ...switchedOn,
     effects: compareEstates(switchedOn.base, switchedOn.head, { nextRun: switchedOn.nextRun }).models,
@@ -155,7 +154,7 @@ export function compareEstates(baseEstate: Estate, headEstate: Estate, productio
   return {
     verdict: verdictOf(found),
     ...found,
-    deployment: isStuck ? { ...deployment, commands: [] } : deployment,
+    deployment,
     newReads: newReads(base, head),
     runtime: [],
     namespaces: namespacesReached(head, models),

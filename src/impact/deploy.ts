@@ -1,14 +1,15 @@
-import { type Asset, inputsOf, isBuilt, isEphemeral } from '../estate/index.js';
+import { type Asset, inputsOf, isBuilt, isEphemeral, keepsRows, relationOf } from '../estate/index.js';
 import { buildCommands } from './commands.js';
 import { keptTable } from './history.js';
-import type { Deployment, ModelEffect } from './impact.js';
+import type { Deployment, KeptTable, ModelEffect } from './impact.js';
 import { definitionDiffers } from './definition.js';
+import type { Remedy } from './next-run.js';
 import type { Revision } from './revision.js';
 
 type Effects = ReadonlyMap<string, ModelEffect>;
 
 /** Affected models, and those whose SQL differs: a view that still names a renamed column would break. */
-function toBuild(base: Revision, head: Revision, effects: Effects): Asset[] {
+function toBuild(base: Revision, head: Revision, affected: ReadonlySet<string>): Asset[] {
   const stale = new Set<string>();
   const inlinesStale = (id: string): boolean => {
     const input = head.assets.get(id);
@@ -16,18 +17,41 @@ function toBuild(base: Revision, head: Revision, effects: Effects): Asset[] {
   };
   for (const asset of head.estate.assets) {
     const before = base.assets.get(asset.id);
-    const differs = !before || effects.has(asset.id) || definitionDiffers(before, asset, head.estate);
+    const differs = !before || affected.has(asset.id) || definitionDiffers(before, asset, head.estate);
     if (differs || inputsOf(asset).some(inlinesStale)) stale.add(asset.id);
   }
   return head.estate.assets.filter((asset) => stale.has(asset.id) && isBuilt(asset) && !isEphemeral(asset));
 }
 
-export function planDeployment(base: Revision, head: Revision, effects: Effects): Deployment {
-  const all = [...effects.values()];
-  const tables = all.flatMap((effect) => {
-    const after = effect.fails || effect.blockedBy.length > 0 ? undefined : head.assets.get(effect.id);
-    return (after && keptTable(base.assets.get(effect.id), after, effect, head.estate)) ?? [];
+/** A new node takes over the table that has its name, with the columns that it has. */
+function keptFor(base: Revision, head: Revision, effect: ModelEffect): KeptTable | undefined {
+  const after = head.assets.get(effect.id);
+  if (!after || effect.fails || effect.blockedBy.length > 0) return undefined;
+  if (effect.presence !== 'created') return keptTable(base.assets.get(effect.id), after, effect, head.estate);
+  if (!keepsRows(after) && after.kind !== 'seed') return undefined;
+  const before = base.estate.assets.find((asset) => isBuilt(asset) && relationOf(asset) === relationOf(after));
+  if (!before) return undefined;
+  const onlyIn = (some: Asset, other: Asset) =>
+    some.columns.map(({ name }) => name).filter((name) => !other.columns.some((column) => column.name === name));
+  const columns = { added: onlyIn(after, before), removed: onlyIn(before, after) };
+  return keptTable(before, after, { ...effect, ...columns }, head.estate);
+}
+
+/** What the next run was found to do overrules what the change alone suggests. */
+function keptTables(base: Revision, head: Revision, effects: Effects, remedy: Remedy | undefined): KeptTable[] {
+  return head.estate.assets.flatMap(({ id, name, kind }): KeptTable[] => {
+    const effect = effects.get(id);
+    const table = effect && keptFor(base, head, effect);
+    const fails = remedy?.failing.has(id) === true;
+    if (!remedy?.refreshed.has(id)) return table ? [table.kind === 'seed' ? table : { ...table, fails }] : [];
+    const facts = { id, name, kind: kind === 'seed' ? kind : 'incremental', added: [], removed: [] } as const;
+    return [{ ...facts, history: 'current', ...table, fails, refresh: 'needed' }];
   });
+}
+
+export function planDeployment(base: Revision, head: Revision, effects: Effects, remedy?: Remedy): Deployment {
+  const all = [...effects.values()];
+  const tables = keptTables(base, head, effects, remedy);
   const stillBuilt = new Set(
     head.estate.assets.filter((asset) => isBuilt(asset) && !isEphemeral(asset)).map(({ relation }) => relation),
   );
@@ -36,8 +60,12 @@ export function planDeployment(base: Revision, head: Revision, effects: Effects)
     const gone = before && !isEphemeral(before) && (presence === 'deleted' || movedFrom !== undefined);
     return gone && !stillBuilt.has(before.relation) ? [before.relation] : [];
   });
-  if (all.some(({ fails }) => fails)) return { commands: [], tables, leftBehind };
+  if (remedy?.isStuck || all.some(({ fails }) => fails)) return { commands: [], tables, leftBehind };
 
   const refreshed = new Set(tables.filter(({ refresh }) => refresh === 'needed').map(({ id }) => id));
-  return { ...buildCommands(head.estate, toBuild(base, head, effects), refreshed), tables, leftBehind };
+  return {
+    ...buildCommands(head.estate, toBuild(base, head, new Set([...effects.keys(), ...refreshed])), refreshed),
+    tables,
+    leftBehind,
+  };
 }

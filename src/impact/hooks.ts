@@ -8,12 +8,11 @@ import {
   type Problem,
   type Statement,
 } from '../estate/index.js';
-import type { DialectName } from '../sql/index.js';
 import { ACCESS_LOST } from './access.js';
 import { type Edit, editOf } from './edit.js';
 import type { Revision } from './revision.js';
 import { bothValues } from './settings.js';
-import { isWrite, writtenBy, type Written } from './statements.js';
+import { isInsert, isWrite, matchesRows, quotedSql, valuesNamedIn, writtenBy, type Written } from './statements.js';
 import { ELSEWHERE, UNTAKEN, variableChange } from './untaken.js';
 
 export const NO_HOOKS: Hooks = { templates: [], statements: [], variables: [] };
@@ -74,9 +73,14 @@ export function editedHookGaps(pair: HookPair): Problem[] {
   );
   if (at >= 0) {
     const [gone, come] = [missingFrom(was, is, textOf)[0], missingFrom(is, was, textOf)[0]];
-    const change = (gone ?? come) ? bothValues(gone?.text, come?.text) : 'their order';
+    const change = (gone ?? come) ? `\`${bothValues(gone?.text, come?.text).replaceAll('`', '')}\`` : 'their order';
     return gap(pair, `${subject} runs statements that Callisto does not follow, and they changed: ${change}`);
   }
+  const isMoved = (template: string) =>
+    before.templates.includes(template) &&
+    !before.outsideTransaction?.includes(template) !== !after.outsideTransaction?.includes(template);
+  if (after.templates.some(isMoved))
+    return gap(pair, `${subject} moves into or out of dbt's transaction, and not every statement can run in both.`);
   const unrendered = after.unrendered ?? before.unrendered;
   const isEdited =
     String(before.templates) !== String(after.templates) || before.unrendered?.digest !== after.unrendered?.digest;
@@ -108,57 +112,28 @@ export function hookAccessGaps({ before, after, subject, location }: HookPair): 
   ];
 }
 
-/** These take a row that is shorter than the table, and can write through a simple view. */
-const LENIENT: readonly DialectName[] = ['postgres', 'redshift'];
-
-/** An insert with no column list that worked on the base shows how many columns its target has. */
-export function unbalancedInserts(pair: HookPair, dialect: DialectName): Problem[] {
-  const { before, after, subject, location, id } = pair;
-  return after.statements.flatMap(({ action, target, columns, width, text }): Problem[] => {
-    if (action !== 'insert' || columns || target === id) return [];
-    const earlier = before.statements.find((each) => each.action === action && each.target === target && !each.columns);
-    if (!earlier || earlier.width === width || (earlier.width === undefined && earlier.text !== text)) return [];
-    const isRemade = after.statements.some(
-      (each) => each.target === target && /^(create or replace|create table (?!if)|drop|alter)/i.test(each.text),
-    );
-    const isCertain = width !== undefined && earlier.width !== undefined && !isRemade && !LENIENT.includes(dialect);
-    return [
-      {
-        ...location,
-        severity: isCertain ? 'fault' : 'gap',
-        code: 'unbalanced-insert',
-        message: `${subject} inserts by position into \`${targetName(target)}\`, which took ${earlier.width ?? 'other'} columns and would get ${width ?? 'others'}.`,
-        fix: 'Name the columns in the hook, or alter that table first.',
-      },
-    ];
-  });
-}
-
-export function writesToView({ id, build, hooks, location }: Asset, dialect: DialectName): Problem[] {
-  if (build?.materialized !== 'view') return [];
-  return (hooks?.statements ?? [])
-    .filter(
-      ({ when, target, text }) =>
-        when === 'after' && target === id && !/^(alter view|drop view|create or replace view)/i.test(text),
-    )
-    .map(({ action, text }) => ({
-      ...location,
-      severity:
-        ['insert', 'update', 'delete', 'merge'].includes(action) && !LENIENT.includes(dialect) ? 'fault' : 'gap',
-      code: 'hook-on-view',
-      message: `It is a view, and a hook treats it as a table: ${text.slice(0, 80)}`,
-      fix: 'Make it a table, or remove the hook.',
-    }));
-}
-
-/** An asset's id, or the place of an export. */
-export const targetName = (target = ''): string => target.replace(/^(table|(source|model|seed|snapshot)\.\w+)\./, '');
-
 function fingerprints(revision: Revision, statements: readonly Statement[], id: string | undefined): Written[] {
   // What it does to a table depends on that table, but nothing that this change did to it through other hooks.
   return statements.map((statement) =>
     writtenBy(revision.context(statement.target === id ? undefined : statement.target), statement),
   );
+}
+
+/** Of the values that it now writes, those that must be as they were. A table or a file made anew may gain columns. */
+function comparable(statement: Statement, now: readonly string[], was: readonly string[]): readonly string[] {
+  if (isInsert(statement)) return now;
+  return statement.positional ? now.slice(0, was.length) : now.filter((value) => was.includes(value));
+}
+
+/** Whether the columns by which it picks a model's rows hold something else, in rows that are otherwise the same. */
+function picksOtherRows(statement: Statement, base: Revision, head: Revision): boolean {
+  const { target = '', text } = statement;
+  if (!matchesRows(statement) || !base.assets.has(target) || !head.assets.has(target)) return false;
+  const [was, is] = [base, head].map((revision) => {
+    const meaning = revision.meaning(target);
+    return { rows: revision.symbols.rows(meaning.rows), named: valuesNamedIn(revision.context(), meaning, text) };
+  });
+  return was?.rows === is?.rows && String(was?.named) !== String(is?.named);
 }
 
 /** The other tables and files to which the hooks may now write something else. */
@@ -179,14 +154,14 @@ export function changedWrites(pair: HookPair, base: Revision, head: Revision): s
       return { own, places: String(places), written: fingerprints(revision, own, id) };
     };
     const [was, is] = [sideOf(before, base), sideOf(after, head)];
+    // Only what is built before the hook has been compared by now.
+    const isBuiltFirst = id === undefined || head.assets.get(id)?.parents.includes(target) === true;
     return (
       was.places !== is.places ||
+      (isBuiltFirst && is.own.some((statement) => picksOtherRows(statement, base, head))) ||
       was.written.some(({ rows, values }, index) => {
-        const now = is.written[index];
-        // A file or a table that is made anew may gain columns.
-        const kept =
-          is.own[index]?.action === 'insert' ? now?.values : now?.values.filter((value) => values.includes(value));
-        return rows !== now?.rows || String(values) !== String(kept);
+        const [now, statement] = [is.written[index], is.own[index]];
+        return rows !== now?.rows || !statement || String(values) !== String(comparable(statement, now.values, values));
       })
     );
   });
@@ -201,10 +176,7 @@ export function reachedHookGaps(pair: HookPair, base: Revision, head: Revision):
     return JSON.stringify(fingerprints(base, [earlier], id)) !== JSON.stringify(fingerprints(head, [statement], id));
   });
   return reached
-    ? gap(
-        pair,
-        `${subject} runs a statement that Callisto does not follow on data that changes: ${reached.text.slice(0, 80)}`,
-      )
+    ? gap(pair, `${subject} runs a statement that Callisto does not follow on data that changes: ${quotedSql(reached)}`)
     : [];
 }
 
@@ -214,15 +186,15 @@ export function newHookEffects(asset: Asset, base: Revision): { readonly writes:
   const { templates, statements } = pair.after;
   const outward = statements.filter((statement) => isWrite(statement) && statement.target !== asset.id);
   const isFamiliar = templates.length > 0 && templates.every((template) => base.hookTemplates.has(template));
+  const isScratch = (target?: string) => outward.some((each) => each.action === 'create' && each.target === target);
+  const destroys = ({ action, target }: Statement) =>
+    !['insert', 'load', 'create', 'export', 'add-column'].includes(action) && !isScratch(target);
   const writes = outward
-    .filter(
-      ({ action, target = '' }) =>
-        base.assets.has(target) || (!isFamiliar && ['update', 'delete', 'merge'].includes(action)),
-    )
+    .filter((statement) => base.assets.has(statement.target ?? '') || (!isFamiliar && destroys(statement)))
     .map(({ target = '' }) => target);
-  const unknown = isFamiliar ? undefined : statements.find(({ action }) => action === 'unknown' || action === 'query');
-  const gaps = unknown
-    ? gap(pair, `A hook runs a statement that Callisto does not follow: ${unknown.text.slice(0, 80)}`)
-    : [];
+  const isUnknown = ({ action, target }: Statement) =>
+    action === 'unknown' || action === 'query' || (action === 'alter' && target !== asset.id && !isScratch(target));
+  const unknown = isFamiliar ? undefined : statements.find(isUnknown);
+  const gaps = unknown ? gap(pair, `A hook runs a statement that Callisto does not follow: ${quotedSql(unknown)}`) : [];
   return { writes: [...new Set(writes)], gaps };
 }

@@ -77,6 +77,8 @@ export interface KeptTable {
   readonly removed: readonly string[];
   /** For an incremental model: what dbt does about `added` and `removed` without a full refresh. */
   readonly onSchemaChange?: string;
+  /** Whether an ordinary run fails on it, where that was worked out. */
+  readonly fails?: boolean;
   /** `outdated`: the rows already there were computed the old way. */
   readonly history: 'outdated' | 'current' | 'unknown';
   /** `refused`: it needs one, but sets `full_refresh: false`. `never`: dbt does not rebuild snapshots. */

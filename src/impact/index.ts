@@ -6,4 +6,4 @@ export { compareEstates, namespacesOf, verdictOf } from './compare.js';
 export { type OwnChange, type OwnChanges, ownChanges } from './own-changes.js';
 export type * from './cost.js';
 export { jobChanges } from './job-changes.js';
-export { targetName } from './hooks.js';
+export { targetName } from './statements.js';

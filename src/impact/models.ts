@@ -1,4 +1,4 @@
-import { type Asset, distinctBy, hasPlan, inputsOf, isBuilt, type Problem } from '../estate/index.js';
+import { type Asset, distinctBy, hasPlan, inputsOf, isBuilt, keepsRows, type Problem } from '../estate/index.js';
 import type { Meaning } from '../sql/index.js';
 import { accessChange } from './access.js';
 import { buildFaults, lostCtes } from './build-faults.js';
@@ -7,6 +7,7 @@ import { type Difference, difference, indistinguishable, NO_DIFFERENCE } from '.
 import { doubtfulReads } from './doubtful-reads.js';
 import { type Edit, editOf } from './edit.js';
 import { faultsOf, gapsOf, introduced } from './faults.js';
+import { targetProblems, unlessHooked } from './hook-targets.js';
 import {
   changedWrites,
   editedHookGaps,
@@ -16,9 +17,7 @@ import {
   newHookEffects,
   NO_HOOKS,
   reachedHookGaps,
-  unbalancedInserts,
   varyingHookGaps,
-  writesToView,
 } from './hooks.js';
 import { indirectAspects } from './indirect.js';
 import type { ModelEffect } from './impact.js';
@@ -36,6 +35,7 @@ import {
   unfilteredReads,
 } from './settings.js';
 import { sqlEdits } from './sql-edits.js';
+import { withOldValues } from './stored-meaning.js';
 import { untakenGaps, untakenReads, varyingGaps } from './untaken.js';
 import { arrivesVia } from './via.js';
 
@@ -110,15 +110,17 @@ class Comparison {
   private newProblems(before: Asset | undefined, after: Asset, reached: boolean): Problem[] {
     const { base, head } = this;
     const { dialect } = head.estate;
-    const own = introduced(faultsOf(before?.problems), faultsOf(after.problems));
+    const own = [
+      ...introduced(faultsOf(before?.problems), faultsOf(after.problems)).map((fault) => unlessHooked(fault, head)),
+      ...targetProblems(hookPair(before, after), base, head),
+    ];
     if (!reached && before?.codeDigest === after.codeDigest) return own;
-    const storing = (asset: Asset | undefined) =>
-      asset ? [...buildFaults(asset, dialect, before), ...writesToView(asset, dialect)] : [];
+    const storing = (asset: Asset | undefined) => (asset ? buildFaults(asset, dialect, before) : []);
     const stored = storing(after);
     return [
       ...own,
       ...(stored.length > 0 ? introduced(storing(before), stored) : []),
-      ...(before ? [...lostCtes(before, after, dialect), ...unbalancedInserts(hookPair(before, after), dialect)] : []),
+      ...(before ? lostCtes(before, after, dialect) : []),
       ...(reached ? doubtfulReads(before, after, this.effects, base, head) : []),
     ];
   }
@@ -253,6 +255,7 @@ class Comparison {
       head.define(id, was);
       return NO_DIFFERENCE;
     }
+    if (keepsRows(after) && !found.rows) head.define(id, withOldValues(head.context(), is, found.values));
     this.altered.add(id);
     return found;
   }

@@ -1,5 +1,6 @@
 /** Joins what a change does to freshly built tables with what it does on the next run, to those that production has. */
-import { type Asset, assetsById, distinctBy, type Estate, inputsOf, type Problem } from '../estate/index.js';
+import { type Asset, assetsById, distinctBy, type Estate, inputsOf, type Problem, sameName } from '../estate/index.js';
+import { displayName } from '../sql/index.js';
 import { gapsOf, introduced } from './faults.js';
 import type { ConsumerEffect, Impact, ModelEffect } from './impact.js';
 
@@ -16,12 +17,45 @@ const afterRefresh = (fault: Problem): Problem => ({
   message: `It builds on the tables that production has, but not on fresh ones: ${fault.message}`,
 });
 
-class Merge {
+/** What it takes to get past the faults that only the next run has. */
+export interface Remedy {
   /** Whether something fails that no full refresh can mend. */
+  readonly isStuck: boolean;
+  /** The ids of the tables that a fix says to refresh. */
+  readonly refreshed: ReadonlySet<string>;
+  /** The ids of the tables on which an ordinary run fails. */
+  readonly failing: ReadonlySet<string>;
+}
+
+/** A column that a kept table gains or stops filling is null in some of its rows. */
+function nullTestGaps(nextRun: Estate): Problem[] {
+  const assets = assetsById(nextRun);
+  const tests = nextRun.consumers.filter(({ type, warns }) => type === 'not_null' && !warns);
+  return tests.flatMap(({ name, location, reads }) =>
+    reads.flatMap(({ asset, columns = [] }): Problem[] => {
+      const table = assets.get(asset);
+      const unsettled = table?.stored?.unsettled.map((key) => displayName(key, nextRun.dialect)) ?? [];
+      const column = columns.find((each) => unsettled.some((other) => sameName(other, each)));
+      if (!table || column === undefined || table.kind === 'seed') return [];
+      const message = `The test \`${name}\` is likely to fail, as an ordinary run leaves \`${column}\` null in some rows of \`${table.name}\`.`;
+      const fix = canRefresh(table)
+        ? `Deploy it with a full refresh of ${listed([table])}.`
+        : 'Fill the column by hand, or give the test a `where`.';
+      return [{ ...location, severity: 'gap', code: 'unfilled-column', message, fix }];
+    }),
+  );
+}
+
+class Merge implements Remedy {
   isStuck = false;
+  readonly refreshed = new Set<string>();
+  readonly failing = new Set<string>();
   private readonly assets: ReadonlyMap<string, Asset>;
 
-  constructor(nextRun: Estate) {
+  constructor(
+    nextRun: Estate,
+    private readonly freshFails: boolean,
+  ) {
     this.assets = assetsById(nextRun);
   }
 
@@ -35,11 +69,14 @@ class Merge {
       table.kind === 'snapshot' ? 'dbt never rebuilds a snapshot' : 'it sets `full_refresh: false`';
     const fix = stuck[0]
       ? `No refresh can mend ${listed([stuck[0]])}, as ${why(stuck[0])}. Alter its table by hand before you merge.`
-      : `Deploy it with a full refresh of ${listed(tables)}.`;
+      : `${this.freshFails ? 'Mend the other faults, then deploy' : 'Deploy'} it with a full refresh of ${listed(tables)}.`;
     const own = introduced(fresh, faults);
-    this.isStuck ||= own.length > 0 && stuck.length > 0;
+    // A refresh does not mend these, so they bring a fix of their own.
+    const lasting = own.filter((fault) => fault.code === 'schema-change' && fault.fix !== undefined);
+    this.isStuck ||= lasting.length > 0 || (own.length > 0 && stuck.length > 0);
+    if (own.length > lasting.length) for (const { id } of tables.filter(canRefresh)) this.refreshed.add(id);
     return faults.map((fault) => {
-      if (!own.includes(fault)) return fault;
+      if (!own.includes(fault) || lasting.includes(fault)) return fault;
       const cause =
         fault.code === 'schema-change' ? '' : ` An ordinary run leaves ${listed(tables)} with its old columns.`;
       return { ...fault, message: fault.message + cause, fix };
@@ -57,6 +94,7 @@ class Merge {
 
   model(fresh: ModelEffect | undefined, next: ModelEffect): ModelEffect {
     const faults = this.explained(next.faults, fresh?.faults ?? [], [next.id]);
+    if (faults.some(({ code }) => code === 'schema-change')) this.failing.add(next.id);
     if (!fresh || fresh.fails || fresh.blockedBy.length > 0) {
       const gaps = next.fails ? [] : [...next.gaps, ...(fresh?.faults ?? []).map(afterRefresh)];
       return { ...next, faults, gaps, unknown: next.unknown || gaps.length > 0 };
@@ -98,12 +136,11 @@ const wellTonight = (consumer: ConsumerEffect): ConsumerEffect =>
   consumer.effect === 'breaks' ? { ...consumer, effect: 'may-break', faults: [] } : consumer;
 
 /** Only the next run decides what fails. Whatever either may change is reported. */
-export function withNextRun(
-  fresh: Findings,
-  next: Findings,
-  nextRun: Estate,
-): Findings & { readonly isStuck: boolean } {
-  const merge = new Merge(nextRun);
+export function withNextRun(fresh: Findings, next: Findings, nextRun: Estate): Findings & { readonly remedy: Remedy } {
+  const merge = new Merge(
+    nextRun,
+    fresh.models.some(({ fails }) => fails),
+  );
   const byId = <T extends { readonly id: string }>(items: readonly T[]) =>
     new Map(items.map((item) => [item.id, item]));
   const [freshModels, nextModels] = [byId(fresh.models), byId(next.models)];
@@ -119,6 +156,9 @@ export function withNextRun(
   const consumers = [...new Map([...freshConsumers, ...nextConsumers])].map(([id, either]) =>
     nextConsumers.has(id) ? merge.consumer(freshConsumers.get(id), either) : wellTonight(either),
   );
-  const problems = distinctBy([...next.problems, ...gapsOf(fresh.problems)], ({ file, message }) => file + message);
-  return { models, consumers, problems, isStuck: merge.isStuck };
+  const problems = distinctBy(
+    [...next.problems, ...gapsOf(fresh.problems), ...nullTestGaps(nextRun)],
+    ({ file, message }) => file + message,
+  );
+  return { models, consumers, problems, remedy: merge };
 }

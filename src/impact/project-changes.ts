@@ -12,6 +12,7 @@ import {
   type Statement,
   type Unanalysed,
 } from '../estate/index.js';
+import { targetProblems } from './hook-targets.js';
 import {
   changedWrites,
   editedHookGaps,
@@ -19,8 +20,6 @@ import {
   type HookPair,
   NO_HOOKS,
   reachedHookGaps,
-  targetName,
-  unbalancedInserts,
   varyingHookGaps,
 } from './hooks.js';
 import type { ModelEffect } from './impact.js';
@@ -28,6 +27,7 @@ import { callsIn } from './indirect.js';
 import type { Revision } from './revision.js';
 import { selectorChanges } from './selectors.js';
 import { bothValues } from './settings.js';
+import { targetName } from './statements.js';
 
 export interface UnanalysedChanges {
   /** By asset. */
@@ -95,7 +95,7 @@ export function operationChanges(base: Revision, head: Revision): { problems: Pr
     const writes = changedWrites(pair, base, head);
     const message = `${pair.subject} may write other data to ${writes.map((target) => `\`${targetName(target)}\``).join(', ')}.`;
     const problems: Problem[] = [
-      ...unbalancedInserts(pair, head.estate.dialect),
+      ...targetProblems(pair, base, head),
       ...(writes.length > 0 ? [{ ...pair.location, severity: 'gap', code: 'hook-changed', message } as const] : []),
       ...editedHookGaps(pair),
       ...reachedHookGaps(pair, base, head),

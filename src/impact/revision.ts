@@ -1,4 +1,4 @@
-import { type Asset, assetsById, type Estate, inputsOf } from '../estate/index.js';
+import { type Asset, assetsById, type Estate, inputsOf, type Statement } from '../estate/index.js';
 import { type Meaning, opaqueMeaning, type Reading, Symbols } from '../sql/index.js';
 import { type Indirect, indirectAspects, NOTHING_INDIRECT, withIndirectChanges } from './indirect.js';
 import type { StatementContext } from './statements.js';
@@ -8,6 +8,8 @@ import { storedMeaning } from './stored-meaning.js';
 export class Revision {
   readonly assets: ReadonlyMap<string, Asset>;
   readonly hookTemplates: ReadonlySet<string>;
+  /** Of every node's hooks, and the project's. */
+  readonly hookStatements: readonly Statement[];
   private readonly meanings = new Map<string, Meaning>();
   private readonly borrowed = new Map<string, Revision>();
 
@@ -18,6 +20,7 @@ export class Revision {
   ) {
     this.assets = assetsById(estate);
     this.hookTemplates = new Set(estate.assets.flatMap(({ hooks }) => hooks?.templates ?? []));
+    this.hookStatements = [...estate.operations, ...estate.assets].flatMap(({ hooks }) => hooks?.statements ?? []);
   }
 
   /** From now on, `id` means here what it means in `other`. */

@@ -13,6 +13,7 @@ import {
   columnOf,
   columnsInExpression,
   columnsRead,
+  displayName,
   idsOf,
   type Meaning,
   normaliseSql,
@@ -23,7 +24,7 @@ import {
   single,
   type Symbols,
 } from '../sql/index.js';
-import { isWrite, type StatementContext, valuesNamedIn, writtenBy } from './statements.js';
+import { filledColumns, isWrite, type StatementContext, valuesNamedIn, writtenBy } from './statements.js';
 
 export interface MeaningContext extends StatementContext {
   readonly reading?: Reading;
@@ -171,6 +172,13 @@ export function withOtherValues(
   return { ...meaning, values };
 }
 
+/** A kept table has old values beside new ones in the columns that changed, which no reader can undo. */
+export function withOldValues(context: StatementContext, meaning: Meaning, changed: readonly string[]): Meaning {
+  return withOtherValues(context.symbols, meaning, (key) =>
+    changed.includes(displayName(key, context.dialect)) ? `kept ${key}` : undefined,
+  );
+}
+
 function afterStatement(context: MeaningContext, asset: Asset, table: Meaning, statement: Statement): Meaning {
   const { symbols, meaningOf } = context;
   const { action, columns = [] } = statement;
@@ -180,6 +188,8 @@ function afterStatement(context: MeaningContext, asset: Asset, table: Meaning, s
   );
   const shape = table.shape;
   if (action === 'drop-column') return table;
+  if (action === 'rename-column')
+    return { ...table, shape: shape.map((key) => (key === columns[0] ? (columns[1] ?? key) : key)) };
   if (action === 'add-column') {
     const added = columns.filter((key) => !shape.includes(key));
     const defaults = added.map((key) => ({ id: symbols.id(`default ${key}`, [rows]) }));
@@ -187,7 +197,8 @@ function afterStatement(context: MeaningContext, asset: Asset, table: Meaning, s
   }
   // In a table that keeps its rows, an updated value can steer the next run.
   const isPlain = action === 'update' && !keepsRows(asset) && columns.every((key) => shape.includes(key));
-  if (!isPlain || values.length !== columns.length) return withOtherRows(symbols, table, [rows, ...values]);
+  const filled = statement.positional ? [symbols.id(`into ${filledColumns(shape, statement).join()}`)] : [];
+  if (!isPlain || values.length !== columns.length) return withOtherRows(symbols, table, [rows, ...values, ...filled]);
   return withOtherValues(symbols, table, (key) =>
     columns.includes(key) ? symbols.id('updated', [rows, values[columns.indexOf(key)] ?? '']) : undefined,
   );
@@ -215,6 +226,7 @@ export function storedMeaning(
       isWrite(statement) && statement.target === asset.id && (statement.when === 'after' || keepsRows(asset)),
   );
   const meaning = writes.reduce((table, statement) => afterStatement(context, asset, table, statement), materialized);
-  const isReshaped = asset.stored !== undefined || writes.some(({ action }) => action === 'drop-column');
+  const isReshaped =
+    asset.stored !== undefined || writes.some(({ action }) => action === 'drop-column' || action === 'create');
   return isReshaped ? fitted(context.symbols, asset, meaning) : meaning;
 }

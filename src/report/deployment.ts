@@ -18,24 +18,28 @@ const MAX_TABLES = 20;
 /** A command is shown whole or not at all: a shortened one would still run. */
 const MAX_COMMAND_BYTES = 6000;
 
-function runFails({ kind, onSchemaChange, added, removed }: KeptTable): boolean {
+function runFails({ kind, onSchemaChange, added, removed, fails }: KeptTable): boolean {
+  if (fails !== undefined) return fails;
   if (kind === 'snapshot') return false;
   if (kind === 'seed' || onSchemaChange === 'fail') return added.length + removed.length > 0;
   return removed.length > 0 && onSchemaChange !== 'append_new_columns' && onSchemaChange !== 'sync_all_columns';
 }
 
+const takesNewColumns = ({ kind, onSchemaChange }: KeptTable): boolean =>
+  kind === 'snapshot' || onSchemaChange === 'append_new_columns' || onSchemaChange === 'sync_all_columns';
+
 /** What a run without `--full-refresh` does about added and removed columns. */
 function columnFates(table: KeptTable): Text[] {
-  const { kind, onSchemaChange, added, removed } = table;
+  const { onSchemaChange, added, removed } = table;
   const fate = (columns: readonly string[], one: string, many: string): Text[] =>
     columns.length > 0 ? [[columnNames(columns), ' ', columns.length === 1 ? one : many]] : [];
   if (runFails(table)) {
     const reasons = [...fate(removed, 'is removed', 'are removed'), ...fate(added, 'is added', 'are added')];
-    return [['the run fails, as ', joined(reasons, ' and ')]];
+    return [reasons.length > 0 ? ['the run fails, as ', joined(reasons, ' and ')] : 'the run fails'];
   }
   const nullBefore = fate(added, 'is added, null for existing rows', 'are added, null for existing rows');
   if (onSchemaChange === 'sync_all_columns') return [...nullBefore, ...fate(removed, 'is dropped', 'are dropped')];
-  if (kind === 'snapshot' || onSchemaChange === 'append_new_columns')
+  if (takesNewColumns(table))
     return [...nullBefore, ...fate(removed, 'stays, null for new rows', 'stay, null for new rows')];
   return fate(added, 'never arrives', 'never arrive');
 }
@@ -84,7 +88,11 @@ function warning(tables: readonly KeptTable[]): Text | undefined {
   const clauses = [
     ...clause(failing, ' will fail'),
     ...clause(mixed, ' will mix rows computed the old way and the new'),
-    ...clause(unfilled, ' will not have the new columns filled for existing rows'),
+    ...clause(unfilled.filter(takesNewColumns), ' will not have the new columns filled for existing rows'),
+    ...clause(
+      unfilled.filter((table) => !takesNewColumns(table)),
+      ' will not get the new columns',
+    ),
   ];
   return clauses.length > 0 ? sentence(['on an ordinary run, ', joined(clauses, '; '), '.']) : undefined;
 }

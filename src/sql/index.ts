@@ -10,7 +10,7 @@ export { normaliseSql, stringLiterals } from './normalise.js';
 export { type Token, tokensOf } from './tokenise.js';
 export * from './meaning/index.js';
 export { rowChangingCalls } from './row-changing-calls.js';
-export { columnsRead, querySteps, type Step } from './steps.js';
+export { columnsRead, plannedShape, querySteps, type Step } from './steps.js';
 export { statementKey } from './statement-key.js';
 export { costFeatures, type CostFeatures, type ScanFilter } from './cost.js';
 export { type Action, readStatements, type SqlStatement } from './statements.js';

@@ -14,12 +14,17 @@ export type Action =
   | 'update'
   | 'delete'
   | 'merge'
-  /** Creates, empties, loads or drops a whole table. */
-  | 'replace'
+  | 'overwrite'
+  /** Copies files into a table. */
+  | 'load'
+  | 'create'
+  | 'truncate'
+  | 'drop'
   /** Writes or removes files. */
   | 'export'
   | 'add-column'
   | 'drop-column'
+  | 'rename-column'
   /** Any other change to a table, such as a policy or a constraint. */
   | 'alter'
   /** Creates a function or a procedure. */
@@ -32,10 +37,18 @@ export interface SqlStatement {
   readonly action: Action;
   /** The table, function or files that it acts on, as written. */
   readonly target?: string;
-  /** The keys of the target's columns that it inserts, sets, adds or drops. */
+  /** The keys of the target's columns that it inserts, sets, adds or drops; or an old name and a new one. */
   readonly columns?: readonly string[];
   /** A select that reads what the statement does. Its outputs are the values that it writes. */
   readonly query?: string;
+  /** A select of other columns that must exist. */
+  readonly check?: string;
+  /** Values go to the target's columns by their position. */
+  readonly positional?: true;
+  /** It says `if exists` or `if not exists` of its columns, or of the table that it creates. */
+  readonly guarded?: true;
+  /** It calls its target a view. */
+  readonly onView?: true;
 }
 
 type Reading = Omit<SqlStatement, 'text'>;
@@ -66,10 +79,12 @@ class Clauses {
     return this.tokens[at]?.key ?? '';
   }
 
-  text(from = 0, to = this.end): string {
+  /** A bare `default` among `values` becomes a literal, so that it is not read as a column. */
+  text(from = 0, to = this.end, values = false): string {
     const spaced = this.tokens.slice(from, to).map(({ start, end }, index) => {
       const touches = index === 0 || this.tokens[from + index - 1]?.end === start;
-      return (touches ? '' : ' ') + this.sql.slice(start, end);
+      const isDefault = values && this.key(from + index) === 'default' && this.key(from + index + 1) !== '.';
+      return (touches ? '' : ' ') + (isDefault ? "'default'" : this.sql.slice(start, end));
     });
     return spaced.join('').replaceAll(SAFE_SCHEME, SCHEME);
   }
@@ -87,6 +102,10 @@ class Clauses {
     for (let at = from; at < to; at++)
       if (this.depths[at] === depth && sought.includes(this.key(at)) && this.key(at - 1) !== 'distinct') return at;
     return to;
+  }
+
+  has(words: string, from = 0): boolean {
+    return this.find(from, words) < this.end;
   }
 
   /** Past a name or a path, which has no space in it. */
@@ -121,11 +140,13 @@ function readInsert(clauses: Clauses): Reading {
   const open = clauses.nameEnd(at);
   const hasList = clauses.key(open) === '(' && !QUERY_STARTS.includes(clauses.key(open + 1));
   const close = hasList ? clauses.find(open, ')') : open - 1;
-  const rows = clauses.text(close + 1);
+  const rows = clauses.text(close + 1, clauses.end, clauses.key(close + 1) === 'values');
+  const isByName = clauses.key(open) === 'by' && clauses.key(open + 1) === 'name';
   return {
-    action: clauses.key(1) === 'overwrite' ? 'replace' : 'insert',
+    action: clauses.key(1) === 'overwrite' ? 'overwrite' : 'insert',
     target: clauses.name(at),
     ...(hasList && { columns: clauses.items(open + 1, close).map(([first]) => clauses.column(first)) }),
+    ...(!hasList && !isByName && { positional: true }),
     query: clauses.key(close + 1) === 'values' ? `select * from (${rows}) as inserted` : rows,
   };
 }
@@ -145,15 +166,41 @@ function readUpdate(clauses: Clauses): Reading {
   const from = clauses.find(set, 'from', where);
   const assignments = clauses.items(set + 1, from).map(([start, end]) => ({ at: clauses.find(start, '=', end), end }));
   const target = clauses.name(1);
-  if (assignments.length === 0 || assignments.some(({ at, end }) => at === end || clauses.key(at - 1) === ')'))
+  const names = Array.from({ length: set }, (_, at) => clauses.column(at));
+  // `set (a, b) = …`, or `set address.city = …`, which keeps the rest of that column.
+  const isPartial = (at: number) =>
+    clauses.key(at - 1) === ')' || (clauses.key(at - 2) === '.' && !names.includes(clauses.column(at - 3)));
+  if (assignments.length === 0 || assignments.some(({ at, end }) => at === end || isPartial(at)))
     return { action: 'merge', target };
-  const values = assignments.map(({ at, end }, index) => `${clauses.text(at + 1, end)} as set_${index}`);
+  const values = assignments.map(({ at, end }, index) => `${clauses.text(at + 1, end, true)} as set_${index}`);
   const others = from < where ? `, ${clauses.text(from + 1, where)}` : '';
   return {
     action: 'update',
     target,
     columns: assignments.map(({ at }) => clauses.column(at - 1)),
     query: `select ${values.join(', ')} from ${clauses.text(1, set)}${others} ${clauses.text(where)}`,
+  };
+}
+
+function readMerge(clauses: Clauses): Reading {
+  const at = clauses.skip(1, 'into');
+  const using = clauses.find(at, 'using');
+  const on = clauses.find(using, 'on');
+  const aliases = [clauses.column(using - 1), clauses.column(on - 1)];
+  const named: string[] = [];
+  let positional = false;
+  for (let next = on; next < clauses.end; next++) {
+    const isColumn = clauses.key(next + 1) === '.' && !['.', '('].includes(clauses.key(next + 3));
+    if (isColumn && clauses.key(next - 1) !== '.' && aliases.includes(clauses.column(next)))
+      named.push(`${clauses.text(next, next + 3)} as named_${named.length}`);
+    positional ||= clauses.key(next) === 'insert' && clauses.key(next + 1) !== '(';
+  }
+  const check = `select ${named.join(', ')} from ${clauses.text(at, using)}, ${clauses.text(using + 1, on)}`;
+  return {
+    action: 'merge',
+    target: clauses.name(at),
+    ...(named.length > 0 && { check }),
+    ...(positional && { positional }),
   };
 }
 
@@ -185,7 +232,15 @@ function readCreate(clauses: Clauses): Reading {
     case 'view': {
       const as = clauses.find(at, 'as');
       const isPlain = as === clauses.nameEnd(at) && as < clauses.end;
-      return { action: 'replace', target: clauses.name(at), ...(isPlain && { query: clauses.text(as + 1) }) };
+      const clone = clauses.find(at, 'clone', as);
+      const query = isPlain ? clauses.text(as + 1) : clone < as && copied(clauses, clone + 1);
+      return {
+        action: 'create',
+        target: clauses.name(at),
+        ...(query && { query }),
+        ...(at > kind + 1 && { guarded: true }),
+        ...(clauses.key(kind) === 'view' && { onView: true }),
+      };
     }
     case 'schema':
       return at > kind + 1 && kind === 1 ? { action: 'tune' } : UNKNOWN;
@@ -197,13 +252,17 @@ function readCreate(clauses: Clauses): Reading {
 const NO_COLUMN = 'constraint primary unique foreign check search row partition'.split(' ');
 
 function readAlter(clauses: Clauses): Reading {
-  if (!['table', 'view'].includes(clauses.key(1))) return UNKNOWN;
   const table = clauses.skip(2, 'if exists only');
   const target = clauses.name(table);
   const verb = clauses.nameEnd(table);
   const words = `${clauses.key(verb)} ${clauses.key(verb + 1)}`;
-  if (['add search', 'drop search', 'owner to'].includes(words)) return { action: 'tune', target };
+  if (['add search', 'drop search'].includes(words)) return { action: 'tune', target };
   if (words === 'cluster by') return { action: 'tune', target, ...listedColumns(clauses, verb, target) };
+  const column = clauses.skip(verb + 1, 'column');
+  if (clauses.key(verb) === 'rename' && clauses.key(column + 1) === 'to' && column + 3 === clauses.end)
+    return { action: 'rename-column', target, columns: [clauses.column(column), clauses.column(column + 2)] };
+  if (['alter column', 'modify column'].includes(words))
+    return { action: 'alter', target, check: `select ${clauses.name(column)} from ${target}` };
   if (!['add', 'drop'].includes(clauses.key(verb))) return { action: 'alter', target };
   if (NO_COLUMN.includes(clauses.key(verb + 1))) {
     const isKey = clauses.key(verb) === 'add' && clauses.find(verb, 'key unique') < clauses.end;
@@ -215,6 +274,7 @@ function readAlter(clauses: Clauses): Reading {
   return {
     action: clauses.key(verb) === 'add' ? 'add-column' : 'drop-column',
     target,
+    ...(clauses.has('exists', verb) && { guarded: true }),
     columns: items.map(([from]) => clauses.column(clauses.skip(from, 'add drop column columns if not exists'))),
   };
 }
@@ -224,19 +284,38 @@ function copied(clauses: Clauses, at: number): string {
   return clauses.key(at) === '(' ? clauses.text(at + 1, clauses.find(at, ')')) : `select * from ${clauses.name(at)}`;
 }
 
+/** Whether the files that it reads or writes say what their columns are called. */
+function namesColumns(clauses: Clauses): boolean {
+  return /\b(parquet|json|avro|match_by_column_name)\b/i.test(clauses.text());
+}
+
 function readCopy(clauses: Clauses): Reading {
   const first = clauses.skip(1, 'into');
   const way = clauses.find(first, 'from to');
-  if (clauses.key(way) === 'to')
-    return { action: 'export', target: clauses.name(way + 1), query: copied(clauses, first) };
-  const target = clauses.name(first);
-  return /^[@']/.test(target)
-    ? { action: 'export', target, query: copied(clauses, way + 1) }
-    : { action: 'merge', target };
+  const [place, source] = clauses.key(way) === 'to' ? [way + 1, first] : [first, way + 1];
+  const target = clauses.name(place);
+  if (place === first && !/^[@']/.test(target)) {
+    const isListed = clauses.key(clauses.nameEnd(first)) === '(';
+    return { action: 'load', target, ...(!isListed && !namesColumns(clauses) && { positional: true }) };
+  }
+  const isNamed = namesColumns(clauses) || /\bheader\b(?!\W*(false|0|off)\b)/i.test(clauses.text(way));
+  return { action: 'export', target, query: copied(clauses, source), ...(!isNamed && { positional: true }) };
+}
+
+const PRIVILEGES = 'select insert update delete usage all'.split(' ');
+
+function readGrant(clauses: Clauses, action: 'grant' | 'revoke'): Reading {
+  const on = clauses.find(0, 'on');
+  if (!clauses.has('to from') || (on === clauses.end && PRIVILEGES.includes(clauses.key(1)))) return UNKNOWN;
+  const at = clauses.skip(on + 1, 'table view');
+  if (!['to', 'from'].includes(clauses.key(clauses.nameEnd(at)))) return { action };
+  const target = clauses.name(at);
+  return { action, target, ...(clauses.find(0, '(') < on && { check: listedColumns(clauses, 0, target).query }) };
 }
 
 function readComment(clauses: Clauses): Reading {
   const at = clauses.skip(1, 'if exists on');
+  if (clauses.key(at) === 'table' && at === 2) return { action: 'tune', target: clauses.name(at + 1) };
   if (clauses.key(at) !== 'column') return { action: 'tune' };
   const last = clauses.nameEnd(at + 1) - 1;
   const target = clauses.text(at + 1, last - 1);
@@ -246,6 +325,7 @@ function readComment(clauses: Clauses): Reading {
 
 function read(clauses: Clauses): Reading {
   const verb = clauses.key(0);
+  const onView = clauses.key(1) === 'view' && ({ onView: true } as const);
   switch (verb) {
     case 'insert':
       return readInsert(clauses);
@@ -256,34 +336,38 @@ function read(clauses: Clauses): Reading {
     case 'create':
       return readCreate(clauses);
     case 'alter':
-      return readAlter(clauses);
+      return ['table', 'view'].includes(clauses.key(1)) ? { ...readAlter(clauses), ...onView } : UNKNOWN;
     case 'copy':
       return readCopy(clauses);
     case 'comment':
       return readComment(clauses);
     case 'merge':
-      return { action: 'merge', target: clauses.name(clauses.skip(1, 'into')) };
+      return readMerge(clauses);
     case 'truncate':
-      return { action: 'replace', target: clauses.name(clauses.skip(1, 'table if exists')) };
+      return { action: 'truncate', target: clauses.name(clauses.skip(1, 'table if exists')) };
     case 'drop': {
       const at = clauses.skip(2, 'if exists');
       const isOne = ['table', 'view'].includes(clauses.key(1)) && clauses.find(at, ',') === clauses.end;
-      return isOne ? { action: 'replace', target: clauses.name(at) } : UNKNOWN;
+      return isOne ? { action: 'drop', target: clauses.name(at), ...onView } : UNKNOWN;
     }
     case 'remove':
     case 'rm':
       return { action: 'export', target: clauses.name(1) };
     case 'grant':
     case 'revoke':
-      return { action: verb };
+      return readGrant(clauses, verb);
     case 'select':
     case 'with':
       if (clauses.find(0, 'insert update delete merge into') < clauses.end) return UNKNOWN;
       return clauses.end <= 2 ? { action: 'tune' } : { action: 'query', query: clauses.text() };
+    case 'analyze': {
+      const at = clauses.skip(1, 'verbose');
+      const isListed = clauses.key(at) !== '(' && clauses.key(clauses.nameEnd(at)) === '(';
+      return { action: 'tune', ...(isListed && { check: listedColumns(clauses, at, clauses.name(at)).query }) };
+    }
     case 'show':
     case 'describe':
     case 'desc':
-    case 'analyze':
     case 'optimize':
       return { action: 'tune' };
     case 'vacuum':

@@ -23,6 +23,8 @@ export function querySteps(serialisedPlan: string): QuerySteps {
   };
 }
 
+export const plannedShape = (serialisedPlan: string) => readPlan(serialisedPlan).shape;
+
 /** The display names of the columns of `table` on which anything in the query depends. */
 export function columnsRead(serialisedPlan: string, table: string): string[] {
   const plan = readPlan(serialisedPlan);

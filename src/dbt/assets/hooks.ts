@@ -1,6 +1,14 @@
 /** Analyses the statements that dbt runs around a query: what they write, and what they need to exist. */
-import { type Asset, type Hooks, lacks, type Problem, type Statement } from '../../estate/index.js';
-import { displayName, readStatements, splitName, type SqlStatement } from '../../sql/index.js';
+import { type Asset, type Hooks, lacks, type Problem, reshapes, sameName, type Statement } from '../../estate/index.js';
+import {
+  columnsRead,
+  type DialectName,
+  displayName,
+  readStatements,
+  splitName,
+  type SqlStatement,
+} from '../../sql/index.js';
+import { wordsIn } from '../context/reach.js';
 import { renderName } from '../context/relation.js';
 import { type Hook, hooksOf, renderHooks } from '../passes/hooks.js';
 import type { Renderer } from '../passes/renderer.js';
@@ -22,23 +30,31 @@ export interface AnalysedHooks {
   readonly uses: string;
 }
 
+type Fault = Omit<Problem, 'file' | 'line' | 'severity'>;
+
 /** Our statements are rewritten as selects, so only these say something of the original. */
 const SQL_FAULTS = ['missing-column', 'ambiguous-column', 'unbalanced-union'];
 
-/** What a hook does to the columns of its own table. */
-function reshaped<Table extends Pick<Asset, 'shape' | 'columns'>>(
-  node: Node,
+/** What a statement does to the columns of its target. */
+export function reshaped<Table extends Pick<Asset, 'shape' | 'columns'>>(
   table: Table,
-  statement: Statement,
+  { action, columns: keys = [] }: Statement,
+  dialect: DialectName,
 ): Table {
-  const { action, target, columns: keys = [] } = statement;
-  if (target !== node.id) return table;
-  const nameOf = (key: string) => displayName(key, node.project.settings.dialect);
+  const nameOf = (key: string) => displayName(key, dialect);
   if (action === 'drop-column') {
     return {
       ...table,
       shape: table.shape.filter((key) => typeof key !== 'string' || !keys.includes(key)),
       columns: table.columns.filter(({ name }) => !keys.map(nameOf).includes(name)),
+    };
+  }
+  const [from = '', to = ''] = keys;
+  if (action === 'rename-column') {
+    return {
+      ...table,
+      shape: table.shape.map((key) => (key === from ? to : key)),
+      columns: table.columns.map((column) => (column.name === nameOf(from) ? { ...column, name: nameOf(to) } : column)),
     };
   }
   if (action !== 'add-column') return table;
@@ -47,43 +63,78 @@ function reshaped<Table extends Pick<Asset, 'shape' | 'columns'>>(
   return { ...table, shape: [...table.shape, ...added], columns };
 }
 
+/** The keys of the columns that its target must have. */
+function writtenColumns({ action, columns = [], guarded }: SqlStatement): readonly string[] {
+  if (guarded || action === 'add-column') return [];
+  return action === 'rename-column' ? columns.slice(0, 1) : columns;
+}
+
 class HookAnalysis {
   readonly faults: Problem[] = [];
   readonly tables: (readonly [string, number])[] = [];
+  /** Its table as the statements so far leave it. */
+  private own: Asset | undefined;
+  private readonly earlier: Statement[] = [];
 
   constructor(
     private readonly renderer: Renderer,
     private readonly warehouse: Warehouse,
     private readonly node: Node,
-    private own: Asset | undefined,
-  ) {}
+    private readonly built: Asset | undefined,
+  ) {
+    this.own = built;
+  }
 
   statement(when: Hook['when'], written: SqlStatement): Statement {
     const { node } = this;
-    const { text, action, columns, query } = written;
+    const { dialect } = node.project.settings;
+    if (when !== this.earlier.at(-1)?.when) this.own = this.built;
+    const { query, check, target: _, ...facts } = written;
     const target = this.targetOf(written);
-    const sql = query === undefined ? undefined : renderedSql(query, [0, node.location.line]);
-    const analysis = sql && analyseFor(this.renderer, this.warehouse, node, sql, this.own).analysis;
+    const [analysis, checked] = [query, check].map((sql) =>
+      sql === undefined
+        ? undefined
+        : analyseFor(this.renderer, this.warehouse, node, renderedSql(sql, [0, node.location.line]), this.own).analysis,
+    );
+    const issues = [
+      ...[analysis, checked]
+        .flatMap((each) => each?.issues ?? [])
+        .filter(({ severity, code }) => severity === 'fault' && SQL_FAULTS.includes(code)),
+      ...this.writeIssues(when, written, target),
+    ];
+    for (const issue of issues) if (!this.mayBeProvided(issue)) this.fault(issue);
+    const needs = [
+      ...[analysis, checked].flatMap((each) => (each?.plan ? columnsRead(each.plan, node.id) : [])),
+      ...(target === node.id ? writtenColumns(written).map((key) => displayName(key, dialect)) : []),
+      ...issues.flatMap(({ column, assets }) => (column !== undefined && assets?.includes(node.id) ? [column] : [])),
+    ];
     const read = analysis?.tables.map(([id]) => id) ?? [];
     const statement = {
       when,
-      text,
-      action,
+      ...facts,
       ...(target !== undefined && { target }),
-      ...(columns && { columns }),
       ...(analysis?.plan && { plan: analysis.plan }),
       ...(analysis?.plan && isClosed(analysis.shape) && { width: analysis.shape.length }),
-      mentions: [...new Set([...read, ...this.namedIn(text)])],
+      ...(needs.length > 0 && { needs: [...new Set(needs)] }),
+      mentions: [...new Set([...read, ...this.namedIn(written.text)])],
     };
     this.tables.push(...(analysis?.tables.filter(([id]) => id !== target) ?? []));
-    for (const issue of analysis?.issues ?? [])
-      if (issue.severity === 'fault' && SQL_FAULTS.includes(issue.code)) this.fault(issue);
-    this.checkWrite(statement);
-    if (this.own) this.own = reshaped(node, this.own, statement);
+    if (this.own && target === node.id) this.own = reshaped(this.own, statement, dialect);
+    this.earlier.push(statement);
     return statement;
   }
 
-  fault(issue: Omit<Problem, 'file' | 'line' | 'severity'>): void {
+  /** An earlier statement may have made the column, or declared a variable of that name. */
+  private mayBeProvided({ column, assets = [] }: Pick<Problem, 'column' | 'assets'>): boolean {
+    if (column === undefined) return false;
+    return this.earlier.some((each) => {
+      const { action, target = '', text } = each;
+      if (action === 'unknown') return wordsIn(text).some((word) => sameName(word, column));
+      return assets.includes(target) && reshapes(each) && (target !== this.node.id || action === 'create');
+    });
+  }
+
+  fault(issue: Fault): void {
     this.faults.push({ ...issue, ...this.node.location, severity: 'fault', message: `A hook fails: ${issue.message}` });
   }
 
@@ -106,30 +157,30 @@ class HookAnalysis {
       .map(({ id }) => id);
   }
 
-  private checkWrite({ action, target, columns, width, text }: Statement): void {
-    const { dialect } = this.node.project.settings;
-    const table = target === this.own?.id ? this.own : this.warehouse.built.get(target ?? '');
-    const expected = columns?.length ?? (table && isClosed(table.shape) ? table.shape.length : undefined);
-    // Postgres fills the columns that a short row leaves out.
-    const isWrong = expected !== undefined && width !== undefined && (columns ? width !== expected : width > expected);
-    if (action === 'insert' && isWrong) {
-      const message = `It inserts ${width} values into ${expected} columns.`;
-      this.fault({ code: 'unbalanced-insert', message, fix: 'Name the same columns on both sides.' });
+  private writeIssues(when: Hook['when'], written: SqlStatement, target = ''): Fault[] {
+    const table = target === this.own?.id ? this.own : this.warehouse.built.get(target);
+    if (!table) return [];
+    const nameOf = (key: string) => displayName(key, this.node.project.settings.dialect);
+    const { action, guarded, columns = [] } = written;
+    if (action === 'add-column' && !guarded && when === 'after' && table === this.own) {
+      return columns
+        .filter((key) => table.shape.includes(key))
+        .map((key) => ({
+          code: 'duplicate-column',
+          message: `It adds \`${nameOf(key)}\`, which \`${table.name}\` has already.`,
+          fix: 'Rename the column, or change the hook.',
+        }));
     }
-    const mustExist =
-      action === 'insert' || action === 'update' || (action === 'drop-column' && !/\bif exists\b/i.test(text));
-    for (const key of table && mustExist ? (columns ?? []) : []) {
-      const column = displayName(key, dialect);
-      if (!table || !lacks(table, column)) continue;
-      const message = `Column \`${column}\` does not exist in \`${table.name}\`.`;
-      this.fault({
+    return writtenColumns(written)
+      .map(nameOf)
+      .filter((column) => lacks(table, column))
+      .map((column) => ({
         code: 'missing-column',
-        message,
+        message: `Column \`${column}\` does not exist in \`${table.name}\`.`,
         fix: 'Restore the column, or change the hook.',
         column,
         assets: [table.id],
-      });
-    }
+      }));
   }
 }
 
@@ -163,9 +214,11 @@ export function analyseHooks(
   if (rendered.unrendered || own?.status === 'partial') analysis.faults.length = 0;
   for (const fault of rendered.faults) analysis.fault(fault);
   const { unrendered: reason, uses: digest, variables } = rendered;
+  const outsideTransaction = written.filter((hook) => hook.outsideTransaction).map(({ sql }) => sql);
   return {
     hooks: {
       templates: written.map(({ sql }) => sql),
+      ...(outsideTransaction.length > 0 && { outsideTransaction }),
       statements,
       variables,
       ...(reason && { unrendered: { reason, digest } }),
@@ -181,12 +234,16 @@ export function analyseHooks(
 export function withHookEffects(node: Node, parents: readonly Node[], body: Body, analysed: AnalysedHooks): Body {
   const { hooks, faults, tables, uses } = analysed;
   const afterwards = hooks.statements.filter(({ when }) => when === 'after');
-  const table = afterwards.reduce((so, statement) => reshaped(node, so, statement), body);
-  const mayAddColumns = afterwards.some(
-    ({ action, mentions, text }) =>
-      (action === 'unknown' || action === 'alter') &&
-      mentions.includes(node.id) &&
-      /\b(add|rename) column\b/i.test(text),
+  const table = afterwards
+    .filter(({ target }) => target === node.id)
+    .reduce((so, statement) => reshaped(so, statement, node.project.settings.dialect), body);
+  const mayAddColumns = afterwards.some(({ action, target, guarded, mentions, text }) =>
+    action === 'create'
+      ? target === node.id && !guarded
+      : // The statement may be inside a string or a block, where it is not read.
+        (action === 'unknown' || action === 'alter') &&
+        mentions.includes(node.id) &&
+        /\b(add|rename) column\b/i.test(text),
   );
   const others = tables.map(([id]) => id).filter((id) => id !== node.id && !parents.some((parent) => parent.id === id));
   return {

@@ -2,10 +2,14 @@
 import {
   type Asset,
   type Build,
+  type Estate,
   inferredTypes,
   inputsOf,
+  lacks,
   type Problem,
   relationOf,
+  reshapes,
+  type Statement,
   strategyOf,
 } from '../../estate/index.js';
 import {
@@ -14,9 +18,11 @@ import {
   columnsRead,
   type DialectName,
   displayName,
+  plannedShape,
   type Shape,
 } from '../../sql/index.js';
 import { isClosed, namedKeys } from './declared-columns.js';
+import { reshaped } from './hooks.js';
 
 /** What a run does about a column that only the query has, and one that only the table has. */
 interface Policy {
@@ -80,11 +86,6 @@ function seedPolicy({ definition, shape, settings }: Asset, table: Asset, dialec
 
 function policyOf(asset: Asset, table: Asset, build: Build, dialect: DialectName): Policy | undefined {
   const { kind } = asset;
-  const isRemade = asset.hooks?.statements.some(
-    ({ action, target, text }) =>
-      action === 'replace' && target === asset.id && /^(drop|create or replace)\b/i.test(text),
-  );
-  if (isRemade) return undefined;
   if (kind === 'snapshot') return { added: 'appended', removed: 'kept', positional: false, cause: '' };
   if (build.fullRefresh === true) return undefined;
   if (kind === 'seed') return seedPolicy(asset, table, dialect);
@@ -109,21 +110,49 @@ const keysIn = (shape: Shape): string[] => shape.filter((key) => typeof key === 
 const onlyIn = (shape: Shape, other: Shape): string[] =>
   isClosed(other) || !isClosed(shape) ? keysIn(shape).filter((key) => !namedKeys(other).includes(key)) : [];
 
+/** The columns that a run on an existing table selects. */
+function selectedBy({ definition, shape }: Asset): Shape {
+  const plan = definition.kind === 'query' && !definition.adaptive ? definition.incremental?.plan : undefined;
+  const later = plan === undefined ? shape : plannedShape(plan);
+  return isClosed(later) && isClosed(shape) ? later : shape;
+}
+
+/** The columns that a star over an unknown table now leaves out. */
+const newlyExcluded = (asset: Asset, table: Asset): string[] =>
+  asset.shape
+    .flatMap((key) => (typeof key === 'string' ? [] : key.absent))
+    .filter((key) => lacks(asset, key) && !lacks(table, key));
+
+const ownStatements = ({ id, hooks }: Asset): Statement[] =>
+  hooks?.statements.filter(({ target }) => target === id) ?? [];
+
+const STAR_OPERAND = /\b(?:union|except|intersect|minus)(?:\s+(?:all|distinct))?[\s(]+select\s+\*\s+from\s+([^\s)]+)/gi;
+
 class NextRun {
   readonly added: readonly string[];
   readonly removed: readonly string[];
+  /** What a fresh build has and the table lacks, whether or not this run selects it. */
+  private readonly absent: readonly string[];
   readonly problems: Problem[] = [];
 
+  /** `table` is `before` as the statements that run first leave it. */
   constructor(
     private readonly asset: Asset,
+    before: Asset,
     private readonly table: Asset,
     private readonly dialect: DialectName,
   ) {
-    const hooked = (asset.hooks?.statements ?? [])
-      .filter(({ when, action, target }) => when === 'before' && action === 'add-column' && target === asset.id)
+    const hooked = [before, asset]
+      .flatMap(ownStatements)
+      .filter(({ when, action }) => when === 'after' && action.endsWith('-column'))
       .flatMap(({ columns = [] }) => columns);
-    this.added = onlyIn(asset.shape, table.shape).filter((key) => !hooked.includes(key));
-    this.removed = isClosed(asset.shape) ? onlyIn(table.shape, asset.shape) : [];
+    const [was, is] = [selectedBy(before), selectedBy(asset)];
+    // Where the base's two branches differ already, the difference is not this change's.
+    const settled = [...hooked, ...onlyIn(was, before.shape), ...onlyIn(before.shape, was)];
+    const unsettled = (keys: readonly string[]) => [...new Set(keys)].filter((key) => !settled.includes(key));
+    this.added = unsettled(onlyIn(is, table.shape));
+    this.removed = unsettled(isClosed(is) ? onlyIn(table.shape, is) : newlyExcluded(asset, table));
+    this.absent = unsettled(onlyIn(asset.shape, table.shape));
   }
 
   name(key: string): string {
@@ -134,16 +163,25 @@ class NextRun {
     return keys.map((key) => `\`${this.name(key)}\``).join(', ');
   }
 
-  private report(message: string, severity: Problem['severity'] = 'fault'): void {
-    this.problems.push({ ...this.asset.location, severity, code: 'schema-change', message });
+  private report(message: string, severity: Problem['severity'] = 'fault', fix?: string): void {
+    this.problems.push({ ...this.asset.location, severity, code: 'schema-change', message, ...(fix && { fix }) });
   }
 
-  checkColumns({ added, removed, cause }: Policy): void {
+  checkColumns({ added, removed, positional, cause }: Policy): void {
+    const { shape, kind } = this.asset;
+    const [gained, lost] = [added === 'fails' ? this.added : [], removed === 'fails' ? this.removed : []];
     const changes = [
-      ...(added === 'fails' && this.added.length > 0 ? [`gains ${this.quoted(this.added)}`] : []),
-      ...(removed === 'fails' && this.removed.length > 0 ? [`loses ${this.quoted(this.removed)}`] : []),
+      ...(gained.length > 0 ? [`gains ${this.quoted(gained)}, which its table lacks`] : []),
+      ...(lost.length > 0 ? [`loses ${this.quoted(lost)}`] : []),
     ];
-    if (changes.length > 0) this.report(`It ${changes.join(' and ')}, and ${cause}.`);
+    const branchesDiffer = gained.some((key) => !shape.includes(key)) || lost.some((key) => shape.includes(key));
+    const fix = branchesDiffer ? 'Select the same columns with and without `is_incremental()`.' : undefined;
+    if (changes.length > 0) this.report(`It ${changes.join(', and ')}, and ${cause}.`, 'fault', fix);
+    else if (positional && added === 'ignored' && kind !== 'seed' && this.added.length > 0)
+      this.report(
+        `It gains ${this.quoted(this.added)}, which its table lacks, and its strategy may write by position.`,
+        'gap',
+      );
     const [was, is] = [this.table, this.asset].map(({ shape }) => isClosed(shape));
     const otherTable = String(inputsOf(this.table)) !== String(inputsOf(this.asset));
     if (removed === 'fails' && (was !== is || (!is && otherTable)))
@@ -171,12 +209,30 @@ class NextRun {
     const needed = merged ? [...uniqueKey, ...[updated].flat().filter((name) => typeof name === 'string')] : [];
     for (const column of needed.flatMap((sql) => columnsInExpression(sql, dialect) ?? []).filter(isNew))
       this.report(`dbt matches or updates its rows by \`${column}\`, which its table does not have yet.`);
-    for (const column of snapshot?.metaColumns.filter((name) => isNew(this.name(columnKey(name, dialect)))) ?? [])
-      this.report(`Its table has no \`${column}\`, and dbt does not add that column to a snapshot.`);
+    const meta = (snapshot?.metaColumns ?? [])
+      .map((name) => columnKey(name, dialect))
+      .filter((key) => isNew(this.name(key)));
+    if (meta.length > 0) this.report(`Its table lacks ${this.quoted(meta)}, which dbt does not add to a snapshot.`);
+    const predicates = merged ? `${dataConfig.incremental_predicates ?? ''} ${dataConfig.predicates ?? ''}` : '';
+    for (const [, alias = '', word = ''] of predicates.toLowerCase().matchAll(/(\w+\.)?(\w+)/g)) {
+      // A bare name may be found among the new rows.
+      if (isNew(word) && !alias.includes('source'))
+        this.report(`Its predicates read \`${word}\`, which its table does not have yet.`, alias ? 'fault' : 'gap');
+    }
 
     const { definition } = asset;
     if (definition.kind !== 'query' || !definition.incremental?.plan || definition.adaptive) return;
     const { plan, sql } = definition.incremental;
+    const isOwn = (name = '') =>
+      `.${asset.relation}`.toLowerCase().endsWith(`.${name.replace(/["`]/g, '').toLowerCase()}`);
+    const [was, is] = [this.table.shape, asset.shape];
+    if (
+      isClosed(was) &&
+      isClosed(is) &&
+      was.length !== is.length &&
+      [...sql.matchAll(STAR_OPERAND)].some(([, name]) => isOwn(name))
+    )
+      return this.report(`It combines ${is.length} columns with all those of its own table, which has ${was.length}.`);
     for (const column of columnsRead(plan, asset.id).filter(isNew)) {
       // A bare name in a subquery may fall back on the outer query's column, unless it is aggregated.
       const isCertain = new RegExp(`(\\.|\\b(max|min)\\s*\\([^)]*)\\W?\\b${column.replace(/\W/g, '.')}\\b`, 'i').test(
@@ -189,11 +245,36 @@ class NextRun {
     }
   }
 
+  private missingAfter({ added }: Policy): readonly string[] {
+    return this.absent.filter((key) => added === 'ignored' || !this.added.includes(key));
+  }
+
+  checkHooks(policy: Policy): void {
+    for (const { when, needs = [] } of this.asset.hooks?.statements ?? []) {
+      const missing = (when === 'before' ? this.absent : this.missingAfter(policy)).filter((key) =>
+        needs.includes(this.name(key)),
+      );
+      if (missing.length > 0) this.report(`A hook needs ${this.quoted(missing)}, which its table does not have yet.`);
+    }
+  }
+
+  /** Where something that we do not follow may alter the table, nothing is certain. */
+  doubt(policy: Policy, reason: string): Problem[] {
+    const missing = this.missingAfter(policy);
+    if (missing.length > 0) this.report(`An ordinary run does not add ${this.quoted(missing)} to its table.`);
+    return this.problems.map((problem) => ({
+      ...problem,
+      severity: 'gap',
+      message: `${problem.message} But ${reason}.`,
+    }));
+  }
+
   /** The table's columns after the run. One that fails leaves it as a refresh would, so that nothing else is blamed. */
-  shapeAfter({ added, removed }: Policy): Shape {
+  shapeAfter(policy: Policy): Shape {
+    const { removed } = policy;
     const { asset, table } = this;
     if (this.problems.some(({ severity }) => severity === 'fault')) return asset.shape;
-    const missing = added === 'ignored' ? this.added : [];
+    const missing = this.missingAfter(policy);
     if (!isClosed(table.shape) || !isClosed(asset.shape)) {
       return asset.shape
         .filter((key) => typeof key !== 'string' || !missing.includes(key))
@@ -204,18 +285,84 @@ class NextRun {
   }
 }
 
-/** `asset` as the next ordinary run leaves it; the same object where that is what a fresh build gives. */
-export function onStoredTable(asset: Asset, stored: ReadonlyMap<string, Asset>, dialect: DialectName): Asset {
-  const table = stored.get(relationOf(asset));
-  const policy = table && asset.build && policyOf(asset, table, asset.build, dialect);
-  if (!table || !policy || !asset.build || table === asset) return asset;
-  // Where either side was not fully analysed, a change that reaches it is unknown already.
-  if (table.status !== 'complete' || asset.status !== 'complete') return asset;
+/** The statements, other than a node's own, that may change the columns of a table. */
+export interface Migrations {
+  /** Those that run before any node. */
+  readonly first: readonly Statement[];
+  readonly others: readonly Statement[];
+}
 
-  const run = new NextRun(asset, table, dialect);
+export function migrationsIn({ operations, assets }: Estate): Migrations {
+  const ofProject = operations.flatMap(({ hooks }) => hooks.statements);
+  const ofNodes = assets.flatMap(({ id, hooks }) => hooks?.statements.filter(({ target }) => target !== id) ?? []);
+  return { first: ofProject.filter(({ when }) => when === 'before'), others: ofNodes.filter(reshapes) };
+}
+
+/** The macros of a project that take over how dbt writes into a table that it has. */
+const WRITERS = /materialization_|incremental_|schema_changes|sync_column|merge_sql|csv_/;
+
+/** Why the table may not be as we take it to be, or not be written as dbt would. */
+function doubtAbout(
+  { id, build, relation }: Asset,
+  early: readonly Statement[],
+  { others }: Migrations,
+): string | undefined {
+  const macro = Object.keys(build?.machinery ?? {}).find((name) => WRITERS.test(name));
+  if (macro) return `the project's macro \`${macro}\` may deal with that`;
+  const name = relation.slice(relation.lastIndexOf('.') + 1).toLowerCase();
+  const mayAlter = ({ action, target, text }: Statement) =>
+    action === 'alter'
+      ? target === id
+      : action === 'unknown' &&
+        text
+          .toLowerCase()
+          .split(/[^\w$]+/)
+          .includes(name);
+  return early.some(mayAlter) || others.some(({ target }) => target === id)
+    ? 'a hook may alter that table first'
+    : undefined;
+}
+
+/** Without the faults of hooks that need a column which a fresh build lacks, but the table has when they run. */
+function withoutHookFaults(asset: Asset, tables: Readonly<Record<Statement['when'], Asset>>): Asset {
+  const problems = asset.problems.filter(({ code, column = '', assets }) => {
+    const needing = asset.hooks?.statements.filter(({ needs }) => needs?.includes(column)) ?? [];
+    const isOfHook = code === 'missing-column' && assets?.includes(asset.id) && needing.length > 0;
+    return !isOfHook || needing.some(({ when }) => lacks(tables[when], column));
+  });
+  if (problems.length === asset.problems.length) return asset;
+  return { ...asset, problems, status: problems.length === 0 ? 'complete' : asset.status };
+}
+
+/** `fresh` as the next ordinary run leaves it; the same object where that is what a fresh build gives. */
+export function onStoredTable(
+  fresh: Asset,
+  stored: ReadonlyMap<string, Asset>,
+  migrations: Migrations,
+  dialect: DialectName,
+): Asset {
+  const before = stored.get(relationOf(fresh));
+  const { build } = fresh;
+  if (!before || !build || before === fresh) return fresh;
+  const early = [...migrations.first, ...(fresh.hooks?.statements.filter(({ when }) => when === 'before') ?? [])];
+  const changes = early.filter((statement) => statement.target === fresh.id && reshapes(statement));
+  const table = changes.reduce((so, statement) => reshaped(so, statement, dialect), before);
+  const isRemade = [...changes, ...ownStatements(fresh)].some(
+    (each) => reshapes(each) && !each.action.endsWith('-column'),
+  );
+  const policy = isRemade ? undefined : policyOf(fresh, table, build, dialect);
+  const asset = withoutHookFaults(fresh, { before, after: policy?.removed === 'kept' ? table : fresh });
+  // Where either side was not fully analysed, a change that reaches it is unknown already.
+  if (!policy || table.status !== 'complete' || asset.status !== 'complete') return asset;
+
+  const run = new NextRun(asset, before, table, dialect);
   run.checkColumns(policy);
   run.checkTypes(policy);
-  run.checkReads(policy, asset.build);
+  run.checkReads(policy, build);
+  run.checkHooks(policy);
+  const reason = doubtAbout(asset, early, migrations);
+  const doubts = reason ? run.doubt(policy, reason) : [];
+  if (doubts.length > 0) return { ...asset, problems: doubts, stored: { selected: asset.shape, unsettled: [] } };
   const shape = run.shapeAfter(policy);
   const displaced = policy.positional
     ? keysIn(shape).filter((key) => asset.shape.indexOf(key) !== shape.indexOf(key))

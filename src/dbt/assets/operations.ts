@@ -1,10 +1,11 @@
 /** The SQL that dbt runs for a whole project: its hooks, and its functions. */
 import { posix } from 'node:path';
-import type { Hooks, Operation, Problem } from '../../estate/index.js';
+import type { Hooks, Operation, Problem, Variable } from '../../estate/index.js';
 import { columnKey, displayName, normaliseSql } from '../../sql/index.js';
 import { digestOf } from '../cache/digest.js';
-import { INSPECTORS } from '../context/reach.js';
+import { INSPECTORS, jinjaWordsIn, reachOf } from '../context/reach.js';
 import { withHooks } from '../passes/hooks.js';
+import { attributeOf } from '../passes/node-facts.js';
 import { parseNodes, unnamed } from '../passes/parse.js';
 import type { Renderer } from '../passes/renderer.js';
 import { ProjectConfig } from '../project/config.js';
@@ -64,10 +65,11 @@ class OperationBuilder implements Operations {
   addHook(project: Project, member: Member, key: string): void {
     const written = member.settings[key];
     const location = { file: member.file, line: lineOf(written) };
+    const isFirst = key === 'on-run-start';
     const parsed = {
       ...declared(project, member, 'operation', key),
       location,
-      config: { 'post-hook': listOf(written), materialized: 'operation' },
+      config: { [isFirst ? 'pre-hook' : 'post-hook']: listOf(written), materialized: 'operation' },
       references: [],
       problems: [],
       uses: [],
@@ -76,11 +78,36 @@ class OperationBuilder implements Operations {
     const analysed = analyseHooks(this.renderer, this.warehouse, node);
     if (!analysed) return;
     this.nodes.push(node);
-    this.operations.push({ ...location, name: `the ${key} of ${member.name}`, hooks: analysed.hooks });
+    const variables = [...analysed.hooks.variables, ...this.readOfResults(node, analysed.hooks)];
+    this.operations.push({
+      ...location,
+      name: `the ${key} of ${member.name}`,
+      hooks: { ...analysed.hooks, variables },
+    });
+    // It runs before any model, on the columns that the last run left.
+    const faults = analysed.faults.map((fault): Problem =>
+      isFirst && fault.code === 'missing-column' ? { ...fault, severity: 'gap' } : fault,
+    );
     const dangling = node.references.flatMap((reference) =>
       this.warehouse.registry.check(node, reference, member.file),
     );
-    if (member.editable) this.problems.push(...analysed.faults, ...dangling);
+    if (member.editable) this.problems.push(...faults, ...dangling);
+  }
+
+  /** A loop over `results` is not run here, but may read the `meta` or tags of any node. */
+  private readOfResults({ project, member }: Node, { templates }: Hooks): Variable[] {
+    const reach = reachOf(project, member);
+    const words = jinjaWordsIn(templates.join(' ')).join(' ');
+    const macros = reach.macros(words).filter(({ packageName }) => !INSPECTORS.has(packageName));
+    if (![words, ...macros.map(({ source }) => source)].some((text) => /\bresults\b/.test(text))) return [];
+    const nodes = this.warehouse.registry.nodes.filter((node) => node.project === project && node.kind !== 'source');
+    return reach.describing(`${words} model`).flatMap((attribute) =>
+      nodes.map((node) => ({
+        name: `the \`${attribute}\` of \`${node.name}\``,
+        digest: digestOf(node.id, attribute, attributeOf(node, attribute)),
+        counts: 'edit' as const,
+      })),
+    );
   }
 
   async addFunction(

@@ -92,6 +92,7 @@ function genericTest(context: ProjectContext, node: Node, test: Written, locatio
     id: testId(test, name, node, member.name) + node.id.slice(node.uniqueId.length),
     kind: 'test',
     type: test.name,
+    ...(typeof config.severity === 'string' && config.severity.toLowerCase() === 'warn' && { warns: true as const }),
     name,
     location,
     evidence: 'declared',

@@ -13,6 +13,7 @@ import type { Renderer, Traced } from './renderer.js';
 export interface Hook {
   readonly when: 'before' | 'after';
   readonly sql: string;
+  readonly outsideTransaction?: true;
 }
 
 export interface RenderedHooks {
@@ -34,9 +35,11 @@ const CERTAIN = ['undefined-macro', 'invalid-jinja', 'missing-ref'];
 
 export function hooksOf({ config }: Parsed): Hook[] {
   const under = (key: string, when: Hook['when']) =>
-    listOf(config[key])
-      .flatMap((hook) => textOf(hook) ?? textOf(dataOf(hook).sql) ?? [])
-      .map((sql) => ({ when, sql }));
+    listOf(config[key]).flatMap((hook): Hook[] => {
+      const sql = textOf(hook) ?? textOf(dataOf(hook).sql);
+      if (sql === undefined) return [];
+      return [{ when, sql, ...(dataOf(hook).transaction === false && { outsideTransaction: true }) }];
+    });
   return [...under('pre-hook', 'before'), ...under('post-hook', 'after')];
 }
 
