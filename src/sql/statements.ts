@@ -111,7 +111,8 @@ class Clauses {
   /** Past a name or a path, which has no space in it. */
   nameEnd(from: number): number {
     let at = from + 1;
-    while (this.tokens[at]?.start === this.tokens[at - 1]?.end && !['(', ')', ','].includes(this.key(at))) at++;
+    const touches = () => at < this.end && this.tokens[at]?.start === this.tokens[at - 1]?.end;
+    while (touches() && !['(', ')', ','].includes(this.key(at))) at++;
     return Math.min(at, this.end);
   }
 

@@ -175,3 +175,46 @@ describe('functions', () => {
     ]);
   });
 });
+
+describe('a hook and the table that it finds', () => {
+  const [WIDER, SWAPPED] = ['loan_id, days, fine, member_id', 'loan_id, fine, days'];
+  const other = (hook) => ({ 'models/z.sql': x(hook)['models/x.sql'] });
+
+  test.each([
+    ['insert into {{ this }} values (0, 0, 0)', WIDER, 'breaking'],
+    ['insert into {{ this }} values (0, 1, 2)', SWAPPED, 'changes-data'],
+    ['insert overwrite into audit.log select * from {{ this }}', WIDER, 'breaking'],
+    ['copy into {{ this }} from @files', WIDER, 'changes-data'],
+    ['copy into @files from {{ this }}', 'member_id, loan_id, days, fine', 'changes-data'],
+    ['alter table {{ this }} add column member_id int', WIDER, 'breaking'],
+    ['alter table {{ this }} alter column days set not null', 'loan_id', 'breaking'],
+    ['merge into a.b using {{ this }} t on b.id = t.days when matched then delete', 'loan_id', 'breaking'],
+  ])('%s with %s is %s', async (hook, columns, verdict) => {
+    expect((await impactOf(x(hook, columns), x(hook))).verdict).toBe(verdict);
+  });
+
+  test("another model's hook meets a change to its target", async () => {
+    const base = { ...x([]), ...other("insert into {{ ref('x') }} select * from {{ this }}") };
+    expect(summary(await impactOf(x([], WIDER), base)).z).toBe('fails');
+    expect(summary(await impactOf(x([], SWAPPED), base)).z).toBe('unknown');
+    expect(summary(await impactOf(x([], undefined, "materialized='view'"), base)).z).toBe('fails');
+  });
+
+  test.each([
+    'update {{ this }} set days = default',
+    'alter table {{ this }} rename days to age; update {{ this }} set age = 0',
+    'declare lo int; delete from {{ this }} where days < lo',
+  ])('%s does not fail', async (hook) => {
+    expect((await impactOf(x(hook), x([]))).verdict).toBe('changes-data');
+  });
+
+  test("a new model's hook that drops a table is not additive", async () => {
+    expect((await impactOf(x('drop table audit.log'))).verdict).toBe('changes-data');
+  });
+
+  test('a tag that a loop over the results reads is not inert', async () => {
+    const hook = project(`on-run-end: ["{% for r in results if 'b' in r.node.tags %}call f();{% endfor %}"]`);
+    const tagged = (tag) => x([], undefined, `tags=['${tag}']`);
+    expect((await impactOf(tagged('b'), { ...hook, ...tagged('a') })).verdict).toBe('unknown');
+  });
+});

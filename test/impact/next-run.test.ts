@@ -169,3 +169,44 @@ describe('microbatch', () => {
     expect(summary(await impactOf(change, { ...batched(), ...timed('days') })).ledger).toBe(effect);
   });
 });
+
+test('a test for nulls in an appended column is in doubt, unless it only warns', async () => {
+  const review = (test) =>
+    impactOf(
+      {
+        ...ledger('loan_id, fine', APPEND),
+        'models/p.yml': `models: [{ name: ledger, columns: [{ name: fine, tests: [${test}] }] }]`,
+      },
+      ledger('loan_id', APPEND),
+    );
+  expect((await review('not_null')).problems).toMatchObject([{ code: 'unfilled-column' }]);
+  expect((await review('{ not_null: { config: { severity: warn } } }')).verdict).toBe('additive');
+});
+
+test('the incremental branch decides what a run selects', async () => {
+  const base = ledger('loan_id, fine');
+  const lost = await impactOf(ledger('loan_id {% if not is_incremental() %}, fine{% endif %}'), base);
+  expect([lost.verdict, lost.deployment.commands]).toEqual(['breaking', []]);
+  const kept = await impactOf(ledger('loan_id {% if is_incremental() %}, fine{% endif %}'), base);
+  expect(kept.verdict).toBe('changes-data');
+});
+
+test('hooks meet the stored table, and may migrate it', async () => {
+  const hook = "post_hook='update {{ this }} set fine = 0'";
+  expect((await impactOf(ledger('loan_id, fine', hook), ledger('loan_id'))).verdict).toBe('breaking');
+  const drop = "pre_hook='alter table {{ this }} drop column if exists fine'";
+  expect((await impactOf(ledger('loan_id', drop), ledger('loan_id, fine'))).verdict).toBe('changes-data');
+});
+
+test('a reader cannot undo a swap of stored columns', async () => {
+  const impact = await impactOf(
+    { ...ledger('loan_id, days as b, fine as a'), ...reader('b as v') },
+    { ...ledger('loan_id, days as a, fine as b'), ...reader('a as v') },
+  );
+  expect(summary(impact).report).toBe('~v');
+});
+
+test('the command refreshes what the fix names', async () => {
+  const { deployment } = await impactOf({ 'seeds/members.csv': 'member_id,branch\nm1,north\n2,south\n' });
+  expect(deployment.commands).toEqual(['dbt build --select members --full-refresh']);
+});

@@ -45,3 +45,16 @@ test('text that cannot be split is one unknown statement', () => {
     { text: "select 'open; grant", action: 'unknown' },
   ]);
 });
+
+test.each(['truncate', 'merge into', 'analyze', 'grant reader to bob', 'insert into', 'copy t', 'comment on table'])(
+  '`%s` is read to its end, though it names no table there',
+  (sql) => expect(readStatements(sql, 'postgres')).toMatchObject([{ text: sql }]),
+);
+
+test.each([
+  ['insert overwrite into t select 1', { action: 'overwrite', positional: true }],
+  ['merge into t using u on t.a = u.a when not matched then insert', { action: 'merge', positional: true }],
+  ['alter table t rename a to b', { action: 'rename-column', columns: ['a', 'b'] }],
+  ['grant select (a) on t to r', { action: 'grant', target: 't', check: 'select 1 as keyed from t order by a' }],
+  ['grant select t r', { action: 'unknown' }],
+])('%s', (sql, facts) => expect(readStatements(sql, 'postgres')).toMatchObject([facts]));
