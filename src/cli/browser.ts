@@ -25,6 +25,6 @@ export async function openInBrowser(url: string): Promise<void> {
   const { default: open } = await import('open');
   // The browser inherits the environment.
   withdrawSecrets();
-  const apologise = () => warn('Could not open a browser. Go to the address above.');
-  await open(url).then((browser) => browser.once('error', apologise), apologise);
+  const onFailure = () => warn('Could not open a browser. Go to the address above.');
+  await open(url).then((browser) => browser.once('error', onFailure), onFailure);
 }

@@ -1,7 +1,7 @@
-import type { Progress } from '../sandbox/protocol.js';
+import type { AnalysisProgress } from '../sandbox/protocol.js';
 
 interface ProgressLine {
-  readonly update: (progress: Progress) => void;
+  readonly update: (progress: AnalysisProgress) => void;
   readonly clear: () => void;
 }
 

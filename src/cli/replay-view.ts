@@ -2,6 +2,7 @@ import picocolors from 'picocolors';
 import { VERDICTS } from '../impact/impact.js';
 import { COMMENT_MARKER, oneLine, renderComment, renderTerminal, toMarkdown } from '../report/index.js';
 import { counted } from '../report/text.js';
+import { iso, isoDay } from '../runtime/iso.js';
 import { MAX_COMMITS, type Replay, type ReplayedChange } from '../setup/index.js';
 import type { Format } from './options.js';
 
@@ -11,8 +12,6 @@ const ENDS = {
   limit: `Only the last ${counted(MAX_COMMITS, 'commit')} were looked at.`,
 };
 
-const iso = (time: number): string => new Date(time).toISOString();
-
 const inline = (text: string, format: Format): string =>
   format === 'markdown' ? toMarkdown(text, false) : oneLine(text);
 
@@ -20,7 +19,7 @@ export function renderChange(change: ReplayedChange, format: Format, colour: boo
   const { base, head, commits, pullRequest, title, author, time } = change;
   const name = inline(`${pullRequest === undefined ? head.slice(0, 7) : `#${pullRequest}`} ${title}`, format);
   const heading = format === 'markdown' ? `## ${name}\n` : picocolors.createColors(colour).bold(`━━ ${name}`);
-  const landed = `${author}, ${iso(time).slice(0, 10)}${commits > 1 ? `, ${commits} commits rebased together` : ''}.`;
+  const landed = `${author}, ${isoDay(time)}${commits > 1 ? `, ${commits} commits rebased together` : ''}.`;
   if ('notAnalysed' in change)
     return `${heading}\n${inline(`${landed} Not analysed: ${change.notAnalysed}`, format)}\n`;
   const context = { mergeBase: base, headSha: head };

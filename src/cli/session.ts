@@ -2,14 +2,14 @@ import { prepareDataDir } from '../project/data-dir.js';
 import type { Project } from '../project/project.js';
 import type { Workspace } from '../project/workspace.js';
 import { SandboxedAnalyser } from '../sandbox/analyser.js';
-import type { Progress } from '../sandbox/protocol.js';
+import type { AnalysisProgress } from '../sandbox/protocol.js';
 import type { CommonOptions, ProjectOptions } from './options.js';
 import { progressLine } from './progress.js';
 
 /** Opens no database. It starts the analysis process first, so that the two processes load their code side by side. */
 export async function inProject<T>(
   options: ProjectOptions,
-  work: (project: Project, onProgress: (progress: Progress) => void) => Promise<T>,
+  work: (project: Project, onProgress: (progress: AnalysisProgress) => void) => Promise<T>,
 ): Promise<T> {
   const dataDir = prepareDataDir(options.dataDir);
   const analyser = new SandboxedAnalyser(dataDir);

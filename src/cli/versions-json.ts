@@ -1,6 +1,5 @@
 import type { Commit, Version } from '../runtime/index.js';
-
-const iso = (time: number): string => new Date(time).toISOString();
+import { iso } from '../runtime/iso.js';
 
 export const commitJson = (commit: Commit) => ({ ...commit, time: iso(commit.time) });
 

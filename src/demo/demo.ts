@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import path from 'node:path';
 import type { Answer } from '../ask/index.js';
+import { replayedLogs } from '../connectors/datadog/index.js';
 import { LateFigures, observeReads, observeRuns, observeTables, Readers } from '../connectors/snowflake/index.js';
 import { InputError } from '../errors/input.js';
 import type { Catalogue } from '../explore/repositories/index.js';
@@ -12,18 +12,37 @@ import { openWorkspace, type Workspace } from '../project/workspace.js';
 import { ask } from '../questions/index.js';
 import { CheckoutPulls } from '../review/pulls/index.js';
 import { comparedImpact, type ComparedImpact, review } from '../review/review.js';
+import { HOUR, MINUTE } from '../runtime/durations.js';
+import { iso } from '../runtime/iso.js';
 import { Feeds, hasRuns, recordObservations } from '../store/index.js';
 import { exampleEvents } from './events.js';
-import { exampleLogs } from './logs.js';
 import { exampleQueryHistory } from './query-history.js';
 import { EXAMPLE_CHANGE, writeRepository } from './repository.js';
-import { EXAMPLE_NOW } from './schedule.js';
+import { DAYS, EXAMPLE_NOW, uuid } from './schedule.js';
+import path from 'node:path';
 
 interface Demo {
   readonly impact: ComparedImpact;
   /** The example repository, when it is kept. */
   readonly project?: string;
 }
+
+const LINES = ['Reading the Avro export', 'Copying into the warehouse', 'Load finished'];
+
+const logsOf = (service: string, day: number) =>
+  LINES.map((message, minutes) => ({
+    id: uuid(`${service} ${day} ${message}`),
+    type: 'log',
+    attributes: { timestamp: iso(day + 23 * HOUR + minutes * MINUTE), status: 'info', service, message },
+  }));
+
+const exampleLogs = replayedLogs(({ filter: { query, from, to } }) => {
+  const [, service] = /^service:(\w+_ingest) /.exec(query) ?? [];
+  const data = (service ? DAYS.flatMap((day) => logsOf(service, day)) : [])
+    .filter(({ attributes: { timestamp } }) => timestamp >= iso(Number(from)) && timestamp <= iso(Number(to)))
+    .reverse();
+  return Promise.resolve({ data, meta: { status: 'done' } });
+});
 
 /** Its last morning, its own logs, and no language model. */
 const EXAMPLE_OPTIONS = { now: EXAMPLE_NOW, plugins: { logs: exampleLogs } };
@@ -49,9 +68,9 @@ async function loadExample(workspace: Workspace, project: string): Promise<void>
   await new Feeds(store).succeeded('openlineage', 0, EXAMPLE_NOW);
 }
 
-type Use<T> = (workspace: Workspace, project: string) => Promise<T>;
+type ExampleUse<T> = (workspace: Workspace, project: string) => Promise<T>;
 
-async function useExample<T>(folder: string, use: Use<T>): Promise<T> {
+async function useExample<T>(folder: string, use: ExampleUse<T>): Promise<T> {
   const workspace = await openWorkspace({ dataDir: folder });
   const { dataDir } = workspace;
   const project = path.join(dataDir, 'example');
@@ -71,7 +90,7 @@ async function useExample<T>(folder: string, use: Use<T>): Promise<T> {
 }
 
 /** The example is kept in `keepIn`; otherwise nothing is left behind. */
-async function withExample<T>(keepIn: string | undefined, use: Use<T>): Promise<T> {
+async function withExample<T>(keepIn: string | undefined, use: ExampleUse<T>): Promise<T> {
   if (keepIn) return useExample(keepIn, use);
   const folder = mkdtempSync(path.join(tmpdir(), 'callisto-demo-'));
   try {

@@ -15,14 +15,14 @@ const inWarehouse = (name: string) => ({
 const schemaOf = (names: string) => ({ schema: facet({ fields: names.split(' ').map((name) => ({ name })) }) });
 const written = (rowCount: number) => ({ outputStatistics: facet({ rowCount }) });
 
-interface Job {
+interface ExampleJob {
   readonly namespace: string;
   readonly name: string;
   readonly facets?: object;
 }
 
 function runEvents(
-  job: Job,
+  job: ExampleJob,
   start: number,
   seconds: number,
   datasets: { inputs: object[]; outputs: object[] },

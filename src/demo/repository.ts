@@ -15,7 +15,7 @@ export const EXAMPLE_CHANGE = {
 };
 
 /** One entry of merges.json: a merged pull request that replaces `from` with `to` in one file. */
-interface Merge {
+interface ExampleMerge {
   readonly at: string;
   readonly author: string;
   readonly subject: string;
@@ -36,7 +36,7 @@ export interface ExampleRepository {
   readonly change: ExampleCommit;
 }
 
-interface Draft extends Omit<ExampleCommit, 'sha'>, Pick<Merge, 'author' | 'subject'> {
+interface PlannedCommit extends Omit<ExampleCommit, 'sha'>, Pick<ExampleMerge, 'author' | 'subject'> {
   readonly branch: string;
 }
 
@@ -47,13 +47,15 @@ function filesIn(folder: string): [string, string][] {
     .map((file) => [file.replaceAll(path.sep, '/'), readFileSync(path.join(root, file), 'utf8').replaceAll('\r', '')]);
 }
 
-function drafts(): Draft[] {
+function plannedCommits(): PlannedCommit[] {
   let files = new Map(filesIn('base'));
   const first = { time: Date.parse('2025-09-01T09:00Z'), author: 'data platform', subject: 'Start the project', files };
-  const merges = (JSON.parse(readFileSync(path.join(FIXTURES, 'merges.json'), 'utf8')) as Merge[]).map((merge) => {
-    files = new Map(files).set(merge.file, (files.get(merge.file) ?? '').replace(merge.from, merge.to));
-    return { ...merge, time: Date.parse(merge.at), files };
-  });
+  const merges = (JSON.parse(readFileSync(path.join(FIXTURES, 'merges.json'), 'utf8')) as ExampleMerge[]).map(
+    (merge) => {
+      files = new Map(files).set(merge.file, (files.get(merge.file) ?? '').replace(merge.from, merge.to));
+      return { ...merge, time: Date.parse(merge.at), files };
+    },
+  );
   const change = { ...EXAMPLE_CHANGE, files: new Map([...files, ...filesIn('change')]) };
   return [...[first, ...merges].map((draft) => ({ ...draft, branch: 'main' })), change];
 }
@@ -61,7 +63,7 @@ function drafts(): Draft[] {
 const data = (text: string): string => `data ${Buffer.byteLength(text)}\n${text}`;
 
 /** In the language of `git fast-import`, which answers `get-mark` with the commit's hash. */
-function importOf({ branch, time, author, subject, files }: Draft, place: number): string[] {
+function importOf({ branch, time, author, subject, files }: PlannedCommit, place: number): string[] {
   return [
     `commit refs/heads/${branch}`,
     `mark :${place + 1}`,
@@ -76,7 +78,7 @@ function importOf({ branch, time, author, subject, files }: Draft, place: number
 /** Writes the example's history into an empty folder, with the change checked out. Its hashes are always the same. */
 export async function writeRepository(folder: string): Promise<ExampleRepository> {
   const git = (args: string[], input?: string) => runGit(folder, args, { input, isolated: true });
-  const planned = drafts();
+  const planned = plannedCommits();
   await git(['init', '--quiet', '--template=', `--initial-branch=${EXAMPLE_CHANGE.branch}`]);
   const hashes = (await git(['fast-import', '--quiet'], `${planned.flatMap(importOf).join('\n')}\n`)).split('\n');
   await git(['reset', '--quiet', '--hard']);

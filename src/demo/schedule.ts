@@ -23,12 +23,12 @@ export const wander = (figure: number, share: number, seed: string): number =>
 export const deployedAt = ({ main, change }: ExampleRepository, time: number): ExampleCommit =>
   main.findLast((commit) => commit.time <= time) ?? change;
 
-export interface Table {
+export interface ExampleTable {
   readonly rows: number;
   readonly bytes: number;
 }
 
-const table = (rows: number, bytesPerRow: number): Table => ({ rows, bytes: rows * bytesPerRow });
+const table = (rows: number, bytesPerRow: number): ExampleTable => ({ rows, bytes: rows * bytesPerRow });
 
 /** The example warehouse, by `schema.table`. */
 const TABLES = new Map([
@@ -50,7 +50,7 @@ const TABLES = new Map([
   ['mart.signups_by_region', table(800, 40)],
 ]);
 
-export function tableNamed(name: string): Table & { readonly name: string } {
+export function tableNamed(name: string): ExampleTable & { readonly name: string } {
   // A bare name is a model's, though a raw table may have it too.
   const found = [...TABLES].find(
     ([known]) => known === name || (known.endsWith(`.${name}`) && !known.startsWith('raw.')),

@@ -2,7 +2,7 @@ import type { Edge, Site, SiteColumn } from '../ask/index.js';
 import type { Links } from './links.js';
 import type { Direction, Link, Place } from './shapes.js';
 
-export interface ColumnPath {
+interface ColumnPath {
   readonly links: readonly Link[];
   readonly sites: readonly Site[];
   /** The ids of the nodes that it also passes through, and that were left out. */
@@ -10,10 +10,10 @@ export interface ColumnPath {
 }
 
 /** In each direction. More cannot be read on a screen. */
-const MOST_NODES = 20;
-const MOST_COLUMNS = 150;
+const MAX_NODES = 20;
+const MAX_COLUMNS = 150;
 /** Next to any one column, so that a wide union leaves room for the way to the sources. */
-const MOST_BRANCHES = 6;
+const MAX_BRANCHES = 6;
 
 const placeOf = ({ site, column }: SiteColumn): Place => ({ asset: site.node.asset, column });
 const keyOf = ({ site, column }: SiteColumn): string => JSON.stringify([site.node.asset, column?.toLowerCase()]);
@@ -31,13 +31,13 @@ async function follow(
   const seen = new Set([keyOf(start)]);
   const queue = [start];
   for (const here of queue) {
-    const room = Math.min(MOST_NODES, sites.size + MOST_BRANCHES);
+    const room = Math.min(MAX_NODES, sites.size + MAX_BRANCHES);
     const fits = ({ site: { node } }: Edge) => within?.has(node.asset) ?? (sites.has(node.asset) || sites.size < room);
     for (const edge of await all.edges(here, direction)) {
       const { site, column, via, evidence, job } = edge;
       if (direction === 'up' && via === 'rows') continue;
       const isNew = !seen.has(keyOf(edge));
-      if (isNew && (seen.size > MOST_COLUMNS || !fits(edge))) {
+      if (isNew && (seen.size > MAX_COLUMNS || !fits(edge))) {
         omitted.add(site.node.asset);
         continue;
       }

@@ -3,7 +3,7 @@ import { isBuilt, isEphemeral, queriesOf } from '../estate/index.js';
 import type { AssetDetail } from './shapes.js';
 import { siteOf, type View } from './view.js';
 
-/** A freshness check tells of no columns, so the newest sighting may not do. */
+/** A freshness check tells of no columns, so the newest sighting may not list them. */
 const SIGHTINGS_READ = 20;
 
 export const statusOf = ({ asset, key, mapped }: Site): AssetDetail['status'] =>

@@ -2,7 +2,7 @@ import { type Asset, type Estate, inputsOf } from '../estate/index.js';
 import { type Namespace, namespacesOf } from '../impact/index.js';
 import type { Match } from './shapes.js';
 
-export interface Entry extends Match {
+export interface DirectoryEntry extends Match {
   readonly columns: readonly string[];
   readonly inputs: number;
   readonly readers: number;
@@ -14,7 +14,7 @@ export interface Entry extends Match {
 
 /** Every name in an estate, without its SQL and edges, so that it is small enough to keep. */
 export interface Directory {
-  readonly entries: readonly Entry[];
+  readonly entries: readonly DirectoryEntry[];
   readonly namespaces: readonly Namespace[];
 }
 
@@ -26,7 +26,7 @@ export function directoryOf(estate: Estate): Directory {
     for (const id of inputs) readers.set(id, (readers.get(id) ?? 0) + 1);
     depths.set(asset.id, Math.max(0, ...inputs.map((id) => (depths.get(id) ?? 0) + 1)));
   }
-  const ofAsset = (asset: Asset): Entry => ({
+  const ofAsset = (asset: Asset): DirectoryEntry => ({
     asset: asset.id,
     name: asset.name,
     kind: asset.kind,
@@ -39,7 +39,7 @@ export function directoryOf(estate: Estate): Directory {
   });
   const consumers = estate.consumers
     .filter(({ kind }) => kind !== 'test')
-    .map(({ id, name, kind, type, reads }): Entry => {
+    .map(({ id, name, kind, type, reads }): DirectoryEntry => {
       return { asset: id, name, kind, type, columns: [], inputs: reads.length, readers: 0, depth: 0, isOwn: false };
     });
   return { entries: [...estate.assets.map(ofAsset), ...consumers], namespaces: namespacesOf(estate) };
@@ -48,7 +48,7 @@ export function directoryOf(estate: Estate): Directory {
 export const matchOf = ({ asset, name, kind, type, detail }: Match): Match => ({ asset, name, kind, type, detail });
 
 /** The repository's own models, or with none those of its packages. */
-export function modelsOf({ entries }: Directory): Entry[] {
+export function modelsOf({ entries }: Directory): DirectoryEntry[] {
   const models = entries.filter(({ kind }) => kind === 'model');
   return models.some(({ isOwn }) => isOwn) ? models.filter(({ isOwn }) => isOwn) : models;
 }

@@ -2,25 +2,75 @@ import { executions, type Site } from '../ask/index.js';
 import { InputError } from '../errors/input.js';
 import { placesIn } from '../history/index.js';
 import { assetRuns, isTrialDataset, type RunSubject, versionedRuns, versionsThatRan } from '../history/runs/index.js';
+import type { Metric } from '../impact/index.js';
 import { DAY } from '../runtime/durations.js';
-import { compareVersions, firstRuns, jobLabel, matchRuns, METRICS, productionRuns, typical } from '../runtime/index.js';
+import {
+  compareVersions,
+  countsReads,
+  figureOf,
+  firstRuns,
+  jobLabel,
+  type MatchedRun,
+  matchRuns,
+  METRICS,
+  ORIGINS,
+  productionRuns,
+  readOf,
+  shortName,
+  typical,
+} from '../runtime/index.js';
 import { busiestJobs, prunedBefore } from '../store/index.js';
-import { metricSeries, sourceSeries } from './series.js';
-import type { JobHistory, JobSummary } from './shapes.js';
+import type { JobHistory, JobSummary, Series } from './shapes.js';
 import { siteOf, type View } from './view.js';
 
-export interface JobRequest {
+interface JobRequest {
   readonly asset: string;
   readonly days: number;
   /** The numbers of two versions; by default the last two that ran. */
   readonly compare?: readonly [number, number];
 }
 
-/** A chart is about as many pixels wide. */
+/** About a chart's width in pixels. */
 const RUNS_DRAWN = 2000;
 const LISTED_DAYS = 30;
 const JOBS_LISTED = 40;
 const RUNS_SUMMARISED = 60;
+
+/**
+ * Systems measure differently, so a line takes one's figures: those of the one nearest the warehouse, unless it has
+ * seen under half the runs that another has.
+ */
+function seriesOf(runs: readonly MatchedRun[], figure: (run: MatchedRun) => number | undefined): Series | undefined {
+  const all = ORIGINS.map((origin) => ({
+    origin,
+    points: runs.flatMap((run) => {
+      const value = run.origin === origin ? figure(run) : undefined;
+      return value === undefined ? [] : [{ startedAt: run.startedAt, value, version: run.version, mode: run.mode }];
+    }),
+  }));
+  const most = Math.max(...all.map(({ points }) => points.length));
+  return all.find(({ points }) => points.length > 0 && points.length * 2 >= most);
+}
+
+function metricSeries(runs: readonly MatchedRun[]): JobHistory['series'] {
+  const series: Partial<Record<Metric, Series>> = {};
+  for (const metric of METRICS) series[metric] = seriesOf(runs, (run) => figureOf(run, metric));
+  return series;
+}
+
+const total = ({ points }: Series): number => points.reduce((sum, { value }) => sum + value, 0);
+
+/** A run that counts its reads and does not list a source read none of it. */
+function sourceSeries(runs: readonly MatchedRun[]): JobHistory['sources'] {
+  const counting = runs.filter(countsReads);
+  const datasets = new Set(counting.flatMap(({ inputs }) => inputs.map(({ dataset }) => dataset)));
+  return [...datasets]
+    .flatMap((dataset) => {
+      const series = seriesOf(counting, (run) => readOf(run, dataset, 'rows'));
+      return series ? [{ ...series, dataset, name: shortName(dataset) }] : [];
+    })
+    .sort((a, b) => total(b) - total(a));
+}
 
 function subjectOf({ sites }: View, { node, asset, key }: Site): RunSubject {
   const { dialect } = sites.graph;

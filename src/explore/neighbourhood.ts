@@ -5,7 +5,7 @@ import { Links } from './links.js';
 import type { Direction, GraphNode, Link, Neighbourhood, Place } from './shapes.js';
 import { siteOf, type View } from './view.js';
 
-export interface NeighbourhoodRequest extends Place {
+interface NeighbourhoodRequest extends Place {
   /** Ids of the nodes to show more neighbours of. Naming one again shows the next few. */
   readonly expand: Readonly<Record<Direction, readonly string[]>>;
 }

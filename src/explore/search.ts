@@ -1,10 +1,10 @@
 import { nearest } from '../estate/index.js';
 import { READER_ID } from '../runtime/index.js';
-import { type Entry, matchOf } from './directory.js';
+import { type DirectoryEntry, matchOf } from './directory.js';
 import type { Match } from './shapes.js';
 import type { View } from './view.js';
 
-export interface Search {
+interface Search {
   readonly text: string;
   /** Only what can have runs: no columns, and nothing that only reads. */
   readonly jobsOnly?: boolean;
@@ -16,7 +16,7 @@ interface Hit {
   readonly match: Match;
 }
 
-const MOST_MATCHES = 20;
+const MAX_MATCHES = 20;
 const TABLES: readonly Match['kind'][] = ['model', 'seed', 'snapshot', 'source', 'table', 'dataset'];
 
 /** How well a name fits: whole, at its start, at a word's start or anywhere, and the shorter the better. */
@@ -28,16 +28,16 @@ function fit(name: string, wanted: string): number {
   return rank + Math.min(lower.length, 400) / 1000;
 }
 
-function tableFit({ asset, name, detail = '' }: Entry, wanted: string): number {
+function tableFit({ asset, name, detail = '' }: DirectoryEntry, wanted: string): number {
   const isQualified = asset.toLowerCase() === wanted || `.${detail.toLowerCase()}`.endsWith(`.${wanted}`);
   return Math.min(fit(name, wanted), isQualified ? 0.45 : fit(detail, wanted) + 4);
 }
 
-function columnHits(entry: Entry, wanted: string): Hit[] {
+function columnHits(entry: DirectoryEntry, wanted: string): Hit[] {
   const dot = wanted.lastIndexOf('.');
   const ofTable = dot < 0 ? 0 : tableFit(entry, wanted.slice(0, dot));
   if (ofTable === Infinity) return [];
-  // Of namesakes, the column that most depends on comes first.
+  // Among columns of one name, that of the most read model comes first.
   const penalty = 1.5 + ofTable + 1 / (1000 * (2 + entry.readers));
   return entry.columns.flatMap((column) => {
     const score = fit(column, wanted.slice(dot + 1)) + penalty;
@@ -49,7 +49,7 @@ const best = <T extends Pick<Hit, 'score'>>(hits: readonly T[]): T[] =>
   hits
     .filter(({ score }) => score < Infinity)
     .sort((a, b) => a.score - b.score)
-    .slice(0, MOST_MATCHES);
+    .slice(0, MAX_MATCHES);
 
 /** Datasets and readers that only the connectors tell of. A job stands for what it writes. */
 async function outsideHits({ sites }: View, wanted: string): Promise<Hit[]> {
@@ -80,8 +80,8 @@ export async function search(view: View, { text, jobsOnly = false }: Search): Pr
   let hits = usable([...spellings.flatMap(hitsFor), ...(await outsideHits(view, wanted))]);
   if (hits.length === 0) {
     const known = entries.flatMap(({ name, columns }) => (jobsOnly ? [name] : [name, ...columns]));
-    const [slip] = nearest(wanted, known);
-    hits = slip === undefined ? [] : usable(hitsFor(slip.toLowerCase()));
+    const [corrected] = nearest(wanted, known);
+    hits = corrected === undefined ? [] : usable(hitsFor(corrected.toLowerCase()));
   }
   const places = hits.map(({ match }) => JSON.stringify([match.asset, match.column]));
   return hits.filter((_, index) => places.indexOf(places[index] ?? '') === index).map(({ match }) => match);

@@ -1,8 +1,7 @@
 import { type Site, Sites, type World } from '../ask/index.js';
 import { InputError } from '../errors/input.js';
 import type { Estate } from '../estate/index.js';
-import { type History, snapshotAsOf } from '../history/index.js';
-import { timeOf } from '../history/time.js';
+import { type History, snapshotAsOf, timeOf } from '../history/index.js';
 import type { Workspace } from '../project/workspace.js';
 import { MINUTE } from '../runtime/durations.js';
 import type { Commit } from '../runtime/index.js';
@@ -11,7 +10,7 @@ import { type Directory, directoryOf } from './directory.js';
 import type { ServedRepository } from './repositories/index.js';
 import { openServed, repositoryCache } from './repositories/opened.js';
 
-export interface ViewRequest {
+interface ViewRequest {
   readonly workspace: Workspace;
   readonly repository: ServedRepository;
   readonly now: number;

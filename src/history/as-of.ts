@@ -1,14 +1,29 @@
+import { z } from 'zod';
 import { InputError } from '../errors/input.js';
 import type { Estate } from '../estate/index.js';
 import { prepareDataDir } from '../project/data-dir.js';
 import type { Commit } from '../runtime/index.js';
-import { iso } from '../runtime/iso.js';
+import { iso, parseUtc } from '../runtime/iso.js';
 import { openStore, type Store } from '../store/index.js';
 import { type History, openHistory, type Snapshot } from './history.js';
 import { repositoryKeyOf } from './keys.js';
-import { timeOf } from './time.js';
 
 const HASH = /^[0-9a-f]{7,64}$/i;
+
+const ISO_DAY = z.iso.date();
+const ISO_TIME = z.iso.datetime({ offset: true, local: true });
+
+/** A day means its end. Without an offset a time is in UTC, like every time that is shown. */
+export function timeOf(text: string): number | undefined {
+  const iso = text
+    .trim()
+    .toUpperCase()
+    .replace(/ ?UTC$/, '')
+    .replace(' ', 'T');
+  if (ISO_DAY.safeParse(iso).success) return Date.parse(`${iso}T23:59:59.999Z`);
+  if (!ISO_TIME.safeParse(iso).success) return undefined;
+  return parseUtc(iso);
+}
 
 export const POINT_FORMS = 'a day (2026-03-09), a time (2026-03-09T14:30Z) or the hash of a commit';
 

@@ -37,7 +37,7 @@ interface IndexResult extends HistoryStatus {
   readonly indexed: number;
 }
 
-/** Makes the commits pending that were indexed without a package which can be had now. */
+/** Queues again the commits that were indexed without a package that is now available. */
 async function reopenGaps(store: Store, key: string, id: number, steps: Steps): Promise<void> {
   const reader = new HistoryReader(store, key);
   const { commits } = steps.line;

@@ -14,7 +14,7 @@ interface Opened {
   readonly outage?: Error;
 }
 
-/** For how many commits a breakage is looked past, to find what a model was before it. */
+/** How many commits to go back through a broken model, to find its last working version. */
 const LOOK_BACK = 50;
 const NO_FILES: Opened = { tree: { files: new Map(), read: () => Promise.resolve(new Map()) }, missing: new Map() };
 

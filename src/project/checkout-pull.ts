@@ -1,6 +1,6 @@
 import { findMergeBase, GitError, openRepository, RepositoryError, resolveCommit, runGit } from '../git/index.js';
 
-export interface PullCommits {
+interface PullCommits {
   readonly headSha: string;
   readonly baseBranch: string;
   /** A commit that the base branch is known to have reached. */

@@ -9,7 +9,7 @@ import type { Location, Problem } from '../estate/index.js';
 import { type Listing, openTree, type Repository } from '../git/index.js';
 import type { Description, Request, PackageRequests } from '../packages/index.js';
 
-export type Root = Pick<Repository, 'root' | 'objectFormat'>;
+export type TreeRoot = Pick<Repository, 'root' | 'objectFormat'>;
 
 export interface ProjectRequests extends PackageRequests {
   readonly declared: readonly (Request & { readonly location: Location })[];
@@ -23,7 +23,7 @@ const DECLARATION_FILE = /(^|\/)(dbt_project|packages|dependencies|package-lock)
 const MAX_DECLARATION_CHARACTERS = 500_000;
 
 /** Only the files that declare packages. They are parsed outside the sandbox, so they have a tighter limit. */
-export function openDeclarations(root: Root, listing: Listing): FileTree {
+export function openDeclarations(root: TreeRoot, listing: Listing): FileTree {
   const tree = openTree(root, listing, (file) => DECLARATION_FILE.test(file));
   const tooLong = { error: `it is longer than the limit of ${MAX_DECLARATION_CHARACTERS} characters` };
   let all: ReturnType<FileTree['read']> | undefined;
@@ -77,13 +77,13 @@ async function projectName(tree: FileTree, dir: string): Promise<string | undefi
 }
 
 /** What the dbt projects under `dirs` call themselves. */
-export async function projectNames(root: Root, files: Listing, dirs: readonly string[]): Promise<string[]> {
+export async function projectNames(root: TreeRoot, files: Listing, dirs: readonly string[]): Promise<string[]> {
   const tree = openDeclarations(root, files);
   const names = await Promise.all(findProjects(tree, dirs).map((dir) => projectName(tree, dir)));
   return names.filter((name) => name !== undefined);
 }
 
-export async function describePackage(root: Root, files: Listing): Promise<Description | undefined> {
+export async function describePackage(root: TreeRoot, files: Listing): Promise<Description | undefined> {
   const tree = openDeclarations(root, files);
   const name = await projectName(tree, '.');
   // The name becomes a folder of the install path.

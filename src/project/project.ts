@@ -24,7 +24,7 @@ import type { AnalysisOptions } from '../sandbox/protocol.js';
 import { type ArtifactFiles, readArtifacts } from './artifacts.js';
 import { locateFolder } from './checkout.js';
 import { type CodeOwners, readCodeOwners } from './code-owners.js';
-import { openDeclarations, projectNames, type Root } from './package-requests.js';
+import { openDeclarations, projectNames, type TreeRoot } from './package-requests.js';
 import { openRevisions, type PackageAccess, type Revisions } from './revisions.js';
 import { isSettingsFile, settingsInTree, settingsOnDisk } from './settings/load.js';
 import { compileSettings, type Settings } from './settings/schema.js';
@@ -51,7 +51,7 @@ export interface MirrorOptions extends PackageAccess {
   readonly repositoryKey?: string;
 }
 
-interface Source {
+interface ProjectSource {
   readonly folder: string;
   /** The repository, or why there is none. */
   readonly git: Repository | RepositoryError;
@@ -86,7 +86,7 @@ async function listPlainFolder(folder: string, asked: readonly string[]) {
   for (let root = folder; ;) {
     const listing = new Map(listed.flatMap((dir) => [...listFolder(root, pathFromRoot(root, dir))]));
     const dirs = asked.map((dir) => pathFromRoot(root, path.join(folder, dir)));
-    const place: Root = { root, objectFormat: 'sha1' };
+    const place: TreeRoot = { root, objectFormat: 'sha1' };
     const tree = openDeclarations(place, listing);
     const unlisted = (await foldersRead(tree, findProjects(tree, dirs)))
       .map((dir) => path.join(root, dir))
@@ -109,7 +109,7 @@ export class Project<H = Host> {
 
   private constructor(
     readonly host: H,
-    private readonly source: Source,
+    private readonly source: ProjectSource,
   ) {
     this.folder = source.folder;
     this.git = source.git instanceof RepositoryError ? undefined : source.git;
@@ -247,7 +247,7 @@ export class Project<H = Host> {
     return commit === undefined ? listWorkTree(this.repository) : listCommit(this.repository, commit);
   }
 
-  private withPackages(this: Project, root: Root, base: Listing, head: Listing, dirs: readonly string[]) {
+  private withPackages(this: Project, root: TreeRoot, base: Listing, head: Listing, dirs: readonly string[]) {
     return openRevisions(root, { base, head }, { ...this.source.access, dataDir: this.host.dataDir, dirs });
   }
 }

@@ -20,7 +20,7 @@ import {
   openDeclarations,
   type ProjectRequests,
   readRequests,
-  type Root,
+  type TreeRoot,
 } from './package-requests.js';
 
 export type PackageAccess = Pick<Access, 'cloneUrl' | 'credentials'>;
@@ -40,9 +40,9 @@ export interface Revisions {
   readonly outage?: TransientError;
 }
 
-type Sides<T> = Readonly<Record<Side, T>>;
+type BySide<T> = Readonly<Record<Side, T>>;
 
-interface Draft {
+interface TreeDraft {
   readonly listing: Map<string, Entry>;
   readonly unavailable: Map<string, string>;
   readonly missing: Set<string>;
@@ -72,14 +72,14 @@ function overlay(listing: Map<string, Entry>, installPath: string, installed: Li
   }
 }
 
-const holdsPackages = ({ listing }: Draft, { installPath }: ProjectRequests): boolean =>
+const holdsPackages = ({ listing }: TreeDraft, { installPath }: ProjectRequests): boolean =>
   [...listing.keys()].some((file) => isInside(file, installPath) && isProjectFile(file));
 
-const requestsDiffer = ({ base, head }: Sides<ProjectRequests>): boolean =>
+const requestsDiffer = ({ base, head }: BySide<ProjectRequests>): boolean =>
   termsOf(base.declared) !== termsOf(head.declared) || termsOf(base.locked) !== termsOf(head.locked);
 
 /** Whether the sides may install different code for a package. Without both versions, only the requests can tell. */
-function mayDiffer(identity: string, requests: Sides<ProjectRequests>, resolutions: Sides<Resolution>): boolean {
+function mayDiffer(identity: string, requests: BySide<ProjectRequests>, resolutions: BySide<Resolution>): boolean {
   const [base, head] = SIDES.map((side) => resolutions[side].get(identity));
   if (base?.kind === 'held' && head?.kind === 'held') return base.version !== head.version;
   const [before, after] = SIDES.map((side) =>
@@ -90,7 +90,7 @@ function mayDiffer(identity: string, requests: Sides<ProjectRequests>, resolutio
 
 function unseenChange(
   identity: string,
-  { base, head }: Sides<ProjectRequests>,
+  { base, head }: BySide<ProjectRequests>,
   source: string,
   reason: string,
 ): Problem {
@@ -110,16 +110,16 @@ const outageOf = ({ asked, reason }: Resolved & { kind: 'unavailable' }): Transi
     `The package ${withoutCredentials(asked[0]?.source ?? '')} cannot be downloaded now: ${reason}. Try again later, or set CALLISTO_OFFLINE=true to go on without it.`,
   );
 
-function install({ listing }: Draft, installPath: string, { name, files }: Resolved & { kind: 'held' }): void {
+function install({ listing }: TreeDraft, installPath: string, { name, files }: Resolved & { kind: 'held' }): void {
   const placed = [...files].map(([file, entry]) => [path.posix.join(installPath, name, file), entry] as const);
   overlay(listing, installPath, new Map(placed));
 }
 
 /** Installed packages go on serving both sides, except those that the change moves and we hold at both versions. */
 function layResolutions(
-  drafts: Sides<Draft>,
-  requests: Sides<ProjectRequests>,
-  resolutions: Sides<Resolution>,
+  drafts: BySide<TreeDraft>,
+  requests: BySide<ProjectRequests>,
+  resolutions: BySide<Resolution>,
   outages: TransientError[],
 ): Problem[] {
   const gaps: Problem[] = [];
@@ -157,7 +157,7 @@ function layResolutions(
   return gaps;
 }
 
-async function openResolver(root: Root, { dataDir, credentials, cloneUrl }: PackageOptions): Promise<Resolver> {
+async function openResolver(root: TreeRoot, { dataDir, credentials, cloneUrl }: PackageOptions): Promise<Resolver> {
   const access = { owner: root.root, credentials, cloneUrl: cloneUrl ?? (await originUrl(root.root)) };
   const reader = { wanted: isRelevantFile, describe: (files: Listing) => describePackage(root, files) };
   return new Resolver(dataDir, access, reader);
@@ -165,13 +165,13 @@ async function openResolver(root: Root, { dataDir, credentials, cloneUrl }: Pack
 
 /** Opens two revisions for analysis, each with its packages under its install path. */
 export async function openRevisions(
-  root: Root & { readonly bare?: boolean },
-  listings: Sides<Listing>,
+  root: TreeRoot & { readonly bare?: boolean },
+  listings: BySide<Listing>,
   options: PackageOptions,
 ): Promise<Revisions> {
   // Copying and hashing a large listing blocks, so the server gets a turn between the steps.
   await setImmediate();
-  const draftOf = (side: Side): Draft => ({
+  const draftOf = (side: Side): TreeDraft => ({
     listing: new Map(listings[side]),
     unavailable: new Map(),
     missing: new Set(),
@@ -182,7 +182,7 @@ export async function openRevisions(
   const { dirs } = options;
   const gaps: Problem[] = [];
   const outages: TransientError[] = [];
-  const toResolve: Sides<ProjectRequests>[] = [];
+  const toResolve: BySide<ProjectRequests>[] = [];
   const installed = new Map<string, Listing>();
 
   for (const project of new Set([...findProjects(base, dirs), ...findProjects(head, dirs)])) {
@@ -211,7 +211,7 @@ export async function openRevisions(
     }
   }
 
-  const treeOf = ({ listing, unavailable }: Draft) => ({
+  const treeOf = ({ listing, unavailable }: TreeDraft) => ({
     ...openTree(root, listing, analysedAmong(listing.keys())),
     unavailablePackages: Object.fromEntries(unavailable),
   });

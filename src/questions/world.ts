@@ -1,6 +1,14 @@
-/** Gives the questions' engine its view of the store, the history and the estate. */
+/** Gives `ask/` its view of the store, the history and the estate. */
 import { setImmediate } from 'node:timers/promises';
-import { INDEX_IS_BEHIND, NOT_INDEXED, type Outside, type Past, type World } from '../ask/index.js';
+import {
+  INDEX_IS_BEHIND,
+  NOT_INDEXED,
+  type Outside,
+  type Past,
+  type Step,
+  type Thread,
+  type World,
+} from '../ask/index.js';
 import { InputError } from '../errors/input.js';
 import { type Estate, type EstateGraph, graphOf } from '../estate/index.js';
 import { findDefaultBranch, findMergeBase, type Repository, resolveCommit } from '../git/index.js';
@@ -8,13 +16,39 @@ import { type History, openHistory, repositoryKeyOf } from '../history/index.js'
 import { assetRuns } from '../history/runs/index.js';
 import { readCoverage } from '../history/runs/outside.js';
 import { namespacesOf } from '../impact/index.js';
-import { Project } from '../project/project.js';
-import { DEFAULT_SETTINGS } from '../project/settings/schema.js';
+import type { CodeOwners } from '../project/code-owners.js';
+import { type FolderOptions, Project } from '../project/project.js';
+import { DEFAULT_SETTINGS, type Settings } from '../project/settings/schema.js';
 import type { Workspace } from '../project/workspace.js';
 import { type Commit, type PlaceOf, placesOn } from '../runtime/index.js';
 import { Datasets, Feeds } from '../store/index.js';
-import { configuredPlugins, type Interpreter } from './plugins.js';
-import type { AskOptions, AskScope } from './scope.js';
+import { configuredPlugins, type Interpreter, type Plugins } from './plugins.js';
+
+/** What a question is about. */
+export type AskScope =
+  /** A folder on this machine: its indexed default branch, or with no index its work tree. */
+  | ({ readonly kind: 'checkout' } & FolderOptions)
+  | {
+      readonly kind: 'repository';
+      /** The key of its history, such as `githubKey(id)`. */
+      readonly key: string;
+      /** A pull request's head. Lineage is then the head's; versions and runs stay the default branch's. */
+      readonly head?: Estate;
+      readonly settings?: Settings;
+      readonly codeOwners?: CodeOwners;
+    };
+
+export interface AskOptions {
+  /** Milliseconds since the epoch. */
+  readonly now?: number;
+  /** From the last answer. */
+  readonly thread?: Thread;
+  /** What a question that names nothing is about, such as the column on a commented line. The thread's comes first. */
+  readonly subject?: string;
+  readonly onStep?: (step: Step) => void;
+  /** Instead of those that the environment configures. */
+  readonly plugins?: Plugins;
+}
 
 export interface AskHost extends Omit<Workspace, 'close'> {
   /** A server's. Without it, warnings go to standard error as plain text. */
@@ -80,7 +114,7 @@ export async function openWorld(
   const graph: EstateGraph | undefined = head ? graphOf(head) : indexed;
   if (!graph) throw new InputError('This repository is not indexed yet. Ask again in a few minutes.');
   const warn = log && ((message: string) => log.warn(message));
-  const { logs, interpreter } = options.plugins ?? (await configuredPlugins(settings, undefined, warn));
+  const { logs, interpreter } = options.plugins ?? configuredPlugins(undefined, warn);
   const world: World = {
     now,
     timezone: settings.timezone,

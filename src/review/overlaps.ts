@@ -11,7 +11,7 @@ const FOOTPRINT = z.object({
 });
 type Footprint = z.infer<typeof FOOTPRINT>;
 
-interface Pull {
+interface PullFootprint {
   readonly number: number;
   readonly baseBranch: string;
   readonly shown: string;
@@ -34,14 +34,14 @@ function footprintOf({ models, newReads }: Impact): Footprint {
   };
 }
 
-function collisions(changer: Pull, { reads }: Pull): Omit<Overlap, 'number' | 'changedBy'>[] {
+function collisions(changer: PullFootprint, { reads }: PullFootprint): Omit<Overlap, 'number' | 'changedBy'>[] {
   return reads.flatMap((read) => {
     const found = changer.changes.get(keyOf(read));
     return found ? [{ change: found.change, model: found.model, column: read.column, reader: read.reader }] : [];
   });
 }
 
-function overlapsOf(pull: Pull, all: readonly Pull[]): Overlap[] {
+function overlapsOf(pull: PullFootprint, all: readonly PullFootprint[]): Overlap[] {
   return all
     .filter(({ number, baseBranch }) => number !== pull.number && baseBranch === pull.baseBranch)
     .flatMap((other) => [
@@ -66,7 +66,7 @@ export class Overlaps {
     return this.table.remove(number);
   }
 
-  /** The warnings for a report. Taking them brings the pull request up to date, which is what ends a round of refreshes. */
+  /** The warnings for a report. They are marked as shown, so `outdated` stops listing this pull request. */
   async take(number: number): Promise<Overlap[]> {
     const all = await this.pulls();
     const pull = all.find((each) => each.number === number);
@@ -81,7 +81,7 @@ export class Overlaps {
     return all.filter((pull) => pull.shown !== digest(overlapsOf(pull, all))).map(({ number }) => number);
   }
 
-  private async pulls(): Promise<Pull[]> {
+  private async pulls(): Promise<PullFootprint[]> {
     return (await this.table.all()).map(({ footprint, ...pull }) => {
       const { changes, reads } = FOOTPRINT.parse(footprint);
       return { ...pull, reads, changes: new Map(changes.map((change) => [keyOf(change), change])) };

@@ -14,7 +14,7 @@ import type { Prediction } from '../runtime/index.js';
 import type { AnalysisOptions, Trees } from '../sandbox/protocol.js';
 import type { Store } from '../store/index.js';
 
-export interface ReviewOptions extends Pick<AnalysisOptions, 'onProgress'> {
+interface ReviewOptions extends Pick<AnalysisOptions, 'onProgress'> {
   /** False for a public repository: costs and consumers outside dbt are withheld, unless the settings allow them. */
   readonly showWarehouse?: boolean;
   /** Gives no report on a change that leaves dbt alone. Otherwise it is analysed too, so that its counts are real. */
@@ -24,7 +24,7 @@ export interface ReviewOptions extends Pick<AnalysisOptions, 'onProgress'> {
 }
 
 /** Without `headSha`, the head is the work tree. */
-interface Compared {
+interface ComparedCommits {
   readonly base: string;
   readonly mergeBase: string;
   readonly headSha?: string;
@@ -38,7 +38,7 @@ export interface Reviewed {
   readonly mentions: readonly string[];
   /** What production can confirm after the merge. */
   readonly predictions: readonly Prediction[];
-  readonly compared: Compared;
+  readonly compared: ComparedCommits;
   readonly mergeBase: string;
   /** For the work tree, the commit that is checked out. */
   readonly headSha: string;
@@ -47,7 +47,7 @@ export interface Reviewed {
 export type Review = Reviewed | { readonly kind: 'no-dbt-change' };
 
 /** The JSON of `callisto impact`. */
-export type ComparedImpact = Impact & { readonly compared?: Compared };
+export type ComparedImpact = Impact & { readonly compared?: ComparedCommits };
 
 export const comparedImpact = ({ impact, compared }: Reviewed): ComparedImpact => ({ ...impact, compared });
 

@@ -12,7 +12,7 @@ export interface BreakingRename {
   readonly after: Snippet;
 }
 
-export interface Suggestion extends Location {
+interface Suggestion extends Location {
   readonly replacement: string;
   readonly keepsBoth: boolean;
 }
@@ -72,7 +72,7 @@ async function trialCommit({ dir, headSha }: Diff, file: string, content: string
 }
 
 /** An extra column can shift `group by 1` or unbalance a union, so a fix counts only when it harms nothing. */
-function mends(impact: Impact, tried: Impact, { model, from }: BreakingRename): boolean {
+function isFix(impact: Impact, tried: Impact, { model, from }: BreakingRename): boolean {
   const known = new Set(faultsOf(impact).map(({ key }) => key));
   const left = new Set(faultsOf(tried).map(({ key }) => key));
   if (left.size >= known.size || [...left].some((key) => !known.has(key))) return false;
@@ -97,7 +97,7 @@ export async function suggestOldName(
   const lines = (await runGit(dir, ['cat-file', 'blob', `${headSha}:${file}`])).split(/\r?\n/);
   for (const rewrite of rewrites(lines[line - 1] ?? '', rename)) {
     const tried = await trial(await trialCommit(diff, file, lines.with(line - 1, rewrite.replacement).join('\n')));
-    if (tried === undefined || mends(impact, tried, rename)) return { file, line, ...rewrite };
+    if (tried === undefined || isFix(impact, tried, rename)) return { file, line, ...rewrite };
   }
   return undefined;
 }

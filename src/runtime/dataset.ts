@@ -1,4 +1,5 @@
-import { DIALECT, type DialectName, DIALECTS } from '../sql/index.js';
+// Past sql's index, which the web app's bundle cannot load.
+import { DIALECT, type DialectName, DIALECTS } from '../sql/dialects/index.js';
 import type { Dataset } from './observation.js';
 
 /** A warehouse has several spellings of its account, so its tables are known by their names alone. */

@@ -1,8 +1,8 @@
 import { TransientError } from '../errors/transient.js';
-import type { Analyser, AnalysisOptions, Results, Revision, Side, TaskKind, Trees } from './protocol.js';
-import { Interruption, type Limits, WorkerFailure, WorkerProcess } from './worker-process.js';
+import type { Analyser, AnalysisOptions, TaskResults, TaskTree, Side, TaskKind, Trees } from './protocol.js';
+import { Interruption, type SandboxLimits, WorkerFailure, WorkerProcess } from './worker-process.js';
 
-const LIMITS: Limits = {
+const LIMITS: SandboxLimits = {
   fileCpuSeconds: 10,
   totalCpuSeconds: 600,
   stallSeconds: 60,
@@ -29,14 +29,14 @@ const interrupted = (last: Interruption): TransientError =>
  * Concurrent calls each get a process; some are kept between calls, for their warm memory.
  */
 export class SandboxedAnalyser implements Analyser {
-  readonly #limits: Limits;
+  readonly #limits: SandboxLimits;
   readonly #start: () => WorkerProcess;
   readonly #running = new Set<AbortController>();
   #idle: WorkerProcess[];
   #closed = false;
 
   /** Starts a process at once, which loads its code while the caller reads git. */
-  constructor(dataDir: string, limits: Partial<Limits> = {}, script = WORKER) {
+  constructor(dataDir: string, limits: Partial<SandboxLimits> = {}, script = WORKER) {
     this.#limits = { ...LIMITS, ...limits };
     this.#start = () => new WorkerProcess(script, dataDir, this.#limits);
     this.#idle = [this.#start()];
@@ -56,7 +56,7 @@ export class SandboxedAnalyser implements Analyser {
     kind: Kind,
     trees: Trees,
     { onProgress, ...options }: AnalysisOptions,
-  ): Promise<Results[Kind]> {
+  ): Promise<TaskResults[Kind]> {
     if (this.#closed) throw new Error('The analyser is closed.');
     const { totalCpuSeconds } = this.#limits;
     const running = new AbortController();
@@ -68,7 +68,7 @@ export class SandboxedAnalyser implements Analyser {
     this.#running.add(running);
     // Kept by side: a model that stalls only at the head must still be analysed at the base.
     const abandoned = { base: new Map<string, string>(), head: new Map<string, string>() };
-    const revision = (side: Side): Revision => ({
+    const revision = (side: Side): TaskTree => ({
       files: trees[side].files,
       unavailablePackages: trees[side].unavailablePackages,
       abandoned: Object.fromEntries(abandoned[side]),
@@ -87,7 +87,7 @@ export class SandboxedAnalyser implements Analyser {
           const task = { kind, ...options, base: revision('base'), head: revision('head'), traced };
           const result = await worker.run({ task, trees, signal: running.signal, onProgress, onCpu });
           await this.#keep(worker);
-          return result as Results[Kind];
+          return result as TaskResults[Kind];
         } catch (error) {
           if (error instanceof Interruption) {
             if (++interruptions === MAX_INTERRUPTIONS) throw interrupted(error);

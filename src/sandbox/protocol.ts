@@ -8,28 +8,28 @@ export type Side = 'base' | 'head';
 export type Trees = Readonly<Record<Side, FileTree>>;
 
 /** One revision, as the worker is told of it. It asks for each file's text when it needs it. */
-export interface Revision {
+export interface TaskTree {
   readonly files: FileTree['files'];
   readonly unavailablePackages?: FileTree['unavailablePackages'];
   readonly abandoned: Readonly<Record<string, string>>;
 }
 
 /** What a commit changes, and the states that differ before it. */
-export type Step = OwnChanges & Pick<IndexedCommit, 'earlier'>;
+export type CommitStep = OwnChanges & Pick<IndexedCommit, 'earlier'>;
 
 /** What each kind of task gives. `lineage` and `states` are of the head alone. */
-export interface Results {
+export interface TaskResults {
   /** The estate without its plans. */
   readonly lineage: Estate;
   readonly impact: Impact;
   /** Every asset and consumer, as history stores them. */
   readonly states: readonly State[];
-  readonly step: Step;
+  readonly step: CommitStep;
   /** The folders of the dbt projects and their local packages, and the paths among them that hold dbt's code. */
   readonly scope: { readonly folders: readonly string[]; readonly code: readonly string[] };
 }
 
-export type TaskKind = keyof Results;
+export type TaskKind = keyof TaskResults;
 
 export interface AnalysisOptions {
   readonly settings: CompileSettings;
@@ -37,19 +37,19 @@ export interface AnalysisOptions {
   readonly sql?: boolean;
   /** For `impact`: add its `jobs` and `outline`, which join it to the store. */
   readonly forWarehouse?: boolean;
-  readonly onProgress?: (progress: Progress) => void;
+  readonly onProgress?: (progress: AnalysisProgress) => void;
 }
 
 export interface Analyser {
-  run<Kind extends TaskKind>(kind: Kind, trees: Trees, options: AnalysisOptions): Promise<Results[Kind]>;
+  run<Kind extends TaskKind>(kind: Kind, trees: Trees, options: AnalysisOptions): Promise<TaskResults[Kind]>;
   /** Analyses in progress are rejected. */
   close(): Promise<void>;
 }
 
 export interface Task extends Omit<AnalysisOptions, 'onProgress'> {
   readonly kind: TaskKind;
-  readonly base: Revision;
-  readonly head: Revision;
+  readonly base: TaskTree;
+  readonly head: TaskTree;
   /** Asks for `work` statuses, to find the file that made an earlier attempt fail. */
   readonly traced: boolean;
 }
@@ -61,10 +61,10 @@ export type ToWorker =
 
 export type FromWorker =
   | { readonly kind: 'read'; readonly request: number; readonly side: Side; readonly paths: readonly string[] }
-  | { readonly kind: 'result'; readonly result: Results[TaskKind] }
-  | { readonly kind: 'error'; readonly error: Error; readonly work?: Work };
+  | { readonly kind: 'result'; readonly result: TaskResults[TaskKind] }
+  | { readonly kind: 'error'; readonly error: Error; readonly work?: FileWork };
 
-export interface Progress {
+export interface AnalysisProgress {
   readonly side: Side;
   readonly stage: string;
   readonly done: number;
@@ -72,15 +72,15 @@ export interface Progress {
 }
 
 /** A file that the worker has started on. */
-export interface Work {
+export interface FileWork {
   readonly side: Side;
   readonly file: string;
 }
 
 export type Status =
   /** Ends the work before it. With no `work`, what follows is for the project as a whole. */
-  | { readonly kind: 'work'; readonly work?: Work }
-  | ({ readonly kind: 'progress' } & Progress)
+  | { readonly kind: 'work'; readonly work?: FileWork }
+  | ({ readonly kind: 'progress' } & AnalysisProgress)
   /** The CPU time used since the last such status. `serial` numbers the work on a file that is in progress, or is 0. */
   | { readonly kind: 'cpu'; readonly seconds: number; readonly serial: number };
 

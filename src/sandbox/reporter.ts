@@ -1,6 +1,6 @@
 import { writeSync } from 'node:fs';
 import { Worker } from 'node:worker_threads';
-import { type Progress, type Status, STATUS_FD, type Work } from './protocol.js';
+import { type AnalysisProgress, type Status, STATUS_FD, type FileWork } from './protocol.js';
 
 const PROGRESS_INTERVAL_MS = 50;
 
@@ -10,7 +10,7 @@ const send = (status: Status): void => void writeSync(STATUS_FD, `${JSON.stringi
 export class Reporter {
   /** Whether to name each file. That wakes the supervisor several times a model, so it is done only after a failure. */
   traced = false;
-  #work: Work | undefined;
+  #work: FileWork | undefined;
   #serial = 0;
   #progressAt = -Infinity;
   /** The serial number of the work in progress, or 0, for the watchdog. */
@@ -20,11 +20,11 @@ export class Reporter {
     new Worker(new URL('./watchdog.js', import.meta.url), { workerData: this.#current }).unref();
   }
 
-  get work(): Work | undefined {
+  get work(): FileWork | undefined {
     return this.#work;
   }
 
-  startWork(work: Work): void {
+  startWork(work: FileWork): void {
     this.#work = work;
     if (this.traced) send({ kind: 'work', work });
     Atomics.store(this.#current, 0, ++this.#serial);
@@ -37,7 +37,7 @@ export class Reporter {
     if (this.traced) send({ kind: 'work' });
   }
 
-  progress(progress: Progress): void {
+  progress(progress: AnalysisProgress): void {
     this.endWork();
     if (progress.done < progress.total && performance.now() - this.#progressAt < PROGRESS_INTERVAL_MS) return;
     this.#progressAt = performance.now();

@@ -6,7 +6,7 @@ import { codePaths, foldersRead } from '../dbt/project/declarations.js';
 import { findProjects } from '../dbt/project/find.js';
 import type { Asset } from '../estate/index.js';
 import { compareEstates, jobChanges, ownChanges } from '../impact/index.js';
-import type { Results, Revision, Side, Task, TaskKind } from './protocol.js';
+import type { TaskResults, TaskTree, Side, Task, TaskKind } from './protocol.js';
 import type { Reporter } from './reporter.js';
 import { earlierStates, statesOf } from './states.js';
 
@@ -42,8 +42,8 @@ function withCachedTexts(tree: FileTree, cache: Cache): FileTree {
   return { ...tree, read };
 }
 
-export async function perform(task: Task, { cache, read, reporter, memory }: TaskHost): Promise<Results[TaskKind]> {
-  const treeOf = (side: Side, { files }: Revision): FileTree => ({ files, read: (paths) => read(side, paths) });
+export async function perform(task: Task, { cache, read, reporter, memory }: TaskHost): Promise<TaskResults[TaskKind]> {
+  const treeOf = (side: Side, { files }: TaskTree): FileTree => ({ files, read: (paths) => read(side, paths) });
 
   async function flushed<T>(work: Promise<T>): Promise<T> {
     const result = await work;
@@ -52,7 +52,7 @@ export async function perform(task: Task, { cache, read, reporter, memory }: Tas
     return result;
   }
 
-  function compileFor(side: Side, revision: Revision, earlier?: Compilation) {
+  function compileFor(side: Side, revision: TaskTree, earlier?: Compilation) {
     const { abandoned, unavailablePackages } = revision;
     const hooks: CompileHooks = {
       cache,

@@ -4,8 +4,8 @@ import { workerData } from 'node:worker_threads';
 import { type Status, STATUS_FD } from './protocol.js';
 
 const INTERVAL_MS = 100;
-/** Less than this is our own waking, and no sign that the analysis is getting on. */
-const LEAST_SECONDS = 0.1;
+/** Less than this may be the watchdog's own CPU time, and is no sign of progress. */
+const MIN_SECONDS = 0.1;
 
 const current = workerData as Int32Array;
 
@@ -18,7 +18,7 @@ let reported = 0;
 setInterval(() => {
   // Read on both sides, as this thread may be held up in between.
   const [before, total, after] = [Atomics.load(current, 0), cpuSeconds(), Atomics.load(current, 0)];
-  if (total - reported < LEAST_SECONDS) return;
+  if (total - reported < MIN_SECONDS) return;
   const status: Status = { kind: 'cpu', seconds: total - reported, serial: before === after ? after : 0 };
   reported = total;
   try {

@@ -4,18 +4,18 @@ import { Readable } from 'node:stream';
 import type { FileTree } from '../dbt/index.js';
 import {
   type FromWorker,
-  type Progress,
-  type Results,
+  type AnalysisProgress,
+  type TaskResults,
   type Status,
   STATUS_FD,
   type Task,
   type TaskKind,
   type ToWorker,
   type Trees,
-  type Work,
+  type FileWork,
 } from './protocol.js';
 
-export interface Limits {
+export interface SandboxLimits {
   /** CPU time for one piece of work on a file. Well above what the counted budgets allow, so that they decide first. */
   readonly fileCpuSeconds: number;
   /** CPU time for one analysis, retries included. */
@@ -42,7 +42,7 @@ export class WorkerFailure extends Error {
   constructor(
     message: string,
     /** The file in progress at the time, if there was one and it is known. */
-    readonly work: Work | undefined,
+    readonly work: FileWork | undefined,
     options?: ErrorOptions,
   ) {
     super(message, options);
@@ -58,11 +58,11 @@ interface Assignment {
   readonly task: Task;
   readonly trees: Trees;
   readonly signal: AbortSignal;
-  readonly onProgress?: (progress: Progress) => void;
+  readonly onProgress?: (progress: AnalysisProgress) => void;
   readonly onCpu: (seconds: number) => void;
 }
 
-interface Listener {
+interface WorkerListener {
   message(message: FromWorker): void;
   status(status: Status): void;
   death(): void;
@@ -71,13 +71,13 @@ interface Listener {
 /** One analysis process, which does one task at a time. */
 export class WorkerProcess {
   readonly #child: ChildProcess;
-  readonly #limits: Limits;
+  readonly #limits: SandboxLimits;
   readonly #closed: Promise<void>;
   #stderr = '';
   #alive = true;
-  #listener: Listener | undefined;
+  #listener: WorkerListener | undefined;
 
-  constructor(script: URL, dataDir: string, limits: Limits) {
+  constructor(script: URL, dataDir: string, limits: SandboxLimits) {
     this.#limits = limits;
     this.#child = fork(script, [dataDir], {
       env: {},
@@ -117,9 +117,9 @@ export class WorkerProcess {
   }
 
   /** After a rejection the process is killed, as its state is unknown. */
-  async run({ task, trees, signal, onProgress, onCpu }: Assignment): Promise<Results[TaskKind]> {
+  async run({ task, trees, signal, onProgress, onCpu }: Assignment): Promise<TaskResults[TaskKind]> {
     const { fileCpuSeconds, stallSeconds, readSeconds } = this.#limits;
-    let work: Work | undefined;
+    let work: FileWork | undefined;
     let charged = { serial: 0, seconds: 0 };
     let reads = 0;
     let isOver = false;
@@ -127,7 +127,7 @@ export class WorkerProcess {
     let abort = (): void => undefined;
     try {
       signal.throwIfAborted();
-      return await new Promise<Results[TaskKind]>((resolve, reject) => {
+      return await new Promise<TaskResults[TaskKind]>((resolve, reject) => {
         abort = () => reject(signal.reason as Error);
         signal.addEventListener('abort', abort);
         const restartClock = () => {
@@ -137,7 +137,7 @@ export class WorkerProcess {
           if (!isOver) backstop = setTimeout(expire, seconds * 1000);
         };
         const charge = ({ serial, seconds }: Status & { kind: 'cpu' }) => {
-          // The time before a piece of work is first seen may be another's.
+          // CPU time up to the first sample of a file may belong to the file before it.
           charged = { serial, seconds: serial !== 0 && serial === charged.serial ? charged.seconds + seconds : 0 };
           if (charged.seconds > fileCpuSeconds)
             reject(new WorkerFailure(`it needed more than the limit of ${fileCpuSeconds} s of CPU time.`, work));
@@ -195,7 +195,7 @@ export class WorkerProcess {
     this.#send({ kind: 'texts', request, texts: await tree.read(paths) });
   }
 
-  #causeOfDeath(work: Work | undefined): WorkerFailure | Interruption {
+  #causeOfDeath(work: FileWork | undefined): WorkerFailure | Interruption {
     const { signalCode, exitCode } = this.#child;
     const [how, options] = [signalCode ?? `status ${exitCode}`, { cause: this.#stderr }];
     // V8 aborts with no status of its own for this.

@@ -1,10 +1,11 @@
-import { rmSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { stringify } from 'yaml';
+import { z } from 'zod';
 import { PROJECT_FILE } from '../dbt/project/find.js';
 import { InputError, messageOf } from '../errors/input.js';
 import { Project } from '../project/project.js';
 import { SETTINGS_FILE, settingsFileIn } from '../project/settings/load.js';
-import { readJsonSchema, starterSettings } from '../project/settings/starter.js';
+import path from 'node:path';
 
 export interface InitRequest {
   readonly project?: string;
@@ -25,6 +26,52 @@ interface Initialised {
 const SCHEMA_FILE = '.callisto.schema.json';
 /** What editors look for. */
 export const SCHEMA_LINE = `# yaml-language-server: $schema=${SCHEMA_FILE}`;
+
+const WIDTH = 100;
+
+const PROPERTY = z.object({
+  description: z.string(),
+  default: z.unknown().optional(),
+  enum: z.array(z.string().nullable()).optional(),
+  examples: z.array(z.unknown()).optional(),
+  get properties() {
+    return z.record(z.string(), PROPERTY).optional();
+  },
+});
+
+type SchemaProperty = z.infer<typeof PROPERTY>;
+
+export const readJsonSchema = (): string =>
+  readFileSync(new URL('../../callisto.schema.json', import.meta.url), 'utf8');
+
+const inline = (value: unknown): string => stringify(value, { collectionStyle: 'flow', lineWidth: 0 }).trim();
+
+const comment = (text: string, indent: string): string[] =>
+  (text.match(new RegExp(`\\S.{0,${WIDTH - indent.length - 3}}(?= |$)`, 'g')) ?? []).map(
+    (line) => `${indent}# ${line}`,
+  );
+
+/** Lines that are added below `{}` or `[]` would be invalid YAML. Nothing at all means the same. */
+const written = (value: unknown): string => ` ${inline(value)}`.replace(/^ (\{\}|\[\])$/, '');
+
+function linesOf(key: string, property: SchemaProperty, indent: string): string[] {
+  const { description, examples = [], properties } = property;
+  const choices = property.enum ? ` One of: ${property.enum.filter(Boolean).join(', ')}.` : '';
+  const above = [description + choices, ...examples.map((example) => `For example: ${inline(example)}`)];
+  const inner = Object.entries(properties ?? {}).flatMap(([name, each]) => linesOf(name, each, `${indent}  `));
+  return [
+    ...above.flatMap((text) => comment(text, indent)),
+    `${indent}${key}:${properties ? '' : written(property.default)}`,
+    ...inner,
+  ];
+}
+
+/** Every setting at its default, with what it means. It is made from the JSON Schema, so the two agree. */
+function starterSettings(): string {
+  const { description, properties = {} } = PROPERTY.parse(JSON.parse(readJsonSchema()));
+  const sections = Object.entries(properties).map(([key, property]) => linesOf(key, property, ''));
+  return `${[comment(description, ''), ...sections].map((lines) => lines.join('\n')).join('\n\n')}\n`;
+}
 
 /** Never through a link, which a repository could point at any file. */
 function create(file: string, text: string): void {

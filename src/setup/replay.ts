@@ -10,7 +10,7 @@ import type { Workspace } from '../project/workspace.js';
 import { review } from '../review/review.js';
 import { type HistoryEnd, type MergedChange, mergedChanges } from './merged-changes.js';
 
-type Outcome =
+type ReplayOutcome =
   | {
       readonly impact: Impact;
       /** How the check run would have ended. */
@@ -18,7 +18,7 @@ type Outcome =
     }
   | { readonly notAnalysed: string };
 
-export type ReplayedChange = MergedChange & Outcome;
+export type ReplayedChange = MergedChange & ReplayOutcome;
 
 interface ReplayRequest extends Pick<FolderOptions, 'project' | 'config'> {
   readonly branch?: string;
@@ -40,7 +40,7 @@ export interface Replay {
 }
 
 /** Undefined where the App would have posted nothing. */
-async function outcomeOf(project: Project, { base, head }: MergedChange): Promise<Outcome | undefined> {
+async function outcomeOf(project: Project, { base, head }: MergedChange): Promise<ReplayOutcome | undefined> {
   try {
     const reviewed = await review(project, base, head, { onlyDbtChanges: true });
     if (reviewed.kind === 'no-dbt-change') return undefined;

@@ -2,7 +2,6 @@ import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { modelInterpreter } from '../../src/connectors/model/index.js';
 import { runDemo } from '../../src/demo/demo.js';
 import { EXAMPLE_NOW } from '../../src/demo/schedule.js';
-import { DEFAULT_SETTINGS } from '../../src/project/settings/schema.js';
 import { openWorkspace } from '../../src/project/workspace.js';
 import { ask } from '../../src/questions/index.js';
 import { configuredPlugins } from '../../src/questions/plugins.js';
@@ -33,7 +32,7 @@ const WHY = ['root-cause', { name: 'net_revenue', from: '2026-03-09' }];
 
 test("is off unless Callisto's own variables are set", async () => {
   const theirs = { ANTHROPIC_API_KEY: 'a', OPENAI_API_KEY: 'b', AI_GATEWAY_API_KEY: 'c', DD_API_KEY: 'd' };
-  expect(await configuredPlugins(DEFAULT_SETTINGS, theirs)).toEqual({});
+  expect(configuredPlugins(theirs)).toEqual({});
 });
 
 describe.each(PROVIDERS)('%s', (provider) => {
@@ -108,7 +107,7 @@ test('sends no SQL, log line, owner, author or title', async () => {
   const datadog = await jsonDouble(() => ({ data: [{ attributes: { status: 'error', message: 'card declined' } }] }));
   const others = ['versions', 'runtime', 'readers', 'owners'].map((tool) => [tool, { name: 'stg_orders' }]);
   const { env, requests } = await modelDouble('anthropic', [[...others, ['coverage', {}], WHY]]);
-  const plugins = await configuredPlugins(DEFAULT_SETTINGS, {
+  const plugins = configuredPlugins({
     ...env,
     CALLISTO_DATADOG_API_KEY: 'key-1',
     CALLISTO_DATADOG_APP_KEY: 'key-2',

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import { parseSettings } from '../../src/project/settings/parse.js';
 import { DEFAULT_SETTINGS } from '../../src/project/settings/schema.js';
-import { readJsonSchema } from '../../src/project/settings/starter.js';
+import { readJsonSchema } from '../../src/setup/init.js';
 import { parse } from 'yaml';
 import { callisto, callistoJson } from '../support/commands.js';
 import { folder, repository, write } from '../support/repository.js';

@@ -3,7 +3,7 @@ import Ajv from 'ajv';
 import { stringify } from 'yaml';
 import { parseSettings } from '../../src/project/settings/parse.js';
 import { DEFAULT_SETTINGS, SETTINGS } from '../../src/project/settings/schema.js';
-import { readJsonSchema } from '../../src/project/settings/starter.js';
+import { readJsonSchema } from '../../src/setup/init.js';
 import { DIALECTS } from '../../src/sql/index.js';
 
 const schema = JSON.parse(readJsonSchema());

@@ -18,9 +18,9 @@ interface ImpactOptions extends ProjectOptions {
 }
 
 /** These give the verdict to hold against --fail-on, if there is one. */
-type Mode = (options: ImpactOptions) => Promise<Verdict | undefined>;
+type VerdictOf = (options: ImpactOptions) => Promise<Verdict | undefined>;
 
-const ofCheckout: Mode = async (options) => {
+const ofCheckout: VerdictOf = async (options) => {
   const result = await inProject(options, async (project, onProgress) => {
     const { comparedImpact, review } = await import('../../review/review.js');
     return comparedImpact(await review(project, options.base, options.head, { onProgress }));
@@ -41,7 +41,7 @@ async function printReport(report: Report, format: Format): Promise<void> {
   printJson({ ...(report.kind === 'no-dbt-change' && UNTOUCHED), notice: report.kind });
 }
 
-const ofPullRequest: Mode = async (options) => {
+const ofPullRequest: VerdictOf = async (options) => {
   const { postImpact, readRun } = await import('../../github/post/index.js');
   const { locateFolder } = await import('../../project/checkout.js');
   withdrawSecrets();

@@ -1,12 +1,13 @@
 import type { Command } from 'commander';
 import type { IndexProgress } from '../../history/index.js';
+import { isoDay } from '../../runtime/iso.js';
 import { branchOption, parseCount, type ProjectOptions, withProjectOptions } from '../options.js';
 import { print, printJson, wantsColour, warn } from '../output.js';
 import { progressLine } from '../progress.js';
 import { inWorkspace } from '../session.js';
 import { commitJson } from '../versions-json.js';
 
-interface IndexOptions extends ProjectOptions {
+interface IndexFlags extends ProjectOptions {
   readonly branch?: string;
   readonly limit?: number;
   readonly rebuild?: boolean;
@@ -19,7 +20,7 @@ function progressOfCommits() {
   const line = progressLine(process.stderr);
   let loggedAt = performance.now();
   const update = ({ done, total, commit }: IndexProgress): void => {
-    const stage = `indexing back to ${new Date(commit.time).toISOString().slice(0, 10)}: commit`;
+    const stage = `indexing back to ${isoDay(commit.time)}: commit`;
     line.update({ side: 'head', stage, done: done + 1, total });
     if (process.stderr.isTTY || performance.now() - loggedAt < LOG_INTERVAL_MS) return;
     loggedAt = performance.now();
@@ -28,7 +29,7 @@ function progressOfCommits() {
   return { update, clear: line.clear };
 }
 
-async function index(options: IndexOptions): Promise<void> {
+async function index(options: IndexFlags): Promise<void> {
   const { limit = Infinity } = options;
   const { indexCheckout } = await import('../../history/index.js');
   const progress = progressOfCommits();

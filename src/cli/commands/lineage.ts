@@ -1,8 +1,7 @@
 import { type Command, Option } from 'commander';
-import type { Estate } from '../../estate/index.js';
+import type { Asset, ColumnEdge, Estate } from '../../estate/index.js';
 import type { Commit } from '../../runtime/index.js';
 import { printable } from '../failure.js';
-import { lineageJson, renderedSql } from '../lineage-json.js';
 import { type ProjectOptions, withProjectOptions } from '../options.js';
 import { print, printJson, wantsColour } from '../output.js';
 import { inProject } from '../session.js';
@@ -11,6 +10,43 @@ import { commitJson } from '../versions-json.js';
 interface LineageOptions extends ProjectOptions {
   readonly sql?: boolean;
   readonly asOf?: string;
+}
+
+const renderedSql = ({ definition }: Asset): string | undefined =>
+  definition.kind === 'query' ? definition.full.sql : undefined;
+
+const edgeJson = ({ asset, column, file, line, evidence }: ColumnEdge) => ({ asset, column, file, line, evidence });
+
+// Field by field, so that nothing internal becomes part of the contract by accident.
+function assetJson(asset: Asset, sql: boolean) {
+  const { id, kind, name, relation, location, status, problems, parents } = asset;
+  return {
+    id,
+    kind,
+    name,
+    relation,
+    file: location.file,
+    line: location.line,
+    status,
+    reasons: problems,
+    parents,
+    namedTables: asset.namedTables,
+    open: asset.shape.some((column) => typeof column !== 'string'),
+    openParents: asset.openParents,
+    columns: asset.columns.map(({ name, line, type, sources }) => ({
+      name,
+      line,
+      type,
+      sources: sources.map(edgeJson),
+    })),
+    rowSources: asset.rowSources.map(edgeJson),
+    sql: sql ? renderedSql(asset) : undefined,
+  };
+}
+
+/** The JSON of `callisto lineage`. */
+function lineageJson({ projects, problems }: Estate, assets: readonly Asset[], sql: boolean): object {
+  return { projects, assets: assets.map((asset) => assetJson(asset, sql)), problems };
 }
 
 function readEstate(options: LineageOptions): Promise<{ estate: Estate; commit?: Commit }> {

@@ -8,11 +8,11 @@ import { print, warn } from '../output.js';
 import { progressLine } from '../progress.js';
 import { inWorkspace } from '../session.js';
 
-/** Serves the web app until SIGINT or SIGTERM, doing `meanwhile`, which is then told to stop. */
+/** Serves the web app until SIGINT or SIGTERM, and then aborts `background`. */
 export async function browse(
   site: Omit<LocalSite, 'log'>,
   options: BrowserOptions,
-  meanwhile?: (signal: AbortSignal) => Promise<void>,
+  background?: (signal: AbortSignal) => Promise<void>,
 ): Promise<void> {
   const { startLocalServer } = await import('../../web/index.js');
   const log: LocalSite['log'] = {
@@ -23,7 +23,7 @@ export async function browse(
   const signalled = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
   print(options.format === 'json' ? JSON.stringify({ url }) : `Callisto is at ${url} (Ctrl-C stops it)`);
   const stopping = new AbortController();
-  const work = meanwhile?.(stopping.signal);
+  const work = background?.(stopping.signal);
   if (options.open) await openInBrowser(url);
   await signalled;
   stopping.abort();
@@ -31,7 +31,7 @@ export async function browse(
   await work;
 }
 
-async function indexAloud(project: LocalProject, signal: AbortSignal): Promise<void> {
+async function indexWithProgress(project: LocalProject, signal: AbortSignal): Promise<void> {
   const line = progressLine(process.stderr);
   const indexing = await project.index(signal, ({ done, total }) =>
     line.update({ side: 'head', stage: 'indexing the history: commit', done: done + 1, total }),
@@ -48,7 +48,7 @@ async function ui(options: ProjectOptions & BrowserOptions & { readonly branch?:
   const { LocalProject } = await import('../../explore/repositories/index.js');
   await inWorkspace(options, async (workspace) => {
     const catalogue = await LocalProject.at(workspace, options);
-    await browse({ workspace, catalogue, mode: 'local' }, options, (signal) => indexAloud(catalogue, signal));
+    await browse({ workspace, catalogue, mode: 'local' }, options, (signal) => indexWithProgress(catalogue, signal));
   });
 }
 

@@ -1,13 +1,14 @@
 import { type Asset, type Estate, isBuilt } from '../../estate/index.js';
 import { openHistory } from '../../history/index.js';
+import { namespacesOf } from '../../impact/index.js';
 import type { Workspace } from '../../project/workspace.js';
+import { coverage, type DatasetRecord } from '../../runtime/index.js';
 import { Datasets, Feeds, jobNamespaces } from '../../store/index.js';
 import type { ServedRepository } from '../repositories/index.js';
 import { openServed } from '../repositories/opened.js';
 import { connectorHealth } from './connectors.js';
-import type { Coverage, UnanalysedAsset } from './facts.js';
-import { namespaceCoverage } from './namespaces.js';
-import { type Claim, claimsOn, ownersIn, ownership } from './owners.js';
+import type { Coverage, NamespaceCoverage, UnanalysedAsset } from './facts.js';
+import { type Claim, claimsOn, ownership, ownersIn } from './owners.js';
 
 const NOT_INDEXED =
   'The default branch is not indexed yet, so only what the connectors saw is shown. The next push to it starts that.';
@@ -24,6 +25,52 @@ const EMPTY: Estate = {
   unanalysed: [],
   problems: [],
 };
+
+const EXAMPLES = 5;
+
+function namesIn<T>(items: readonly T[], place: (item: T) => readonly { name: string }[], name: (item: T) => string) {
+  const found = new Map<string, string[]>();
+  for (const item of items) {
+    for (const { name: namespace } of place(item)) {
+      const names = found.get(namespace) ?? [];
+      names.push(name(item));
+      found.set(namespace, names);
+    }
+  }
+  return found;
+}
+
+function namespaceCoverage(
+  estate: Estate,
+  datasets: readonly DatasetRecord[],
+  jobs: Parameters<typeof coverage>[2],
+): NamespaceCoverage[] {
+  // Each is placed by the rule that reports use, so the two cannot disagree.
+  const fromDbt = namesIn(
+    estate.assets,
+    (asset) => namespacesOf({ assets: [asset] }),
+    ({ relation }) => relation,
+  );
+  const seen = namesIn(
+    datasets,
+    (dataset) => coverage([], [dataset], []),
+    ({ name }) => name,
+  );
+  return coverage(namespacesOf(estate), datasets, jobs)
+    .map(({ name, mapped, lastSeen }) => {
+      const [assets, others] = [fromDbt.get(name) ?? [], seen.get(name) ?? []];
+      const referred = new Map([...others, ...assets].map((each) => [each.toLowerCase(), each]));
+      return {
+        name,
+        mapped,
+        lastSeen: lastSeen === undefined ? undefined : Date.parse(lastSeen),
+        assets: assets.length,
+        datasets: others.length,
+        examples: mapped ? [] : [...referred.values()].sort().slice(0, EXAMPLES),
+      };
+    })
+    .sort((a, b) => Number(a.mapped) - Number(b.mapped));
+}
 
 async function readEstate(workspace: Workspace, repository: ServedRepository, now: number) {
   const { scope, key } = repository;

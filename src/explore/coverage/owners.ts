@@ -3,16 +3,16 @@ import type { CodeOwners } from '../../project/code-owners.js';
 import { DATASET_ID, type DatasetRecord, type Reader, READER_ID, relationDataset } from '../../runtime/index.js';
 import type { Coverage, Owned, Owner } from './facts.js';
 
-type Source = Owner['sources'][number];
+type OwnerSource = Owner['sources'][number];
 
 export interface Claim {
   readonly owned: Owned;
-  readonly by: Readonly<Partial<Record<Source, readonly string[]>>>;
+  readonly by: Readonly<Partial<Record<OwnerSource, readonly string[]>>>;
   /** It is the repository's own, and so ought to have an owner. */
   readonly isOwn: boolean;
 }
 
-export interface Seen {
+interface Seen {
   readonly datasets: readonly DatasetRecord[];
   readonly readers: readonly Reader[];
 }
@@ -56,7 +56,7 @@ export function claimsOn(estate: Estate, codeOwners: CodeOwners | undefined, see
 const byName = (a: { name: string }, b: { name: string }): number => a.name.localeCompare(b.name, 'en');
 
 export function ownership(claims: readonly Claim[]): Pick<Coverage, 'owners' | 'unowned'> {
-  const owners = new Map<string, { sources: Set<Source>; owns: Set<Owned> }>();
+  const owners = new Map<string, { sources: Set<OwnerSource>; owns: Set<Owned> }>();
   for (const { owned, by } of claims) {
     for (const source of ['dbt', 'CODEOWNERS', 'connectors'] as const) {
       for (const name of by[source] ?? []) {

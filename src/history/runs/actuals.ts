@@ -7,15 +7,15 @@ import { runsOfJob } from './job-runtimes.js';
 /** Snowflake reports credits and records read hours after a query, and the figures are added only once. */
 const SETTLED_MS = DAY / 2;
 /** After this, the jobs that have run no longer wait for the rest. */
-const PATIENCE_MS = 3 * DAY;
+const MAX_WAIT_MS = 3 * DAY;
 /** After this, a merge whose jobs never ran is given up on. */
 export const ACTUALS_EXPIRE_MS = 35 * DAY;
 const MAX_PREDICTIONS = 12;
 
-/** What the report foresaw that production can bear out: not a new model's cost, nor that of one no longer stored. */
+/** The report's figures that production can confirm. A new model has no baseline, and a view has no runs to measure. */
 export function predictionsOf({ jobs = [] }: Impact, { runtime }: Impact): Prediction[] {
-  const foreseen = runtime.filter(({ kind, baseline }) => kind !== 'history' && baseline !== undefined);
-  return foreseen.slice(0, MAX_PREDICTIONS).flatMap((each) => {
+  const predicted = runtime.filter(({ kind, baseline }) => kind !== 'history' && baseline !== undefined);
+  return predicted.slice(0, MAX_PREDICTIONS).flatMap((each) => {
     const job = jobs.find(({ id }) => id === each.asset);
     return job && isStored(job.after) ? [{ job, runtime: each }] : [];
   });
@@ -37,5 +37,5 @@ export async function actualsOf(
     const actual = awaitsSnowflake ? undefined : actualOf(prediction, [...settled, ...before], mergedAt);
     if (actual) actuals.push(actual);
   }
-  return actuals.length === predictions.length || now - mergedAt > PATIENCE_MS ? actuals : [];
+  return actuals.length === predictions.length || now - mergedAt > MAX_WAIT_MS ? actuals : [];
 }

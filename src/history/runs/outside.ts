@@ -20,7 +20,7 @@ async function publicFeeds(store: Store): Promise<Impact['feeds']> {
   }));
 }
 
-export interface OutsideOptions {
+interface OutsideOptions {
   /** False where the report's readers may not learn who uses the warehouse. */
   readonly showWarehouse?: boolean;
   readonly now?: number;

@@ -6,15 +6,15 @@ import { nearest } from '../../estate/nearest.js';
 import type { Content } from '../../git/index.js';
 import { DEFAULT_SETTINGS, SETTINGS, type Settings, TEXT_SETTINGS } from './schema.js';
 
-export interface Mistake extends Location {
+interface Mistake extends Location {
   readonly message: string;
   readonly fix: string;
 }
 
-export type ParsedSettings = { readonly settings: Settings } | { readonly mistakes: readonly Mistake[] };
+type ParsedSettings = { readonly settings: Settings } | { readonly mistakes: readonly Mistake[] };
 
-type Path = readonly PropertyKey[];
-type Finding = Omit<Mistake, keyof Location> & { readonly path: Path };
+type KeyPath = readonly PropertyKey[];
+type KeyMistake = Omit<Mistake, keyof Location> & { readonly path: KeyPath };
 
 /** A pull request's settings are parsed outside the sandbox, so they get a limit of their own. */
 const MAX_KILOBYTES = 64;
@@ -27,28 +27,28 @@ const KINDS: Readonly<Record<string, { readonly name: string; readonly fix: stri
   string: { name: 'text', fix: 'Write one value, in quotes if it holds braces or brackets.' },
 };
 
-const dotted = (path: Path): string => path.map(String).join('.');
-const subject = (path: Path): string => (path.length > 0 ? `"${dotted(path)}"` : 'The file');
+const dotted = (path: KeyPath): string => path.map(String).join('.');
+const subject = (path: KeyPath): string => (path.length > 0 ? `"${dotted(path)}"` : 'The file');
 
-const valueAt = (data: unknown, path: Path): unknown =>
+const valueAt = (data: unknown, path: KeyPath): unknown =>
   path.reduce(
     (value, key): unknown => (typeof value === 'object' && value ? Reflect.get(value, key) : undefined),
     data,
   );
 
-const knownKeys = (path: Path): string[] => Object.keys(valueAt(DEFAULT_SETTINGS, path) ?? {});
+const knownKeys = (path: KeyPath): string[] => Object.keys(valueAt(DEFAULT_SETTINGS, path) ?? {});
 
 function suggestion(typed: string, options: readonly string[]): string {
   const [best] = nearest(typed, options);
   return best ? `Did you mean "${best}"?` : `Use one of: ${options.join(', ')}.`;
 }
 
-function unknownKey(path: Path, key: string): Finding {
+function unknownKey(path: KeyPath, key: string): KeyMistake {
   const full = [...path, key];
   return { path: full, message: `Unknown setting "${dotted(full)}".`, fix: suggestion(key, knownKeys(path)) };
 }
 
-function findingsOf(issue: z.core.$ZodIssue, data: unknown): Finding[] {
+function mistakesOf(issue: z.core.$ZodIssue, data: unknown): KeyMistake[] {
   const { path } = issue;
   if (issue.code === 'unrecognized_keys') return issue.keys.map((key) => unknownKey(path, key));
   if (issue.code === 'invalid_value') {
@@ -61,8 +61,8 @@ function findingsOf(issue: z.core.$ZodIssue, data: unknown): Finding[] {
   return [{ path, message: `${subject(path)} ${issue.message}.`, fix: 'Correct it or remove it.' }];
 }
 
-/** `target` takes any field of a dbt profile, so only a slip for one of its own keys is a mistake. */
-function misspeltTargetKeys(data: unknown): Finding[] {
+/** `target` takes any field of a dbt profile, so only a typo of one of its own keys is a mistake. */
+function misspeltTargetKeys(data: unknown): KeyMistake[] {
   const known = knownKeys(['target']);
   const written = Object.keys(valueAt(data, ['target']) ?? {});
   const missing = known.filter((key) => !written.includes(key));
@@ -72,7 +72,7 @@ function misspeltTargetKeys(data: unknown): Finding[] {
 }
 
 /** Where the last key of `path` is written, or the nearest key above it. */
-function offsetOf(document: Document, path: Path): number {
+function offsetOf(document: Document, path: KeyPath): number {
   if (path.length === 0) return 0;
   const above = path.slice(0, -1);
   const parent = document.getIn(above, true);
@@ -144,12 +144,12 @@ export function parseSettings(file: string, content: Content): ParsedSettings {
     return whole(`Invalid YAML: ${messageOf(error).split('\n')[0]}.`, 'Check its anchors and aliases.');
   }
   const result = SETTINGS.safeParse(data);
-  const findings = [
-    ...(result.error?.issues ?? []).flatMap((issue) => findingsOf(issue, data)),
+  const found = [
+    ...(result.error?.issues ?? []).flatMap((issue) => mistakesOf(issue, data)),
     ...misspeltTargetKeys(data),
   ];
-  if (result.success && findings.length === 0) return { settings: result.data };
-  const mistakes = findings.map(({ path, message, fix }) => ({ ...at(offsetOf(document, path)), message, fix }));
+  if (result.success && found.length === 0) return { settings: result.data };
+  const mistakes = found.map(({ path, message, fix }) => ({ ...at(offsetOf(document, path)), message, fix }));
   return { mistakes: mistakes.sort((a, b) => a.line - b.line) };
 }
 

@@ -10,7 +10,7 @@ import { review } from '../review.js';
 import type { Pull, PullRecord, Pulls, ReportSummary } from './pull.js';
 import { impactReport, noticeReport, WORK_TREE, type WrittenReport } from './reports.js';
 
-interface Checkout {
+interface CheckoutPullsOptions {
   /** Its `base` is the branch that production runs. */
   readonly request: FolderOptions & { readonly base?: string };
   /** Of its history. */
@@ -22,7 +22,7 @@ interface Checkout {
   readonly now?: number;
 }
 
-interface Entry {
+interface LocalPull {
   readonly pull: Pull;
   readonly base?: string;
   /** Absent for the work tree, whose report is never kept. */
@@ -38,12 +38,12 @@ const IN_HINDSIGHT =
 export class CheckoutPulls implements Pulls {
   private readonly reports = new LRUCache<string, WrittenReport>(KEPT);
   private readonly summaries = new LRUCache<string, ReportSummary>({ max: SUMMARIES_KEPT });
-  /** Each analysis at once would take a process of its own. */
-  private turn: Promise<unknown> = Promise.resolve();
+  /** Analyses run one at a time, as each would otherwise start a process. */
+  private lastAnalysis: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly workspace: Workspace,
-    private readonly checkout: Checkout,
+    private readonly checkout: CheckoutPullsOptions,
   ) {}
 
   async all(): Promise<Pull[]> {
@@ -70,7 +70,7 @@ export class CheckoutPulls implements Pulls {
       if (!signal?.aborted) await this.reportOf(entry);
   }
 
-  private async entries(): Promise<Entry[]> {
+  private async entries(): Promise<LocalPull[]> {
     const { key, change } = this.checkout;
     // The oldest has no parent to be compared with.
     const commits = (await openHistory(this.workspace.store, key).commits()).slice(1);
@@ -82,7 +82,7 @@ export class CheckoutPulls implements Pulls {
     return [...(change ? [{ pull: change, head: 'HEAD' }] : await this.workTree()), ...merged];
   }
 
-  private merged({ sha, time, author, subject, pullRequest }: Commit, ownsNumber: boolean): Entry {
+  private merged({ sha, time, author, subject, pullRequest }: Commit, ownsNumber: boolean): LocalPull {
     const number = ownsNumber ? pullRequest : undefined;
     const { url } = this.checkout;
     const pull: Pull = {
@@ -99,7 +99,7 @@ export class CheckoutPulls implements Pulls {
   }
 
   /** There is none outside git, or with no base to compare it with. */
-  private async workTree(): Promise<Entry[]> {
+  private async workTree(): Promise<LocalPull[]> {
     const { request } = this.checkout;
     try {
       const { repository } = await Project.inFolder(this.workspace, request);
@@ -113,22 +113,22 @@ export class CheckoutPulls implements Pulls {
     }
   }
 
-  private async reportOf(entry: Entry): Promise<WrittenReport> {
+  private async reportOf(entry: LocalPull): Promise<WrittenReport> {
     const { id } = entry.pull;
     const known = this.reports.get(id);
     if (known) return known;
-    const next = this.turn.then(async () => {
+    const next = this.lastAnalysis.then(async () => {
       const report = this.reports.get(id) ?? (await this.analyse(entry));
       if (entry.head === undefined) return report;
       this.summaries.set(id, report.summary);
       if (report.body.kind === 'reviewed') this.reports.set(id, report);
       return report;
     });
-    this.turn = next.catch(() => undefined);
+    this.lastAnalysis = next.catch(() => undefined);
     return next;
   }
 
-  private async analyse({ base, head }: Entry): Promise<WrittenReport> {
+  private async analyse({ base, head }: LocalPull): Promise<WrittenReport> {
     const { request, url: repositoryUrl, now = Date.now() } = this.checkout;
     try {
       const project = await Project.inFolder(this.workspace, request);

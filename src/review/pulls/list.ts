@@ -5,7 +5,7 @@ export interface ListedPull extends Pull {
   readonly latest?: ReportSummary;
 }
 
-export interface PullQuery {
+interface PullQuery {
   /** `open` includes drafts and a checkout's own change. */
   readonly state?: 'open' | 'merged' | 'closed';
   /** Each word must be in its number, title, author or branch. */

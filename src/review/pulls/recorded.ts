@@ -10,7 +10,7 @@ export interface PullDetails extends Omit<Pull, 'updatedAt'> {
   readonly closedAt?: number;
 }
 
-interface Kept {
+interface StoredPull {
   readonly pull: PullDetails;
   readonly summary: ReportSummary;
   readonly body: ReportBody;
@@ -25,7 +25,7 @@ export class RecordedPulls implements Pulls {
     private readonly store: Store,
     private readonly repositoryId: number,
   ) {
-    this.records = new PullRecords<Kept>(store, repositoryId);
+    this.records = new PullRecords<StoredPull>(store, repositoryId);
   }
 
   async has(number: number): Promise<boolean> {
