@@ -1,21 +1,11 @@
 /** What stops dbt from storing a query that is sound in itself. Only those that a change introduces are reported. */
 import { type Asset, type Build, keepsRows, lacks, type Problem, queriesOf, strategyOf } from '../estate/index.js';
-import { columnsInExpression, type DialectName, tokensOf } from '../sql/index.js';
+import { columnsInExpression, DIALECT, type DialectName, tokensOf } from '../sql/index.js';
 import { contractFaults } from './contracts.js';
 
 /** dbt puts these queries in parentheses. */
 const WRAPPED = ['view', 'table', 'incremental', 'ephemeral', 'snapshot'];
 const KEYLESS_STRATEGIES = ['append', 'insert_overwrite', 'microbatch', 'replace_where'];
-
-/** The settings that lay a table out by its columns. Another adapter ignores them. */
-const LAYOUT: Readonly<Record<DialectName, readonly string[]>> = {
-  snowflake: ['cluster_by'],
-  bigquery: ['cluster_by', 'partition_by'],
-  databricks: ['liquid_clustered_by', 'zorder', 'partition_by'],
-  postgres: ['indexes'],
-  redshift: ['sort', 'dist'],
-  duckdb: ['indexes'],
-};
 
 /** Words that stand where a column could. */
 const NO_COLUMN = /^(all|even|auto|_partition(time|date))$/i;
@@ -67,10 +57,10 @@ function missingKeys(asset: Asset, build: Build, dialect: DialectName, before: A
           return { ...asset.location, severity, code: 'invalid-config', message, fix };
         }),
     );
+  const { layoutSettings, incremental } = DIALECT[dialect].adapter;
   const isLaidOut = build.materialized === 'table' || keepsRows(asset);
-  const layout = (isLaidOut ? LAYOUT[dialect] : []).map((key): Keys => [key, configured(asset, key)]);
-  // BigQuery lays out each run's staging table in the same way.
-  const isKept = keepsRows(asset) && before !== undefined && keepsRows(before) && dialect !== 'bigquery';
+  const layout = (isLaidOut ? layoutSettings : []).map((key): Keys => [key, configured(asset, key)]);
+  const isKept = keepsRows(asset) && before !== undefined && keepsRows(before) && !incremental.laysOutStaging;
   return [...missing(matchingKeys(asset, build, dialect), 'fault'), ...missing(layout, isKept ? 'gap' : 'fault')];
 }
 

@@ -1,12 +1,9 @@
 /** Whether the tables that hooks act on can still take what the hooks do. */
 import { type Asset, isBuilt, type Problem, reshapes, type Statement } from '../estate/index.js';
-import type { DialectName } from '../sql/index.js';
+import { DIALECT } from '../sql/index.js';
 import type { HookPair } from './hooks.js';
 import type { Revision } from './revision.js';
 import { filledColumns, isInsert, matchesRows, quotedSql, targetName } from './statements.js';
-
-/** These take a row that is shorter than the table, and can write through a simple view. */
-const LENIENT: readonly DialectName[] = ['postgres', 'redshift'];
 
 type Finding = Pick<Problem, 'severity' | 'code' | 'message' | 'fix'>;
 
@@ -41,10 +38,10 @@ function unbalanced(is: Write, was: Write | undefined, head: Revision): Finding 
   const wasExcess = was && (was.statement.width ?? NaN) - (known(was) ?? NaN);
   if (excess === 0 || excess === wasExcess) return undefined;
   if (columns) return finding('fault');
-  const isLenient = LENIENT.includes(head.estate.dialect);
-  if (isLenient && excess < 0 && known(is) !== undefined) return undefined;
+  const { shortInserts } = DIALECT[head.estate.dialect].semantics;
+  if (shortInserts && excess < 0 && known(is) !== undefined) return undefined;
   const isAltered = head.hookStatements.some((each) => each.target === target && reshapes(each));
-  return finding(isAltered || (isLenient && known(is) === undefined) ? 'gap' : 'fault');
+  return finding(isAltered || (shortInserts && known(is) === undefined) ? 'gap' : 'fault');
 }
 
 function displaced(is: Write, was: Write | undefined): Finding | undefined {
@@ -68,7 +65,8 @@ function widened({ statement }: Write, was: Write | undefined, head: Revision): 
 function onView({ statement, table }: Write, was: Write | undefined, head: Revision): Finding | undefined {
   const { action, onView: saysView } = statement;
   if (!isView(table) || isView(was?.table) || saysView || action === 'grant' || action === 'revoke') return undefined;
-  const isCertain = (isInsert(statement) || matchesRows(statement)) && !LENIENT.includes(head.estate.dialect);
+  const isCertain =
+    (isInsert(statement) || matchesRows(statement)) && !DIALECT[head.estate.dialect].semantics.writableViews;
   return {
     severity: isCertain ? 'fault' : 'gap',
     code: 'hook-on-view',

@@ -57,7 +57,7 @@ export function reportView(subject: Subject): (room: Room) => { readonly deploym
     consumers: consumerRows(subject),
     gaps: gaps(subject),
   };
-  const edited = editedModels(subject).map(({ name }) => name);
+  const edited = [...new Set(editedModels(subject).map(({ name }) => name))];
 
   const fixed = {
     title: edited.length > 0 ? names(edited, 2) : undefined,

@@ -16,6 +16,7 @@ import {
   columnKey,
   columnsInExpression,
   columnsRead,
+  DIALECT,
   type DialectName,
   displayName,
   plannedShape,
@@ -40,27 +41,14 @@ const ON_SCHEMA_CHANGE: Readonly<Record<string, Pick<Policy, 'added' | 'removed'
   sync_all_columns: { added: 'appended', removed: 'dropped' },
 };
 
-/** The strategies that are known to write by name. */
-const BY_NAME: Readonly<Record<DialectName, readonly string[]>> = {
-  snowflake: ['append', 'merge', 'delete+insert', 'microbatch'],
-  bigquery: ['append', 'merge', 'insert_overwrite', 'microbatch'],
-  databricks: ['merge'],
-  postgres: ['append', 'merge', 'delete+insert', 'microbatch'],
-  redshift: ['append', 'merge', 'delete+insert', 'microbatch'],
-  duckdb: ['append', 'merge', 'delete+insert', 'microbatch'],
-};
-
 const RELOADED = 'dbt empties and refills the table that it has';
 const INSERTED: Policy = { added: 'fails', removed: 'kept', positional: false, cause: RELOADED };
 
 /** Absent where the adapter makes a seed's table anew. */
-const SEEDS: Readonly<Record<DialectName, Policy | undefined>> = {
-  snowflake: INSERTED,
-  postgres: INSERTED,
-  redshift: INSERTED,
-  duckdb: { added: 'fails', removed: 'fails', positional: true, cause: RELOADED },
-  bigquery: undefined,
-  databricks: undefined,
+const SEEDS: Readonly<Record<'insert' | 'copy' | 'replace', Policy | undefined>> = {
+  insert: INSERTED,
+  copy: { added: 'fails', removed: 'fails', positional: true, cause: RELOADED },
+  replace: undefined,
 };
 
 /** The inferred types that a seed's column of each inferred type cannot take. */
@@ -74,7 +62,7 @@ const UNFIT: Readonly<Record<string, readonly string[] | undefined>> = {
 };
 
 function seedPolicy({ definition, shape, settings }: Asset, table: Asset, dialect: DialectName): Policy | undefined {
-  const policy = SEEDS[dialect];
+  const policy = SEEDS[DIALECT[dialect].adapter.seeds.reload];
   if (!policy) return undefined;
   const isEmpty = definition.kind === 'seed' && definition.content.rowCount === 0;
   const isCopied = policy.positional && !settings?.some(({ name, value }) => name === 'fast' && value === 'false');
@@ -96,7 +84,7 @@ function policyOf(asset: Asset, table: Asset, build: Build, dialect: DialectName
   const { incrementalStrategy: strategy = 'default' } = build;
   return {
     ...(ON_SCHEMA_CHANGE[setting] ?? { added: 'ignored', removed: 'fails' }),
-    positional: strategy !== 'default' && !BY_NAME[dialect].includes(strategy),
+    positional: strategy !== 'default' && !DIALECT[dialect].adapter.incremental.byName.includes(strategy),
     cause:
       setting === 'fail'
         ? '`on_schema_change: fail` stops an incremental run on that'
