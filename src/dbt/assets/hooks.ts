@@ -89,7 +89,7 @@ class HookAnalysis {
     const { node } = this;
     const { dialect } = node.project.settings;
     if (when !== this.earlier.at(-1)?.when) this.own = this.built;
-    const { query, check, target: _, ...facts } = written;
+    const { query, check, ...facts } = written;
     const target = this.targetOf(written);
     const [analysis, checked] = [query, check].map((sql) =>
       sql === undefined
