@@ -1,8 +1,8 @@
 /** Classifies the errors of requests to GitHub, and words them for a repository's readers. */
 import { z } from 'zod';
-import { isTransientFault } from '../errors/faults.js';
 import { messageOf } from '../errors/input.js';
 import { PermanentError } from '../jobs/handler.js';
+import { isTransientFault } from '../project/workspace.js';
 import { withoutSecrets } from '../secrets/index.js';
 
 /** The App has been uninstalled, or has lost this repository. */

@@ -1,6 +1,8 @@
+import { TransientError } from '../errors/transient.js';
+import { GitNotFound, RemoteError } from '../git/index.js';
 import { SandboxedAnalyser } from '../sandbox/analyser.js';
 import type { Analyser } from '../sandbox/protocol.js';
-import { openStore, type Store } from '../store/index.js';
+import { isBusy, isDiskFull, openStore, type Store } from '../store/index.js';
 import { prepareDataDir } from './data-dir.js';
 
 /** What a long-running process holds open. */
@@ -27,3 +29,9 @@ export async function openWorkspace(
     },
   };
 }
+
+/** Whether the sandbox, git or the store failed for a reason that may pass, or that the operator can remove. */
+export const isTransientFault = (error: unknown): boolean =>
+  [TransientError, RemoteError, GitNotFound].some((kind) => error instanceof kind) ||
+  isBusy(error) ||
+  isDiskFull(error);
