@@ -41,18 +41,20 @@ async function switchedOnOf(base: Side, head: Side): Promise<Production['switche
   return { base: before.compilation.estate, head: after.compilation.estate, nextRun: await nextRunOf(before, after) };
 }
 
-function tagsSelectedIn(text: string): [tag: string, line: number][] {
+function criteriaIn(text: string): [criterion: string, line: number][] {
   return text
     .split('\n')
     .flatMap((line, index) =>
-      [...line.matchAll(/\btag:([\w*-]+(?:\.[\w*-]+)*)/g)].map(([, tag = '']): [string, number] => [tag, index + 1]),
+      [...line.matchAll(/\b(?:tag|path):[\w*-]+(?:[./][\w*-]+)*/g)].map(([it]): [string, number] => [it, index + 1]),
     );
 }
 
-/** The workflows, DAGs and scripts are read only when a node's tags change. */
-async function selectedTagsOf(base: Estate, head: Compilation, workspace: Workspace): Promise<Map<string, Location>> {
-  const before = new Map(base.assets.map(({ id, tags }) => [id, String(tags)]));
-  if (head.estate.assets.every(({ id, tags }) => (before.get(id) ?? String(tags)) === String(tags))) return new Map();
+/** The workflows, DAGs and scripts are read only when a node moves, or its tags change. */
+async function selectedByOf(base: Estate, head: Compilation, workspace: Workspace): Promise<Map<string, Location>> {
+  const placeOf = ({ tags, location }: Asset) => String([tags, location.file]);
+  const before = new Map(base.assets.map((asset) => [asset.id, placeOf(asset)]));
+  if (head.estate.assets.every((asset) => (before.get(asset.id) ?? placeOf(asset)) === placeOf(asset)))
+    return new Map();
   const dbtFiles = new Set(
     head.outline.projects.flatMap(({ members }) =>
       members.flatMap(({ contents }) => contents.properties.map(({ file }) => file)),
@@ -63,10 +65,10 @@ async function selectedTagsOf(base: Estate, head: Compilation, workspace: Worksp
     .filter(
       (file) => isJobFile(file) && !isInstalled(file) && !dbtFiles.has(file) && !/(^|\/)selectors\.yml$/.test(file),
     );
-  const outcomes = await workspace.derive('selected tags', files, (text) => ({ value: tagsSelectedIn(text) }));
+  const outcomes = await workspace.derive('selection criteria', files, (text) => ({ value: criteriaIn(text) }));
   return new Map(
     [...outcomes].flatMap(([file, outcome]) =>
-      'value' in outcome ? outcome.value.map(([tag, line]) => [tag, { file, line }] as const) : [],
+      'value' in outcome ? outcome.value.map(([criterion, line]) => [criterion, { file, line }] as const) : [],
     ),
   );
 }
@@ -75,6 +77,6 @@ export async function productionOf(base: Side, head: Side): Promise<Production> 
   return {
     nextRun: await nextRunOf(base, head),
     switchedOn: await switchedOnOf(base, head),
-    selectedTags: await selectedTagsOf(base.compilation.estate, head.compilation, workspaceOf(head)),
+    selectedBy: await selectedByOf(base.compilation.estate, head.compilation, workspaceOf(head)),
   };
 }

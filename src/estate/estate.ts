@@ -50,6 +50,6 @@ export interface Production {
   readonly nextRun?: Estate;
   /** Both sides with the nodes that only another target, engine or var enables. Present when the change edits one. */
   readonly switchedOn?: { readonly base: Estate; readonly head: Estate; readonly nextRun?: Estate };
-  /** Where the repository's own jobs select by each tag. Present when the change edits tags. */
-  readonly selectedTags?: ReadonlyMap<string, Location>;
+  /** Where the repository's own jobs select by each `tag:` or `path:`. Present when the change edits those. */
+  readonly selectedBy?: ReadonlyMap<string, Location>;
 }

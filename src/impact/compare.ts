@@ -90,8 +90,8 @@ function doubtedWrites(head: Revision, effects: ReadonlyMap<string, ModelEffect>
 }
 
 /** A hook or a function can carry a change back up the DAG, so the walk is repeated until it reaches nothing new. */
-function judge(base: Revision, estate: Estate, selectedTags: Production['selectedTags']): Judgement {
-  const unanalysed = unanalysedChanges(base.estate, estate, selectedTags);
+function judge(base: Revision, estate: Estate, selectedBy: Production['selectedBy']): Judgement {
+  const unanalysed = unanalysedChanges(base.estate, estate, selectedBy);
   const indirect = {
     rewritten: new Set<string>(),
     functions: new Set<string>(),
@@ -138,12 +138,12 @@ function judge(base: Revision, estate: Estate, selectedTags: Production['selecte
 
 /** What merging `headEstate` over `baseEstate` does to every model and consumer. */
 export function compareEstates(baseEstate: Estate, headEstate: Estate, production: Production = {}): Impact {
-  const { nextRun, switchedOn, selectedTags } = production;
+  const { nextRun, switchedOn, selectedBy } = production;
   const base = baseRevision(baseEstate);
-  const fresh = judge(base, headEstate, selectedTags);
+  const fresh = judge(base, headEstate, selectedBy);
   const { head } = fresh;
   const { models, consumers, problems, remedy } = nextRun
-    ? withNextRun(fresh, judge(base, nextRun, selectedTags), nextRun)
+    ? withNextRun(fresh, judge(base, nextRun, selectedBy), nextRun)
     : { ...fresh, remedy: undefined };
   const deployment = planDeployment(base, head, fresh.effects, remedy);
   const whenOn = switchedOn && {

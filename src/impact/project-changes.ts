@@ -1,5 +1,6 @@
 /** Changes to what belongs to a whole project: its hooks and functions, and all that we do not analyse. */
 import {
+  type Asset,
   assetsById,
   type Estate,
   type Hooks,
@@ -42,28 +43,31 @@ export function describeChange({ name, why, value }: Unanalysed, was?: Unanalyse
   return `${name}${value === undefined ? '' : ':'} ${change}. ${why}`;
 }
 
-/** A job that selects by a tag starts or stops building a node that gains or loses it. */
-function tagGaps(base: Estate, head: Estate, selectedTags: ReadonlyMap<string, Location>): [string, Problem][] {
+/** How a job may select it, other than by name: `tag:nightly`, `path:models/staging`. */
+function selectionCriteria({ tags = [], location, project = '.' }: Asset): string[] {
+  const steps = location.file.slice(project === '.' ? 0 : project.length + 1).split('/');
+  return [...tags.map((tag) => `tag:${tag}`), ...steps.map((_, last) => `path:${steps.slice(0, last + 1).join('/')}`)];
+}
+
+/** A job that selects by a tag or a path starts or stops building a node that gains or loses it. */
+function jobGaps(base: Estate, head: Estate, selectedBy: ReadonlyMap<string, Location>): [string, Problem][] {
   const before = assetsById(base);
-  return head.assets.flatMap(({ id, tags: is = [], location }): [string, Problem][] => {
-    const was = before.has(id) ? (before.get(id)?.tags ?? []) : is;
-    return [...was, ...is].flatMap((tag) => {
-      const job = was.includes(tag) === is.includes(tag) ? undefined : selectedTags.get(tag);
-      const message = `It ${is.includes(tag) ? 'gains' : 'loses'} the tag \`${tag}\`, by which \`${job?.file}\` selects what to build.`;
-      return job ? [[id, { ...location, severity: 'gap', code: 'selector-changed', message }]] : [];
+  return head.assets.flatMap((asset): [string, Problem][] => {
+    const [was, is] = [selectionCriteria(before.get(asset.id) ?? asset), selectionCriteria(asset)];
+    return [...was, ...is].flatMap((criterion) => {
+      const job = was.includes(criterion) === is.includes(criterion) ? undefined : selectedBy.get(criterion);
+      const [method, value] = criterion.split(':');
+      const message = `It ${is.includes(criterion) ? 'gains' : 'loses'} the ${method} \`${value}\`, by which \`${job?.file}\` selects what to build.`;
+      return job ? [[asset.id, { ...asset.location, severity: 'gap', code: 'selector-changed', message }]] : [];
     });
   });
 }
 
-export function unanalysedChanges(
-  base: Estate,
-  head: Estate,
-  selectedTags: Production['selectedTags'],
-): UnanalysedChanges {
+export function unanalysedChanges(base: Estate, head: Estate, selectedBy: Production['selectedBy']): UnanalysedChanges {
   const selected = selectorChanges(base, head);
   const changes: UnanalysedChanges = { gaps: selected.byAsset, problems: selected.problems };
   const add = (id: string, gap: Problem) => changes.gaps.set(id, [...(changes.gaps.get(id) ?? []), gap]);
-  for (const [id, gap] of selectedTags?.size ? tagGaps(base, head, selectedTags) : []) add(id, gap);
+  for (const [id, gap] of selectedBy?.size ? jobGaps(base, head, selectedBy) : []) add(id, gap);
   // Every setting of a project that comes or goes would be news otherwise.
   const isKept = (dir: string) => [base, head].every(({ projects }) => projects.some((project) => project.dir === dir));
   for (const { item, was, is } of pairedByName(base.unanalysed, head.unanalysed)) {

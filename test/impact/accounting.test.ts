@@ -139,6 +139,13 @@ describe('what only describes a node', () => {
     ]);
     expect((await impactOf(x("tags=['nightly', 'finance']"), base)).verdict).toBe('no-change');
   });
+
+  test('and so does a folder', async () => {
+    const base = { 'models/hourly/x.sql': 'select 1 as a', 'run.sh': 'dbt build --select path:models/hourly' };
+    expect(reasons(await impactOf({ 'models/hourly/x.sql': null, 'models/x.sql': 'select 1 as a' }, base))).toEqual([
+      'It loses the path `models/hourly`, by which `run.sh` selects what to build.',
+    ]);
+  });
 });
 
 test('vars.yml is read, by templates and by dbt_project.yml', async () => {

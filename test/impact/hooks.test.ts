@@ -152,6 +152,7 @@ describe('functions', () => {
     expect(ofHooked(await impactOf(fee('v * 2', 'float'), base))).toEqual(['~fine', '~total', undefined]);
     expect((await impactOf(fee('V  *  2 -- doubled'), base)).verdict).toBe('no-change');
     expect((await impactOf({ 'functions/fee.sql': null, 'functions/fee.yml': null }, base)).verdict).toBe('breaking');
+    expect((await impactOf({ 'functions/rate.sql': '1' }, base)).problems[0].message).toContain('no return type');
   });
 
   test('so does a change to a table that it reads', async () => {

@@ -130,6 +130,10 @@ class OperationBuilder implements Operations {
     ]);
     if (!parsed) return;
     this.nodes.push(parsed);
+    if (member.editable && project.unreadProperties.length === 0 && !parsed.properties.returns) {
+      const [message, fix] = [`The function ${name} has no return type.`, 'Set returns in its YAML properties.'];
+      this.problems.push({ file, line: 1, severity: 'fault', code: 'invalid-properties', message, fix });
+    }
     const hooks = await this.definitionOf(named(parsed));
     this.operations.push({ file, line: 1, name: `the function \`${name}\``, hooks });
   }
