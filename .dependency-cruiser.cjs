@@ -1,5 +1,5 @@
 const PURE = ['jinja', 'sql', 'estate', 'dbt', 'impact', 'runtime', 'ask', 'report'];
-const COMMON = ['errors', 'secrets'];
+const COMMON = ['errors', 'environment', 'secrets'];
 const OUTSIDE = ['git', 'store', 'packages', 'connectors', 'sandbox'];
 const USE_CASES = ['project', 'history', 'ingest', 'maintenance', 'review', 'questions', 'explore', 'setup', 'demo'];
 const SURFACES = ['github', 'slack', 'mcp', 'web'];
@@ -8,7 +8,8 @@ const FOR_SURFACES = [...USE_CASES, ...COMMON, 'jobs', 'report', 'ask', 'impact'
 
 /** Each folder of `src/` and the folders it may import. docs/architecture.md draws the same order. */
 const MAY_IMPORT = {
-  secrets: [],
+  environment: ['errors'],
+  secrets: ['environment', 'connectors'],
   jinja: [],
   sql: [],
   estate: ['sql'],
@@ -17,10 +18,10 @@ const MAY_IMPORT = {
   runtime: ['sql', 'estate', 'impact'],
   ask: ['sql', 'estate', 'impact', 'runtime'],
   report: ['estate', 'impact', 'runtime', 'ask'],
-  connectors: ['sql', 'estate', 'runtime', 'ask', 'secrets'],
+  connectors: ['sql', 'estate', 'runtime', 'ask', ...COMMON],
   git: ['errors', 'secrets'],
   store: ['errors', 'estate', 'impact', 'runtime'],
-  packages: ['git'],
+  packages: ['git', 'environment'],
   errors: [],
   sandbox: [...PURE, 'errors', 'store'],
   jobs: [...COMMON, 'store'],

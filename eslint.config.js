@@ -31,5 +31,25 @@ export default defineConfig(
       '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
     },
   },
+  {
+    files: ['src/**/*.{ts,tsx}'],
+    // These read the environment for everyone else, or prepare it for a child process or a driver.
+    ignores: [
+      'src/environment/schema.ts',
+      'src/secrets/variables.ts',
+      'src/git/run.ts',
+      'src/connectors/snowflake/driver.ts',
+    ],
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        {
+          object: 'process',
+          property: 'env',
+          message: 'Declare the variable in src/environment, and use readVariables.',
+        },
+      ],
+    },
+  },
   { files: ['src/web/client/**/*.{ts,tsx}'], extends: [reactHooks.configs.flat.recommended] },
 );

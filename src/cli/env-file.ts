@@ -1,11 +1,14 @@
+import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
+import { readVariables, setDefaults, VARIABLES } from '../environment/index.js';
 import { warn } from './output.js';
 
-/** Has an operator's command, and those below it, read `.env` first. No command that analyses a checkout does. */
-export function withEnvFile(command: Command): Command {
-  return command.hook('preAction', async () => {
-    const { EnvFile } = await import('../project/settings/env-file.js');
-    const warning = await new EnvFile(process.env).loadInto(process.env);
-    if (warning) warn(`warning: ${warning}`);
-  });
+/** Every command reads `.env` first, so that they all use the same data folder and connectors. */
+export async function loadEnvFile(command: Command): Promise<void> {
+  // Most runs have none, and need not load the code that checks one.
+  if (!readVariables(VARIABLES.paths).CALLISTO_ENV_FILE && !existsSync('.env')) return;
+  const { EnvFile } = await import('../project/settings/env-file.js');
+  const { project = '.' } = command.opts<{ project?: string }>();
+  const analysed = command.options.some(({ long }) => long === '--project') ? project : undefined;
+  setDefaults(await new EnvFile().load(analysed, (message) => warn(`warning: ${message}`)));
 }

@@ -1,11 +1,12 @@
 import type { Answer } from '../ask/index.js';
+import { readVariables, VARIABLES } from '../environment/index.js';
 import type { ComparedImpact } from '../review/review.js';
 import { withoutSecrets } from '../secrets/index.js';
 import { printable } from './failure.js';
 import type { Format } from './options.js';
 
 export function wantsColour(): boolean {
-  const { NO_COLOR, TERM } = process.env;
+  const { NO_COLOR, TERM } = readVariables(VARIABLES.terminal);
   return process.stdout.isTTY === true && !NO_COLOR && TERM !== 'dumb';
 }
 

@@ -16,7 +16,7 @@ import { addSetup } from './commands/setup.js';
 import { addSync } from './commands/sync.js';
 import { addUi } from './commands/ui.js';
 import { addVersions } from './commands/versions.js';
-import { withEnvFile } from './env-file.js';
+import { loadEnvFile } from './env-file.js';
 import { printable, reportFailure } from './failure.js';
 import { type CommonOptions, withCommonOptions } from './options.js';
 import { EXIT } from './status.js';
@@ -56,11 +56,10 @@ const ON_A_CHECKOUT: readonly Adder[] = [
 ];
 const FOR_THE_OPERATOR: readonly Adder[] = [addSetup, addServe, addDoctor, addSync, addIngest, addDataCommands];
 
-/** Adds commands under one heading of the help, and returns them. */
-function addGroup(program: Command, heading: string, adders: readonly Adder[]): Command[] {
-  const before = program.commandsGroup(heading).commands.length;
+/** Adds commands under one heading of the help. */
+function addGroup(program: Command, heading: string, adders: readonly Adder[]): void {
+  program.commandsGroup(heading);
   for (const add of adders) add(program);
-  return program.commands.slice(before);
 }
 
 export function createProgram(): Command {
@@ -87,8 +86,8 @@ Exit status: 0 done, 1 --fail-on was reached or doctor found a problem, 2 bad us
     .addHelpText('afterAll', ({ error }) => (error ? '\nerror: name one of the commands above.' : ''));
   addGroup(program, 'First steps:', FIRST_STEPS);
   addGroup(program, 'In a checkout:', ON_A_CHECKOUT);
-  addGroup(program, 'For the server (these read .env):', FOR_THE_OPERATOR).forEach(withEnvFile);
-  return program;
+  addGroup(program, 'For the server:', FOR_THE_OPERATOR);
+  return program.hook('preAction', (_, command) => loadEnvFile(command));
 }
 
 /** Sets the exit status and lets the process end by itself: `process.exit` would cut piped output short. */

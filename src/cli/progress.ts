@@ -1,3 +1,4 @@
+import { readVariables, VARIABLES } from '../environment/index.js';
 import type { AnalysisProgress } from '../sandbox/protocol.js';
 
 interface ProgressLine {
@@ -10,7 +11,7 @@ const ERASE_LINE = '\r\x1b[K';
 
 /** One line that redraws itself. It stays silent off a terminal. */
 export function progressLine(stream: Pick<NodeJS.WriteStream, 'isTTY' | 'write'>): ProgressLine {
-  const enabled = stream.isTTY && process.env.TERM !== 'dumb';
+  const enabled = stream.isTTY && readVariables(VARIABLES.terminal).TERM !== 'dumb';
   let drawnAt = -Infinity;
   return {
     update({ side, stage, done, total }) {

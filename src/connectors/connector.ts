@@ -1,5 +1,7 @@
 import { z } from 'zod';
-import type { Observations } from '../runtime/index.js';
+import type { Environment } from '../environment/index.js';
+import type { Observations, Origin } from '../runtime/index.js';
+import type { Finding } from './finding.js';
 
 export interface Batch {
   readonly observations: Observations;
@@ -25,6 +27,25 @@ export interface Feed {
 export interface Connector {
   readonly feeds: readonly Feed[];
   close(): Promise<void>;
+}
+
+/** What the rest of Callisto knows of a connector. Every command loads it, so it imports heavy code only when called. */
+export interface Descriptor<Settings = unknown> {
+  readonly name: string;
+  /** Its environment variables, with the secret ones marked. */
+  readonly variables?: z.ZodObject;
+  /** For one whose feeds record runs. */
+  readonly feeds?: {
+    /** The first part of their names. Its place in `ORIGINS` ranks its figures against other systems'. */
+    readonly origin: Origin;
+    /** What they add, and how to connect them. Backticks mark code. */
+    readonly adds: string;
+    readonly setUp: string;
+  };
+  /** For one that is polled. Undefined when it is not set up; a mistake in its set-up throws a `ConnectorError`. */
+  readonly prepare?: (env: Environment, settings: Settings) => (() => Promise<Connector>) | undefined;
+  /** For `callisto doctor`: sends the smallest request of each kind, through the client that is really used. */
+  readonly check?: (env: Environment) => Promise<Finding | Finding[]>;
 }
 
 /** Its message names the cause and the fix, holds no secret, and is shown in reports. */

@@ -12,7 +12,7 @@ interface SyncLog {
 export function scheduleSync(store: Store, plan: SyncPlan, log: SyncLog): Recurring {
   const onFault = (feed: string, err: unknown): void => log.error({ feed, err }, 'A feed failed unexpectedly');
   async function sync(stop: AbortSignal): Promise<void> {
-    const states = await syncOnce(store, plan.connectors(), { deadlineMs: plan.deadlineMs, stop, onFault });
+    const states = await syncOnce(store, await plan.connectors(), { deadlineMs: plan.deadlineMs, stop, onFault });
     for (const { feed, problem } of states) if (problem) log.warn({ feed, problem }, 'A feed has a gap');
   }
   return recur(plan.intervalMs, sync, (err) => log.error({ err }, 'Could not sync'));

@@ -1,4 +1,3 @@
 export { backUpData, existingDataDir, restoreData } from './backup.js';
 export { type Hold, holdDataDir } from './hold.js';
-export { prune, type Pruned, type PruneOptions } from './prune.js';
-export { readRetention, type Retention } from './retention.js';
+export { prune, type Pruned, readRetention, type Retention } from './prune.js';

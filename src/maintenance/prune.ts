@@ -1,11 +1,25 @@
+import { type Environment, readVariables, VARIABLES } from '../environment/index.js';
 import { type PrunedMirrors, pruneMirrors } from '../git/index.js';
 import { pruneDownloads } from '../packages/index.js';
 import type { Workspace } from '../project/workspace.js';
 import { DAY } from '../runtime/durations.js';
 import { type PrunedRows, pruneRows } from '../store/index.js';
-import type { Retention } from './retention.js';
 
-export interface PruneOptions {
+/** In days. `Infinity` keeps all. */
+export type Retention = Readonly<Record<'jobs' | 'runs' | 'reports' | 'packages' | 'mirrors', number>>;
+
+export function readRetention(env?: Environment): Retention {
+  const given = readVariables(VARIABLES.retention, env);
+  return {
+    jobs: given.CALLISTO_KEEP_JOBS_DAYS,
+    runs: given.CALLISTO_KEEP_RUNS_DAYS,
+    reports: given.CALLISTO_KEEP_REPORTS_DAYS,
+    packages: given.CALLISTO_KEEP_PACKAGES_DAYS,
+    mirrors: given.CALLISTO_KEEP_MIRRORS_DAYS,
+  };
+}
+
+interface PruneOptions {
   /** Counts, and removes nothing. */
   readonly dryRun?: boolean;
   /** Ends it early, with what was removed so far. */

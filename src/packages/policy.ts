@@ -1,3 +1,4 @@
+import { type Environment, readVariables, VARIABLES } from '../environment/index.js';
 import { Unavailable } from './errors.js';
 
 /** Where packages may come from. It is the operator's alone: nothing in a repository feeds it. */
@@ -19,12 +20,13 @@ const PUBLIC_HOSTS = [
 const LOOPBACK = ['127.0.0.1', '[::1]', 'localhost'];
 
 /** `ownServer` is the GitHub server that the App is installed on. */
-export function readPolicy(env: NodeJS.ProcessEnv, ownServer?: string): Policy {
-  const hub = env.CALLISTO_HUB_URL || env.DBT_PACKAGE_HUB_URL || 'https://hub.getdbt.com';
-  const listed = (env.CALLISTO_PACKAGE_HOSTS ?? '').toLowerCase().split(/[\s,]+/);
+export function readPolicy(env?: Environment, ownServer?: string): Policy {
+  const given = readVariables(VARIABLES.packages, env);
+  const hub = given.CALLISTO_HUB_URL ?? given.DBT_PACKAGE_HUB_URL;
+  const listed = given.CALLISTO_PACKAGE_HOSTS.split(/[\s,]+/);
   const implied = [hub, ownServer ?? ''].flatMap((address) => URL.parse(address)?.host ?? []);
   return {
-    offline: !['', 'false', '0'].includes((env.CALLISTO_OFFLINE ?? '').toLowerCase()),
+    offline: given.CALLISTO_OFFLINE,
     hub: hub.replace(/\/$/, ''),
     hosts: [...PUBLIC_HOSTS, ...implied, ...listed],
   };

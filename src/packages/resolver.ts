@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Environment } from '../environment/index.js';
 import { type Listing, resolveLinks } from '../git/index.js';
 import { cacheDirOf, DownloadCache } from './cache.js';
 import { Outage, refusal, Unavailable } from './errors.js';
@@ -52,7 +53,7 @@ export class Resolver {
     dataDir: string,
     private readonly access: Access,
     private readonly reader: Reader,
-    env = process.env,
+    env?: Environment,
   ) {
     const ownServer = typeof access.credentials === 'object' ? access.cloneUrl : undefined;
     this.#supply = {

@@ -1,10 +1,11 @@
 import { accessSync, constants, mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import { readVariables, VARIABLES } from '../environment/index.js';
 import { InputError, messageOf } from '../errors/input.js';
 
 function userDataFolder(): string {
-  const { LOCALAPPDATA, XDG_DATA_HOME } = process.env;
+  const { LOCALAPPDATA, XDG_DATA_HOME } = readVariables(VARIABLES.paths);
   if (XDG_DATA_HOME) return XDG_DATA_HOME;
   if (process.platform === 'win32' && LOCALAPPDATA) return LOCALAPPDATA;
   return path.join(homedir(), process.platform === 'darwin' ? 'Library/Application Support' : '.local/share');
@@ -12,7 +13,7 @@ function userDataFolder(): string {
 
 /** The absolute path of the folder for the database, cache and mirrors. */
 export const locateDataDir = (given?: string): string =>
-  path.resolve(given || process.env.CALLISTO_DATA_DIR || path.join(userDataFolder(), 'callisto'));
+  path.resolve(given || readVariables(VARIABLES.paths).CALLISTO_DATA_DIR || path.join(userDataFolder(), 'callisto'));
 
 /** The same, created if need be. */
 export function prepareDataDir(given?: string): string {

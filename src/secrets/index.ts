@@ -1,2 +1,2 @@
 export { withoutSecrets } from './mask.js';
-export { operatorEnvironment, SECRET_VARIABLES, WEB_SECRETS, withdrawSecrets } from './variables.js';
+export { ALL_VARIABLES, operatorEnvironment, SECRET_VARIABLES, withdrawSecrets } from './variables.js';

@@ -1,27 +1,14 @@
-export const WEB_SECRETS = ['CALLISTO_WEB_TOKEN', 'GITHUB_CLIENT_SECRET'];
+import { CONNECTORS } from '../connectors/index.js';
+import { secretsOf, VARIABLES } from '../environment/index.js';
+
+const GROUPS = [...Object.values(VARIABLES), ...CONNECTORS.flatMap(({ variables }) => variables ?? [])];
+
+/** Every variable that Callisto reads. */
+export const ALL_VARIABLES: readonly string[] = [...new Set(GROUPS.flatMap(({ shape }) => Object.keys(shape)))];
 
 /** Every variable that holds a token, a key or a password. */
-export const SECRET_VARIABLES: readonly string[] = [
-  'PRIVATE_KEY',
-  'WEBHOOK_SECRET',
-  'GITHUB_TOKEN',
-  'CALLISTO_INGEST_TOKEN',
-  'CALLISTO_METRICS_TOKEN',
-  ...WEB_SECRETS,
-  'CALLISTO_AIRFLOW_PASSWORD',
-  'CALLISTO_AIRFLOW_TOKEN',
-  'CALLISTO_DATADOG_API_KEY',
-  'CALLISTO_DATADOG_APP_KEY',
-  'CALLISTO_MODEL_API_KEY',
-  'CALLISTO_SLACK_APP_TOKEN',
-  'CALLISTO_SLACK_BOT_TOKEN',
-  'CALLISTO_SLACK_SIGNING_SECRET',
-  'CALLISTO_SNOWFLAKE_PRIVATE_KEY',
-  'CALLISTO_SNOWFLAKE_PRIVATE_KEY_PASSPHRASE',
-  'CALLISTO_SNOWFLAKE_TOKEN',
-];
+export const SECRET_VARIABLES: readonly string[] = [...new Set(GROUPS.flatMap(secretsOf))];
 
-/** As much the process's own state as the environment that it was taken from. */
 const withdrawn: NodeJS.ProcessEnv = {};
 
 /** Takes the secrets out of `process.env`, where every child process and library could read them. */
@@ -32,7 +19,7 @@ export function withdrawSecrets(): void {
   }
 }
 
-/** The environment as the operator gave it, for what reads its settings after `withdrawSecrets`. */
+/** A copy of the environment, with any secrets that were withdrawn. */
 export const operatorEnvironment = (): NodeJS.ProcessEnv => ({ ...withdrawn, ...process.env });
 
 export const secretValues = (): string[] =>

@@ -1,4 +1,5 @@
 import { afterEach, describe, expect, test } from '@jest/globals';
+import { airflow as descriptor } from '../../src/connectors/airflow/descriptor.js';
 import { airflowConnector } from '../../src/connectors/airflow/index.js';
 import { airflowDouble } from './double.js';
 
@@ -159,7 +160,7 @@ test('a server that is silent or down is named', async () => {
 });
 
 test('is off without an address, and says what else it lacks', async () => {
-  expect(airflowConnector({ CALLISTO_AIRFLOW_URL: ' ' }, SETTINGS)).toBeUndefined();
+  expect(descriptor.prepare({ CALLISTO_AIRFLOW_URL: ' ' }, SETTINGS)).toBeUndefined();
   expect((await (await connect(3, [], { CALLISTO_AIRFLOW_PASSWORD: '' }))()).error).toMatch(
     /Set CALLISTO_AIRFLOW_USERNAME/,
   );

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { ConnectorError } from '../../src/connectors/connector.js';
-import { snowflakeConnector } from '../../src/connectors/snowflake/index.js';
-import { planSync, snowflakeGrants } from '../../src/ingest/sync-plan.js';
+import { snowflake } from '../../src/connectors/snowflake/descriptor.js';
+import { grantStatements } from '../../src/connectors/snowflake/grants.js';
+import { planSync } from '../../src/ingest/sync-plan.js';
 import { scheduleSync } from '../../src/ingest/sync-schedule.js';
 import { syncOnce } from '../../src/ingest/sync.js';
 import { parseSettings } from '../../src/project/settings/parse.js';
@@ -94,10 +95,13 @@ const ENV = {
   CALLISTO_SNOWFLAKE_URL: 'http://127.0.0.1:1',
 };
 
-test('the plan holds each connector that is set up', () => {
+test('the plan holds each connector that is set up', async () => {
   expect(planSync({ CALLISTO_SNOWFLAKE_ACCOUNT: '' })).toBeUndefined();
   const plan = planSync({ ...ENV, CALLISTO_AIRFLOW_URL: 'http://127.0.0.1:1' });
-  expect(plan.connectors().map(({ feeds }) => feeds[0].name)).toEqual(['snowflake/query-history', 'airflow/tasks']);
+  expect((await plan.connectors()).map(({ feeds }) => feeds[0].name)).toEqual([
+    'snowflake/query-history',
+    'airflow/tasks',
+  ]);
 });
 
 test.each([
@@ -112,6 +116,14 @@ test.each([
   );
 });
 
+test('mistakes are named together, and not at all where nothing is synced', () => {
+  const bad = { CALLISTO_SYNC_MINUTES: '1h' };
+  expect(planSync(bad)).toBeUndefined();
+  expect(() => planSync({ ...bad, CALLISTO_SNOWFLAKE_HISTORY_DAYS: '0.5' })).toThrow(
+    /^\w+_ACCOUNT is not set.*\n\w+_HISTORY_DAYS must.*\n\w+_USER is not set.*\n\w+_SYNC_MINUTES must.*$/,
+  );
+});
+
 test("a reader's rule needs a name and a sound pattern", () => {
   const { mistakes } = parseSettings('f.yml', 'snowflake:\n  readers:\n    - name: a\n    - user: b\n');
   expect(mistakes.map(({ line, message }) => [line, /needs a \w+/.exec(message)[0]])).toEqual([
@@ -120,11 +132,13 @@ test("a reader's rule needs a name and a sound pattern", () => {
   ]);
   const [unknown] = parseSettings('f.yml', 'snowflake: { readers: [{ name: a, usr: b }] }').mistakes;
   expect(unknown.message).toContain('"snowflake.readers.0.usr" is not one of user,');
-  expect(() => snowflakeConnector(ENV, [{ name: 'a', tag: '(' }])).toThrow('snowflake.readers.0.tag');
+  expect(() => snowflake.prepare(ENV, { snowflake: { readers: [{ name: 'a', tag: '(' }] } })).toThrow(
+    'snowflake.readers.0.tag',
+  );
 });
 
 test('grants quote each name as Snowflake would read it', () => {
-  const statements = snowflakeGrants({ user: '"lower"', role: 'reader', warehouse: 'my "wh"; x' });
+  const statements = grantStatements({ user: '"lower"', role: 'reader', warehouse: 'my "wh"; x' });
   expect(statements).toContain('GRANT USAGE ON WAREHOUSE "my ""wh""; x" TO ROLE "READER";');
   expect(statements).toContain('GRANT ROLE "READER" TO USER "lower";');
   expect(statements.join().match(/(?<=SNOWFLAKE\.)\w+/g)).toEqual([
@@ -132,5 +146,5 @@ test('grants quote each name as Snowflake would read it', () => {
     'USAGE_VIEWER',
     'OBJECT_VIEWER',
   ]);
-  expect(() => snowflakeGrants({ user: 'a\nb', role: 'r', warehouse: 'w' })).toThrow('on one line');
+  expect(() => grantStatements({ user: 'a\nb', role: 'r', warehouse: 'w' })).toThrow('on one line');
 });

@@ -5,13 +5,14 @@ import { createServer } from 'node:http';
 import path from 'node:path';
 import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
 import Sqlite from 'better-sqlite3';
+import { findings as diagnose } from '../../src/cli/commands/doctor.js';
 import { manifestFor } from '../../src/github/register/manifest.js';
 import { airflowDouble } from '../airflow/double.js';
 import { modelDouble } from '../model/double.js';
 import { AppServer } from '../support/app-server.js';
 import { APP } from '../support/github/credentials.js';
 import { GitHubDouble } from '../support/github/double.js';
-import { jsonDouble } from '../support/json-double.js';
+import { asDouble, jsonDouble } from '../support/json-double.js';
 import { folder } from '../support/repository.js';
 import { SHOP } from '../support/shop.js';
 import { SlackDouble } from '../support/slack-double.js';
@@ -22,18 +23,26 @@ import { run } from './support.js';
 const stops = [];
 afterEach(() => Promise.all(stops.splice(0).map((stop) => stop())));
 
-/** `said` has each finding as one line, by subject. */
-async function doctor(env = {}) {
+/** Runs the built command, for what depends on the process: its PATH, output and exit status. */
+async function doctorCommand(env = {}) {
   const { status, stdout, stderr } = await run(folder(), ['doctor', '--format', 'json'], env);
   expect(stderr).toBe('');
   const { findings } = JSON.parse(stdout);
-  expect(findings.filter(({ state, fix }) => state !== 'ok' && !fix)).toEqual([]);
   expect(status).toBe(findings.some(({ state }) => state === 'problem') ? 1 : 0);
+  return { ...summary(findings), stdout };
+}
+
+const doctor = async (env = {}) =>
+  summary(await diagnose({ CALLISTO_OFFLINE: 'true', ...env }, env.CALLISTO_DATA_DIR ?? folder()));
+
+/** `said` has each finding as one line, by subject. */
+function summary(findings) {
+  expect(findings.filter(({ state, fix }) => state !== 'ok' && !fix)).toEqual([]);
   const said = Object.fromEntries(
     findings.map(({ subject, state, detail, fix = '' }) => [subject, `${state}: ${detail} ${fix}`]),
   );
   const having = (wanted: string) => findings.filter(({ state }) => state === wanted).map(({ subject }) => subject);
-  return { said, having, stdout };
+  return { said, having };
 }
 
 async function answering(status: number, body: string, headers = {}) {
@@ -44,13 +53,13 @@ async function answering(status: number, body: string, headers = {}) {
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   stops.push(() => server.close().closeAllConnections());
-  return { url: `http://127.0.0.1:${server.address().port}`, requests };
+  return { url: asDouble(`http://127.0.0.1:${server.address().port}`), requests };
 }
 
 describe('this machine', () => {
   test('with nothing set up, only what was tried is OK, and no database is made', async () => {
     const dataDir = folder();
-    const { having, said } = await doctor({ CALLISTO_DATA_DIR: dataDir });
+    const { having, said } = await doctorCommand({ CALLISTO_DATA_DIR: dataDir });
     expect(having('ok').filter((subject) => subject !== 'Data folder')).toEqual(['Variables', 'git']);
     expect(having('problem')).toEqual([]);
     expect(said['GitHub App']).toMatch(/^not-set-up.*callisto setup github/);
@@ -63,7 +72,7 @@ describe('this machine', () => {
   test('each gap is found, whatever else is wrong', async () => {
     const dir = folder({ git: '#!/bin/sh\necho git version 2.30.2\n' });
     fs.chmodSync(path.join(dir, 'git'), 0o755);
-    const { said } = await doctor({
+    const { said } = await doctorCommand({
       PATH: dir,
       CALLISTO_DATA_DIR: path.join(dir, 'git'),
       CALLISTO_WEB_TOKEN: 'short',
@@ -74,7 +83,7 @@ describe('this machine', () => {
     expect(said['Data folder']).toMatch(/^problem: Cannot keep data/);
     expect(said.Variables).toMatch(/^problem: CALLISTO_WEB_TOKEN must[^]*CALLISTO_KEEP_RUNS_DAYS/);
     expect(said['GitHub App']).toMatch(/^problem: [^]*APP_ID must/);
-    expect((await doctor({ PATH: folder() })).said.git).toMatch(/^problem: git was not found/);
+    expect((await doctorCommand({ PATH: folder() })).said.git).toMatch(/^problem: git was not found/);
   });
 
   test("a newer release's database and a damaged one are problems", async () => {
@@ -99,6 +108,7 @@ describe('GitHub', () => {
   beforeEach(async () => {
     github = await GitHubDouble.start();
     stops.push(() => github.stop());
+    asDouble(github.origin);
     state = describeApp(
       github,
       manifestFor({ publicUrl: 'https://callisto.acme.test' }),
@@ -114,7 +124,7 @@ describe('GitHub', () => {
   });
 
   test('a sound App passes, by reading alone, and no secret is shown', async () => {
-    const { having, said, stdout } = await doctor(env);
+    const { having, said, stdout } = await doctorCommand(env);
     expect(having('ok').filter((subject) => subject.startsWith('GitHub'))).toEqual(
       ['App', 'permissions', 'events', 'installation on acme', 'webhook', 'deliveries'].map((part) => `GitHub ${part}`),
     );
@@ -189,7 +199,11 @@ describe('GitHub', () => {
     const token = { CALLISTO_INGEST_TOKEN: 'token-of-the-pipelines' };
     const server = await AppServer.start(github, folder(), token);
     stops.push(() => server.stop('SIGKILL'));
-    const site = { CALLISTO_PUBLIC_URL: server.url, GITHUB_CLIENT_ID: CLIENT.id, GITHUB_CLIENT_SECRET: CLIENT.secret };
+    const site = {
+      CALLISTO_PUBLIC_URL: asDouble(server.url),
+      GITHUB_CLIENT_ID: CLIENT.id,
+      GITHUB_CLIENT_SECRET: CLIENT.secret,
+    };
     const all = { ...env, ...site, ...token, CALLISTO_DATA_DIR: server.dataDir };
     expect((await doctor(all)).said).toMatchObject({
       Server: expect.stringMatching(/^ok/),
@@ -230,7 +244,7 @@ describe('other services', () => {
     const snowflake = await startSnowflake();
     stops.push(snowflake.stop);
     snowflake.denied.add('table_query_pruning_history').add('query_attribution_history');
-    const { said, having } = await doctor(snowflake.env);
+    const { said, having } = await doctorCommand(snowflake.env);
     expect(snowflake.refused).toEqual([]);
     expect(having('problem')).toEqual(['Snowflake TABLE_QUERY_PRUNING_HISTORY']);
     expect(said).toMatchObject({
@@ -254,7 +268,7 @@ describe('other services', () => {
     stops.push(airflow.close);
     airflow.intercept = (response) => response.end(JSON.stringify({ total_entries: tasks.length }));
     const env = {
-      CALLISTO_AIRFLOW_URL: airflow.url,
+      CALLISTO_AIRFLOW_URL: asDouble(airflow.url),
       CALLISTO_AIRFLOW_USERNAME: 'callisto',
       CALLISTO_AIRFLOW_PASSWORD: password,
     };
@@ -264,6 +278,7 @@ describe('other services', () => {
   test('Slack: tokens are tried, no socket is opened, and what cannot be tried says so', async () => {
     const slack = await SlackDouble.start();
     stops.push(() => slack.stop());
+    asDouble(slack.env('socket').CALLISTO_SLACK_API_URL);
     const socket = await doctor(slack.env('socket'));
     expect(socket.said['Slack bot token']).toMatch(/^not-checked.*did not list its scopes/);
     expect([socket.said['Slack events'], slack.sockets, slack.messages]).toEqual([

@@ -36,7 +36,7 @@ function prunedText({ rows, packages, mirrors }: Pruned, dryRun: boolean): strin
 async function prune(options: CommonOptions & { readonly dryRun?: boolean }): Promise<void> {
   const { dryRun = false } = options;
   const data = await loadData();
-  const retention = data.readRetention(process.env);
+  const retention = data.readRetention();
   data.existingDataDir(options.dataDir);
   const pruned = await inWorkspace(options, (workspace) => data.prune(workspace, retention, { dryRun }));
   if (options.format === 'json') return printJson({ dryRun, ...pruned });

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import picocolors from 'picocolors';
-import { withoutSecrets } from '../../secrets/index.js';
+import { type Environment, readTogether } from '../../environment/index.js';
+import { operatorEnvironment, withoutSecrets } from '../../secrets/index.js';
 import type { Finding } from '../../setup/doctor/index.js';
 import { exitOnceFlushed } from '../exit.js';
 import { printable } from '../failure.js';
@@ -16,9 +17,9 @@ const COLOURS = {
   'not-set-up': 'dim',
 } as const;
 const STATE_WIDTH = 13;
+const SEE = 'docs/settings.md lists them.';
 
-async function findings(env: NodeJS.ProcessEnv, dataDir: string | undefined): Promise<Finding[]> {
-  const { messageOf } = await import('../../errors/input.js');
+export async function findings(env: Environment, dataDir: string | undefined): Promise<Finding[]> {
   const { planSync } = await import('../../ingest/sync-plan.js');
   const { readQuestionLimit } = await import('../../questions/conversations/index.js');
   const { readRetention } = await import('../../maintenance/index.js');
@@ -27,21 +28,14 @@ async function findings(env: NodeJS.ProcessEnv, dataDir: string | undefined): Pr
   const { checkSlack } = await import('../../slack/doctor.js');
   const { readWebConfig } = await import('../../web/index.js');
   let site: ReturnType<typeof readWebConfig> = {};
-  const variables = await examine('Variables', 'docs/settings.md lists them.', () => {
-    const readers = [() => (site = readWebConfig(env)), planSync, readQuestionLimit, readRetention];
-    const mistakes = readers.flatMap((read) => {
-      try {
-        read(env);
-        return [];
-      } catch (error) {
-        return messageOf(error);
-      }
-    });
-    if (mistakes.length > 0) throw new Error(mistakes.join('\n'));
+  const variables = await examine('Variables', SEE, () => {
+    readTogether(env, { web: () => (site = readWebConfig(env)), planSync, readQuestionLimit, readRetention });
     return outcome.ok('Those for the web app, syncing, questions and retention are valid.');
   });
   const rest = [checkHost(env, { ...site, dataDir }), checkGitHub(env, site), checkSources(env), checkSlack(env)];
-  return [variables, ...(await Promise.all(rest)).flat()];
+  const all = [variables.state === 'ok' ? variables : { ...variables, fix: SEE }, ...(await Promise.all(rest)).flat()];
+  // A service's error may quote what it was sent.
+  return all.map((finding) => ({ ...finding, detail: withoutSecrets(finding.detail) }));
 }
 
 function render(all: readonly Finding[]): string {
@@ -63,9 +57,7 @@ function render(all: readonly Finding[]): string {
 }
 
 async function doctor({ dataDir, format }: CommonOptions): Promise<void> {
-  const found = await findings({ ...process.env }, dataDir);
-  // A service's error may quote what it was sent.
-  const all = found.map((finding) => ({ ...finding, detail: withoutSecrets(finding.detail) }));
+  const all = await findings(operatorEnvironment(), dataDir);
   if (format === 'json') printJson({ findings: all });
   else print(render(all));
   if (all.some(({ state }) => state === 'problem')) process.exitCode = EXIT.problemFound;

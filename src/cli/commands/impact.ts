@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type Command, Option } from 'commander';
+import { readVariables, VARIABLES } from '../../environment/index.js';
 import type { Report } from '../../github/post/index.js';
 // Past impact's index, which would load the whole comparison into this process.
 import { type Verdict, VERDICTS } from '../../impact/impact.js';
@@ -47,7 +48,7 @@ const ofPullRequest: VerdictOf = async (options) => {
   withdrawSecrets();
   const run = readRun(operatorEnvironment(), options.pr);
   // The report quotes the pull request, and the runner would obey a command that it found in there.
-  if (process.env.GITHUB_ACTIONS) warn(`::stop-commands::${randomUUID()}`);
+  if (readVariables(VARIABLES.terminal).GITHUB_ACTIONS) warn(`::stop-commands::${randomUUID()}`);
   const folder = locateFolder(options.project);
   const report = await inWorkspace(options, (workspace) =>
     postImpact(workspace, run, {

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { type Environment, readTogether, readVariables, VARIABLES } from '../../environment/index.js';
 import { readServerConfig } from '../../github/index.js';
 import { startServer } from '../../server/server.js';
 import { planSync } from '../../ingest/sync-plan.js';
@@ -6,25 +7,27 @@ import { holdDataDir, readRetention } from '../../maintenance/index.js';
 import { prepareDataDir } from '../../project/data-dir.js';
 import { openWorkspace } from '../../project/workspace.js';
 import { readQuestionLimit } from '../../questions/conversations/index.js';
-import { withdrawSecrets } from '../../secrets/index.js';
+import { operatorEnvironment, withdrawSecrets } from '../../secrets/index.js';
 import { readSlackConfig } from '../../slack/index.js';
 import { readWebConfig } from '../../web/index.js';
 import { exitOnceFlushed } from '../exit.js';
 
-const readConfig = (env: NodeJS.ProcessEnv) => ({
-  github: readServerConfig(env),
-  web: readWebConfig(env),
-  plan: planSync(env),
-  slack: readSlackConfig(env),
-  questionLimit: readQuestionLimit(env),
-  retention: readRetention(env),
-  ingestToken: env.CALLISTO_INGEST_TOKEN,
-  metricsToken: env.CALLISTO_METRICS_TOKEN,
-});
+function readConfig(env: Environment) {
+  const config = readTogether(env, {
+    github: readServerConfig,
+    web: readWebConfig,
+    plan: planSync,
+    slack: readSlackConfig,
+    questionLimit: readQuestionLimit,
+    retention: readRetention,
+  });
+  const tokens = readVariables(VARIABLES.tokens, env);
+  return { ...config, ingestToken: tokens.CALLISTO_INGEST_TOKEN, metricsToken: tokens.CALLISTO_METRICS_TOKEN };
+}
 
 /** Runs the GitHub App until SIGINT or SIGTERM. */
 export async function serve(options: { dataDir?: string; format?: string }): Promise<void> {
-  const config = readConfig(process.env);
+  const config = readConfig(operatorEnvironment());
   withdrawSecrets();
   const hold = holdDataDir(prepareDataDir(options.dataDir));
   const opened = await openWorkspace({ dataDir: options.dataDir });

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { operatorEnvironment } from '../../secrets/index.js';
 import { type BrowserOptions, openInBrowser, withBrowserOptions } from '../browser.js';
 import { printable } from '../failure.js';
 import { type CommonOptions, withCommonOptions } from '../options.js';
@@ -31,7 +32,7 @@ function parseWebhookUrl(text: string): string {
 async function publicUrlOf(url: string | undefined, command: Command): Promise<string | undefined> {
   const { readWebConfig } = await import('../../web/index.js');
   const read = (CALLISTO_PUBLIC_URL: string | undefined) => readWebConfig({ CALLISTO_PUBLIC_URL }).publicUrl;
-  const configured = read(process.env.CALLISTO_PUBLIC_URL);
+  const configured = read(operatorEnvironment().CALLISTO_PUBLIC_URL);
   let given: string | undefined;
   try {
     given = read(url);
@@ -50,12 +51,12 @@ async function setUpGitHub(options: GitHubOptions, command: Command): Promise<vo
       'error: give --url the address at which GitHub will reach the server, such as https://callisto.example.com.',
     );
   const { startRegistration } = await import('../../github/index.js');
-  const { url, done } = await startRegistration({ ...options, publicUrl, onSetback: warn }, process.env);
+  const { url, done } = await startRegistration({ ...options, publicUrl, onSetback: warn }, operatorEnvironment());
   warn(`Open ${url} to register the App. Waiting for GitHub (Ctrl-C stops).`);
   if (options.open) await openInBrowser(url);
   const app = await done;
   const { EnvFile } = await import('../../setup/index.js');
-  if (await new EnvFile(process.env).couldBeCommitted())
+  if (await new EnvFile().couldBeCommitted())
     warn(`warning: git does not ignore ${app.envFile}, which now holds secrets. Add it to .gitignore.`);
   if (options.format === 'json') return printJson(app);
   const relay = options.webhookUrl ? ', and have your relay forward to its /api/github/webhooks' : '';
@@ -70,8 +71,8 @@ Next, in this folder:
 }
 
 async function setUpSnowflake(options: SnowflakeOptions): Promise<void> {
-  const { snowflakeGrants } = await import('../../ingest/sync-plan.js');
-  const statements = snowflakeGrants(options);
+  const { grantStatements } = await import('../../setup/index.js');
+  const statements = grantStatements(options);
   if (options.format === 'json') printJson({ statements });
   else print([BEFORE, ...statements, AFTER].join('\n'));
 }

@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
+import { InputError } from '../../errors/input.js';
 import type { FeedState } from '../../runtime/index.js';
+import { operatorEnvironment } from '../../secrets/index.js';
 import { exitOnceFlushed } from '../exit.js';
 import { printable } from '../failure.js';
 import { type CommonOptions, configOption, withCommonOptions } from '../options.js';
@@ -12,17 +14,16 @@ function describe({ feed, watermark, problem }: FeedState): string {
 }
 
 async function sync(options: CommonOptions & { readonly config?: string }): Promise<void> {
-  const { InputError } = await import('../../errors/input.js');
   const { planSync } = await import('../../ingest/sync-plan.js');
   const { syncOnce } = await import('../../ingest/sync.js');
-  const plan = planSync(process.env, options.config);
+  const plan = planSync(operatorEnvironment(), options.config);
   if (!plan)
     throw new InputError(
       'No connector is set up. Set CALLISTO_SNOWFLAKE_ACCOUNT (see `callisto setup snowflake`) or CALLISTO_AIRFLOW_URL.',
     );
   const onFault = (feed: string, error: unknown) => warn(`${feed}: ${String(error)}`);
   await inWorkspace(options, async ({ store }) => {
-    const feeds = await syncOnce(store, plan.connectors(), { deadlineMs: plan.deadlineMs, onFault });
+    const feeds = await syncOnce(store, await plan.connectors(), { deadlineMs: plan.deadlineMs, onFault });
     if (options.format === 'json') printJson({ feeds });
     else print(printable(feeds.map(describe).join('\n')));
   }).finally(exitOnceFlushed);

@@ -1,20 +1,16 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
+import { retry } from '../../errors/retry.js';
 import { MINUTE } from '../../runtime/durations.js';
 import { ConnectorError, unreachable } from '../connector.js';
 import type { AirflowConfig } from './config.js';
 
 /** In milliseconds. */
-export interface Patience {
+export interface Timing {
   readonly timeout: number;
   readonly firstWait: number;
 }
 
-export const USUAL_PATIENCE: Patience = { timeout: 30_000, firstWait: 1000 };
-
-const ATTEMPTS = 4;
-const LONGEST_WAIT = MINUTE;
-const PASSING = new Set([429, 502, 503, 504]);
+const TRANSIENT = new Set([429, 502, 503, 504]);
 /** Airflow 3 answers 401 to an expired token, and 403 to one signed before a restart. */
 const REFUSED = new Set([401, 403]);
 
@@ -37,6 +33,19 @@ function failureOf({ status }: Answer, version: 2 | 3 | undefined): ConnectorErr
   return new ConnectorError(`Airflow's API did not answer as expected (HTTP ${status}). Check CALLISTO_AIRFLOW_URL.`);
 }
 
+/** No answer, or one that says to come back later. */
+class Outage extends ConnectorError {
+  constructor(
+    message: string,
+    readonly askedWaitMs?: number,
+  ) {
+    super(message);
+  }
+}
+
+/** Retry-After is a number of seconds, or a date. */
+const waitOf = (retryAfter: string): number => Number(retryAfter) * 1000 || Date.parse(retryAfter) - Date.now() || 0;
+
 function jsonOf(text: string): unknown {
   try {
     return JSON.parse(text);
@@ -52,7 +61,7 @@ export class AirflowClient {
 
   constructor(
     private readonly config: AirflowConfig,
-    private readonly patience: Patience,
+    private readonly timing: Timing,
   ) {}
 
   /** Asked at each sync, so that an upgrade needs no restart. */
@@ -99,23 +108,24 @@ export class AirflowClient {
     return data;
   }
 
-  private async request(path: string, init: RequestInit, signal: AbortSignal): Promise<Answer> {
-    for (let attempt = 1; ; attempt++) {
+  private request(path: string, init: RequestInit, signal: AbortSignal): Promise<Answer> {
+    const attempt = async (): Promise<Answer> => {
       const answer = await this.requestOnce(path, init, signal);
-      const isLost = answer instanceof ConnectorError;
-      if (!isLost && !PASSING.has(answer.status)) return answer;
-      const asked = isLost ? '' : (answer.retryAfter ?? '');
-      const wait = Math.max(
-        this.patience.firstWait * 2 ** (attempt - 1),
-        Number(asked) * 1000 || Date.parse(asked) - Date.now() || 0,
-      );
-      if (attempt === ATTEMPTS || wait > LONGEST_WAIT) throw isLost ? answer : failureOf(answer, this.version);
-      await sleep(wait, undefined, { signal });
-    }
+      if (!TRANSIENT.has(answer.status)) return answer;
+      throw new Outage(failureOf(answer, this.version).message, waitOf(answer.retryAfter ?? ''));
+    };
+    return retry(attempt, {
+      retries: 3,
+      firstWaitMs: this.timing.firstWait,
+      shouldRetry: (error) => error instanceof Outage,
+      askedWaitMs: (error) => (error instanceof Outage ? error.askedWaitMs : undefined),
+      longestWaitMs: MINUTE,
+      signal,
+    });
   }
 
-  private async requestOnce(path: string, init: RequestInit, signal: AbortSignal): Promise<Answer | ConnectorError> {
-    const deadline = AbortSignal.timeout(this.patience.timeout);
+  private async requestOnce(path: string, init: RequestInit, signal: AbortSignal): Promise<Answer> {
+    const deadline = AbortSignal.timeout(this.timing.timeout);
     try {
       // A redirect could take the password elsewhere.
       const options: RequestInit = { ...init, redirect: 'manual', signal: AbortSignal.any([signal, deadline]) };
@@ -124,10 +134,8 @@ export class AirflowClient {
     } catch (error) {
       signal.throwIfAborted();
       if (deadline.aborted)
-        return new ConnectorError(
-          `Airflow did not answer in ${this.patience.timeout / 1000} s. The next sync will catch up.`,
-        );
-      return new ConnectorError(`${unreachable('Airflow', error)} Check CALLISTO_AIRFLOW_URL.`);
+        throw new Outage(`Airflow did not answer in ${this.timing.timeout / 1000} s. The next sync will catch up.`);
+      throw new Outage(`${unreachable('Airflow', error)} Check CALLISTO_AIRFLOW_URL.`);
     }
   }
 }

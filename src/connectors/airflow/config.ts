@@ -1,6 +1,8 @@
+import { z } from 'zod';
+import { blaming, type Environment, optionalText, readVariables, secret, verbatim } from '../../environment/index.js';
 import { ConnectorError } from '../connector.js';
 
-export type Credentials = { readonly token: string } | { readonly username: string; readonly password: string };
+type Credentials = { readonly token: string } | { readonly username: string; readonly password: string };
 
 export interface AirflowConfig {
   /** Without a slash at the end. */
@@ -8,22 +10,36 @@ export interface AirflowConfig {
   readonly credentials: Credentials;
 }
 
-function addressOf(written: string): string {
-  const url = URL.canParse(written) ? new URL(written) : undefined;
-  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
-    throw new ConnectorError(
-      "CALLISTO_AIRFLOW_URL must be the address of Airflow's web server, from http:// or https://, with no password in it.",
-    );
-  }
-  return url.origin + url.pathname.replace(/(\/api\/v[12]|\/home)?\/*$/, '');
-}
+const BAD_URL = "must be the address of Airflow's web server, from http:// or https://, with no password in it.";
 
-export function readAirflowConfig(env: NodeJS.ProcessEnv): AirflowConfig {
-  const url = addressOf(env.CALLISTO_AIRFLOW_URL?.trim() ?? '');
-  const token = env.CALLISTO_AIRFLOW_TOKEN?.trim();
-  const username = env.CALLISTO_AIRFLOW_USERNAME?.trim();
-  const password = env.CALLISTO_AIRFLOW_PASSWORD;
-  if (token) return { url, credentials: { token } };
-  if (username && password) return { url, credentials: { username, password } };
-  throw new ConnectorError('Set CALLISTO_AIRFLOW_USERNAME and CALLISTO_AIRFLOW_PASSWORD, or CALLISTO_AIRFLOW_TOKEN.');
+export const VARIABLES = z
+  .object({
+    CALLISTO_AIRFLOW_URL: z.string(BAD_URL).refine((text) => {
+      const url = URL.parse(text);
+      return url && /^https?:$/.test(url.protocol) && !url.username && !url.password;
+    }, BAD_URL),
+    CALLISTO_AIRFLOW_USERNAME: z.string().default(''),
+    CALLISTO_AIRFLOW_PASSWORD: secret(verbatim(z.string().default(''))),
+    CALLISTO_AIRFLOW_TOKEN: secret(optionalText()),
+  })
+  .refine(
+    (given) => given.CALLISTO_AIRFLOW_TOKEN || (given.CALLISTO_AIRFLOW_USERNAME && given.CALLISTO_AIRFLOW_PASSWORD),
+    blaming(
+      'CALLISTO_AIRFLOW_TOKEN',
+      'Set CALLISTO_AIRFLOW_USERNAME and CALLISTO_AIRFLOW_PASSWORD, or CALLISTO_AIRFLOW_TOKEN.',
+    ),
+  );
+
+export function readAirflowConfig(env: Environment): AirflowConfig {
+  const {
+    CALLISTO_AIRFLOW_URL: address,
+    CALLISTO_AIRFLOW_USERNAME: username,
+    CALLISTO_AIRFLOW_PASSWORD: password,
+    CALLISTO_AIRFLOW_TOKEN: token,
+  } = readVariables(VARIABLES, env, ConnectorError);
+  const { origin, pathname } = new URL(address);
+  return {
+    url: origin + pathname.replace(/(\/api\/v[12]|\/home)?\/*$/, ''),
+    credentials: token ? { token } : { username, password },
+  };
 }

@@ -1,25 +1,35 @@
+import { z } from 'zod';
+import type { Environment } from '../../environment/index.js';
 import type { Connector, Feed } from '../connector.js';
-import { AirflowClient, type Patience, USUAL_PATIENCE } from './client.js';
+import { type Outcome, outcome } from '../finding.js';
+import { AirflowClient, type Timing } from './client.js';
 import { readAirflowConfig } from './config.js';
 import { readTasks } from './feed.js';
 import type { AirflowSettings } from './tasks.js';
 
-/** Undefined without CALLISTO_AIRFLOW_URL. A mistake in the other variables fails its feed, and so shows as a gap. */
+/** A mistake in the variables fails its feed, and so shows as a gap. */
 export function airflowConnector(
-  env: NodeJS.ProcessEnv,
+  env: Environment,
   settings: { readonly airflow: AirflowSettings },
-  patience: Patience = USUAL_PATIENCE,
-): Connector | undefined {
-  if (!env.CALLISTO_AIRFLOW_URL?.trim()) return undefined;
-  // `serve` takes secrets out of the environment once it has started.
-  const variables = { ...env };
+  timing: Timing = { timeout: 30_000, firstWait: 1000 },
+): Connector {
   let client: AirflowClient | undefined;
   const tasks: Feed = {
     name: 'airflow/tasks',
     async *read(window) {
-      client ??= new AirflowClient(readAirflowConfig(variables), patience);
+      client ??= new AirflowClient(readAirflowConfig(env), timing);
       yield* readTasks(client, settings.airflow, window);
     },
   };
   return { feeds: [tasks], close: () => Promise.resolve() };
+}
+
+export async function checkAirflow(env: Environment, signal: AbortSignal): Promise<Outcome> {
+  const client = new AirflowClient(readAirflowConfig(env), { timeout: 10_000, firstWait: 100 });
+  const version = await client.detectVersion(signal);
+  const path = '/dags/~/dagRuns/~/taskInstances?limit=1';
+  const { total_entries } = await client.get(path, z.object({ total_entries: z.number() }), signal);
+  return total_entries > 0
+    ? outcome.ok(`Airflow ${version} lists its task instances.`)
+    : outcome.warning(`Airflow ${version} lists no task instances.`, 'If any have run, give the user the Viewer role.');
 }

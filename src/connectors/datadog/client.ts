@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { retry } from '../../errors/retry.js';
 import { ConnectorError, unreachable } from '../connector.js';
 import type { DatadogConfig } from './config.js';
 
@@ -16,8 +16,6 @@ export interface PageRequest {
 /** Gives the JSON of one page of a log search, or throws a `ConnectorError`. */
 export type FetchPage = (request: PageRequest) => Promise<unknown>;
 
-const ATTEMPTS = 4;
-
 function refusal(status: number): ConnectorError {
   const because = (what: string, fix = '') => new ConnectorError(`Datadog ${what} (HTTP ${status}). ${fix}`.trim());
   if (status === 401 || status === 403)
@@ -27,10 +25,15 @@ function refusal(status: number): ConnectorError {
   return status >= 500 ? because('failed') : because('did not answer as expected', 'Check CALLISTO_DATADOG_URL.');
 }
 
-/** The header counts seconds from now. */
-function waitAfter({ headers }: Response): number {
-  const seconds = Number.parseFloat(headers.get('x-ratelimit-reset') ?? '');
-  return seconds >= 0 ? seconds * 1000 : 1000;
+class RateLimit extends ConnectorError {
+  readonly waitMs: number;
+
+  constructor({ status, headers }: Response) {
+    super(refusal(status).message);
+    // The header counts seconds from now.
+    const seconds = Number.parseFloat(headers.get('x-ratelimit-reset') ?? '');
+    this.waitMs = seconds >= 0 ? seconds * 1000 : 1000;
+  }
 }
 
 /** All its requests share `budget` milliseconds, from the first. Its errors quote neither a request nor an answer. */
@@ -40,28 +43,29 @@ export function datadogClient({ apiUrl, apiKey, appKey }: DatadogConfig, budget:
   const outOfTime = () => new ConnectorError(`The ${budget / 1000} s allowed for searching Datadog ran out.`);
 
   async function post(request: PageRequest, signal: AbortSignal): Promise<unknown> {
-    for (let attempt = 1; ; attempt++) {
-      const response = await fetch(`${apiUrl}/api/v2/logs/events/search`, {
-        method: 'POST',
-        headers: { 'content-type': 'application/json', 'dd-api-key': apiKey, 'dd-application-key': appKey },
-        body: JSON.stringify(request),
-        // A redirect would take the keys elsewhere.
-        redirect: 'manual',
-        signal,
-      });
-      if (response.ok) return JSON.parse(await response.text());
-      await response.body?.cancel();
-      const wait = waitAfter(response);
-      if (response.status !== 429 || attempt === ATTEMPTS || wait >= timeLeft()) throw refusal(response.status);
-      await sleep(wait);
-    }
+    const response = await fetch(`${apiUrl}/api/v2/logs/events/search`, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json', 'dd-api-key': apiKey, 'dd-application-key': appKey },
+      body: JSON.stringify(request),
+      // A redirect would take the keys elsewhere.
+      redirect: 'manual',
+      signal,
+    });
+    if (response.ok) return JSON.parse(await response.text());
+    await response.body?.cancel();
+    throw response.status === 429 ? new RateLimit(response) : refusal(response.status);
   }
 
   return async (request) => {
     if (timeLeft() === 0) throw outOfTime();
     const signal = AbortSignal.timeout(timeLeft());
     try {
-      return await post(request, signal);
+      return await retry(() => post(request, signal), {
+        retries: 3,
+        firstWaitMs: 0,
+        shouldRetry: (error) => error instanceof RateLimit && error.waitMs < timeLeft(),
+        askedWaitMs: (error) => (error instanceof RateLimit ? error.waitMs : undefined),
+      });
     } catch (error) {
       if (error instanceof ConnectorError) throw error;
       if (signal.aborted) throw outOfTime();

@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { anySet, type Environment, readVariables, secret } from '../../environment/index.js';
 import { ConnectorError } from '../connector.js';
-import { checkQuery, DEFAULT_QUERY } from './query.js';
+import { QUERY_TEMPLATE } from './query.js';
 
 const SITES = [
   'datadoghq.com',
@@ -14,7 +15,7 @@ const SITES = [
   'us2.ddog-gov.com',
 ];
 
-const Tier = z.enum(['indexes', 'flex', 'online-archives']);
+const TIERS = ['indexes', 'flex', 'online-archives'] as const;
 
 export interface DatadogConfig {
   /** Both are without a slash at the end. */
@@ -23,28 +24,44 @@ export interface DatadogConfig {
   readonly apiKey: string;
   readonly appKey: string;
   readonly query: string;
-  readonly tier: z.infer<typeof Tier>;
+  readonly tier: (typeof TIERS)[number];
 }
 
-/** Also takes the address of the web app, which is what people copy. */
-function siteOf(written: string): string {
-  const site = written.toLowerCase().replace(/^(https?:\/\/)?((app|api)\.)?|\/.*$/g, '');
-  if (!SITES.includes(site)) throw new ConnectorError(`CALLISTO_DATADOG_SITE must be one of ${SITES.join(', ')}.`);
-  return site;
-}
+const NO_KEYS = 'Set both CALLISTO_DATADOG_API_KEY and CALLISTO_DATADOG_APP_KEY.';
 
-export function readDatadogConfig(env: NodeJS.ProcessEnv): DatadogConfig {
-  const variable = (name: string) => env[`CALLISTO_DATADOG_${name}`]?.trim() || undefined;
-  const [apiKey, appKey] = [variable('API_KEY'), variable('APP_KEY')];
-  if (!apiKey || !appKey) throw new ConnectorError('Set both CALLISTO_DATADOG_API_KEY and CALLISTO_DATADOG_APP_KEY.');
-  const site = siteOf(variable('SITE') ?? 'datadoghq.com');
-  const apiUrl = z.url({ protocol: /^https?$/ }).safeParse(variable('URL') ?? `https://api.${site}`).data;
-  if (!apiUrl) throw new ConnectorError('CALLISTO_DATADOG_URL must be an address from http:// or https://.');
-  const tier = Tier.safeParse(variable('STORAGE_TIER')?.toLowerCase() ?? 'indexes').data;
-  if (!tier) throw new ConnectorError(`CALLISTO_DATADOG_STORAGE_TIER must be one of ${Tier.options.join(', ')}.`);
-  const query = variable('QUERY') ?? DEFAULT_QUERY;
-  checkQuery(query);
-  // A regional site is its own web address.
-  const appUrl = `https://${site.split('.').length > 2 ? '' : 'app.'}${site}`;
-  return { apiUrl: apiUrl.replace(/\/+$/, ''), appUrl, apiKey, appKey, query, tier };
+export const VARIABLES = z.object({
+  CALLISTO_DATADOG_API_KEY: secret(z.string(NO_KEYS)),
+  CALLISTO_DATADOG_APP_KEY: secret(z.string(NO_KEYS)),
+  CALLISTO_DATADOG_SITE: z
+    .string()
+    // Also takes the address of the web app, which is what people copy.
+    .transform((text) => text.toLowerCase().replace(/^(https?:\/\/)?((app|api)\.)?|\/.*$/g, ''))
+    .pipe(z.enum(SITES, `must be one of ${SITES.join(', ')}.`))
+    .default('datadoghq.com'),
+  CALLISTO_DATADOG_URL: z
+    .url({ protocol: /^https?$/, error: 'must be an address from http:// or https://.' })
+    .optional(),
+  CALLISTO_DATADOG_STORAGE_TIER: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(TIERS, `must be one of ${TIERS.join(', ')}.`))
+    .default('indexes'),
+  CALLISTO_DATADOG_QUERY: QUERY_TEMPLATE,
+});
+
+export const isSetUp = (env: Environment): boolean =>
+  anySet(env, ['CALLISTO_DATADOG_API_KEY', 'CALLISTO_DATADOG_APP_KEY']);
+
+export function readDatadogConfig(env: Environment): DatadogConfig {
+  const given = readVariables(VARIABLES, env, ConnectorError);
+  const site = given.CALLISTO_DATADOG_SITE;
+  return {
+    apiUrl: given.CALLISTO_DATADOG_URL?.replace(/\/+$/, '') ?? `https://api.${site}`,
+    // A regional site is its own web address.
+    appUrl: `https://${site.split('.').length > 2 ? '' : 'app.'}${site}`,
+    apiKey: given.CALLISTO_DATADOG_API_KEY,
+    appKey: given.CALLISTO_DATADOG_APP_KEY,
+    query: given.CALLISTO_DATADOG_QUERY,
+    tier: given.CALLISTO_DATADOG_STORAGE_TIER,
+  };
 }

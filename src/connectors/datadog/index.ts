@@ -1,7 +1,8 @@
 import type { LogSearch } from '../../ask/index.js';
+import type { Environment } from '../../environment/index.js';
 import { ConnectorError } from '../connector.js';
 import { datadogClient, type FetchPage } from './client.js';
-import { readDatadogConfig } from './config.js';
+import { isSetUp, readDatadogConfig } from './config.js';
 import { logSearch, SOURCE } from './search.js';
 
 const BUDGET = 20_000;
@@ -10,8 +11,8 @@ const BUDGET = 20_000;
  * Undefined without Datadog's keys. A mistake in the variables shows in the answer, as logs that were not checked.
  * Make one for each question: its searches share `budget` milliseconds.
  */
-export function datadogLogs(env: NodeJS.ProcessEnv, budget = BUDGET): LogSearch | undefined {
-  if (!env.CALLISTO_DATADOG_API_KEY?.trim() && !env.CALLISTO_DATADOG_APP_KEY?.trim()) return undefined;
+export function datadogLogs(env: Environment, budget = BUDGET): LogSearch | undefined {
+  if (!isSetUp(env)) return undefined;
   try {
     const config = readDatadogConfig(env);
     return logSearch(config, datadogClient(config, budget));

@@ -1,11 +1,9 @@
 /** Which logs belong to a run. */
 import { z } from 'zod';
 import type { Run } from '../../runtime/index.js';
-import { ConnectorError } from '../connector.js';
 
 /** No free text: a scheduler's line that only mentions the job would make a run with no logs look clean. */
-export const DEFAULT_QUERY =
-  'service:{job} OR @job:{job} OR (dag_id:{dag} task_id:{task}) OR (@dag_id:{dag} @task_id:{task})';
+const DEFAULT_QUERY = 'service:{job} OR @job:{job} OR (dag_id:{dag} task_id:{task}) OR (@dag_id:{dag} @task_id:{task})';
 
 const InstanceId = z.tuple([z.string(), z.string(), z.string()], z.unknown());
 
@@ -32,13 +30,18 @@ const insidePhrase = (value: string): string => value.replace(/["\\]/g, '\\$&');
 const asTerm = (value: string): string =>
   /^(AND|OR|NOT|TO|)$/.test(value) ? `"${value}"` : value.replace(/[^\p{L}\p{N}_./]/gu, '\\$&');
 
-export function checkQuery(template: string): void {
+/** With no placeholder, any job's logs would vouch for every run. */
+function namesRun(template: string): boolean {
   const names = [...template.matchAll(PLACEHOLDER)].map(([, name = '']) => name);
-  // With none, any job's logs would vouch for every run.
-  if (names.length > 0 && names.every((name) => PLACEHOLDERS.has(name))) return;
-  const known = [...PLACEHOLDERS.keys()].map((name) => `{${name}}`).join(', ');
-  throw new ConnectorError(`CALLISTO_DATADOG_QUERY must name the run with one or more of ${known}, and no others.`);
+  return names.length > 0 && names.every((name) => PLACEHOLDERS.has(name));
 }
+
+const KNOWN = [...PLACEHOLDERS.keys()].map((name) => `{${name}}`).join(', ');
+
+export const QUERY_TEMPLATE = z
+  .string()
+  .refine(namesRun, `must name the run with one or more of ${KNOWN}, and no others.`)
+  .default(DEFAULT_QUERY);
 
 /** Job names come from outside, so each value is escaped for where it stands: bare, or within quotes. */
 export function queryFor(template: string, run: Run): string {

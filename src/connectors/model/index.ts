@@ -1,12 +1,13 @@
+import type { Environment } from '../../environment/index.js';
 import { ConnectorError } from '../connector.js';
-import { readModelConfig } from './config.js';
+import { isSetUp, readModelConfig } from './config.js';
 import type { Interpreter } from './conversation.js';
 
 export type { Conversation, Interpreter } from './conversation.js';
 
 /** Undefined unless the environment names a model or provider. A failure goes to `warn`, and yields no findings. */
-export function modelInterpreter(env: NodeJS.ProcessEnv, warn: (message: string) => void): Interpreter | undefined {
-  if (!env.CALLISTO_MODEL?.trim() && !env.CALLISTO_MODEL_PROVIDER?.trim()) return undefined;
+export function modelInterpreter(env: Environment, warn: (message: string) => void): Interpreter | undefined {
+  if (!isSetUp(env)) return undefined;
   return async (conversation) => {
     try {
       const config = readModelConfig(env);

@@ -1,5 +1,7 @@
 import { createPrivateKey } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import { z } from 'zod';
+import { type Environment, isSecure, optionalText, readVariables, secret, verbatim } from '../../environment/index.js';
 import { ConnectorError } from '../connector.js';
 import type { ConnectionOptions } from './driver.js';
 
@@ -12,19 +14,36 @@ export interface SnowflakeConfig {
   readonly historyDays: number;
 }
 
-type Env = Readonly<Record<string, string | undefined>>;
-
 const PREFIX = 'CALLISTO_SNOWFLAKE_';
-const DEFAULT_HISTORY_DAYS = 95;
-const MAX_HISTORY_DAYS = 365;
+const BAD_DAYS = 'must be a whole number from 1 to 365.';
 
-const read = (env: Env, name: string): string | undefined => env[PREFIX + name]?.trim() || undefined;
-
-function required(env: Env, name: string, what: string): string {
-  const value = read(env, name);
-  if (!value) throw new ConnectorError(`${PREFIX}${name} is not set. Set it to ${what}.`);
-  return value;
-}
+export const VARIABLES = z.object({
+  CALLISTO_SNOWFLAKE_ACCOUNT: z
+    .string('is not set. Set it to the account identifier, such as myorg-myaccount.')
+    .overwrite((account) => account.replace(/^https:\/\/|\.snowflakecomputing\.com\/?$/gi, ''))
+    .regex(/^\w[\w-]*(\.[\w-]+)*$/, 'must be an account identifier, such as myorg-myaccount.'),
+  CALLISTO_SNOWFLAKE_HISTORY_DAYS: z.coerce
+    .number(BAD_DAYS)
+    .int(BAD_DAYS)
+    .min(1, BAD_DAYS)
+    .max(365, BAD_DAYS)
+    .default(95),
+  CALLISTO_SNOWFLAKE_URL: z
+    .string()
+    .transform((text) => URL.parse(text))
+    .refine(
+      (url) => url && isSecure(url),
+      "must start with https://. Correct it, or unset it to use the account's usual address.",
+    )
+    .optional(),
+  CALLISTO_SNOWFLAKE_USER: z.string("is not set. Set it to the user's login name."),
+  CALLISTO_SNOWFLAKE_ROLE: optionalText(),
+  CALLISTO_SNOWFLAKE_WAREHOUSE: optionalText(),
+  CALLISTO_SNOWFLAKE_TOKEN: secret(optionalText()),
+  CALLISTO_SNOWFLAKE_PRIVATE_KEY: secret(optionalText()),
+  CALLISTO_SNOWFLAKE_PRIVATE_KEY_PATH: optionalText(),
+  CALLISTO_SNOWFLAKE_PRIVATE_KEY_PASSPHRASE: secret(verbatim(optionalText())),
+});
 
 function keyFile(path: string): string {
   try {
@@ -34,14 +53,18 @@ function keyFile(path: string): string {
   }
 }
 
-function credentials(env: Env): ConnectionOptions {
-  const [token, inline, path] = ['TOKEN', 'PRIVATE_KEY', 'PRIVATE_KEY_PATH'].map((name) => read(env, name));
+function credentials({
+  CALLISTO_SNOWFLAKE_TOKEN: token,
+  CALLISTO_SNOWFLAKE_PRIVATE_KEY: inline,
+  CALLISTO_SNOWFLAKE_PRIVATE_KEY_PATH: path,
+  CALLISTO_SNOWFLAKE_PRIVATE_KEY_PASSPHRASE: passphrase = '',
+}: z.output<typeof VARIABLES>): ConnectionOptions {
   if ([token, inline, path].filter(Boolean).length !== 1)
     throw new ConnectorError(`Set exactly one of ${PREFIX}PRIVATE_KEY_PATH, ${PREFIX}PRIVATE_KEY and ${PREFIX}TOKEN.`);
   if (token) return { authenticator: 'PROGRAMMATIC_ACCESS_TOKEN', token };
   const key = path ? keyFile(path) : (inline ?? '').replaceAll('\\n', '\n');
   try {
-    const parsed = createPrivateKey({ key, passphrase: env[`${PREFIX}PRIVATE_KEY_PASSPHRASE`] ?? '' });
+    const parsed = createPrivateKey({ key, passphrase });
     return { authenticator: 'SNOWFLAKE_JWT', privateKey: parsed.export({ type: 'pkcs8', format: 'pem' }).toString() };
   } catch {
     throw new ConnectorError(
@@ -50,37 +73,21 @@ function credentials(env: Env): ConnectionOptions {
   }
 }
 
-function address(env: Env): { accessUrl?: string; isLoopback: boolean } {
-  const given = read(env, 'URL');
-  if (!given) return { isLoopback: false };
-  const url = URL.parse(given);
-  const isLoopback = ['127.0.0.1', 'localhost', '[::1]'].includes(url?.hostname ?? '');
-  if (url?.protocol !== 'https:' && !(url?.protocol === 'http:' && isLoopback))
-    throw new ConnectorError(
-      `${PREFIX}URL must start with https://. Correct it, or unset it to use the account's usual address.`,
-    );
-  return { accessUrl: url.origin, isLoopback };
-}
-
 /** Undefined when Snowflake is not set up at all. */
-export function readConfig(env: Env): SnowflakeConfig | undefined {
+export function readConfig(env: Environment): SnowflakeConfig | undefined {
   if (!Object.entries(env).some(([name, value]) => name.startsWith(PREFIX) && value?.trim())) return undefined;
-  const account = required(env, 'ACCOUNT', 'the account identifier, such as myorg-myaccount').replace(
-    /^https:\/\/|\.snowflakecomputing\.com\/?$/gi,
-    '',
-  );
-  if (!/^\w[\w-]*(\.[\w-]+)*$/.test(account))
-    throw new ConnectorError(`${PREFIX}ACCOUNT must be an account identifier, such as myorg-myaccount.`);
-  const historyDays = Number(read(env, 'HISTORY_DAYS') ?? DEFAULT_HISTORY_DAYS);
-  if (!Number.isInteger(historyDays) || historyDays < 1 || historyDays > MAX_HISTORY_DAYS)
-    throw new ConnectorError(`${PREFIX}HISTORY_DAYS must be a whole number from 1 to ${MAX_HISTORY_DAYS}.`);
-  const { accessUrl, isLoopback } = address(env);
-  const username = required(env, 'USER', "the user's login name");
-  const session = { role: read(env, 'ROLE'), warehouse: read(env, 'WAREHOUSE') };
+  const given = readVariables(VARIABLES, env, ConnectorError);
+  const url = given.CALLISTO_SNOWFLAKE_URL;
   return {
-    connection: { account, username, accessUrl, ...session },
-    credentials: () => credentials(env),
-    isLoopback,
-    historyDays,
+    connection: {
+      account: given.CALLISTO_SNOWFLAKE_ACCOUNT,
+      username: given.CALLISTO_SNOWFLAKE_USER,
+      accessUrl: url?.origin,
+      role: given.CALLISTO_SNOWFLAKE_ROLE,
+      warehouse: given.CALLISTO_SNOWFLAKE_WAREHOUSE,
+    },
+    credentials: () => credentials(given),
+    isLoopback: ['127.0.0.1', 'localhost', '[::1]'].includes(url?.hostname ?? ''),
+    historyDays: given.CALLISTO_SNOWFLAKE_HISTORY_DAYS,
   };
 }

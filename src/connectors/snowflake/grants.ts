@@ -1,7 +1,7 @@
-import { ConnectorError } from '../connector.js';
+import { InputError } from '../../errors/input.js';
 import { DATABASE_ROLES } from './queries.js';
 
-export interface GrantNames {
+interface GrantNames {
   readonly user: string;
   readonly role: string;
   readonly warehouse: string;
@@ -13,7 +13,7 @@ function identifier(given: string): string {
   const quoted = /^"(.*)"$/s.exec(typed)?.[1]?.replaceAll('""', '"');
   const name = quoted ?? (/^[a-z_][\w$]*$/i.test(typed) ? typed.toUpperCase() : typed);
   if (!/^\P{Cc}{1,255}$/u.test(name))
-    throw new ConnectorError(`${JSON.stringify(given)} is not a Snowflake name. Use 1 to 255 characters, on one line.`);
+    throw new InputError(`${JSON.stringify(given)} is not a Snowflake name. Use 1 to 255 characters, on one line.`);
   return `"${name.replaceAll('"', '""')}"`;
 }
 

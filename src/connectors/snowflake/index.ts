@@ -1,6 +1,4 @@
 export { observeQueryText, observeReads, observeWrites } from './access.js';
 export { observeDependencies, observeTables, observeViews, ViewSources } from './catalog.js';
-export { snowflakeConnector } from './connector.js';
-export { type GrantNames, grantStatements } from './grants.js';
 export { type ReaderRule, Readers } from './readers.js';
 export { LateFigures, observeRuns } from './runs.js';

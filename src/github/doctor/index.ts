@@ -1,6 +1,7 @@
 import { pino } from 'pino';
 import type { ProbotOctokit } from 'probot';
 import { z } from 'zod';
+import { anySet } from '../../environment/index.js';
 import { examine, type Finding, type Outcome, outcome } from '../../setup/doctor/index.js';
 import { AppClient } from '../client.js';
 import { readServerConfig, type ServerConfig } from '../config.js';
@@ -99,7 +100,7 @@ async function signIn(config: ServerConfig): Promise<SignedIn | undefined> {
 /** It only reads, bar the short-lived token that it takes for each installation. */
 export async function checkGitHub(env: NodeJS.ProcessEnv, site: Site): Promise<Finding[]> {
   const subject = 'GitHub App';
-  if (![env.APP_ID, env.PRIVATE_KEY, env.PRIVATE_KEY_PATH, env.WEBHOOK_SECRET].some((value) => value?.trim())) {
+  if (!anySet(env, ['APP_ID', 'PRIVATE_KEY', 'PRIVATE_KEY_PATH', 'WEBHOOK_SECRET'])) {
     const fix = 'Run `callisto setup github`, or run this in the folder that has its .env.';
     return [{ subject, ...outcome.notSetUp('`callisto serve` needs one.', fix) }];
   }

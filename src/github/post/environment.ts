@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { type Environment, readVariables, VARIABLES } from '../../environment/index.js';
 import { InputError, messageOf } from '../../errors/input.js';
 import { readNamedFile } from '../../project/named-file.js';
-import { RETRY_SECONDS } from '../config.js';
 
 /** What a workflow's run says about the pull request to comment on. */
 export interface Run {
@@ -15,21 +15,6 @@ export interface Run {
   readonly summaryFile?: string;
   readonly retryMs: number;
 }
-
-const NO_TOKEN = 'must hold a token. In the workflow, give the step `env: { GITHUB_TOKEN: "${{ github.token }}" }`.';
-const BAD_REPOSITORY = 'must name the repository, as in acme/warehouse.';
-
-const VARIABLES = z.object({
-  // `fetch` refuses any other character in a header, with an error that quotes it all.
-  GITHUB_TOKEN: z.string(NO_TOKEN).regex(/^[!-~]+$/, 'must hold the token alone, on one line.'),
-  GITHUB_REPOSITORY: z.string(BAD_REPOSITORY).regex(/^[\w.-]+\/[\w.-]+$/, BAD_REPOSITORY),
-  GITHUB_API_URL: z
-    .url({ protocol: /^https?$/, error: "must be the address of GitHub's API, as in https://HOST/api/v3." })
-    .default('https://api.github.com'),
-  GITHUB_EVENT_PATH: z.string().optional(),
-  GITHUB_STEP_SUMMARY: z.string().optional(),
-  CALLISTO_RETRY_SECONDS: RETRY_SECONDS,
-});
 
 export const COMMIT = z.string().regex(/^[\da-f]{40}$/);
 
@@ -61,10 +46,8 @@ function readEvent(file: string | undefined): Pick<Run, 'number' | 'headSha'> {
 }
 
 /** Names every variable that is wrong. A blank one, such as a secret that a fork does not get, counts as unset. */
-export function readRun(env: NodeJS.ProcessEnv, number?: number): Run {
-  const given = Object.entries(env).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()] as const] : []));
-  const { data, error } = VARIABLES.safeParse(Object.fromEntries(given));
-  if (!data) throw new InputError(error.issues.map(({ path, message }) => `${path.join('.')} ${message}`).join('\n'));
+export function readRun(env: Environment, number?: number): Run {
+  const data = readVariables(VARIABLES.workflow, env);
   const [owner = '', repo = ''] = data.GITHUB_REPOSITORY.split('/');
   return {
     token: data.GITHUB_TOKEN,

@@ -1,9 +1,11 @@
 /** The operator's variables, kept in a file. */
-import { accessSync, closeSync, constants, existsSync, fchmodSync, openSync, statSync, writeFileSync } from 'node:fs';
+import fs from 'node:fs';
 import path from 'node:path';
 import { parseEnv } from 'node:util';
+import { type Environment, readVariables, VARIABLES } from '../../environment/index.js';
 import { InputError, messageOf } from '../../errors/input.js';
 import { runGit } from '../../git/index.js';
+import { ALL_VARIABLES } from '../../secrets/index.js';
 import { enclosingProject } from '../checkout.js';
 import { readNamedFile } from '../named-file.js';
 
@@ -13,70 +15,97 @@ const SETS_OURS = /^[ \t]*(export +)?(CALLISTO_\w+|APP_ID|GHE_HOST)[ \t]*=/m;
 /** Node ends the value at the `#`, where a shell and Compose go on. */
 const CUT_SHORT = /^(?:export +)?(CALLISTO_\w+|WEBHOOK_SECRET)[ \t]*=(?:[ \t]*[^\s'"`#]+)?#/m;
 
-const isInClone = (folder: string): boolean =>
-  existsSync(path.join(folder, '.git')) || (path.dirname(folder) !== folder && isInClone(path.dirname(folder)));
+/** The root of the git checkout that holds `folder`. */
+function cloneOf(folder: string): string | undefined {
+  if (fs.existsSync(path.join(folder, '.git'))) return folder;
+  return path.dirname(folder) === folder ? undefined : cloneOf(path.dirname(folder));
+}
+
+const realPath = (place: string): string => (fs.existsSync(place) ? fs.realpathSync(place) : path.resolve(place));
+
+const holds = (folder: string, inner: string): boolean =>
+  path.join(inner, path.sep).startsWith(path.join(folder, path.sep));
+
+/** Why a repository may have supplied `file`, if it may. */
+async function repositoryClaim(file: string, analysed: string | undefined): Promise<string | undefined> {
+  const { dir, base } = path.parse(file);
+  if (enclosingProject(dir)) return 'it is inside a dbt project';
+  if (cloneOf(dir) === undefined) {
+    if (analysed === undefined) return undefined;
+    // Nothing marks the root of a copy that has no `.git`, so any folder above the project may be part of it.
+    const real = realPath(analysed);
+    const isAbove = holds(dir, path.resolve(analysed)) || holds(dir, real);
+    const hasOwnClone = holds(dir, real) && cloneOf(real) !== undefined;
+    return isAbove && !hasOwnClone ? 'it may have come with the project, which is not in a git checkout' : undefined;
+  }
+  // Git refuses another user's clone, as in many CI containers.
+  const listed = await runGit(dir, ['ls-files', '--', `:(icase,literal)${base}`]).catch(() => undefined);
+  if (listed === undefined) return 'git cannot say whether it is tracked';
+  return listed === '' ? undefined : 'git tracks it';
+}
 
 export class EnvFile {
   readonly path: string;
   private readonly isChosen: boolean;
 
   /** `.env` in the current folder, unless CALLISTO_ENV_FILE names another. */
-  constructor(env: NodeJS.ProcessEnv) {
-    const chosen = env.CALLISTO_ENV_FILE?.trim();
-    this.isChosen = Boolean(chosen);
-    this.path = path.resolve(chosen || '.env');
+  constructor(env?: Environment) {
+    const chosen = readVariables(VARIABLES.paths, env).CALLISTO_ENV_FILE;
+    this.isChosen = chosen !== undefined;
+    this.path = path.resolve(chosen ?? '.env');
   }
 
-  /** Why the file may not be the operator's. A repository's could send secrets to any address. */
-  async distrust(): Promise<string | undefined> {
+  /**
+   * Why the file may not be the operator's. A repository's could send secrets to any address. `analysed` is the
+   * folder that the command analyses, if any.
+   */
+  async distrust(analysed?: string): Promise<string | undefined> {
     if (this.isChosen) return undefined;
-    const folder = path.dirname(this.path);
-    if (enclosingProject(folder)) return 'it is inside a dbt project';
-    if (!isInClone(folder)) return undefined;
-    // Git refuses another user's clone, as in many CI containers.
-    const listed = await runGit(folder, ['ls-files', '--', ':(icase).env']).catch(() => undefined);
-    if (listed === undefined) return 'git cannot say whether it is tracked';
-    if (listed !== '') return 'git tracks it';
+    // The user's own link may lead to a file that the repository supplies.
+    for (const file of new Set([this.path, realPath(this.path)])) {
+      const claim = await repositoryClaim(file, analysed);
+      if (claim) return claim;
+    }
+    if (cloneOf(path.dirname(this.path)) === undefined) return undefined;
     // In a monorepo, its PORT or LOG_LEVEL would become ours, and our key would reach whatever else loads it.
     const text = this.textIfLegible();
     return SETS_ANY.test(text) && !SETS_OURS.test(text) ? "it seems to be another program's" : undefined;
   }
 
-  /** Fills in what `env` does not set. Returns a warning if the file was meant for Callisto and was left alone. */
-  async loadInto(env: NodeJS.ProcessEnv): Promise<string | undefined> {
-    if (this.isChosen && !existsSync(this.path))
+  /** Its variables, if it is trusted. If it was meant for Callisto and is not, `warn` is told why. */
+  async load(analysed: string | undefined, warn: (message: string) => void): Promise<Environment> {
+    if (this.isChosen && !fs.existsSync(this.path))
       throw new InputError(
         `CALLISTO_ENV_FILE names ${this.path}, which does not exist. Create it, or correct the path.`,
       );
     // Python's virtual environments are often called .env.
-    if (!this.isChosen && !statSync(this.path, { throwIfNoEntry: false })?.isFile()) return undefined;
-    const reason = await this.distrust();
-    if (reason === undefined) {
-      for (const [name, value] of Object.entries(this.read())) env[name] ??= value;
-      return undefined;
-    }
-    const advice = `${this.path} was not read, as ${reason}. If it is your own, set CALLISTO_ENV_FILE=.env.`;
-    return SETS_OURS.test(this.textIfLegible()) ? advice : undefined;
+    if (!this.isChosen && !fs.statSync(this.path, { throwIfNoEntry: false })?.isFile()) return {};
+    const reason = await this.distrust(analysed);
+    if (reason === undefined) return this.read();
+    if (SETS_OURS.test(this.textIfLegible()))
+      warn(`${this.path} was not read, as ${reason}. If it is your own, set CALLISTO_ENV_FILE=.env.`);
+    return {};
   }
 
-  read(): NodeJS.Dict<string> {
+  read(): Environment {
     // Node 20 takes an indent, a line of spaces or an unended comment for part of a name.
     const lines = this.text().split(/\r\n?|\n/);
     const text = lines.map((line) => `${line.trim()}\n`).join('');
     const cut = CUT_SHORT.exec(text)?.[1];
     if (cut) throw new InputError(`${cut} in ${this.path} would end at its #. Put the value in single quotes.`);
-    const variables = parseEnv(text);
-    // Node joins a line without `=` to the next name. The line is not quoted, as it may be part of a key.
-    const spoilt = Object.keys(variables).find((name) => !NAME.test(name));
-    if (spoilt === undefined) return variables;
-    throw new InputError(
-      `${this.path} has a line that is not NAME=value. Start a comment with #, and put a value of several lines in double quotes.`,
-    );
+    const entries = Object.entries(parseEnv(text));
+    // Node 20 joins a line without `=` to the next name. The line is not quoted, as it may be part of a key.
+    const hidesOurs = (name: string) => name.split(/\W/).some((word) => ALL_VARIABLES.includes(word));
+    if (entries.some(([name]) => !NAME.test(name) && hidesOurs(name)))
+      throw new InputError(
+        `${this.path} has a line that is not NAME=value. Start a comment with #, and put a value of several lines in double quotes.`,
+      );
+    return Object.fromEntries(entries.filter(([name]) => NAME.test(name)));
   }
 
   requireWritable(): void {
     try {
-      accessSync(existsSync(this.path) ? this.path : path.dirname(this.path), constants.W_OK);
+      fs.accessSync(fs.existsSync(this.path) ? this.path : path.dirname(this.path), fs.constants.W_OK);
     } catch (error) {
       throw new InputError(`Cannot write ${this.path} (${messageOf(error)}). Run this in a folder of your own.`);
     }
@@ -88,19 +117,19 @@ export class EnvFile {
     const lines = Object.entries(variables).map(
       ([name, value]) => `${name}=${/^[\w+/=.:@-]*$/.test(value) ? value : `'${value}'`}`,
     );
-    const descriptor = openSync(this.path, 'a', 0o600);
+    const descriptor = fs.openSync(this.path, 'a', 0o600);
     try {
-      fchmodSync(descriptor, 0o600);
-      writeFileSync(descriptor, `${before === '' ? '' : '\n'}# ${comment}\n${lines.join('\n')}\n`);
+      fs.fchmodSync(descriptor, 0o600);
+      fs.writeFileSync(descriptor, `${before === '' ? '' : '\n'}# ${comment}\n${lines.join('\n')}\n`);
     } finally {
-      closeSync(descriptor);
+      fs.closeSync(descriptor);
     }
   }
 
   /** Whether `git add` would pick it up. */
   async couldBeCommitted(): Promise<boolean> {
     const { dir, base } = path.parse(this.path);
-    if (!isInClone(dir)) return false;
+    if (cloneOf(dir) === undefined) return false;
     return runGit(dir, ['check-ignore', '--quiet', '--', `./${base}`]).then(
       () => false,
       () => true,
@@ -108,7 +137,7 @@ export class EnvFile {
   }
 
   private text(): string {
-    return existsSync(this.path) ? readNamedFile(this.path, 'CALLISTO_ENV_FILE') : '';
+    return fs.existsSync(this.path) ? readNamedFile(this.path, 'CALLISTO_ENV_FILE') : '';
   }
 
   private textIfLegible(): string {

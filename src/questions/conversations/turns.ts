@@ -1,5 +1,6 @@
 /** What every chat surface does with a question, between hearing it and replying. */
 import { z } from 'zod';
+import { type Environment, readVariables, VARIABLES } from '../../environment/index.js';
 import { InputError } from '../../errors/input.js';
 import type { Attempt, JobQueue } from '../../jobs/handler.js';
 import { MINUTE } from '../../runtime/durations.js';
@@ -24,16 +25,12 @@ export interface Respondent<Reply> {
   send(reply: Reply, isRepeat: boolean): Promise<void>;
 }
 
-const BAD_LIMIT = 'CALLISTO_QUESTIONS_PER_HOUR must be a whole number above 0.';
 const TURN_MS = 500;
 /** A question that is stuck holds up its thread no longer than this. */
 const PATIENCE_MS = 5 * MINUTE;
 
-export function readQuestionLimit(env: NodeJS.ProcessEnv): number {
-  const limit = Number(env.CALLISTO_QUESTIONS_PER_HOUR?.trim() || 20);
-  if (!Number.isInteger(limit) || limit < 1) throw new InputError(BAD_LIMIT);
-  return limit;
-}
+export const readQuestionLimit = (env: Environment): number =>
+  readVariables(VARIABLES.questions, env).CALLISTO_QUESTIONS_PER_HOUR;
 
 export class Turns {
   private readonly conversations;

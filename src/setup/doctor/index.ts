@@ -1,10 +1,12 @@
-import type { Finding } from './finding.js';
+import { examine, type Finding, outcome } from '../../connectors/finding.js';
+import { CONNECTORS } from '../../connectors/index.js';
+import { type Environment, readVariables, VARIABLES } from '../../environment/index.js';
+import { Network } from '../../packages/network.js';
+import { readPolicy } from '../../packages/policy.js';
 import { checkDatabase, checkDataFolder, checkGit } from './machine.js';
 import { checkEvents, checkIngestToken, checkServer } from './server.js';
-import { checkAirflow, checkDatadog, checkModel, checkPackageHub } from './services.js';
-import { checkSnowflake } from './snowflake.js';
 
-export { examine, type Finding, type Outcome, outcome } from './finding.js';
+export { examine, type Finding, type Outcome, outcome } from '../../connectors/finding.js';
 
 interface Host {
   readonly dataDir?: string;
@@ -12,15 +14,30 @@ interface Host {
 }
 
 /** This machine, the server, and what is sent to it. */
-export async function checkHost(env: NodeJS.ProcessEnv, { dataDir, publicUrl }: Host): Promise<Finding[]> {
+export async function checkHost(env: Environment, { dataDir, publicUrl }: Host): Promise<Finding[]> {
   const [git, folder, server] = await Promise.all([checkGit(), checkDataFolder(dataDir), checkServer(publicUrl)]);
   const { finding: database, feeds } = await checkDatabase(dataDir);
-  const token = await checkIngestToken(env, server.state === 'ok' ? publicUrl : undefined);
-  return [git, folder, database, server, token, await checkEvents(env, feeds)];
+  const token = readVariables(VARIABLES.tokens, env).CALLISTO_INGEST_TOKEN;
+  const accepted = await checkIngestToken(token, server.state === 'ok' ? publicUrl : undefined);
+  return [git, folder, database, server, accepted, await checkEvents(token, feeds)];
+}
+
+function checkPackageHub(env: Environment): Promise<Finding> {
+  const fix = 'Let this machine reach it, or set CALLISTO_HUB_URL to a mirror. See docs/dbt.md.';
+  return examine('dbt package hub', fix, async () => {
+    const policy = readPolicy(env);
+    if (policy.offline)
+      return outcome.notSetUp(
+        'CALLISTO_OFFLINE forbids downloads.',
+        'Unset it if a project uses packages that are not cached.',
+      );
+    const { url } = await new Network(policy).download(`${policy.hub}/api/v1/dbt-labs/dbt_utils.json`);
+    return outcome.ok(`${url.host} lists dbt_utils.`);
+  });
 }
 
 /** The systems that Callisto reads from. */
-export async function checkSources(env: NodeJS.ProcessEnv): Promise<Finding[]> {
-  const checks = [checkPackageHub, checkSnowflake, checkAirflow, checkDatadog, checkModel];
+export async function checkSources(env: Environment): Promise<Finding[]> {
+  const checks = [checkPackageHub, ...CONNECTORS.flatMap(({ check }) => check ?? [])];
   return (await Promise.all(checks.map(async (check) => check(env)))).flat();
 }

@@ -1,10 +1,10 @@
 import { existsSync, statfsSync } from 'node:fs';
 import { gte } from 'semver';
+import { examine, type Finding, outcome } from '../../connectors/finding.js';
 import { runGit } from '../../git/index.js';
 import { locateDataDir, prepareDataDir } from '../../project/data-dir.js';
 import type { FeedState } from '../../runtime/index.js';
 import { databaseIn, Feeds, openStoreToRead } from '../../store/index.js';
-import { examine, type Finding, outcome } from './finding.js';
 
 /** The first that takes config from the environment, which is how a token reaches it. */
 const OLDEST_GIT = '2.31.0';

@@ -1,8 +1,9 @@
 /** The running server, as others reach it. */
+import { examine, type Finding, outcome } from '../../connectors/finding.js';
+import { openLineage } from '../../connectors/openlineage/descriptor.js';
 import { messageOf } from '../../errors/input.js';
 import { connectorHealth } from '../../explore/coverage/connectors.js';
 import type { FeedState } from '../../runtime/index.js';
-import { examine, type Finding, outcome } from './finding.js';
 
 const START = 'Start `callisto serve`, and have the proxy for that address forward every path to it.';
 
@@ -28,11 +29,10 @@ export function checkServer(publicUrl: string | undefined): Promise<Finding> {
 }
 
 /** `serverUrl` is given only once Callisto has answered there, so the token goes to nothing else. */
-export function checkIngestToken(env: NodeJS.ProcessEnv, serverUrl: string | undefined): Promise<Finding> {
+export function checkIngestToken(token: string | undefined, serverUrl: string | undefined): Promise<Finding> {
   const fix =
     'Restart the server with this CALLISTO_INGEST_TOKEN, and have the proxy pass on the Authorization header.';
   return examine('OpenLineage token', fix, async (signal) => {
-    const token = env.CALLISTO_INGEST_TOKEN?.trim();
     if (!token)
       return outcome.notSetUp(
         'The server refuses events and dbt artifacts.',
@@ -48,13 +48,12 @@ export function checkIngestToken(env: NodeJS.ProcessEnv, serverUrl: string | und
 }
 
 /** `feeds` is absent when the database could not be read. */
-export function checkEvents(env: NodeJS.ProcessEnv, feeds: readonly FeedState[] | undefined): Promise<Finding> {
+export function checkEvents(token: string | undefined, feeds: readonly FeedState[] | undefined): Promise<Finding> {
   const fix = "Point the producers' HTTP transport at the server, with the token. See docs/connectors.md.";
   return examine('OpenLineage events', fix, () => {
     if (!feeds) return outcome.notChecked('The database could not be read.', 'Mend that first.');
-    const health = connectorHealth(feeds, Date.now()).find(({ name }) => name === 'OpenLineage');
-    if (health?.dataUpTo === undefined)
-      return (env.CALLISTO_INGEST_TOKEN?.trim() ? outcome.warning : outcome.notSetUp)('None has arrived.', fix);
+    const health = connectorHealth(feeds, Date.now()).find(({ name }) => name === openLineage.name);
+    if (health?.dataUpTo === undefined) return (token ? outcome.warning : outcome.notSetUp)('None has arrived.', fix);
     const detail = `The newest is from ${new Date(health.dataUpTo).toISOString()}.`;
     return health.state === 'healthy' ? outcome.ok(detail) : outcome.warning(detail, fix);
   });

@@ -1,9 +1,9 @@
 import { type Context, Hono } from 'hono';
 import { z } from 'zod';
+import { isSecure } from '../../environment/index.js';
 import { HttpError } from '../errors.js';
 import { addressOf, RateLimit } from '../limits.js';
 import { jsonBody } from '../protections.js';
-import { isSecure } from './config.js';
 import type { Env, Viewer } from './gate.js';
 import { bearerIn, isSameSecret, newSecret } from './secrets.js';
 import type { Sessions } from './sessions.js';

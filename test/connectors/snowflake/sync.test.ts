@@ -3,7 +3,8 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
 import { readConfig } from '../../../src/connectors/snowflake/config.js';
-import { observeViews, snowflakeConnector } from '../../../src/connectors/snowflake/index.js';
+import { snowflake as descriptor } from '../../../src/connectors/snowflake/descriptor.js';
+import { observeViews } from '../../../src/connectors/snowflake/index.js';
 import { Session } from '../../../src/connectors/snowflake/session.js';
 import { syncOnce } from '../../../src/ingest/sync.js';
 import { statementKey } from '../../../src/sql/index.js';
@@ -25,7 +26,7 @@ afterEach(async () => {
 
 /** The problem of each feed that has one. */
 async function sync(hours, { env = {}, rules = [] } = {}) {
-  const connector = snowflakeConnector({ ...snowflake.env, ...env }, rules);
+  const connector = await descriptor.prepare({ ...snowflake.env, ...env }, { snowflake: { readers: rules } })();
   const onFault = (_, error) => snowflake.refused.push(error);
   const states = await syncOnce(store, [connector], { now: hour(hours), deadlineMs: 60_000, onFault });
   return Object.fromEntries(states.flatMap(({ feed, problem }) => (problem ? [[feed, problem]] : [])));
@@ -440,7 +441,7 @@ describe('the connection', () => {
   test('a query that is given up on is cancelled, and holds up no other feed', async () => {
     snowflake.stalled = 'views';
     const stop = new AbortController();
-    const connector = snowflakeConnector(snowflake.env, []);
+    const connector = await descriptor.prepare(snowflake.env, { snowflake: { readers: [] } })();
     const start = (name) => {
       const feed = connector.feeds.find((each) => each.name === name);
       const batches = feed.read({ now: hour(1), signal: stop.signal });

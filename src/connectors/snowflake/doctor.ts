@@ -1,9 +1,10 @@
-import { readConfig } from '../../connectors/snowflake/config.js';
-import { MissingViewError } from '../../connectors/snowflake/errors.js';
-import * as queries from '../../connectors/snowflake/queries.js';
-import { Session } from '../../connectors/snowflake/session.js';
+import type { Environment } from '../../environment/index.js';
 import { DAY } from '../../runtime/durations.js';
-import { examine, type Finding, type Outcome, outcome } from './finding.js';
+import { examine, type Finding, type Outcome, outcome } from '../finding.js';
+import { readConfig } from './config.js';
+import { MissingViewError } from './errors.js';
+import * as queries from './queries.js';
+import { Session } from './session.js';
 
 const SEE = 'See docs/connectors.md.';
 const GRANT = 'Run the grants that `callisto setup snowflake` prints, as ACCOUNTADMIN.';
@@ -46,7 +47,7 @@ async function tryView(session: Session, { query, without, ifEmpty }: Probe, sig
   }
 }
 
-export async function checkSnowflake(env: NodeJS.ProcessEnv): Promise<Finding[]> {
+export async function checkSnowflake(env: Environment): Promise<Finding[]> {
   let session: Session | undefined;
   const login = await examine('Snowflake', SEE, async (signal) => {
     const config = readConfig(env);
