@@ -15,7 +15,7 @@ export function existingDataDir(given?: string): string {
 }
 
 /** Turns what the file system refuses into an `InputError` that starts with `failure`. */
-async function blamingFiles<T>(failure: string, useCase: () => Promise<T>): Promise<T> {
+async function withFileErrors<T>(failure: string, useCase: () => Promise<T>): Promise<T> {
   try {
     return await useCase();
   } catch (error) {
@@ -35,7 +35,7 @@ export async function backUpData(given: string | undefined, destination: string)
   if (existsSync(file))
     throw new InputError(`${file} exists, and a backup replaces nothing. Name a new file, or a folder.`);
   if (!isFolder(path.dirname(file))) throw new InputError(`There is no folder ${path.dirname(file)}. Create it first.`);
-  return blamingFiles(`Could not write ${file}`, () => backUp(dataDir, file));
+  return withFileErrors(`Could not write ${file}`, () => backUp(dataDir, file));
 }
 
 export async function restoreData(given: string | undefined, source: string): Promise<Restored & { file: string }> {
@@ -45,7 +45,7 @@ export async function restoreData(given: string | undefined, source: string): Pr
   const dataDir = prepareDataDir(given);
   const hold = holdDataDir(dataDir);
   try {
-    return { file, ...(await blamingFiles(`Could not restore ${file}`, () => restore(dataDir, file))) };
+    return { file, ...(await withFileErrors(`Could not restore ${file}`, () => restore(dataDir, file))) };
   } finally {
     hold.release();
   }

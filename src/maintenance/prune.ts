@@ -3,7 +3,7 @@ import { type PrunedMirrors, pruneMirrors } from '../git/index.js';
 import { pruneDownloads } from '../packages/index.js';
 import type { Workspace } from '../project/workspace.js';
 import { DAY } from '../runtime/durations.js';
-import { type PrunedRows, pruneRows } from '../store/index.js';
+import { type PrunedRows, pruneRows, removeAbandonedDrafts } from '../store/index.js';
 
 /** In days. `Infinity` keeps all. */
 export type Retention = Readonly<Record<'jobs' | 'runs' | 'reports' | 'packages' | 'mirrors', number>>;
@@ -42,6 +42,7 @@ export async function prune(
 ): Promise<Pruned> {
   const cutoff = (kind: keyof Retention) => now - retention[kind] * DAY;
   // Files first: on a full disk, deleting rows needs room for the WAL.
+  if (!options.dryRun) await removeAbandonedDrafts(dataDir);
   const packages = await pruneDownloads(dataDir, cutoff('packages'), options);
   const mirrors = await pruneMirrors(dataDir, cutoff('mirrors'), options);
   const rows = await pruneRows(

@@ -1,10 +1,10 @@
-import { randomUUID } from 'node:crypto';
 import { createReadStream, createWriteStream, existsSync, renameSync, statSync } from 'node:fs';
-import { open, rename, rm, writeFile } from 'node:fs/promises';
+import { open, rename } from 'node:fs/promises';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import Sqlite from 'better-sqlite3';
 import { databaseIn, openDatabase, openEmptyStore, type Store } from './database.js';
+import { OWNER_ONLY, withDraft } from './drafts.js';
 import { damaged, isBusy, isDamage, sqliteCode, StoreError } from './errors.js';
 import { appliedMigrations } from './format.js';
 import { MIGRATIONS } from './migrations/index.js';
@@ -24,9 +24,6 @@ export interface Restored {
   readonly previous?: string;
 }
 
-/** It holds private repositories' SQL. */
-const OWNER_ONLY = 0o600;
-
 function using<T>(file: string, options: Sqlite.Options, use: (sqlite: Sqlite.Database) => T): T {
   const sqlite = new Sqlite(file, { ...options, fileMustExist: true });
   try {
@@ -39,17 +36,6 @@ function using<T>(file: string, options: Sqlite.Options, use: (sqlite: Sqlite.Da
 async function flush(file: string): Promise<void> {
   const handle = await open(file, 'r+');
   await handle.sync().finally(() => handle.close());
-}
-
-/** Lends an empty file beside `target`, so that `target` appears whole or not at all. */
-async function withDraft<T>(target: string, use: (draft: string) => Promise<T>): Promise<T> {
-  const draft = `${target}.draft-${randomUUID()}`;
-  try {
-    await writeFile(draft, '', { mode: OWNER_ONLY });
-    return await use(draft);
-  } finally {
-    for (const suffix of ['', ...SIDE_FILES]) await rm(draft + suffix, { force: true });
-  }
 }
 
 /** Reads every page and index. Returns the format, or undefined if the file is damaged. */

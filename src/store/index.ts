@@ -4,6 +4,7 @@ export { Conversations, type QuestionKeys } from './conversations.js';
 export { databaseIn, openEmptyStore, openStore, openStoreToRead, type Store } from './database.js';
 export { Datasets, USE_DAYS } from './datasets.js';
 export { DbtArtifacts } from './dbt-artifacts.js';
+export { removeAbandonedDrafts } from './drafts.js';
 export { isBusy, isDiskFull, storageTrouble, StoreError } from './errors.js';
 export { Feeds } from './feeds.js';
 export { allHistories, historiesFrom, HistoryReader, type PlacedCommit } from './history-reader.js';

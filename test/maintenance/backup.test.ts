@@ -1,9 +1,10 @@
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
 import { InputError } from '../../src/errors/input.js';
-import { backUpData, restoreData } from '../../src/maintenance/index.js';
+import { backUpData, prune, readRetention, restoreData } from '../../src/maintenance/index.js';
 import { Marks } from '../../src/store/index.js';
 import { callisto, callistoJson } from '../support/cli.js';
 import { folder } from '../support/repository.js';
@@ -67,6 +68,53 @@ test('a backup made under a busy writer is of one moment', async () => {
     counts.add(count);
     if (writer.hasEnded()) throw new Error((await writer.ended).stderr);
   }
+});
+
+/** A process whose backup or restore stops for good once its draft is written. */
+const stuck = (dataDir: string, call: string) =>
+  elsewhere(
+    dataDir,
+    `import promises from 'node:fs/promises';
+    import { syncBuiltinESMExports } from 'node:module';
+    promises.open = () => new Promise(() => (console.log('drafted'), setInterval(() => {}, 1000)));
+    syncBuiltinESMExports();
+    await ${call};`,
+  );
+const draftsIn = (dir: string) => fs.readdirSync(dir).filter((name) => name.includes('.draft-'));
+
+test("the next backup removes a killed one's draft, and never a live one's", async () => {
+  const [dataDir, backups] = [dataOfFormat(), folder()];
+  const other = stuck(dataDir, `store.backUp(dataDir, ${JSON.stringify(path.join(backups, 'nightly.db'))})`);
+  expect(await other.ready).toBe('drafted\n');
+  const drafts = draftsIn(backups);
+  expect(drafts).not.toEqual([]);
+  await backUpData(dataDir, path.join(backups, 'a'));
+  expect(draftsIn(backups)).toEqual(drafts);
+  await other.kill();
+  await backUpData(dataDir, path.join(backups, 'b'));
+  expect(fs.readdirSync(backups)).toEqual(['a', 'b']);
+});
+
+test("pruning removes a killed restore's draft", async () => {
+  const dataDir = dataOfFormat();
+  const other = stuck(dataDir, `store.restore(dataDir, ${JSON.stringify(fileOf(sound))})`);
+  expect(await other.ready).toBe('drafted\n');
+  await other.kill();
+  const workspace = await workspaceIn(dataDir);
+  await prune(workspace, readRetention({}), { dryRun: true });
+  expect(draftsIn(dataDir)).not.toEqual([]);
+  await prune(workspace, readRetention({}));
+  expect(draftsIn(dataDir)).toEqual([]);
+});
+
+test("a draft with no lock goes only if it is old and has our name, so a user's files stay", async () => {
+  const draft = (name: string) => `${name}.draft-${randomUUID()}`;
+  const [old, recent] = [draft('callisto-20260310T090000000Z.sqlite'), draft('callisto.sqlite')];
+  const theirs = ['callisto.sqlite.draft-2', draft('notes'), `${draft('notes')}-lock`, `${old}.keep`];
+  const backups = folder(Object.fromEntries([old, `${old}-journal`, recent, ...theirs].map((name) => [name, 'text'])));
+  for (const name of [old, ...theirs]) fs.utimesSync(path.join(backups, name), 0, 0);
+  await backUpData(dataOfFormat(), backups);
+  expect(draftsIn(backups).sort()).toEqual([recent, ...theirs].sort());
 });
 
 test('a backup replaces no file, and invents no database', async () => {

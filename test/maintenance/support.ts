@@ -61,7 +61,7 @@ const built = (file: string) => new URL(`../../dist/${file}`, import.meta.url);
 export function elsewhere(dataDir: string, script: string) {
   const prelude = `
     import * as store from '${built('store/index.js')}';
-    import * as data from '${built('app/data/index.js')}';
+    import * as data from '${built('maintenance/index.js')}';
     const dataDir = process.argv[1];`;
   const child = spawn(process.execPath, ['--input-type=module', '-e', prelude + script, dataDir]);
   children.push(child);
