@@ -1,19 +1,14 @@
-/** Events from OpenLineage's and Marquez's own repositories, which are not part of this one. */
+/** Events from OpenLineage's and Marquez's own repositories, which are not part of this one. See README.md. */
 import fs from 'node:fs';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from '@jest/globals';
 import { ingestEvents } from '../../src/ingest/index.js';
 import { Datasets } from '../../src/store/index.js';
-import { dump, newStore, runsOf } from './support.js';
+import { dump, newStore, runsOf } from '../../test/ingest/support.js';
 
-const beside = fileURLToPath(new URL('../../..', import.meta.url));
-const dir =
-  process.env.OPENLINEAGE_EVENTS ??
-  fs
-    .readdirSync(beside)
-    .map((name) => path.join(beside, name, 'openlineage', 'events'))
-    .find((candidate) => fs.existsSync(candidate));
+const dir = process.env.OPENLINEAGE_EVENTS;
+if (!dir)
+  throw new Error('Set OPENLINEAGE_EVENTS to a folder with the events that integration/openlineage/README.md lists.');
 
 /** dbt's are templates: a start and its end share a run. */
 function load(name) {
@@ -23,13 +18,11 @@ function load(name) {
   return event;
 }
 
-(dir ? describe : describe.skip)('upstream events', () => {
-  const events = dir
-    ? fs
-        .readdirSync(dir)
-        .filter((name) => name.endsWith('.json'))
-        .map(load)
-    : [];
+describe('upstream events', () => {
+  const events = fs
+    .readdirSync(dir)
+    .filter((name) => name.endsWith('.json'))
+    .map(load);
   const stored = async () => {
     const store = await newStore();
     expect(await ingestEvents(store, events)).toEqual([]);
