@@ -1,17 +1,18 @@
-import {
-  type Artifact,
-  observeMeasures,
-  parseArtifact,
-  preferredRelation,
-  reduceArtifact,
-  type ReducedArtifact,
-} from '../connectors/dbt/index.js';
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
+import { type Artifact, observeMeasures, preferredRelation, type ReducedArtifact } from '../connectors/dbt/index.js';
 import { InputError } from '../errors/input.js';
 import { DbtArtifacts, Feeds, recordObservations, type Store } from '../store/index.js';
 import { fileText, UnreadableFileError } from './file-text.js';
-import { keepForReviews } from './stored-artifacts.js';
+import {
+  prepareArtifact,
+  type PreparedArtifact,
+  prepareUpload,
+  requireCommit,
+  type Upload,
+} from './prepare-artifact.js';
 
-export interface ArtifactIngested {
+interface ArtifactIngested {
   readonly kind: Artifact['kind'];
   /** How many models, seeds, snapshots and sources it told us of. */
   readonly nodes: number;
@@ -19,16 +20,15 @@ export interface ArtifactIngested {
   readonly waiting: number;
 }
 
-export interface ArtifactsIngested {
+interface ArtifactsIngested {
   readonly accepted: readonly (ArtifactIngested & { readonly file: string })[];
   readonly rejected: readonly { readonly file: string; readonly message: string }[];
 }
 
-function requireCommit(given: string | undefined): string | undefined {
-  const commit = given?.trim().toLowerCase();
-  if (commit === undefined || /^[\da-f]{7,64}$/.test(commit)) return commit;
-  throw new InputError('The commit must be a hash, as `git rev-parse HEAD` prints it.');
-}
+/** Always the built file, which is where this path leads from both src/ and dist/. */
+const WORKER = new URL('../../dist/ingest/artifact-worker.js', import.meta.url);
+/** A body this small is parsed sooner than a thread starts. */
+const INLINE_BYTES = 2 ** 20;
 
 /** Records the measures, and files earlier ones again where a node's relation is now better known. */
 async function record(store: Store, { measures, relations }: ReducedArtifact): Promise<Omit<ArtifactIngested, 'kind'>> {
@@ -52,17 +52,37 @@ async function record(store: Store, { measures, relations }: ReducedArtifact): P
   return { nodes: nodes.length, waiting: waiting.length };
 }
 
-/** Takes the parsed JSON of one of dbt's four artifacts. Anything else throws an `InputError`. */
-export async function ingestArtifact(store: Store, json: unknown, commit?: string): Promise<ArtifactIngested> {
-  const artifact = parseArtifact(json);
-  if ('fault' in artifact) throw new InputError(`${artifact.fault}.`);
-  const reduced = reduceArtifact(artifact, requireCommit(commit));
+function save(store: Store, artifact: PreparedArtifact): Promise<ArtifactIngested> {
+  const { kind, generatedAt, kept } = artifact;
   return store.transaction().execute(async (transaction) => {
     const now = Date.now();
-    await new Feeds(transaction).succeeded(`dbt/${artifact.kind}`, Math.min(now, artifact.metadata.generated_at), now);
-    await keepForReviews(transaction, artifact, json);
-    return { kind: artifact.kind, ...(await record(transaction, reduced)) };
+    await new Feeds(transaction).succeeded(`dbt/${kind}`, Math.min(now, generatedAt), now);
+    for (const { project, lines } of kept) await new DbtArtifacts(transaction).keep(kind, project, generatedAt, lines);
+    return { kind, ...(await record(transaction, artifact)) };
   });
+}
+
+/** Takes the parsed JSON of one of dbt's four artifacts. Anything else throws an `InputError`. */
+export const ingestArtifact = async (store: Store, json: unknown, commit?: string): Promise<ArtifactIngested> =>
+  save(store, prepareArtifact(json, commit));
+
+let lastThread: Promise<unknown> = Promise.resolve();
+
+/** One at a time, as each needs several times its body's size in memory. */
+function prepareInThread(upload: Upload): Promise<PreparedArtifact> {
+  const prepared = lastThread.then(async () => {
+    const [answer] = (await once(new Worker(WORKER, { workerData: upload }), 'message')) as [PreparedArtifact | string];
+    if (typeof answer === 'string') throw new InputError(answer);
+    return answer;
+  });
+  const forget = () => undefined;
+  lastThread = prepared.then(forget, forget);
+  return prepared;
+}
+
+/** The same for a request's body. A large one is parsed in another thread, so that the server keeps answering. */
+export async function ingestUpload(store: Store, upload: Upload): Promise<ArtifactIngested> {
+  return save(store, upload.body.length > INLINE_BYTES ? await prepareInThread(upload) : prepareUpload(upload));
 }
 
 async function readJson(file: string): Promise<unknown> {

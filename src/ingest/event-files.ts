@@ -1,36 +1,26 @@
 import type { EventFault } from '../connectors/openlineage/index.js';
 import type { Store } from '../store/index.js';
+import { type Entry, EventReader } from './event-reader.js';
 import { EVENTS_PER_TRANSACTION, ingestEvents, MAX_EVENT_BYTES } from './events.js';
 import { fileText, UnreadableFileError } from './file-text.js';
-import { JsonSplitter, type Piece } from './split-json.js';
 
-export interface FileFault extends EventFault {
+interface FileFault extends EventFault {
   readonly file: string;
   /** Where the event starts. Absent when the fault is the whole file's. */
   readonly line?: number;
 }
 
-export interface EventsIngested {
+interface EventsIngested {
   readonly accepted: number;
   readonly rejected: readonly FileFault[];
 }
 
 const NO_EVENTS = 'holds no events; check that its producer wrote to it';
 
-async function* piecesOf(file: string): AsyncGenerator<Piece> {
-  const splitter = new JsonSplitter(MAX_EVENT_BYTES);
-  for await (const text of fileText(file)) yield* splitter.push(text);
-  yield* splitter.end();
-}
-
-function jsonOf(piece: Piece): { readonly value: unknown } | { readonly fault: string } {
-  if ('fault' in piece) return piece;
-  try {
-    return { value: JSON.parse(piece.text) };
-  } catch {
-    // The parser's message quotes the event, which may hold SQL.
-    return { fault: 'is not valid JSON' };
-  }
+async function* entriesOf(file: string): AsyncGenerator<Entry> {
+  const reader = new EventReader(MAX_EVENT_BYTES);
+  for await (const text of fileText(file)) yield* reader.push(text);
+  yield* reader.end();
 }
 
 async function ingestFile(store: Store, file: string): Promise<EventsIngested> {
@@ -48,11 +38,12 @@ async function ingestFile(store: Store, file: string): Promise<EventsIngested> {
     length = 0;
   };
   try {
-    for await (const piece of piecesOf(file)) {
-      const json = jsonOf(piece);
-      if ('fault' in json) rejected.push({ file, line: piece.line, field: 'event', message: json.fault });
-      else pending.push({ line: piece.line, value: json.value });
-      if ('text' in piece) length += piece.text.length;
+    for await (const entry of entriesOf(file)) {
+      if ('fault' in entry) rejected.push({ file, line: entry.line, field: 'event', message: entry.fault });
+      else {
+        pending.push(entry);
+        length += entry.bytes;
+      }
       if (pending.length === EVENTS_PER_TRANSACTION || length > MAX_EVENT_BYTES) await flush();
     }
   } catch (error) {

@@ -1,50 +1,25 @@
 /** The catalog and manifest that were last ingested, as an aid to reviews. They may be out of date. */
-import type { Artifact } from '../connectors/dbt/index.js';
-// Past dbt's index, which would load the whole compiler into the calling process.
-import { parseCatalog, parseManifest } from '../dbt/artifacts.js';
-import { InputError, messageOf } from '../errors/input.js';
 import type { Impact } from '../impact/index.js';
 import type { Artifacts } from '../project/artifacts.js';
 import { DAY } from '../runtime/durations.js';
 import { DbtArtifacts, type Store } from '../store/index.js';
+import { packageOf, UNNAMED } from './prepare-artifact.js';
 
 type Catalog = NonNullable<Artifacts['catalog']>;
 type Manifest = NonNullable<Artifacts['manifest']>;
 
 /** Long enough for a nightly job that rests at weekends. */
 const MAX_AGE = 4 * DAY;
-const UNNAMED = '';
-
-const packageOf = (id: string): string => id.split('.')[1] ?? '';
-
-export async function keepForReviews(store: Store, { kind, metadata }: Artifact, json: unknown): Promise<void> {
-  const keep = (project: string, value: unknown) =>
-    new DbtArtifacts(store).keep(kind, project, metadata.generated_at, value);
-  if (kind === 'manifest') return keep(metadata.project_name ?? UNNAMED, asInput(parseManifest, json));
-  if (kind !== 'catalog') return;
-  // A model's columns come from git, where they are never stale.
-  const sources = Object.entries(asInput(parseCatalog, json)).filter(([id]) => id.startsWith('source.'));
-  for (const name of new Set(sources.map(([id]) => packageOf(id))))
-    await keep(name, Object.fromEntries(sources.filter(([id]) => packageOf(id) === name)));
-}
-
-function asInput<T>(parse: (json: unknown) => T, json: unknown): T {
-  try {
-    return parse(json);
-  } catch (error) {
-    throw new InputError(messageOf(error));
-  }
-}
 
 const joined = <T>(records: readonly Readonly<Record<string, T>>[]): Record<string, T> =>
   Object.fromEntries(records.flatMap((record) => Object.entries(record)));
 
 /** A manifest holds SQL, which is for its own repository's reviews. Before dbt 1.6 only its nodes name the project. */
-async function manifestsOf(stored: DbtArtifacts, since: number, projects: readonly string[]): Promise<Manifest[]> {
+async function manifestsOf(stored: DbtArtifacts, since: number, projects: readonly string[]): Promise<Manifest[][]> {
   const unnamed = await stored.kept<Manifest>('manifest', since, [UNNAMED]);
   const isOwn = ({ nodes }: Manifest) => Object.keys(nodes).some((id) => projects.includes(packageOf(id)));
   const names = projects.filter((name) => name !== UNNAMED);
-  return [...unnamed.filter(isOwn), ...(await stored.kept<Manifest>('manifest', since, names))];
+  return [...unnamed.filter((parts) => parts.some(isOwn)), ...(await stored.kept<Manifest>('manifest', since, names))];
 }
 
 /**
@@ -58,8 +33,10 @@ export async function storedArtifacts(
 ): Promise<Artifacts> {
   const stored = new DbtArtifacts(store);
   const since = now - MAX_AGE;
-  const catalogs = await stored.kept<Catalog>('catalog', since);
-  const manifests = await (projects ? manifestsOf(stored, since, projects) : stored.kept<Manifest>('manifest', since));
+  const catalogs = (await stored.kept<Catalog>('catalog', since)).flat();
+  const manifests = (
+    await (projects ? manifestsOf(stored, since, projects) : stored.kept<Manifest>('manifest', since))
+  ).flat();
   const manifest = {
     nodes: joined(manifests.map(({ nodes }) => nodes)),
     macros: joined(manifests.map(({ macros }) => macros)),

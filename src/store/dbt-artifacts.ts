@@ -1,33 +1,58 @@
+import { setImmediate } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { type NodeMeasure, type NodeRelation, type Sighting, warehouseOf } from '../runtime/index.js';
 import type { Store } from './database.js';
 import { inChunks, listOf } from './statements.js';
 
+/** Lets the server answer others between lines. */
+async function parseLines<T>(lines: Buffer): Promise<T[]> {
+  const parts: T[] = [];
+  for (let start = 0; start < lines.length;) {
+    await setImmediate();
+    const end = lines.indexOf('\n', start) + 1 || lines.length;
+    parts.push(JSON.parse(lines.toString('utf8', start, end)) as T);
+    start = end;
+  }
+  return parts;
+}
+
 /** What is kept of dbt's artifacts. */
 export class DbtArtifacts {
   constructor(private readonly store: Store) {}
 
-  /** Keeps plain JSON, unless the project has a later one of that kind. */
-  async keep(kind: string, project: string, generatedAt: number, value: unknown): Promise<void> {
-    const given = { generated_at: generatedAt, content: JSON.stringify(value) };
+  /** Keeps lines of JSON, each a part of the artifact, unless the project has a later one of that kind. */
+  async keep(kind: string, project: string, generatedAt: number, lines: Uint8Array): Promise<void> {
     await this.store
       .insertInto('dbt_artifacts')
-      .values({ kind, project, ...given })
-      .onConflict((conflict) => conflict.doUpdateSet(given).where('generated_at', '<=', generatedAt))
+      .values({ kind, project, generated_at: generatedAt, content: sql`cast(${lines} as text)` })
+      .onConflict((conflict) =>
+        conflict
+          .doUpdateSet({ generated_at: generatedAt, content: sql`excluded.content` })
+          .where('generated_at', '<=', generatedAt),
+      )
       .execute();
   }
 
-  /** One for each project, or for each of `projects`, oldest first. */
-  async kept<T>(kind: string, since: number, projects?: readonly string[]): Promise<T[]> {
+  /** The parts of one artifact for each project, or for each of `projects`, oldest first. */
+  async kept<T>(kind: string, since: number, projects?: readonly string[]): Promise<T[][]> {
     const rows = await this.store
       .selectFrom('dbt_artifacts')
-      .select('content')
+      .select('project')
       .where('kind', '=', kind)
       .where('generated_at', '>=', since)
       .$if(projects !== undefined, (query) => query.where('project', 'in', listOf(projects ?? [])))
       .orderBy('generated_at')
       .execute();
-    return rows.map(({ content }) => JSON.parse(content) as T);
+    const artifacts: T[][] = [];
+    for (const { project } of rows) {
+      const { lines } = await this.store
+        .selectFrom('dbt_artifacts')
+        .select(sql<Buffer>`cast(content as blob)`.as('lines'))
+        .where((where) => where.and({ kind, project }))
+        .executeTakeFirstOrThrow();
+      artifacts.push(await parseLines<T>(lines));
+    }
+    return artifacts;
   }
 
   async relations(nodes: readonly string[]): Promise<Map<string, NodeRelation>> {

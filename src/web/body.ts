@@ -27,9 +27,14 @@ async function unpack(bytes: Buffer, encoding: string, maxBytes: number): Promis
   }
 }
 
-export async function readJson(request: IncomingMessage, maxBytes: number): Promise<unknown> {
+/** The body, unpacked. */
+export async function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
   const encoding = request.headers['content-encoding']?.toLowerCase() ?? 'identity';
-  const bytes = await unpack(await readBytes(request, maxBytes), encoding, maxBytes);
+  return unpack(await readBytes(request, maxBytes), encoding, maxBytes);
+}
+
+export async function readJson(request: IncomingMessage, maxBytes: number): Promise<unknown> {
+  const bytes = await readBody(request, maxBytes);
   try {
     return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
   } catch {

@@ -1,10 +1,10 @@
 import { finished } from 'node:stream/promises';
 import { type Context, type Handler, Hono } from 'hono';
-import { ingestArtifact, ingestEvents, MAX_EVENT_BYTES } from '../ingest/index.js';
+import { ingestEvents, ingestUpload, MAX_EVENT_BYTES } from '../ingest/index.js';
 import type { Workspace } from '../project/workspace.js';
 import type { Env } from './access/gate.js';
 import { bearerIn, isSameSecret } from './access/secrets.js';
-import { readJson } from './body.js';
+import { readBody, readJson } from './body.js';
 import { errorHandler, type Log, HttpError } from './errors.js';
 
 const MAX_ARTIFACT_BYTES = 128 * 2 ** 20;
@@ -51,8 +51,8 @@ export function ingestRoutes(store: Workspace['store'], token: string | undefine
       });
     })
     .all('/api/v1/dbt', authorise, async ({ env, req, json }) => {
-      const artifact = await readJson(env.incoming, MAX_ARTIFACT_BYTES);
-      return json(await ingestArtifact(store, artifact, req.query('commit')));
+      const body = await readBody(env.incoming, MAX_ARTIFACT_BYTES);
+      return json(await ingestUpload(store, { body, commit: req.query('commit') }));
     })
     .onError(errorHandler(log));
 }

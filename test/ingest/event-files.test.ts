@@ -2,7 +2,7 @@ import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
 import { ingestEventFiles } from '../../src/ingest/index.js';
-import { JsonSplitter } from '../../src/ingest/split-json.js';
+import { EventReader } from '../../src/ingest/event-reader.js';
 import { folder } from '../support/repository.js';
 import { event, jobRuns, newStore } from './support.js';
 
@@ -60,18 +60,28 @@ test('names each bad event, and keeps the rest', async () => {
   });
 });
 
+test.each([
+  ['a missing comma, on one line', `[${START},{"a": 1 "b": 2},${COMPLETE}]`],
+  ['a bare word, in indented JSON', JSON.stringify([EVENTS[0], { a: 'oops', b: [{}] }, EVENTS[1]], null, 2)],
+])('an event in an array with %s costs only itself', async (_, text) => {
+  expect(await ingest({ a: text.replace('"oops"', 'oops') })).toMatchObject({
+    accepted: 2,
+    faults: [expect.stringMatching(/event is not valid JSON$/)],
+  });
+});
+
 test('a file of several transactions is stored whole', async () => {
   const lines = Array.from({ length: 600 }, (_, run) => JSON.stringify(event('COMPLETE', run, { run: `r${run}` })));
   expect((await ingest({ a: lines.join('\n') })).runs).toHaveLength(600);
 });
 
 test('an event may be split anywhere between chunks, and one over the limit is skipped', () => {
-  const splitter = new JsonSplitter(START.length);
+  const reader = new EventReader(Buffer.byteLength(START));
   const text = `${START}\n{"a": "${'x'.repeat(START.length)}"}\n${COMPLETE}`;
-  expect([...text].flatMap((char) => [...splitter.push(char)])).toEqual([
-    { line: 1, text: START },
+  expect([...text].flatMap((char) => reader.push(char))).toMatchObject([
+    { line: 1, value: JSON.parse(START) },
     { line: 2, fault: 'is over the size limit' },
-    { line: 3, text: COMPLETE },
+    { line: 3, value: JSON.parse(COMPLETE) },
   ]);
 });
 

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { gzipSync } from 'node:zlib';
-import { afterEach, expect, test } from '@jest/globals';
-import { MAX_EVENT_BYTES } from '../../src/ingest/index.js';
+import { afterEach, expect, jest, test } from '@jest/globals';
+import { MAX_EVENT_BYTES, storedArtifacts } from '../../src/ingest/index.js';
 import { ingestRoutes, listenerOf } from '../../src/web/index.js';
 import { event, jobRuns, newStore, runsOf } from '../ingest/support.js';
 
@@ -88,4 +88,37 @@ test("dbt's artifacts can be uploaded with their commit", async () => {
   expect((await post('dbt?commit=main', results)).status).toBe(400);
   expect((await post('dbt?commit=abcdef1', results)).json).toMatchObject({ kind: 'run-results', nodes: 1 });
   expect(await runsOf(store, { commit: 'abcdef1' })).toMatchObject([{ duration: 2000 }]);
+});
+
+test('a large manifest is never parsed in one piece on the thread that answers requests', async () => {
+  const { store, post } = await serve();
+  const node = (id) => [
+    `model.shop.m${id}`,
+    { raw_code: `select '🕷', ${id}\n`.padEnd(300), relation_name: `a.b.m${id}` },
+  ];
+  const manifest = {
+    metadata: { dbt_schema_version: 'https://schemas.getdbt.com/dbt/manifest/v12.json', generated_at: new Date() },
+    nodes: Object.fromEntries(Array.from({ length: 5000 }, (_, id) => node(id))),
+    macros: { 'macro.shop.cents': { macro_sql: '100' } },
+  };
+  const body = Buffer.from(JSON.stringify(manifest));
+  const parse = jest.spyOn(JSON, 'parse');
+  let [turns, timer] = [0, undefined];
+  try {
+    expect((await post('dbt', body)).json).toEqual({ kind: 'manifest', nodes: 5000, waiting: 0 });
+    const count = () => (turns++, (timer = setImmediate(count)));
+    count();
+    const stored = (await storedArtifacts(store, Date.now(), ['shop'])).manifest;
+    expect([Object.keys(stored.nodes).length, Object.keys(stored.macros)]).toEqual([5000, ['macro.shop.cents']]);
+    expect(stored.nodes['model.shop.m4999'].rawCode).toBe(manifest.nodes['model.shop.m4999'].raw_code);
+    expect(Math.max(...parse.mock.calls.map(([text]) => text.length))).toBeLessThan(body.length / 5);
+    expect(turns).toBeGreaterThan(5);
+  } finally {
+    clearImmediate(timer);
+    parse.mockRestore();
+  }
+  expect(await post('dbt', body.subarray(1))).toEqual({
+    status: 400,
+    json: { error: 'The body is not one JSON value in UTF-8.' },
+  });
 });

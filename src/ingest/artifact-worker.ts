@@ -1,0 +1,11 @@
+/** The thread that prepares one large upload. It answers with the result, or with what is wrong with the input. */
+import { parentPort, workerData } from 'node:worker_threads';
+import { InputError } from '../errors/input.js';
+import { prepareUpload, type Upload } from './prepare-artifact.js';
+
+try {
+  parentPort?.postMessage(prepareUpload(workerData as Upload));
+} catch (error) {
+  if (!(error instanceof InputError)) throw error;
+  parentPort?.postMessage(error.message);
+}
