@@ -29,7 +29,7 @@ const MAY_IMPORT = {
   ...Object.fromEntries(
     USE_CASES.map((folder, index) => [folder, [...PURE, ...COMMON, ...OUTSIDE, 'jobs', ...USE_CASES.slice(0, index)]]),
   ),
-  github: [...FOR_SURFACES, 'git'],
+  github: FOR_SURFACES,
   slack: FOR_SURFACES,
   mcp: FOR_SURFACES,
   web: FOR_SURFACES,

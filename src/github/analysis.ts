@@ -1,6 +1,6 @@
 /** Fetches the commit to review, and analyses it. */
-import { mirrorPullRequest } from '../git/index.js';
 import { githubKey } from '../history/index.js';
+import type { Mirror } from '../project/mirror.js';
 import type { Workspace } from '../project/workspace.js';
 import type { Notice } from '../report/index.js';
 import type { Trial } from '../review/suggestions.js';
@@ -24,11 +24,10 @@ export async function analyse(
   workspace: Workspace,
   { repositoryId, cloneUrl, token, number, group }: ConnectedPull,
   { headSha, baseBranch, isPublic }: Revision,
-  { hasPages, signal }: { readonly hasPages: boolean; readonly signal: AbortSignal },
+  { hasPages, mirror }: { readonly hasPages: boolean; readonly mirror: Mirror },
 ): Promise<Analysis> {
   // A queue's branch holds both the group's commit and the one that it was made on.
-  const source = { cloneUrl, token, number, baseBranch: group?.branch ?? baseBranch };
-  const { dir, ...tips } = await mirrorPullRequest(workspace.dataDir, repositoryId, source, signal);
+  const { dir, ...tips } = await mirror.fetchPull({ cloneUrl, token }, number, group?.branch ?? baseBranch);
   const [base, fetched] = group ? [group.baseSha, tips.base] : [tips.base, tips.head];
   if (fetched !== headSha) throw new HeadMovedError(`Fetched ${fetched}, but the commit to review is ${headSha}`);
   const request = { repository: dir, base, cloneUrl, credentials: { token }, repositoryKey: githubKey(repositoryId) };

@@ -2,8 +2,8 @@ import type { Logger } from 'probot';
 import { z } from 'zod';
 import { Thread } from '../ask/index.js';
 import { InputError } from '../errors/input.js';
-import { mirrorPullRequest } from '../git/index.js';
 import type { Attempt } from '../jobs/handler.js';
+import { Mirror } from '../project/mirror.js';
 import type { Workspace } from '../project/workspace.js';
 import { askInPullRequest, type Draft, settingsAt, TURN, type Turns } from '../questions/conversations/index.js';
 import type { AppClient } from './client.js';
@@ -28,7 +28,7 @@ export class Answerer {
     // Connected late, as a question that waits its turn needs no token.
     let connected: Promise<ConnectedQuestion> | undefined;
     const connect = () => (connected ??= this.client.connect(job));
-    const mirroring = { dataDir: this.workspace.dataDir, repositoryId: job.repositoryId, attempt, log: this.log };
+    const mirror = new Mirror(this.workspace.dataDir, job.repositoryId, attempt.signal);
     let mayAsk = false;
 
     await this.turns.take(attempt, job.turn, {
@@ -36,7 +36,7 @@ export class Answerer {
       compose: async (memory) => {
         const target = await connect();
         const canWrite = (mayAsk = await askerCanWrite(target));
-        const pull = await usingMirror(mirroring, () => this.fetchPull(target, attempt.signal));
+        const pull = await usingMirror(mirror, attempt, this.log, () => this.fetchPull(target, mirror));
         mayAsk ||= pull.settings.mentions.allow === 'anyone';
         if (!mayAsk) {
           this.log.info({ lane: attempt.lane }, 'Ignored a question from someone without write access');
@@ -45,9 +45,9 @@ export class Answerer {
         if (job.turn.isOverLimit) return { reply: this.turns.limitNotice };
         if (!canWrite) await react(target).catch((err: unknown) => this.log.warn({ err }, 'Could not react'));
         let fetched: typeof pull | undefined = pull;
-        return usingMirror(mirroring, async () => {
+        return usingMirror(mirror, attempt, this.log, async () => {
           // A second try follows a repair, which may have emptied the mirror.
-          const current = fetched ?? (await this.fetchPull(target, attempt.signal));
+          const current = fetched ?? (await this.fetchPull(target, mirror));
           fetched = undefined;
           return this.answer(target, current, Thread.safeParse(memory).data);
         });
@@ -66,14 +66,10 @@ export class Answerer {
     });
   }
 
-  private async fetchPull(
-    { octokit, owner, repo, repositoryId, number, cloneUrl, token }: ConnectedQuestion,
-    signal: AbortSignal,
-  ) {
+  private async fetchPull({ octokit, owner, repo, number, cloneUrl, token }: ConnectedQuestion, mirror: Mirror) {
     const { data } = await octokit.rest.pulls.get({ owner, repo, pull_number: number });
-    const source = { cloneUrl, token, number, baseBranch: data.base.ref };
-    const mirror = await mirrorPullRequest(this.workspace.dataDir, repositoryId, source, signal);
-    return { ...mirror, isPublic: isPublic(data), settings: await settingsAt(mirror.dir, mirror.base) };
+    const fetched = await mirror.fetchPull({ cloneUrl, token }, number, data.base.ref);
+    return { ...fetched, isPublic: isPublic(data), settings: await settingsAt(fetched.dir, fetched.base) };
   }
 
   private async answer(

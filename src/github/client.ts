@@ -4,10 +4,9 @@ import { retry } from '../errors/retry.js';
 import { PermanentError } from '../jobs/handler.js';
 import type { ServerConfig } from './config.js';
 import { isOutage, rateLimitWait, statusOf, StillLimited, UninstalledError } from './errors.js';
+import { fetchOnlyFrom } from './fetch.js';
 import type { Repository } from './jobs.js';
 import type { Connection } from './pull-request.js';
-
-const REQUEST_TIMEOUT_MS = 30_000;
 
 /** Octokit's own retries would repeat a POST that had in fact succeeded, and its waits would hold a job's place. */
 const Octokit = ProbotOctokit.defaults((options: object) => ({
@@ -15,19 +14,6 @@ const Octokit = ProbotOctokit.defaults((options: object) => ({
   retry: { enabled: false },
   throttle: { enabled: false },
 }));
-
-/** Requests carry credentials, so none may go to another host, whatever a library defaults to. */
-export function fetchOnlyFrom(apiUrl: string): (url: string, init?: RequestInit) => Promise<Response> {
-  return async (url, init) => {
-    const { origin } = new URL(url);
-    if (origin !== new URL(apiUrl).origin) throw new Error(`Refused to call ${origin}, which is not GitHub's API`);
-    const response = await fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
-    // Read here, to fail here. Octokit takes a body that is cut off for an empty one, such as a list of no comments.
-    const whole = new Response(response.body && (await response.arrayBuffer()), response);
-    // Its paging reads the address.
-    return Object.defineProperty(whole, 'url', { value: response.url });
-  };
-}
 
 const connectionTo = (apiUrl: string) => ({ baseUrl: apiUrl, request: { fetch: fetchOnlyFrom(apiUrl) } });
 

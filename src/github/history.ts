@@ -1,8 +1,8 @@
 import type { Context, Logger, Probot } from 'probot';
 import { InputError } from '../errors/input.js';
-import { mirrorBranch, removeMirror } from '../git/index.js';
 import { indexMirror } from '../history/index.js';
 import type { Attempt, JobQueue } from '../jobs/handler.js';
+import { Mirror } from '../project/mirror.js';
 import type { Workspace } from '../project/workspace.js';
 import type { AppClient } from './client.js';
 import { isTransient, UninstalledError } from './errors.js';
@@ -71,13 +71,13 @@ export class Indexer {
       return requeue(this.lastDueAt - Date.now());
     }
     this.isBusy = true;
-    const { dataDir } = this.workspace;
+    const mirror = new Mirror(this.workspace.dataDir, job.repositoryId, attempt.signal);
     try {
-      const mirroring = { dataDir, repositoryId: job.repositoryId, attempt, log: this.log };
       // After a pause, so that a repository that is waiting gets its turn.
-      if (await usingMirror(mirroring, () => this.slice(job, attempt))) await requeue(Math.min(DEFER_MS, this.sliceMs));
+      if (await usingMirror(mirror, attempt, this.log, () => this.slice(job, mirror, attempt)))
+        await requeue(Math.min(DEFER_MS, this.sliceMs));
     } catch (err) {
-      if (err instanceof UninstalledError) return await removeMirror(dataDir, job.repositoryId);
+      if (err instanceof UninstalledError) return await mirror.remove();
       if (!(err instanceof InputError) || isTransient(err)) throw err;
       this.log.warn({ err, lane: attempt.lane }, 'Could not index the history; the next push tries again');
     } finally {
@@ -86,16 +86,16 @@ export class Indexer {
   }
 
   /** Returns whether there is more to do. */
-  private async slice(job: IndexJob, { lane, signal }: Attempt): Promise<boolean> {
+  private async slice(job: IndexJob, mirror: Mirror, { lane, signal }: Attempt): Promise<boolean> {
     const { octokit, token, owner, repo, repositoryId } = await this.client.connect(job);
     let { cloneUrl, branch } = job.index;
     if (cloneUrl === undefined || branch === undefined)
       ({ clone_url: cloneUrl, default_branch: branch } = (await octokit.rest.repos.get({ owner, repo })).data);
-    const mirror = await mirrorBranch(this.workspace.dataDir, repositoryId, { cloneUrl, token, branch }, signal);
-    if (!mirror) return false;
+    const fetched = await mirror.fetchBranch({ cloneUrl, token }, branch);
+    if (!fetched) return false;
     let end: number | undefined;
     const result = await indexMirror(this.workspace, {
-      ...mirror,
+      ...fetched,
       repositoryId,
       cloneUrl,
       packages: { cloneUrl, credentials: { token } },

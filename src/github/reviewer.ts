@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { Logger } from 'probot';
 import { InputError } from '../errors/input.js';
 import { type Attempt, PermanentError, shouldShowFailure } from '../jobs/handler.js';
+import { Mirror } from '../project/mirror.js';
 import type { Workspace } from '../project/workspace.js';
 import { clip, type Notice, oneLine, toMarkdown } from '../report/index.js';
 import { Overlaps } from '../review/overlaps.js';
@@ -104,10 +105,10 @@ export class Reviewer {
 
   /** Throws what another attempt might mend. */
   private async analyse({ target, attempt }: ReviewRun, revision: Revision): Promise<Analysis> {
-    const mirroring = { dataDir: this.workspace.dataDir, repositoryId: target.repositoryId, attempt, log: this.log };
-    const options = { hasPages: this.publicUrl !== undefined, signal: attempt.signal };
+    const mirror = new Mirror(this.workspace.dataDir, target.repositoryId, attempt.signal);
+    const options = { hasPages: this.publicUrl !== undefined, mirror };
     try {
-      return await usingMirror(mirroring, () => analyse(this.workspace, target, revision, options));
+      return await usingMirror(mirror, attempt, this.log, () => analyse(this.workspace, target, revision, options));
     } catch (error) {
       if (attempt.signal.aborted || isTransient(error)) throw error;
       // A stop can kill the analysis, so it gets a second chance. More would only repeat a slow failure.

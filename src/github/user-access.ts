@@ -1,8 +1,9 @@
 /** Speaks to GitHub for a person who signs in through the App. Their token is used for nothing but these questions. */
 import { z } from 'zod';
-import { fetchOnlyFrom, octokitFor } from './client.js';
+import { octokitFor } from './client.js';
 import type { ServerConfig } from './config.js';
 import { statusOf } from './errors.js';
+import { fetchOnlyFrom } from './fetch.js';
 
 interface OAuthClient {
   readonly id: string;

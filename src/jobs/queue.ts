@@ -2,7 +2,7 @@ import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { type Job, Jobs, type NewJob, type Store } from '../store/index.js';
 import { type Attempt, type Handler, type Handlers, type JobQueue, PermanentError } from './handler.js';
 
-export type Ending = 'done' | 'retried' | 'failed';
+type Ending = 'done' | 'retried' | 'failed';
 
 interface QueueLog {
   warn(fields: object, message: string): void;

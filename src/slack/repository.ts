@@ -1,7 +1,7 @@
 import type { IndexedRepository } from '../questions/conversations/index.js';
 import type { Block } from '../report/index.js';
 
-export interface Clues {
+interface Selectors {
   /** The repository that the operator tied the channel to, or `*` for all. */
   readonly tied?: string;
   /** The one that the question names. */
@@ -26,7 +26,10 @@ const called = (repositories: readonly IndexedRepository[], wanted: string) =>
   repositories.filter(({ name }) => name === wanted || name.endsWith(`/${wanted}`));
 
 /** Never a guess. A channel that is tied to one repository cannot ask about another, or learn of it. */
-export function chooseRepository(indexed: readonly IndexedRepository[], { tied, named, remembered }: Clues): Choice {
+export function chooseRepository(
+  indexed: readonly IndexedRepository[],
+  { tied, named, remembered }: Selectors,
+): Choice {
   const isFree = tied === undefined || tied === EVERY_REPOSITORY;
   const open = isFree ? indexed : called(indexed, tied);
   if (open.length === 0) {

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { fetchOnlyFrom } from '../../src/github/client.js';
+import { fetchOnlyFrom } from '../../src/github/fetch.js';
 import { GitHubDouble } from '../support/github/double.js';
 
 test('no request leaves for another origin', async () => {

@@ -19,7 +19,7 @@ export type Report = Comment &
     | { readonly kind: Notice['kind']; readonly title: string; readonly impact?: undefined }
   );
 
-export interface PostOptions {
+interface PostOptions {
   readonly folder: string;
   /** Whether the label for an intended break decides how the run ends. */
   readonly heedsLabel: boolean;

@@ -1,7 +1,7 @@
 import { Octokit } from '@octokit/rest';
 import { z } from 'zod';
 import { InputError } from '../../errors/input.js';
-import { fetchOnlyFrom } from '../client.js';
+import { fetchOnlyFrom } from '../fetch.js';
 import { detailsOf, type Revision } from '../pull-request.js';
 import { COMMIT, type Run } from './environment.js';
 

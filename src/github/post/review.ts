@@ -1,8 +1,8 @@
 import { InputError, messageOf } from '../../errors/input.js';
 import { TransientError } from '../../errors/transient.js';
-import { mirrorPullRequest } from '../../git/index.js';
 import { githubKey, repositoryKeyOf } from '../../history/index.js';
 import { checkoutHolding, hasCommit } from '../../project/checkout-pull.js';
+import { Mirror } from '../../project/mirror.js';
 import type { MirrorOptions } from '../../project/project.js';
 import type { Workspace } from '../../project/workspace.js';
 import type { Findings } from '../outcome.js';
@@ -27,8 +27,8 @@ type Source = Pick<MirrorOptions, 'repository' | 'base' | 'repositoryKey'>;
 /** Absent when a force-push has taken the commit away. */
 async function fetchPull(dataDir: string, { run, pull, headSha }: Subject): Promise<Source | undefined> {
   const { repositoryId, cloneUrl, baseBranch } = pull;
-  const source = { cloneUrl, baseBranch, token: run.token, number: run.number };
-  const { dir, base, head } = await mirrorPullRequest(dataDir, repositoryId, source);
+  const mirror = new Mirror(dataDir, repositoryId);
+  const { dir, base, head } = await mirror.fetchPull({ cloneUrl, token: run.token }, run.number, baseBranch);
   if (await hasCommit(dir, headSha)) return { repository: dir, base, repositoryKey: githubKey(repositoryId) };
   // GitHub moves a pull request's ref a moment after the push.
   if (headSha === pull.headSha) throw new Error(`its ref is at ${head}, and not at ${headSha}`);

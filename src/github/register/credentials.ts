@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { InputError } from '../../errors/input.js';
 import type { EnvFile } from '../../setup/index.js';
-import { fetchOnlyFrom } from '../client.js';
+import { fetchOnlyFrom } from '../fetch.js';
 
 const REGISTERED = z.object({
   id: z.int(),

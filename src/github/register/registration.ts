@@ -10,7 +10,7 @@ import { redeemCode, type RegisteredApp, requireRoom, saveCredentials } from './
 import { type Manifest, manifestFor, type NewApp } from './manifest.js';
 import { formPage, messagePage } from './pages.js';
 
-export interface RegistrationRequest extends NewApp {
+interface RegistrationRequest extends NewApp {
   readonly port?: number;
   /** Told of each failure that another try may mend. */
   readonly onSetback: (message: string) => void;
@@ -24,7 +24,7 @@ export interface Registered {
   readonly envFile: string;
 }
 
-export interface Registration {
+interface Registration {
   /** For the browser. */
   readonly url: string;
   readonly done: Promise<Registered>;

@@ -3,7 +3,7 @@ import { MINUTE } from '../../runtime/durations.js';
 import { type Log, HttpError } from '../errors.js';
 import type { Session } from './sessions.js';
 
-export interface RepositoryAccess {
+interface RepositoryAccess {
   readonly id: number;
   readonly isPublic: boolean;
   readonly canWrite: boolean;
