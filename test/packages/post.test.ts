@@ -11,14 +11,14 @@ test('`impact --post` waits for the hub, and posts no verdict if it stays down',
     const { repository, run } = opened(BREAKING, { base });
     const env = { CALLISTO_OFFLINE: 'false', CALLISTO_HUB_URL: host.url };
     host.outage.status = 503;
-    expect(await run.post([], env)).toMatchObject({
+    expect(await run.postBuilt([], env)).toMatchObject({
       status: 3,
       cause: expect.stringMatching(/^error: The package acme\/tax cannot be downloaded now/),
     });
     expect([host.requests.length, bodies(repository)]).toEqual([5, []]);
 
     host.outage.status = undefined;
-    expect(await run.post([], env)).toMatchObject({ status: 0 });
+    expect(await run.postBuilt([], env)).toMatchObject({ status: 0 });
     expect(bodies(repository)).toEqual([expect.stringMatching(/break/i)]);
   } finally {
     host.close();

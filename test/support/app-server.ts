@@ -85,7 +85,7 @@ export class AppServer {
 
   /** The state of every job, oldest first. */
   jobStates(): string[] {
-    const database = new Sqlite(path.join(this.dataDir, 'callisto.sqlite'), { readonly: true });
+    const database = this.openDatabase();
     try {
       return database.prepare<[], string>('select state from jobs order by id').pluck().all();
     } finally {
@@ -93,8 +93,14 @@ export class AppServer {
     }
   }
 
-  idle(): Promise<void> {
-    return this.until(() => !this.jobStates().some((state) => state === 'queued' || state === 'running'));
+  async idle(): Promise<void> {
+    const database = this.openDatabase();
+    const unfinished = database.prepare("select 1 from jobs where state in ('queued', 'running')");
+    await this.until(() => unfinished.get() === undefined).finally(() => database.close());
+  }
+
+  private openDatabase() {
+    return new Sqlite(path.join(this.dataDir, 'callisto.sqlite'), { readonly: true });
   }
 
   async until(condition: () => boolean): Promise<void> {

@@ -15,7 +15,7 @@ const holding = (text: string) => [expect.stringContaining(text)];
 
 test('one comment follows the pull request, and is written only when it differs', async () => {
   const { repository, pull, run, push } = opened(BREAKING);
-  expect(await run.post()).toMatchObject({ status: 0, cause: 'The comment is up to date.' });
+  expect(await run.postBuilt()).toMatchObject({ status: 0, cause: 'The comment is up to date.' });
   const [{ id, body }] = repository.comments;
   expect(body).toContain(`${github.origin}/acme/${repository.name}/blob/${repository.headOf(pull)}/models/`);
   expect(body.startsWith(run.summary.trim())).toBe(true);

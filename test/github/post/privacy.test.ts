@@ -42,7 +42,7 @@ test("the token stays out of git's arguments and variables, the data folder and 
   const bin = folder({ git: `#!/bin/sh\necho "$* $GITHUB_TOKEN" >>"$0.log"\nexec "${realGit}" "$@"\n` });
   chmodSync(path.join(bin, 'git'), 0o755);
   github.intercept(/^POST .*\/comments$/, () => ({ status: 422, json: { message: `Not with ${run.token}` } }));
-  const { stdout, stderr } = await run.post([], { PATH: `${bin}${path.delimiter}${process.env.PATH}` });
+  const { stdout, stderr } = await run.postBuilt([], { PATH: `${bin}${path.delimiter}${process.env.PATH}` });
 
   const calls = readFileSync(path.join(bin, 'git.log'), 'utf8');
   const stored = readdirSync(run.dataDir, { recursive: true, withFileTypes: true })

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll } from '@jest/globals';
 import { MAIN } from '../../support/cli.js';
+import { callisto } from '../../support/commands.js';
 import { GitHubDouble } from '../../support/github/double.js';
 import { pullRequestEvent } from '../../support/github/payloads.js';
 import type { Files, HostedRepository, PullRequest } from '../../support/github/repository.js';
@@ -54,21 +55,29 @@ export class WorkflowRun {
     return this.callisto(['impact', '--post', ...args], env);
   }
 
-  async callisto(args: string[], env: NodeJS.ProcessEnv = {}) {
-    const child = spawn(process.execPath, [MAIN, ...args], {
+  /** In the test's own process. */
+  callisto(args: string[], env: NodeJS.ProcessEnv = {}) {
+    return callisto(this.workspace, args, { GITHUB_ACTIONS: undefined, ...this.env, ...env });
+  }
+
+  private get env() {
+    return {
+      CALLISTO_OFFLINE: 'true',
+      CALLISTO_DATA_DIR: this.dataDir,
+      CALLISTO_RETRY_SECONDS: '0.01',
+      GITHUB_API_URL: `${github.origin}/api/v3`,
+      GITHUB_EVENT_PATH: path.join(this.temp, 'event.json'),
+      GITHUB_REPOSITORY: `acme/${this.repository.name}`,
+      GITHUB_STEP_SUMMARY: path.join(this.temp, 'summary.md'),
+      GITHUB_TOKEN: this.token,
+    };
+  }
+
+  /** As `post`, with the built CLI in a process of its own. */
+  async postBuilt(args: string[] = [], env: NodeJS.ProcessEnv = {}) {
+    const child = spawn(process.execPath, [MAIN, 'impact', '--post', ...args], {
       cwd: this.workspace,
-      env: {
-        PATH: process.env.PATH,
-        CALLISTO_OFFLINE: 'true',
-        CALLISTO_DATA_DIR: this.dataDir,
-        CALLISTO_RETRY_SECONDS: '0.01',
-        GITHUB_API_URL: `${github.origin}/api/v3`,
-        GITHUB_EVENT_PATH: path.join(this.temp, 'event.json'),
-        GITHUB_REPOSITORY: `acme/${this.repository.name}`,
-        GITHUB_STEP_SUMMARY: path.join(this.temp, 'summary.md'),
-        GITHUB_TOKEN: this.token,
-        ...env,
-      },
+      env: { PATH: process.env.PATH, ...this.env, ...env },
     });
     const [stdout, stderr, [status]] = await Promise.all([
       text(child.stdout),

@@ -27,7 +27,7 @@ export function pullJson(origin: string, repository: HostedRepository, pull: Pul
     updated_at: new Date(pull.updatedAt ?? 0).toISOString(),
     closed_at: pull.state === 'closed' ? (pull.mergedAt ?? new Date(pull.updatedAt ?? 0).toISOString()) : null,
     labels: pull.labels.map((name) => ({ name })),
-    base: { ref: pull.base, sha: repository.git('rev-parse', `refs/heads/${pull.base}`), repo },
+    base: { ref: pull.base, sha: repository.tipOf(`refs/heads/${pull.base}`), repo },
     // A deleted fork has no repository, so nothing may depend on it.
     head: { ref: 'change', sha: repository.headOf(pull), repo: pull.fromFork ? null : repo },
   };

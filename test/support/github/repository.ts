@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import path from 'node:path';
 
@@ -62,19 +62,38 @@ export class HostedRepository {
     readonly dir: string,
   ) {
     mkdirSync(dir, { recursive: true });
-    this.git('init', '--quiet', '--initial-branch=main');
+    this.git('init', '--quiet', '--initial-branch=main', '--template=');
     this.git('commit', '--quiet', '--allow-empty', '--message=Start');
   }
 
   git(...args: string[]): string {
-    const identity = ['-c', 'user.name=analytics', '-c', 'user.email=analytics@example.com'];
+    const config = ['user.name=analytics', 'user.email=analytics@example.com', 'maintenance.auto=false'];
     const env = { ...process.env, GIT_CONFIG_GLOBAL: devNull };
-    return execFileSync('git', [...identity, ...args], { cwd: this.dir, env, encoding: 'utf8' }).trim();
+    return execFileSync('git', [...config.flatMap((each) => ['-c', each]), ...args], {
+      cwd: this.dir,
+      env,
+      encoding: 'utf8',
+    }).trim();
+  }
+
+  /** Refs are read and written as files, which saves most of a test's git processes. */
+  tipOf(ref: string): string {
+    const file = path.join(this.dir, '.git', ref);
+    return existsSync(file) ? readFileSync(file, 'utf8').trim() : this.git('rev-parse', ref);
+  }
+
+  private setRef(ref: string, commit: string): string {
+    const file = path.join(this.dir, '.git', ref);
+    mkdirSync(path.dirname(file), { recursive: true });
+    // Renamed into place, as a fetch may be reading it.
+    writeFileSync(`${file}.lock`, `${commit}\n`);
+    renameSync(`${file}.lock`, file);
+    return commit;
   }
 
   /** Adds a commit to a full ref, such as `refs/heads/main`, and returns its hash. */
   commit(ref: string, files: Files): string {
-    this.git('switch', '--quiet', '--detach', ref);
+    if (this.tipOf('HEAD') !== this.tipOf(ref)) this.git('switch', '--quiet', '--detach', ref);
     for (const [name, content] of Object.entries(files)) {
       const file = path.join(this.dir, name);
       mkdirSync(path.dirname(file), { recursive: true });
@@ -83,15 +102,14 @@ export class HostedRepository {
     }
     this.git('add', '--all', '--force');
     this.git('commit', '--quiet', '--allow-empty', '--message=Edit');
-    this.git('update-ref', ref, 'HEAD');
-    return this.git('rev-parse', 'HEAD');
+    return this.setRef(ref, this.tipOf('HEAD'));
   }
 
   /** Its commits are on no branch, as a fork's are: only `refs/pull/N/head` reaches them. */
   openPull(files: Files, { base = 'main', fromFork = false } = {}): PullRequest {
     const pull: PullRequest = { number: this.pulls.size + 1, base, labels: [], fromFork, state: 'open' };
     this.pulls.set(pull.number, pull);
-    this.git('update-ref', `refs/pull/${pull.number}/head`, `refs/heads/${base}`);
+    this.setRef(`refs/pull/${pull.number}/head`, this.tipOf(`refs/heads/${base}`));
     this.push(pull, files);
     return pull;
   }
@@ -103,7 +121,7 @@ export class HostedRepository {
 
   /** Replaces the pull request's commits with one. */
   forcePush(pull: PullRequest, files: Files): string {
-    this.git('update-ref', `refs/pull/${pull.number}/head`, `refs/heads/${pull.base}`);
+    this.setRef(`refs/pull/${pull.number}/head`, this.tipOf(`refs/heads/${pull.base}`));
     return this.push(pull, files);
   }
 
@@ -119,15 +137,14 @@ export class HostedRepository {
   /** Merges the pull request onto a queue's branch, and returns the `merge_group` of the event. */
   enqueue(pull: PullRequest) {
     const base_ref = `refs/heads/${pull.base}`;
-    const base_sha = this.git('rev-parse', base_ref);
+    const base_sha = this.tipOf(base_ref);
     const head_ref = `refs/heads/gh-readonly-queue/${pull.base}/pr-${pull.number}-${base_sha}`;
     this.git('switch', '--quiet', '--detach', base_sha);
     this.git('merge', '--quiet', '--no-ff', '--message=Merge', this.headOf(pull));
-    this.git('update-ref', head_ref, 'HEAD');
-    return { base_ref, base_sha, head_ref, head_sha: this.git('rev-parse', 'HEAD') };
+    return { base_ref, base_sha, head_ref, head_sha: this.setRef(head_ref, this.tipOf('HEAD')) };
   }
 
   headOf(pull: PullRequest): string {
-    return this.git('rev-parse', `refs/pull/${pull.number}/head`);
+    return this.tipOf(`refs/pull/${pull.number}/head`);
   }
 }
