@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { ProbotOctokit } from 'probot';
 import { z } from 'zod';
-import { mirrorBranch } from '../../git/index.js';
+import { Mirror } from '../../project/mirror.js';
 import { counted } from '../../report/text.js';
 import { type Outcome, outcome } from '../../setup/doctor/index.js';
 import { octokitFor } from '../client.js';
@@ -25,7 +25,7 @@ const REPOSITORIES = z.object({ total_count: z.int(), repositories: z.array(REPO
 async function tryGit({ id, clone_url }: z.infer<typeof REPOSITORY>, token: string, signal: AbortSignal) {
   const scratch = await mkdtemp(path.join(tmpdir(), 'callisto-doctor-'));
   try {
-    await mirrorBranch(scratch, id, { cloneUrl: clone_url, token, branch: randomUUID() }, signal);
+    await new Mirror(scratch, id, signal).fetchBranch({ cloneUrl: clone_url, token }, randomUUID());
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }

@@ -16,6 +16,8 @@ export async function postWebhook(server: string, event: string, payload: object
   const body = JSON.stringify(payload);
   const headers = {
     'content-type': 'application/json',
+    // A test that blocks for seconds would otherwise reuse a connection that the server has closed.
+    connection: 'close',
     'x-github-event': event,
     'x-github-delivery': id,
     'x-hub-signature-256': `sha256=${createHmac('sha256', secret).update(body).digest('hex')}`,
