@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
-import { TransientError } from '../errors/transient.js';
+import { InputError, messageOf, TransientError } from '../errors/index.js';
 import { withoutSecrets } from '../secrets/index.js';
-import { EXIT } from './status.js';
+import { EXIT } from './exit.js';
 
 /** Messages quote file names and settings, which must not drive the terminal. */
 export const printable = (text: string): string =>
@@ -9,7 +9,6 @@ export const printable = (text: string): string =>
 
 /** Sets the exit status. The last line written names the cause, for programs that keep only that. */
 export async function reportFailure(error: unknown): Promise<void> {
-  const { InputError, messageOf } = await import('../errors/input.js');
   const { storageTrouble } = await import('../store/index.js');
   const isTransient = error instanceof TransientError;
   const advice = isTransient || error instanceof InputError ? error.message : storageTrouble(error);

@@ -19,7 +19,7 @@ import { addVersions } from './commands/versions.js';
 import { loadEnvFile } from './env-file.js';
 import { printable, reportFailure } from './failure.js';
 import { type CommonOptions, withCommonOptions } from './options.js';
-import { EXIT } from './status.js';
+import { EXIT } from './exit.js';
 
 function addServe(program: Command): void {
   const command = program

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { InputError, messageOf } from '../errors/input.js';
+import { InputError, messageOf } from '../errors/index.js';
 
 /** `ok` is only for what was tried and worked. Every other state says what to do. */
 export type Outcome =

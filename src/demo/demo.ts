@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import type { Answer } from '../ask/index.js';
 import { replayedLogs } from '../connectors/datadog/index.js';
 import { LateFigures, observeReads, observeRuns, observeTables, Readers } from '../connectors/snowflake/index.js';
-import { InputError } from '../errors/input.js';
+import { InputError } from '../errors/index.js';
 import type { Catalogue } from '../explore/repositories/index.js';
 import { indexCheckout, repositoryKeyOf } from '../history/index.js';
 import { ingestEvents } from '../ingest/index.js';

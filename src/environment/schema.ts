@@ -1,6 +1,6 @@
 /** How a group of environment variables is declared and read. */
 import { z } from 'zod';
-import { InputError } from '../errors/input.js';
+import { InputError } from '../errors/index.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 

@@ -1,5 +1,5 @@
 import { executions, type Site } from '../ask/index.js';
-import { InputError } from '../errors/input.js';
+import { InputError } from '../errors/index.js';
 import { placesIn } from '../history/index.js';
 import { assetRuns, isTrialDataset, type RunSubject, versionedRuns, versionsThatRan } from '../history/runs/index.js';
 import type { Metric } from '../impact/index.js';

@@ -1,5 +1,5 @@
 import { type Site, Sites, type World } from '../ask/index.js';
-import { InputError } from '../errors/input.js';
+import { InputError } from '../errors/index.js';
 import type { Estate } from '../estate/index.js';
 import { type History, snapshotAsOf, timeOf } from '../history/index.js';
 import type { Workspace } from '../project/workspace.js';

@@ -1,4 +1,4 @@
-import { InputError } from '../errors/input.js';
+import { InputError } from '../errors/index.js';
 
 /** A git command failed. */
 export class GitError extends Error {

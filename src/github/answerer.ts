@@ -1,7 +1,7 @@
 import type { Logger } from 'probot';
 import { z } from 'zod';
 import { Thread } from '../ask/index.js';
-import { InputError } from '../errors/input.js';
+import { InputError } from '../errors/index.js';
 import type { Attempt } from '../jobs/handler.js';
 import { Mirror } from '../project/mirror.js';
 import type { Workspace } from '../project/workspace.js';
@@ -52,7 +52,7 @@ export class Answerer {
           return this.answer(target, current, Thread.safeParse(memory).data);
         });
       },
-      apologise: (err) => {
+      replyToFailure: (err) => {
         // Someone who may not ask gets no apology, so until that is known, giving up would lose the question unseen.
         if (rateLimitWait(err) !== undefined || (!mayAsk && isTransient(err))) throw err;
         this.log.error({ err, lane: attempt.lane }, 'Could not answer a question');

@@ -2,7 +2,7 @@ import { createPrivateKey } from 'node:crypto';
 import { getPrivateKey } from '@probot/get-private-key';
 import type { z } from 'zod';
 import { anySet, checkVariables, type Environment, readVariables, VARIABLES } from '../environment/index.js';
-import { InputError } from '../errors/input.js';
+import { InputError } from '../errors/index.js';
 
 export const WEBHOOK_PATH = '/api/github/webhooks';
 

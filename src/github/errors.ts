@@ -1,6 +1,6 @@
 /** Classifies the errors of requests to GitHub, and words them for a repository's readers. */
 import { z } from 'zod';
-import { messageOf } from '../errors/input.js';
+import { messageOf } from '../errors/index.js';
 import { PermanentError } from '../jobs/handler.js';
 import { isTransientFault } from '../project/workspace.js';
 import { withoutSecrets } from '../secrets/index.js';

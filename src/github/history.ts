@@ -1,5 +1,5 @@
 import type { Context, Logger, Probot } from 'probot';
-import { InputError } from '../errors/input.js';
+import { InputError } from '../errors/index.js';
 import { indexMirror } from '../history/index.js';
 import type { Attempt, JobQueue } from '../jobs/handler.js';
 import { Mirror } from '../project/mirror.js';

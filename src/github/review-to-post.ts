@@ -1,8 +1,8 @@
-import { type Host, type MirrorOptions, Project } from '../project/project.js';
+import { type ProjectHost, type MirrorOptions, Project } from '../project/project.js';
 import { review, type Review } from '../review/review.js';
 
 export async function reviewToPost(
-  host: Host,
+  host: ProjectHost,
   { head, showWarehouse, ...mirror }: MirrorOptions & { readonly head: string; readonly showWarehouse?: boolean },
 ): Promise<Review> {
   const options = { showWarehouse, onlyDbtChanges: true, failOnOutage: true };

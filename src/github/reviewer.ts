@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Logger } from 'probot';
-import { InputError } from '../errors/input.js';
+import { InputError } from '../errors/index.js';
 import { type Attempt, PermanentError, shouldShowFailure } from '../jobs/handler.js';
 import { Mirror } from '../project/mirror.js';
 import type { Workspace } from '../project/workspace.js';

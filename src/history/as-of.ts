@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { InputError } from '../errors/input.js';
+import { InputError } from '../errors/index.js';
 import type { Estate } from '../estate/index.js';
 import { prepareDataDir } from '../project/data-dir.js';
 import type { Commit } from '../runtime/index.js';

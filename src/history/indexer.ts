@@ -1,5 +1,5 @@
 import { PROJECT_FILE } from '../dbt/project/find.js';
-import { InputError } from '../errors/input.js';
+import { InputError } from '../errors/index.js';
 import { firstParentLine } from '../git/index.js';
 import { type FolderOptions, Project } from '../project/project.js';
 import type { PackageAccess } from '../project/revisions.js';

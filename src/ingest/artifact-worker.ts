@@ -1,6 +1,6 @@
 /** The thread that prepares one large upload. It answers with the result, or with what is wrong with the input. */
 import { parentPort, workerData } from 'node:worker_threads';
-import { InputError } from '../errors/input.js';
+import { InputError } from '../errors/index.js';
 import { prepareUpload, type Upload } from './prepare-artifact.js';
 
 try {

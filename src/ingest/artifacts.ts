@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { type Artifact, observeMeasures, preferredRelation, type ReducedArtifact } from '../connectors/dbt/index.js';
-import { InputError } from '../errors/input.js';
+import { InputError } from '../errors/index.js';
 import { DbtArtifacts, Feeds, recordObservations, type Store } from '../store/index.js';
 import { fileText, UnreadableFileError } from './file-text.js';
 import {

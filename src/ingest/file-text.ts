@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { messageOf } from '../errors/input.js';
+import { messageOf } from '../errors/index.js';
 
 function bytesOf(file: string): Readable {
   if (file === '-') return process.stdin;

@@ -2,7 +2,7 @@
 import { type Artifact, parseArtifact, reduceArtifact, type ReducedArtifact } from '../connectors/dbt/index.js';
 // Not dbt's index, which would load the whole compiler.
 import { parseCatalog, parseManifest } from '../dbt/artifacts.js';
-import { InputError, messageOf } from '../errors/input.js';
+import { InputError, messageOf } from '../errors/index.js';
 
 export interface PreparedArtifact extends ReducedArtifact {
   readonly kind: Artifact['kind'];

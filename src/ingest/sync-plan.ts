@@ -1,7 +1,7 @@
 import { type Connector, ConnectorError } from '../connectors/connector.js';
 import { CONNECTORS } from '../connectors/index.js';
 import { checkVariables, type Environment, readVariables, VARIABLES } from '../environment/index.js';
-import { InputError } from '../errors/input.js';
+import { InputError } from '../errors/index.js';
 import { settingsOnDisk } from '../project/settings/load.js';
 import { MINUTE } from '../runtime/durations.js';
 

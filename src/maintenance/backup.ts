@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { InputError, messageOf } from '../errors/input.js';
+import { InputError, messageOf } from '../errors/index.js';
 import { locateDataDir, prepareDataDir } from '../project/data-dir.js';
 import { type Backup, backUp, databaseIn, fileTime, isDiskFull, restore, type Restored } from '../store/index.js';
 import { holdDataDir } from './hold.js';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { InputError } from '../errors/input.js';
+import { InputError } from '../errors/index.js';
 import { takeLock } from '../store/index.js';
 
 export interface Hold {

@@ -1,7 +1,7 @@
 // Past dbt's index, which would load the whole compiler into the calling process.
 import { parseCatalog, parseManifest } from '../dbt/artifacts.js';
 import type { CompileSettings } from '../dbt/index.js';
-import { InputError, messageOf } from '../errors/input.js';
+import { InputError, messageOf } from '../errors/index.js';
 import { readNamedFile } from './named-file.js';
 
 export type Artifacts = Pick<CompileSettings, 'catalog' | 'manifest'>;

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { PROJECT_FILE } from '../dbt/project/find.js';
-import { InputError } from '../errors/input.js';
+import { InputError } from '../errors/index.js';
 
 export function enclosingProject(folder: string): string | undefined {
   if (existsSync(path.join(folder, PROJECT_FILE))) return folder;

@@ -2,7 +2,7 @@ import { accessSync, constants, mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { readVariables, VARIABLES } from '../environment/index.js';
-import { InputError, messageOf } from '../errors/input.js';
+import { InputError, messageOf } from '../errors/index.js';
 
 function userDataFolder(): string {
   const { LOCALAPPDATA, XDG_DATA_HOME } = readVariables(VARIABLES.paths);

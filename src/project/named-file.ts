@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { InputError, messageOf } from '../errors/input.js';
+import { InputError, messageOf } from '../errors/index.js';
 import { decodeText } from '../git/index.js';
 
 /** The text of a file that the user named with `flag`. */

@@ -4,7 +4,7 @@ import type { CompileSettings, FileTree } from '../dbt/index.js';
 // Past dbt's index, which would load the whole compiler into the calling process.
 import { foldersRead } from '../dbt/project/declarations.js';
 import { findProjects, isProjectFile, PROJECT_FILE } from '../dbt/project/find.js';
-import { InputError } from '../errors/input.js';
+import { InputError } from '../errors/index.js';
 import type { Estate } from '../estate/index.js';
 import {
   findDefaultBranch,
@@ -31,7 +31,7 @@ import { compileSettings, type Settings } from './settings/schema.js';
 import type { Workspace } from './workspace.js';
 
 /** What a project is analysed with. A quick local run has no store open. */
-export type Host = Pick<Workspace, 'analyser' | 'dataDir'> & Partial<Pick<Workspace, 'store'>>;
+export type ProjectHost = Pick<Workspace, 'analyser' | 'dataDir'> & Partial<Pick<Workspace, 'store'>>;
 
 /** Paths are as the user typed them. */
 export interface FolderOptions extends ArtifactFiles {
@@ -98,7 +98,7 @@ async function listPlainFolder(folder: string, asked: readonly string[]) {
 }
 
 /** A folder or a mirror: its settings and owners, and its files or estate at a revision. No revision means the work tree. */
-export class Project<H = Host> {
+export class Project<H = ProjectHost> {
   readonly folder: string;
   /** Absent outside git. */
   readonly git?: Repository;

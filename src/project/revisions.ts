@@ -2,7 +2,7 @@ import { lstatSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { analysedAmong, findProjects, isInside, isProjectFile, isRelevantFile } from '../dbt/project/find.js';
-import { TransientError } from '../errors/transient.js';
+import { TransientError } from '../errors/index.js';
 import type { Problem } from '../estate/index.js';
 import { type Entry, listFolder, type Listing, openTree, originUrl } from '../git/index.js';
 import {

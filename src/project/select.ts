@@ -1,4 +1,4 @@
-import { InputError } from '../errors/input.js';
+import { InputError } from '../errors/index.js';
 import type { Asset, Estate } from '../estate/index.js';
 import { nearest } from '../estate/nearest.js';
 

@@ -1,4 +1,4 @@
-import { TransientError } from '../errors/transient.js';
+import { TransientError } from '../errors/index.js';
 import { GitNotFound, RemoteError } from '../git/index.js';
 import { SandboxedAnalyser } from '../sandbox/analyser.js';
 import type { Analyser } from '../sandbox/protocol.js';

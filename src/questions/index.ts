@@ -1,5 +1,5 @@
 import { type Answer, type Findings, Operation, performOperation, readWords, type World } from '../ask/index.js';
-import { InputError } from '../errors/input.js';
+import { InputError } from '../errors/index.js';
 import { answerText } from '../report/index.js';
 import { type AskHost, type AskOptions, type AskScope, openWorld } from './world.js';
 

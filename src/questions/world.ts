@@ -9,7 +9,7 @@ import {
   type Thread,
   type World,
 } from '../ask/index.js';
-import { InputError } from '../errors/input.js';
+import { InputError } from '../errors/index.js';
 import { type Estate, type EstateGraph, graphOf } from '../estate/index.js';
 import { findDefaultBranch, findMergeBase, type Repository, resolveCommit } from '../git/index.js';
 import { type History, openHistory, repositoryKeyOf } from '../history/index.js';

@@ -1,4 +1,4 @@
-import { InputError } from '../errors/input.js';
+import { InputError } from '../errors/index.js';
 import type { Asset, Estate } from '../estate/index.js';
 import { openHistory, repositoryKeyOf } from '../history/index.js';
 import { type ModelRuntime, modelRuntime } from '../history/runs/index.js';

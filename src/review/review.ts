@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { isCodeFile, isInside } from '../dbt/project/find.js';
-import { messageOf } from '../errors/input.js';
+import { messageOf } from '../errors/index.js';
 import type { Problem } from '../estate/index.js';
 import { changedFiles, findDefaultBranch, findMergeBase, resolveCommit } from '../git/index.js';
 import type { Impact } from '../impact/index.js';
 import type { Artifacts } from '../project/artifacts.js';
 import { ownersToMention, withCodeOwners } from '../project/code-owners.js';
-import type { Host, Project } from '../project/project.js';
+import type { ProjectHost, Project } from '../project/project.js';
 import { isSettingsFile, settingsGaps } from '../project/settings/load.js';
 import type { Settings } from '../project/settings/schema.js';
 import type { Prediction } from '../runtime/index.js';
@@ -62,7 +62,7 @@ async function reachOf(project: Project, trees: Trees, changed: readonly string[
 }
 
 /** The host's store, or else the data folder's, opened to read. A local run creates none, and then loads no code for it. */
-async function withStore<T>(host: Host, use: (store?: Store, failure?: string) => Promise<T>): Promise<T> {
+async function withStore<T>(host: ProjectHost, use: (store?: Store, failure?: string) => Promise<T>): Promise<T> {
   if (host.store || !existsSync(path.join(host.dataDir, 'callisto.sqlite'))) return use(host.store);
   const { openStoreToRead } = await import('../store/index.js');
   const store = await openStoreToRead(host.dataDir).catch(messageOf);

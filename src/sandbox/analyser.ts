@@ -1,4 +1,4 @@
-import { TransientError } from '../errors/transient.js';
+import { TransientError } from '../errors/index.js';
 import type { Analyser, AnalysisOptions, TaskResults, TaskTree, Side, TaskKind, Trees } from './protocol.js';
 import { Interruption, type SandboxLimits, WorkerFailure, WorkerProcess } from './worker-process.js';
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type Server, type ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Hono } from 'hono';
-import { InputError, messageOf } from '../errors/input.js';
+import { InputError, messageOf } from '../errors/index.js';
 import { openGitHub, type ServerConfig, UserAccess } from '../github/index.js';
 import { scheduleSync } from '../ingest/sync-schedule.js';
 import { Queue, queuePolicy } from '../jobs/queue.js';

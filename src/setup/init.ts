@@ -2,7 +2,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { stringify } from 'yaml';
 import { z } from 'zod';
 import { PROJECT_FILE } from '../dbt/project/find.js';
-import { InputError, messageOf } from '../errors/input.js';
+import { InputError, messageOf } from '../errors/index.js';
 import { Project } from '../project/project.js';
 import { SETTINGS_FILE, settingsFileIn } from '../project/settings/load.js';
 import path from 'node:path';

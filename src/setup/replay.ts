@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { isProse, isRelevantFile, PROJECT_FILE } from '../dbt/project/find.js';
-import { InputError } from '../errors/input.js';
+import { InputError } from '../errors/index.js';
 import { differIn } from '../git/index.js';
 import type { Impact } from '../impact/index.js';
 import { type FolderOptions, Project } from '../project/project.js';

@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import { z } from 'zod';
 import { Thread } from '../ask/index.js';
-import { InputError } from '../errors/input.js';
+import { InputError } from '../errors/index.js';
 import type { Attempt, Handler, JobQueue } from '../jobs/handler.js';
 import type { Workspace } from '../project/workspace.js';
 import { askRepository, type Draft, indexedRepositories, TURN, type Turns } from '../questions/conversations/index.js';
@@ -70,7 +70,7 @@ export class Answerer implements Handler<z.infer<typeof JOB>> {
         if (notice) return { reply: notice };
         return turn.isOverLimit ? { reply: saying(this.turns.limitNotice) } : this.answer(slack, MEMORY.parse(memory));
       },
-      apologise: (err) => {
+      replyToFailure: (err) => {
         this.log.error({ err, lane: attempt.lane }, 'Could not answer a question');
         return saying(
           `I could not answer that. ${err instanceof InputError ? withoutSecrets(err.message) : "The cause is in the server's log."}`,

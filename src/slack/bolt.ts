@@ -5,7 +5,7 @@ import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { App, HTTPReceiver, type Logger as BoltLogger, LogLevel, SocketModeReceiver, webApi } from '@slack/bolt';
 import { Hono } from 'hono';
 import type { Logger } from 'pino';
-import { InputError } from '../errors/input.js';
+import { InputError } from '../errors/index.js';
 import type { JobQueue } from '../jobs/handler.js';
 import type { Recurring } from '../jobs/recurring.js';
 import type { Workspace } from '../project/workspace.js';

@@ -1,4 +1,4 @@
-import { InputError } from '../errors/input.js';
+import { InputError } from '../errors/index.js';
 
 /** The database cannot be used as it is. The message names the cause and the fix. */
 export class StoreError extends InputError {

@@ -1,7 +1,7 @@
 import type { ErrorHandler } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { ZodError } from 'zod';
-import { InputError } from '../errors/input.js';
+import { InputError } from '../errors/index.js';
 
 /** Its message is for the client, and says how to put the request right. */
 export class HttpError extends Error {

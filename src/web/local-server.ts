@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { InputError, messageOf } from '../errors/input.js';
+import { InputError, messageOf } from '../errors/index.js';
 import { loopbackGate } from './access/loopback.js';
 import type { Site } from './data-routes.js';
 import { listenerOf, siteApp } from './site.js';

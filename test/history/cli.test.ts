@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from '@jest/globals';
 import { snapshotAsOf, withHistory } from '../../src/history/index.js';
-import { compareVersions, listVersions } from '../../src/history/versions/versions.js';
+import { compareVersions, listVersions } from '../../src/history/versions.js';
 import { recordObservations } from '../../src/store/index.js';
 import { callisto } from '../support/commands.js';
 import { folder } from '../support/repository.js';

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
-import { InputError } from '../../src/errors/input.js';
+import { InputError } from '../../src/errors/index.js';
 import { backUpData, prune, readRetention, restoreData } from '../../src/maintenance/index.js';
 import { Marks } from '../../src/store/index.js';
 import { callisto, callistoJson } from '../support/cli.js';

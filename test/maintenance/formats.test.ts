@@ -4,7 +4,7 @@ import { describe, expect, test } from '@jest/globals';
 import { REVIEW } from '../../src/github/jobs.js';
 import { githubKey, openHistory } from '../../src/history/index.js';
 import { actualsOf } from '../../src/history/runs/index.js';
-import { listVersions } from '../../src/history/versions/versions.js';
+import { listVersions } from '../../src/history/versions.js';
 import { editOf } from '../../src/impact/index.js';
 import { ask } from '../../src/questions/index.js';
 import { Overlaps } from '../../src/review/overlaps.js';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { mirroredBranch } from '../../src/git/index.js';
 import { githubKey, openHistory } from '../../src/history/index.js';
-import { listVersions } from '../../src/history/versions/versions.js';
+import { listVersions } from '../../src/history/versions.js';
 import { ingestArtifact, ingestEvents } from '../../src/ingest/index.js';
 import { prune, readRetention } from '../../src/maintenance/index.js';
 import { ask } from '../../src/questions/index.js';

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { InputError } from '../../src/errors/input.js';
+import { InputError } from '../../src/errors/index.js';
 import { testWorkspace } from '../support/analyser.js';
 import { clone, commit, git, repository } from '../support/repository.js';
 import { ADD_TAX, DOUBLE_AMOUNT, DROP_AMOUNT, SHOP, under } from '../support/shop.js';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { afterEach, expect, test } from '@jest/globals';
 import { compileEstate } from '../../src/dbt/index.js';
-import { TransientError } from '../../src/errors/transient.js';
+import { TransientError } from '../../src/errors/index.js';
 import { listFolder, openTree } from '../../src/git/index.js';
 import { compileSettings, DEFAULT_SETTINGS } from '../../src/project/settings/schema.js';
 import { SandboxedAnalyser } from '../../src/sandbox/analyser.js';

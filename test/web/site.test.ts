@@ -4,7 +4,7 @@ import { createServer, get, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import path from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
-import { InputError } from '../../src/errors/input.js';
+import { InputError } from '../../src/errors/index.js';
 import { closedGate } from '../../src/web/access/closed.js';
 import { loopbackGate } from '../../src/web/access/loopback.js';
 import { QUESTIONS_A_MINUTE } from '../../src/web/data-routes.js';

@@ -3,11 +3,10 @@ import picocolors from 'picocolors';
 import { type Environment, readTogether } from '../../environment/index.js';
 import { operatorEnvironment, withoutSecrets } from '../../secrets/index.js';
 import type { Finding } from '../../setup/doctor/index.js';
-import { exitOnceFlushed } from '../exit.js';
+import { EXIT, exitOnceFlushed } from '../exit.js';
 import { printable } from '../failure.js';
 import { type CommonOptions, withCommonOptions } from '../options.js';
 import { print, printJson, wantsColour } from '../output.js';
-import { EXIT } from '../status.js';
 
 const COLOURS = {
   ok: 'green',

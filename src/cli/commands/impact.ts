@@ -8,7 +8,7 @@ import { operatorEnvironment, withdrawSecrets } from '../../secrets/index.js';
 import { type Format, parseCount, type ProjectOptions, withProjectOptions } from '../options.js';
 import { print, printImpact, printJson, warn } from '../output.js';
 import { inProject, inWorkspace } from '../session.js';
-import { EXIT } from '../status.js';
+import { EXIT } from '../exit.js';
 
 interface ImpactOptions extends ProjectOptions {
   readonly base?: string;

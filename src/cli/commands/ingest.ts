@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { InputError } from '../../errors/input.js';
+import { InputError } from '../../errors/index.js';
 // Past report's index, which would load the templates for every command.
 import { counted } from '../../report/text.js';
 import { printable } from '../failure.js';

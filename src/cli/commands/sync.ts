@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { InputError } from '../../errors/input.js';
+import { InputError } from '../../errors/index.js';
 import type { FeedState } from '../../runtime/index.js';
 import { operatorEnvironment } from '../../secrets/index.js';
 import { exitOnceFlushed } from '../exit.js';

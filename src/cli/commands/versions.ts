@@ -8,7 +8,7 @@ interface VersionsOptions extends CommonOptions {
 }
 
 async function list(name: string, options: VersionsOptions): Promise<void> {
-  const { listVersions } = await import('../../history/versions/versions.js');
+  const { listVersions } = await import('../../history/versions.js');
   const { withHistory } = await import('../../history/index.js');
   const found = await withHistory(options, (store, history) => listVersions(store, history, name));
   if (options.format === 'json') return printJson({ ...found, versions: found.versions.map(versionJson) });
@@ -17,7 +17,7 @@ async function list(name: string, options: VersionsOptions): Promise<void> {
 }
 
 async function compare(name: string, points: [string, string | undefined], options: VersionsOptions): Promise<void> {
-  const { compareVersions } = await import('../../history/versions/versions.js');
+  const { compareVersions } = await import('../../history/versions.js');
   const { withHistory } = await import('../../history/index.js');
   const { renderVersionDiff, sqlDiffs } = await import('../../report/index.js');
   const found = await withHistory(options, (store, history) => compareVersions(store, history, name, points));

@@ -1,4 +1,4 @@
-import { InputError } from '../../errors/input.js';
+import { InputError } from '../../errors/index.js';
 import { DATABASE_ROLES } from './queries.js';
 
 interface GrantNames {

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { InputError } from '../../errors/input.js';
+import { InputError } from '../../errors/index.js';
 import { githubIdIn, githubKey, openHistory } from '../../history/index.js';
 import type { Workspace } from '../../project/workspace.js';
 import { indexedRepositories, mirroredFiles } from '../../questions/conversations/repositories.js';

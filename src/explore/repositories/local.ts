@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { InputError, messageOf } from '../../errors/input.js';
+import { InputError, messageOf } from '../../errors/index.js';
 import { originUrl } from '../../git/index.js';
 import { indexCheckout, type IndexProgress } from '../../history/index.js';
 import { checkoutKey, originOf } from '../../history/keys.js';

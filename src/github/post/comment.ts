@@ -1,4 +1,4 @@
-import { InputError } from '../../errors/input.js';
+import { InputError } from '../../errors/index.js';
 import { type Comment, type CommentResult, writeComment } from '../comment.js';
 import { rateLimitWait, statusOf } from '../errors.js';
 import type { Connected, Pull } from './pull.js';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type Environment, readVariables, VARIABLES } from '../../environment/index.js';
-import { InputError, messageOf } from '../../errors/input.js';
+import { InputError, messageOf } from '../../errors/index.js';
 import { readNamedFile } from '../../project/named-file.js';
 
 /** What a workflow's run says about the pull request to comment on. */

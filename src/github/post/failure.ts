@@ -1,5 +1,4 @@
-import { InputError, messageOf } from '../../errors/input.js';
-import { TransientError } from '../../errors/transient.js';
+import { InputError, messageOf, TransientError } from '../../errors/index.js';
 import { withoutSecrets } from '../../secrets/index.js';
 import { isOutage, statusOf } from '../errors.js';
 import type { Run } from './environment.js';

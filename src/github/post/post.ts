@@ -1,5 +1,5 @@
 import { appendFile } from 'node:fs/promises';
-import { InputError, messageOf } from '../../errors/input.js';
+import { InputError, messageOf } from '../../errors/index.js';
 import type { Workspace } from '../../project/workspace.js';
 import { type Notice, renderComment, renderNotice, type ReportContext } from '../../report/index.js';
 import type { Comment } from '../comment.js';

@@ -1,6 +1,6 @@
 import { Octokit } from '@octokit/rest';
 import { z } from 'zod';
-import { InputError } from '../../errors/input.js';
+import { InputError } from '../../errors/index.js';
 import { fetchOnlyFrom } from '../fetch.js';
 import { detailsOf, type Revision } from '../pull-request.js';
 import { COMMIT, type Run } from './environment.js';

@@ -1,6 +1,5 @@
-import { InputError } from '../../errors/input.js';
+import { InputError, TransientError } from '../../errors/index.js';
 import { retry } from '../../errors/retry.js';
-import { TransientError } from '../../errors/transient.js';
 import { isOutage, rateLimitWait } from '../errors.js';
 
 export interface RetryOptions {

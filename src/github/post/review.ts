@@ -1,5 +1,4 @@
-import { InputError, messageOf } from '../../errors/input.js';
-import { TransientError } from '../../errors/transient.js';
+import { InputError, messageOf, TransientError } from '../../errors/index.js';
 import { githubKey, repositoryKeyOf } from '../../history/index.js';
 import { checkoutHolding, hasCommit } from '../../project/checkout-pull.js';
 import { Mirror } from '../../project/mirror.js';

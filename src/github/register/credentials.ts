@@ -1,6 +1,6 @@
 /** From the code that GitHub hands back to the variables that `serve` reads. */
 import { z } from 'zod';
-import { InputError } from '../../errors/input.js';
+import { InputError } from '../../errors/index.js';
 import type { EnvFile } from '../../setup/index.js';
 import { fetchOnlyFrom } from '../fetch.js';
 

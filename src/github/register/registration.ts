@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { InputError, messageOf } from '../../errors/input.js';
+import { InputError, messageOf } from '../../errors/index.js';
 import { EnvFile } from '../../setup/index.js';
 import { readGitHubAddresses } from '../config.js';
 import { redeemCode, type RegisteredApp, requireRoom, saveCredentials } from './credentials.js';

@@ -1,4 +1,4 @@
-import { InputError } from '../../errors/input.js';
+import { InputError } from '../../errors/index.js';
 import type { JobRuntime, VersionRuns } from '../../impact/index.js';
 import {
   compareVersions,

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { messageOf } from '../../errors/input.js';
+import { messageOf } from '../../errors/index.js';
 import type { Impact } from '../../impact/index.js';
 import type { Project } from '../../project/project.js';
 import { hasRuns, type Store } from '../../store/index.js';

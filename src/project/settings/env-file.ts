@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parseEnv } from 'node:util';
 import { type Environment, readVariables, VARIABLES } from '../../environment/index.js';
-import { InputError, messageOf } from '../../errors/input.js';
+import { InputError, messageOf } from '../../errors/index.js';
 import { runGit } from '../../git/index.js';
 import { ALL_VARIABLES } from '../../secrets/index.js';
 import { enclosingProject } from '../checkout.js';

@@ -1,6 +1,6 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from 'yaml';
 import type { z } from 'zod';
-import { InputError, messageOf } from '../../errors/input.js';
+import { InputError, messageOf } from '../../errors/index.js';
 import type { Location } from '../../estate/index.js';
 import { nearest } from '../../estate/nearest.js';
 import type { Content } from '../../git/index.js';

@@ -1,7 +1,7 @@
 /** What every chat surface does with a question, between hearing it and replying. */
 import { z } from 'zod';
 import { type Environment, readVariables, VARIABLES } from '../../environment/index.js';
-import { InputError } from '../../errors/input.js';
+import { InputError } from '../../errors/index.js';
 import type { Attempt, JobQueue } from '../../jobs/handler.js';
 import { MINUTE } from '../../runtime/durations.js';
 import { Conversations, type QuestionKeys, type Store } from '../../store/index.js';
@@ -15,19 +15,19 @@ export interface Draft<Reply> {
   readonly memory?: unknown;
 }
 
-export interface Respondent<Reply> {
+interface Responder<Reply> {
   readonly format: z.ZodType<Reply>;
   /** Undefined to say nothing. */
   compose(memory: unknown): Promise<Draft<Reply> | undefined>;
   /** What to say when `compose` will not succeed, if anything. */
-  apologise(error: unknown): Reply | undefined;
+  replyToFailure(error: unknown): Reply | undefined;
   /** `isRepeat`: an earlier attempt may have sent it. */
   send(reply: Reply, isRepeat: boolean): Promise<void>;
 }
 
 const TURN_MS = 500;
 /** A question that is stuck holds up its thread no longer than this. */
-const PATIENCE_MS = 5 * MINUTE;
+const MAX_WAIT_MS = 5 * MINUTE;
 
 export const readQuestionLimit = (env: Environment): number =>
   readVariables(VARIABLES.questions, env).CALLISTO_QUESTIONS_PER_HOUR;
@@ -61,14 +61,14 @@ export class Turns {
   }
 
   /** Replies after the thread's earlier questions. The reply is saved before it is sent, so a retry sends the same. */
-  async take<Reply>(attempt: Attempt, keys: QuestionKeys, respondent: Respondent<Reply>): Promise<void> {
-    const saved = z.object({ reply: respondent.format, memory: z.unknown().optional() }).safeParse(attempt.checkpoint);
-    if (!saved.success && (await this.conversations.isBehindAnother(keys, Date.now() - PATIENCE_MS)))
+  async take<Reply>(attempt: Attempt, keys: QuestionKeys, responder: Responder<Reply>): Promise<void> {
+    const saved = z.object({ reply: responder.format, memory: z.unknown().optional() }).safeParse(attempt.checkpoint);
+    if (!saved.success && (await this.conversations.isBehindAnother(keys, Date.now() - MAX_WAIT_MS)))
       return attempt.queue.repeat(attempt.lane, `turn after job ${attempt.id}`, TURN_MS);
-    const draft = saved.data ?? (await this.compose(attempt, keys, respondent));
+    const draft = saved.data ?? (await this.compose(attempt, keys, responder));
     if (draft) {
       await attempt.save(draft);
-      await respondent.send(draft.reply, saved.success);
+      await responder.send(draft.reply, saved.success);
     }
     await this.conversations.close(keys, draft?.memory);
   }
@@ -76,13 +76,13 @@ export class Turns {
   private async compose<Reply>(
     { isOverdue, signal }: Attempt,
     { thread }: QuestionKeys,
-    respondent: Respondent<Reply>,
+    responder: Responder<Reply>,
   ): Promise<Draft<Reply> | undefined> {
     try {
-      return await respondent.compose(await this.conversations.recall(thread));
+      return await responder.compose(await this.conversations.recall(thread));
     } catch (error) {
       if (signal.aborted || !(isOverdue || error instanceof InputError)) throw error;
-      const reply = respondent.apologise(error);
+      const reply = responder.replyToFailure(error);
       return reply === undefined ? undefined : { reply };
     }
   }

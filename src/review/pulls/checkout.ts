@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { InputError } from '../../errors/input.js';
+import { InputError } from '../../errors/index.js';
 import { findDefaultBranch, RepositoryError, runGit } from '../../git/index.js';
 import { openHistory } from '../../history/index.js';
 import { type FolderOptions, Project } from '../../project/project.js';

@@ -1,7 +1,7 @@
 /** The running server, as others reach it. */
 import { examine, type Finding, outcome } from '../../connectors/finding.js';
 import { openLineage } from '../../connectors/openlineage/descriptor.js';
-import { messageOf } from '../../errors/input.js';
+import { messageOf } from '../../errors/index.js';
 import { connectorHealth } from '../../explore/coverage/connectors.js';
 import type { FeedState } from '../../runtime/index.js';
 

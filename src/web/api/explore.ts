@@ -1,7 +1,7 @@
 /** The routes behind the Lineage and Runtime pages. An id may hold slashes, so it goes in the query. */
 import { z } from 'zod';
 import * as explore from '../../explore/index.js';
-import { compareVersions, listVersions } from '../../history/versions/versions.js';
+import { compareVersions, listVersions } from '../../history/versions.js';
 import { sqlDiffs } from '../../report/index.js';
 import type { VersionDiff, VersionList } from '../../runtime/index.js';
 import { HttpError } from '../errors.js';

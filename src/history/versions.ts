@@ -1,7 +1,7 @@
-import { InputError } from '../../errors/input.js';
-import { type Asset, isBuilt, queriesOf } from '../../estate/index.js';
-import { editOf } from '../../impact/index.js';
-import { selectAssets } from '../../project/select.js';
+import { InputError } from '../errors/index.js';
+import { type Asset, isBuilt, queriesOf } from '../estate/index.js';
+import { editOf } from '../impact/index.js';
+import { selectAssets } from '../project/select.js';
 import {
   columnLabel,
   type ColumnVersion,
@@ -15,11 +15,11 @@ import {
   type Version,
   type VersionDiff,
   type VersionList,
-} from '../../runtime/index.js';
-import type { DialectName } from '../../sql/index.js';
-import { prunedBefore, type Store } from '../../store/index.js';
-import { type History, isPoint, placesIn, POINT_FORMS, type Snapshot, snapshotAsOf } from '../index.js';
-import { assetRuns } from '../runs/index.js';
+} from '../runtime/index.js';
+import type { DialectName } from '../sql/index.js';
+import { prunedBefore, type Store } from '../store/index.js';
+import { type History, isPoint, placesIn, POINT_FORMS, type Snapshot, snapshotAsOf } from './index.js';
+import { assetRuns } from './runs/index.js';
 
 interface VersionSubject {
   readonly asset: Asset;
