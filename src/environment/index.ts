@@ -1,6 +1,6 @@
 export {
   anySet,
-  blaming,
+  crossCheck,
   checkVariables,
   type Environment,
   optionalText,

@@ -16,7 +16,7 @@ export const verbatim = <T extends z.ZodType>(schema: T): T => (untrimmed.add(sc
 export const optionalText = () => z.string().optional();
 
 /** Options for a `refine` over several variables, which is then checked even if one of them is wrong. */
-export const blaming = (name: string, error: string) => ({ path: [name], error, when: () => true });
+export const crossCheck = (name: string, error: string) => ({ path: [name], error, when: () => true });
 
 export const secretsOf = ({ shape }: z.ZodObject): string[] =>
   Object.entries<z.core.$ZodType>(shape).flatMap(([name, schema]) => (secrets.has(schema) ? name : []));

@@ -1,6 +1,6 @@
 /** Every environment variable, grouped by what reads it. A connector's own are in its descriptor. */
 import { z } from 'zod';
-import { blaming, optionalText, secret, verbatim } from './schema.js';
+import { crossCheck, optionalText, secret, verbatim } from './schema.js';
 
 const LOOPBACK_HOSTS = ['localhost', '127.0.0.1', '[::1]'];
 
@@ -106,19 +106,19 @@ const web = z
   })
   .refine(
     (given) => given.CALLISTO_PUBLIC_URL || !given.GITHUB_CLIENT_SECRET,
-    blaming('CALLISTO_PUBLIC_URL', 'must be set, so that GitHub can send people back after sign-in.'),
+    crossCheck('CALLISTO_PUBLIC_URL', 'must be set, so that GitHub can send people back after sign-in.'),
   )
   .refine(
     (given) => !given.CALLISTO_WEB_TOKEN || given.CALLISTO_WEB_TOKEN !== given.CALLISTO_INGEST_TOKEN,
-    blaming('CALLISTO_WEB_TOKEN', 'must differ from CALLISTO_INGEST_TOKEN, which every pipeline holds.'),
+    crossCheck('CALLISTO_WEB_TOKEN', 'must differ from CALLISTO_INGEST_TOKEN, which every pipeline holds.'),
   )
   .refine(
     (given) => given.GITHUB_CLIENT_ID || !given.GITHUB_CLIENT_SECRET,
-    blaming('GITHUB_CLIENT_ID', 'must be set with GITHUB_CLIENT_SECRET. It is "Client ID" in the App\'s settings.'),
+    crossCheck('GITHUB_CLIENT_ID', 'must be set with GITHUB_CLIENT_SECRET. It is "Client ID" in the App\'s settings.'),
   )
   .refine(
     (given) => given.GITHUB_CLIENT_SECRET || !given.GITHUB_CLIENT_ID,
-    blaming(
+    crossCheck(
       'GITHUB_CLIENT_SECRET',
       'must be set with GITHUB_CLIENT_ID. Generate one under "Client secrets" in the App\'s settings.',
     ),
@@ -151,7 +151,7 @@ const slack = z
   })
   .refine(
     (given) => !given.CALLISTO_SLACK_APP_TOKEN !== !given.CALLISTO_SLACK_SIGNING_SECRET,
-    blaming(
+    crossCheck(
       'CALLISTO_SLACK_APP_TOKEN',
       'Set exactly one of CALLISTO_SLACK_APP_TOKEN, for Socket Mode, and CALLISTO_SLACK_SIGNING_SECRET, for HTTP.',
     ),

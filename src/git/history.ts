@@ -1,7 +1,7 @@
 import type { Repository } from './repository.js';
 import { records, runGit } from './run.js';
 
-export interface LoggedCommit {
+interface LoggedCommit {
   readonly sha: string;
   /** Its commit time, in milliseconds. */
   readonly time: number;
@@ -10,7 +10,7 @@ export interface LoggedCommit {
   readonly pullRequest?: number;
 }
 
-export interface FirstParentLine {
+interface FirstParentLine {
   /** Oldest first. */
   readonly commits: readonly LoggedCommit[];
   /** Whether the oldest has a parent that this clone lacks. */

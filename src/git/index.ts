@@ -15,7 +15,7 @@ export {
   resolveCommit,
 } from './repository.js';
 export { type GitOptions, runGit, tokenConfig } from './run.js';
-export { changedFiles, openTree, type Tree } from './tree.js';
+export { changedFiles, openTree } from './tree.js';
 export { listWorkTree } from './work-tree.js';
 export { differIn, firstParentLine } from './history.js';
 export { type PrunedMirrors, pruneMirrors } from './upkeep.js';

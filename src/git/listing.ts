@@ -14,7 +14,7 @@ export type Entry =
 /** Entries by path from the root, with forward slashes. Nothing has been read or hashed yet. */
 export type Listing = ReadonlyMap<string, Entry>;
 
-export interface GitObject {
+interface GitObject {
   readonly path: string;
   readonly mode: string;
   readonly id: string;

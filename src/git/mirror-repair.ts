@@ -7,7 +7,7 @@ import { GitError, RemoteError, RepositoryError } from './errors.js';
 import { mirrorPath } from './mirror-path.js';
 import { tryGit } from './run.js';
 
-export type Repair = 'unlocked' | 'discarded';
+type Repair = 'unlocked' | 'discarded';
 
 /** Git holds a lock for the moment that it takes to write a ref. */
 const LOCK_LIFE_MS = 60_000;
@@ -15,9 +15,9 @@ const LOCK_LIFE_MS = 60_000;
 /** The latest look at each mirror. Jobs that met the same damage share one. */
 const inspections = new Map<string, { readonly result: Promise<Repair | undefined>; isOver: boolean }>();
 
-function blamesMirror(error: unknown): boolean {
+function isMirrorFault(error: unknown): boolean {
   if (error instanceof GitError) return !(error instanceof RemoteError);
-  return error instanceof RepositoryError || (error instanceof Error && blamesMirror(error.cause));
+  return error instanceof RepositoryError || (error instanceof Error && isMirrorFault(error.cause));
 }
 
 /** Runs work on a repository's mirror, and once more if the mirror turns out to need mending. */
@@ -33,7 +33,7 @@ export async function withSoundMirror<T>(
   try {
     return await work();
   } catch (error) {
-    if (!blamesMirror(error)) throw error;
+    if (!isMirrorFault(error)) throw error;
     let inspection = inspections.get(dir);
     if (inspection === undefined || inspection === stale) {
       const started = { result: repair(dir).finally(() => (started.isOver = true)), isOver: false };

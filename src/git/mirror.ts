@@ -7,14 +7,14 @@ import { mirrorPath } from './mirror-path.js';
 import { markUsed } from './mirror-use.js';
 import { type GitOptions, runGit, tokenConfig } from './run.js';
 
-export interface PullRequestSource {
+interface PullRequestSource {
   readonly cloneUrl: string;
   readonly token: string;
   readonly number: number;
   readonly baseBranch: string;
 }
 
-export interface MirroredPullRequest {
+interface MirroredPullRequest {
   /** The bare repository. */
   readonly dir: string;
   /** The commits at the tips of the base branch and of the pull request. */

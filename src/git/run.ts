@@ -17,7 +17,7 @@ export interface GitOptions {
   readonly signal?: AbortSignal;
 }
 
-export interface GitResult {
+interface GitResult {
   readonly ok: boolean;
   readonly stdout: string;
   readonly stderr: string;

@@ -6,7 +6,7 @@ import type { Listing } from './listing.js';
 import type { Repository } from './repository.js';
 
 /** The files of one revision, by path from the root. */
-export interface Tree {
+interface Tree {
   /** Each file's git blob id. */
   readonly files: ReadonlyMap<string, string>;
   read(paths: readonly string[]): Promise<ReadonlyMap<string, Content>>;

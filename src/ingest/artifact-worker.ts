@@ -4,7 +4,11 @@ import { InputError } from '../errors/index.js';
 import { prepareUpload, type Upload } from './prepare-artifact.js';
 
 try {
-  parentPort?.postMessage(prepareUpload(workerData as Upload));
+  const prepared = prepareUpload(workerData as Upload);
+  parentPort?.postMessage(
+    prepared,
+    prepared.kept.map(({ lines }) => lines.buffer),
+  );
 } catch (error) {
   if (!(error instanceof InputError)) throw error;
   parentPort?.postMessage(error.message);

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { setImmediate } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { type Artifact, observeMeasures, preferredRelation, type ReducedArtifact } from '../connectors/dbt/index.js';
 import { InputError } from '../errors/index.js';
@@ -58,6 +59,7 @@ function save(store: Store, artifact: PreparedArtifact): Promise<ArtifactIngeste
     const now = Date.now();
     await new Feeds(transaction).succeeded(`dbt/${kind}`, Math.min(now, generatedAt), now);
     for (const { project, lines } of kept) await new DbtArtifacts(transaction).keep(kind, project, generatedAt, lines);
+    await setImmediate();
     return { kind, ...(await record(transaction, artifact)) };
   });
 }

@@ -1,6 +1,6 @@
 import type { EventFault } from '../connectors/openlineage/index.js';
 import type { Store } from '../store/index.js';
-import { type Entry, EventReader } from './event-reader.js';
+import { type ReadEvent, EventReader } from './event-reader.js';
 import { EVENTS_PER_TRANSACTION, ingestEvents, MAX_EVENT_BYTES } from './events.js';
 import { fileText, UnreadableFileError } from './file-text.js';
 
@@ -17,7 +17,7 @@ interface EventsIngested {
 
 const NO_EVENTS = 'holds no events; check that its producer wrote to it';
 
-async function* entriesOf(file: string): AsyncGenerator<Entry> {
+async function* entriesOf(file: string): AsyncGenerator<ReadEvent> {
   const reader = new EventReader(MAX_EVENT_BYTES);
   for await (const text of fileText(file)) yield* reader.push(text);
   yield* reader.end();

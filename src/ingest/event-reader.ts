@@ -1,7 +1,7 @@
 /** Reads the objects in a stream that holds one, an array of them, or one a line. */
 import { type ParsedTokenInfo, Tokenizer, TokenParser, TokenType } from '@streamparser/json';
 
-export type Entry = { readonly line: number } & (
+export type ReadEvent = { readonly line: number } & (
   { readonly value: unknown; readonly bytes: number } | { readonly fault: string }
 );
 
@@ -21,7 +21,7 @@ const INVALID = 'is not valid JSON';
 
 /** A broken object is reported, and reading goes on: after it, or at the next line if even its tokens are broken. */
 export class EventReader {
-  private readonly entries: Entry[] = [];
+  private readonly entries: ReadEvent[] = [];
   /** Absent from a broken token until reading goes on. */
   private tokenizer? = this.newTokenizer();
   private open?: OpenObject;
@@ -34,7 +34,7 @@ export class EventReader {
 
   constructor(private readonly maxBytes: number) {}
 
-  push(chunk: string): Entry[] {
+  push(chunk: string): ReadEvent[] {
     for (const text of chunk.split(/(\r?\n)/).filter(Boolean)) {
       if (this.atMargin) this.startLine(text);
       this.atMargin = text.endsWith('\n');
@@ -49,7 +49,7 @@ export class EventReader {
     return this.entries.splice(0);
   }
 
-  end(): Entry[] {
+  end(): ReadEvent[] {
     const { line } = this;
     // Ends a last token that could still have gone on.
     const last = this.push('\n');

@@ -7,7 +7,7 @@ import {
   parseEvent,
   type ReducedEvent,
   reduceEvent,
-  type RunFacts,
+  type EventRun,
 } from '../connectors/openlineage/index.js';
 import { Feeds, MergedRuns, recordObservations, type Store } from '../store/index.js';
 
@@ -15,14 +15,14 @@ import { Feeds, MergedRuns, recordObservations, type Store } from '../store/inde
 export const MAX_EVENT_BYTES = 10 * 2 ** 20;
 export const EVENTS_PER_TRANSACTION = 500;
 
-export interface RejectedEvent extends EventFault {
+interface RejectedEvent extends EventFault {
   readonly index: number;
 }
 
-async function mergeRuns(store: Store, additions: readonly RunFacts[]): Promise<void> {
-  const stored = new MergedRuns<RunFacts>(store);
+async function mergeRuns(store: Store, additions: readonly EventRun[]): Promise<void> {
+  const stored = new MergedRuns<EventRun>(store);
   const earlier = await stored.get(additions.map(({ id }) => id));
-  const merged = new Map<string, RunFacts>();
+  const merged = new Map<string, EventRun>();
   for (const facts of [...earlier, ...additions])
     merged.set(facts.id, mergeFacts(merged.get(facts.id) ?? facts, facts));
   await stored.save([...merged.values()].map((facts) => observeRun(facts, [])));

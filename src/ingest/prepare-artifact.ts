@@ -8,7 +8,7 @@ export interface PreparedArtifact extends ReducedArtifact {
   readonly kind: Artifact['kind'];
   readonly generatedAt: number;
   /** What reviews can use of it, by project, as `DbtArtifacts.keep` takes it. */
-  readonly kept: readonly { readonly project: string; readonly lines: Uint8Array }[];
+  readonly kept: readonly { readonly project: string; readonly lines: Uint8Array<ArrayBuffer> }[];
 }
 
 /** The project of a manifest from before dbt 1.6, which does not name it. */
@@ -25,8 +25,8 @@ function slices(entries: [string, unknown][]): object[] {
   );
 }
 
-const asLines = (parts: readonly object[]): Uint8Array =>
-  Buffer.from(parts.map((part) => JSON.stringify(part)).join('\n'));
+const asLines = (parts: readonly object[]): Uint8Array<ArrayBuffer> =>
+  new TextEncoder().encode(parts.map((part) => JSON.stringify(part)).join('\n'));
 
 function keptOf({ kind, metadata }: Artifact, json: unknown): PreparedArtifact['kept'] {
   if (kind === 'manifest') {

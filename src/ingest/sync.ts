@@ -1,8 +1,10 @@
 import { type Batch, type Connector, ConnectorError, type Feed } from '../connectors/connector.js';
+import { recur, type Recurring } from '../jobs/recurring.js';
 import type { FeedState } from '../runtime/index.js';
 import { Feeds, recordObservations, type Store } from '../store/index.js';
+import type { SyncPlan } from './sync-plan.js';
 
-export interface SyncOptions {
+interface SyncOptions {
   /** How long each feed may take. */
   readonly deadlineMs: number;
   readonly now?: number;
@@ -76,4 +78,19 @@ export async function syncOnce(
     await Promise.allSettled(connectors.map((connector) => connector.close()));
   }
   return (await new Feeds(store).all()).filter((state) => feeds.some(({ name }) => name === state.feed));
+}
+
+interface SyncLog {
+  warn(fields: object, message: string): void;
+  error(fields: object, message: string): void;
+}
+
+/** Syncs now, and then one interval after each sync ends. */
+export function scheduleSync(store: Store, plan: SyncPlan, log: SyncLog): Recurring {
+  const onFault = (feed: string, err: unknown): void => log.error({ feed, err }, 'A feed failed unexpectedly');
+  async function sync(stop: AbortSignal): Promise<void> {
+    const states = await syncOnce(store, await plan.connectors(), { deadlineMs: plan.deadlineMs, stop, onFault });
+    for (const { feed, problem } of states) if (problem) log.warn({ feed, problem }, 'A feed has a gap');
+  }
+  return recur(plan.intervalMs, sync, (err) => log.error({ err }, 'Could not sync'));
 }

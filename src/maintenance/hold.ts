@@ -2,7 +2,7 @@ import path from 'node:path';
 import { InputError } from '../errors/index.js';
 import { takeLock } from '../store/index.js';
 
-export interface Hold {
+interface Hold {
   release(): void;
 }
 

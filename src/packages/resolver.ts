@@ -20,7 +20,7 @@ export interface Description {
   readonly requests: readonly Request[];
 }
 
-export interface Reader {
+export interface PackageReader {
   readonly wanted: (file: string) => boolean;
   /** Undefined when the files are not a dbt project. */
   describe(files: Listing): Promise<Description | undefined>;
@@ -52,7 +52,7 @@ export class Resolver {
   constructor(
     dataDir: string,
     private readonly access: Access,
-    private readonly reader: Reader,
+    private readonly reader: PackageReader,
     env?: Environment,
   ) {
     const ownServer = typeof access.credentials === 'object' ? access.cloneUrl : undefined;

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Hono } from 'hono';
 import { InputError, messageOf } from '../errors/index.js';
 import { openGitHub, type ServerConfig, UserAccess } from '../github/index.js';
-import { scheduleSync } from '../ingest/sync-schedule.js';
+import { scheduleSync } from '../ingest/sync.js';
 import { Queue, queuePolicy } from '../jobs/queue.js';
 import { recur } from '../jobs/recurring.js';
 import { prune } from '../maintenance/index.js';

@@ -6,7 +6,7 @@ import { LRUCache } from 'lru-cache';
 import { isDamage, sqliteCode } from './errors.js';
 import { SIDE_FILES } from './side-files.js';
 
-export interface CacheOptions {
+interface CacheOptions {
   readonly dataDir: string;
   /** Names the code whose results these are. Entries written under another salt are never read. */
   readonly salt: string;

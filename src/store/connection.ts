@@ -4,7 +4,7 @@ import { CompiledQuery, type DatabaseConnection, type Driver, Kysely, sql, Sqlit
 import { isBusy } from './errors.js';
 import type { Schema } from './schema.js';
 
-const LOCK_PATIENCE_MS = 30_000;
+const LOCK_TIMEOUT_MS = 30_000;
 const LOCK_POLL_MS = 1;
 /** A writer that has had the lock this long without a break takes one, so that a waiting webhook gets its turn. */
 const TURN_MS = 25;
@@ -15,7 +15,7 @@ const BREAK_MS = 5;
  * to find the gaps between another writer's transactions.
  */
 export async function whenUnlocked<T>(attempt: () => T | Promise<T>): Promise<T> {
-  const deadline = performance.now() + LOCK_PATIENCE_MS;
+  const deadline = performance.now() + LOCK_TIMEOUT_MS;
   for (;;) {
     try {
       return await attempt();

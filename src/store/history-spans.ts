@@ -12,12 +12,12 @@ export interface State {
 }
 
 /** From `since`, and before `until`. */
-export interface Range {
+export interface CommitRange {
   readonly since: number;
   readonly until: number;
 }
 
-export const ALWAYS: Range = { since: Number.MIN_SAFE_INTEGER, until: Number.MAX_SAFE_INTEGER };
+export const ALWAYS: CommitRange = { since: Number.MIN_SAFE_INTEGER, until: Number.MAX_SAFE_INTEGER };
 
 /** Which state each subject has over each range of positions. For use inside a transaction. */
 export class Spans {
@@ -27,7 +27,7 @@ export class Spans {
   ) {}
 
   /** Gives the subject this state over the range, or none, whatever it had there. */
-  async assign(subject: string, state: State | undefined, { since, until }: Range): Promise<void> {
+  async assign(subject: string, state: State | undefined, { since, until }: CommitRange): Promise<void> {
     if (since >= until) return;
     const { store, history } = this;
     const overlapped = await store
@@ -46,7 +46,7 @@ export class Spans {
   }
 
   /** Makes these the only states over the range. */
-  async assignAll(states: readonly State[], range: Range): Promise<void> {
+  async assignAll(states: readonly State[], range: CommitRange): Promise<void> {
     const held = await this.store
       .selectFrom('history_spans as span')
       .innerJoin('history_states as state', 'state.id', 'span.state')

@@ -18,7 +18,7 @@ export interface States {
   readonly missing: Missing;
 }
 
-export interface Line {
+export interface BranchLine {
   readonly key: string;
   readonly origin?: string;
   /** When it differs from the stored one, all that was indexed is dropped. */
@@ -42,7 +42,7 @@ export interface IndexedCommit {
   readonly changes: readonly { readonly asset: string }[];
 }
 
-export interface Reopening extends States {
+interface Reopening extends States {
   readonly key: string;
   /** The gaps that this closes. */
   readonly causes: readonly string[];
@@ -109,7 +109,7 @@ export const forgetHistory = (store: Store, key: string): Promise<void> =>
  */
 export function recordLine(
   outer: Store,
-  { key, origin, basis, commits, shallow, newest }: Line,
+  { key, origin, basis, commits, shallow, newest }: BranchLine,
 ): Promise<number | undefined> {
   return outer.transaction().execute(async (store) => {
     if (!newest) {

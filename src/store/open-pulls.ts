@@ -1,6 +1,6 @@
 import type { Store } from './database.js';
 
-export interface OpenPull {
+interface OpenPull {
   readonly number: number;
   readonly baseBranch: string;
   /** Plain JSON: the columns that it changes and starts to read. */

@@ -7,7 +7,7 @@ export interface PullKey {
 }
 
 /** What a pull request's report said that its jobs would cost. */
-export interface PullPrediction {
+interface PullPrediction {
   readonly predictions: readonly Prediction[];
   /** Whether the base's settings allow costs on a public repository. */
   readonly onPublic: boolean;

@@ -13,7 +13,7 @@ import { type Sweep, sweep, type SweepOptions } from './sweep.js';
 import { dayOf } from './tables/observations.js';
 
 /** What is older than each of these times goes. `-Infinity` keeps all. */
-export interface Cutoffs {
+interface Cutoffs {
   readonly jobs: number;
   readonly runs: number;
   readonly reports: number;

@@ -12,7 +12,7 @@ export type RunSelector =
   | { readonly commit: string }
   | { readonly job: Run['job'] };
 
-export interface RunWindow {
+interface RunWindow {
   /** By start time: from `since`, and before `until`. */
   readonly since?: number;
   readonly until?: number;

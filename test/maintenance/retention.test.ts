@@ -10,7 +10,7 @@ import { ask } from '../../src/questions/index.js';
 import { noticeReport, RecordedPulls } from '../../src/review/pulls/index.js';
 import { DAY } from '../../src/runtime/durations.js';
 import { Conversations, Datasets, jobNamespaces, Jobs, recordObservations } from '../../src/store/index.js';
-import { callisto, callistoJson } from '../support/cli.js';
+import { callisto, callistoJson } from '../support/commands.js';
 import { folder, git, repository } from '../support/repository.js';
 import { databaseIn, dataOfFormat, NOW, rowsOf, valuesOf, workspaceIn } from './support.js';
 
@@ -227,12 +227,12 @@ describe('mirrors', () => {
   });
 });
 
-test('`callisto prune` removes what its dry run counted, and once', () => {
+test('`callisto prune` removes what its dry run counted, and once', async () => {
   const dataDir = dataOfFormat();
   const env = { CALLISTO_DATA_DIR: dataDir, CALLISTO_KEEP_RUNS_DAYS: '60' };
-  const foreseen = callistoJson(dataDir, ['prune', '--dry-run'], env);
+  const foreseen = await callistoJson(dataDir, ['prune', '--dry-run'], env);
   expect(foreseen.rows.runs).toBeGreaterThan(400);
-  expect(callisto(dataDir, ['prune', '--dry-run'], env).stdout).toMatch(/^Would remove:\n {2}1 row of jobs\n/);
-  expect(callistoJson(dataDir, ['prune'], env)).toEqual({ ...foreseen, dryRun: false });
-  expect(callisto(dataDir, ['prune'], env).stdout).toBe('Nothing is old enough to remove.\n');
+  expect((await callisto(dataDir, ['prune', '--dry-run'], env)).stdout).toMatch(/^Would remove:\n {2}1 row of jobs\n/);
+  expect(await callistoJson(dataDir, ['prune'], env)).toEqual({ ...foreseen, dryRun: false });
+  expect((await callisto(dataDir, ['prune'], env)).stdout).toBe('Nothing is old enough to remove.\n');
 });

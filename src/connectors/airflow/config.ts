@@ -1,5 +1,12 @@
 import { z } from 'zod';
-import { blaming, type Environment, optionalText, readVariables, secret, verbatim } from '../../environment/index.js';
+import {
+  crossCheck,
+  type Environment,
+  optionalText,
+  readVariables,
+  secret,
+  verbatim,
+} from '../../environment/index.js';
 import { ConnectorError } from '../connector.js';
 
 type Credentials = { readonly token: string } | { readonly username: string; readonly password: string };
@@ -24,7 +31,7 @@ export const VARIABLES = z
   })
   .refine(
     (given) => given.CALLISTO_AIRFLOW_TOKEN || (given.CALLISTO_AIRFLOW_USERNAME && given.CALLISTO_AIRFLOW_PASSWORD),
-    blaming(
+    crossCheck(
       'CALLISTO_AIRFLOW_TOKEN',
       'Set CALLISTO_AIRFLOW_USERNAME and CALLISTO_AIRFLOW_PASSWORD, or CALLISTO_AIRFLOW_TOKEN.',
     ),

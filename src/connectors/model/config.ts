@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { anySet, blaming, type Environment, optionalText, readVariables, secret } from '../../environment/index.js';
+import { anySet, crossCheck, type Environment, optionalText, readVariables, secret } from '../../environment/index.js';
 import { ConnectorError } from '../connector.js';
 
 export interface ModelConfig {
@@ -31,11 +31,11 @@ export const VARIABLES = z
   })
   .refine(
     (given) => given.CALLISTO_MODEL_PROVIDER !== 'anthropic' || given.CALLISTO_MODEL_API_KEY,
-    blaming('CALLISTO_MODEL_API_KEY', 'Set CALLISTO_MODEL_API_KEY.'),
+    crossCheck('CALLISTO_MODEL_API_KEY', 'Set CALLISTO_MODEL_API_KEY.'),
   )
   .refine(
     (given) => given.CALLISTO_MODEL_PROVIDER !== 'openai-compatible' || given.CALLISTO_MODEL_URL,
-    blaming('CALLISTO_MODEL_URL', BAD_URL),
+    crossCheck('CALLISTO_MODEL_URL', BAD_URL),
   );
 
 export const isSetUp = (env: Environment): boolean => anySet(env, ['CALLISTO_MODEL', 'CALLISTO_MODEL_PROVIDER']);

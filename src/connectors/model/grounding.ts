@@ -13,14 +13,14 @@ const pointsOf = (operation: Operation): string[] =>
 export const hasPlainPoints = (operation: Operation): boolean =>
   pointsOf(operation).every((point) => POINT.test(point));
 
-export interface Outcome {
+export interface ToolOutcome {
   readonly findings: Findings;
   /** False when the findings may repeat something that only the model said. */
   readonly showable: boolean;
 }
 
 /** Runs the operation with a name that the user typed, or else with the estate's own spelling of it. */
-export async function performGrounded(conversation: Conversation, operation: Operation): Promise<Outcome> {
+export async function performGrounded(conversation: Conversation, operation: Operation): Promise<ToolOutcome> {
   const wasTyped = (text: string) => conversation.question.toLowerCase().includes(text.toLowerCase());
   let grounded = operation;
   if ('name' in operation && operation.name !== undefined && !wasTyped(operation.name)) {

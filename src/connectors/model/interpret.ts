@@ -4,7 +4,7 @@ import { Exchange, type ToolCall } from './client.js';
 import type { ModelConfig } from './config.js';
 import type { Conversation } from './conversation.js';
 import { digest, instructions } from './disclosure.js';
-import { hasPlainPoints, type Outcome, performGrounded } from './grounding.js';
+import { hasPlainPoints, type ToolOutcome, performGrounded } from './grounding.js';
 
 const MAX_TURNS = 5;
 const MAX_OPERATIONS = 6;
@@ -17,7 +17,7 @@ function operationOf({ toolName, input }: ToolCall): Operation | undefined {
 }
 
 /** A request for a better name matters only if the model did not go on to find one. */
-function toShow(outcomes: readonly Outcome[]): Findings[] {
+function toShow(outcomes: readonly ToolOutcome[]): Findings[] {
   const main = outcomes.at(-1);
   if (!main?.showable) return [];
   const earlier = outcomes
@@ -29,7 +29,7 @@ function toShow(outcomes: readonly Outcome[]): Findings[] {
 /** Throws a `ConnectorError` when the model fails or outruns a budget. */
 export async function interpret(config: ModelConfig, conversation: Conversation): Promise<Findings[]> {
   const exchange = new Exchange(config, instructions(conversation), conversation.question);
-  const outcomes = new Map<string, Outcome>();
+  const outcomes = new Map<string, ToolOutcome>();
 
   async function resultOf(call: ToolCall): Promise<object> {
     const operation = operationOf(call);

@@ -1,6 +1,6 @@
 /** What is kept of a run. Merging is commutative, associative and idempotent, so order and retries do not matter. */
 import type { Dataset, Run } from '../../runtime/index.js';
-import type { Statement } from './statement.js';
+import type { EventStatement } from './statement.js';
 
 /** The value of a facet, and when it was given. The latest replaces the others whole. */
 export interface Stamped<T> {
@@ -36,11 +36,11 @@ export type DatasetFacts = Facets<{
   columnsRead: readonly string[];
 }>;
 
-export type RunFacets = Facets<{
+type RunFacets = Facets<{
   job: Run['job'];
   end: 'success' | 'failed';
   parent: string;
-  statement: Statement;
+  statement: EventStatement;
   commit: string;
   attempts: number;
   dbt: true;
@@ -50,7 +50,7 @@ export type RunFacets = Facets<{
   owners: readonly string[];
 }>;
 
-export interface RunFacts {
+export interface EventRun {
   readonly id: string;
   /** From a job event, which says what a job does and not that it ran. */
   readonly declared: boolean;
@@ -85,7 +85,7 @@ function later(a: Stamped<unknown>, b: Stamped<unknown>): Stamped<unknown> {
 
 const mergeFacets = <T extends Facets<Record<string, unknown>>>(a: T, b: T): T => union(a, b, later) as T;
 
-export function mergeFacts(a: RunFacts, b: RunFacts): RunFacts {
+export function mergeFacts(a: EventRun, b: EventRun): EventRun {
   const starts = [a.start, b.start].filter((start) => start !== undefined);
   return {
     id: a.id,

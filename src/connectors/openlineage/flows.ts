@@ -1,7 +1,7 @@
 /** What a merged run reads, by the best evidence that it has: its column facets, its SQL, or its inputs alone. */
 import type { Evidence } from '../../estate/index.js';
 import { type Flow, relationDataset, type Use, warehouseOf } from '../../runtime/index.js';
-import { type ColumnLink, type DatasetFacts, type RunFacts, valueOf } from './facts.js';
+import { type ColumnLink, type DatasetFacts, type EventRun, valueOf } from './facts.js';
 import { isNamed } from './statement.js';
 
 type Link = ColumnLink & { readonly evidence: Evidence };
@@ -9,9 +9,9 @@ type Link = ColumnLink & { readonly evidence: Evidence };
 /** Past this many pairs of an untraced column and a source, each source may simply feed anything. */
 const MAX_GUESSES = 10_000;
 
-export const evidenceOf = ({ declared }: RunFacts): Evidence => (declared ? 'declared' : 'observed');
+export const evidenceOf = ({ declared }: EventRun): Evidence => (declared ? 'declared' : 'observed');
 
-function parsedLinks({ facets, inputs, outputs }: RunFacts): Link[] {
+function parsedLinks({ facets, inputs, outputs }: EventRun): Link[] {
   const keys = Object.keys(inputs);
   const warehouse = [...keys, ...Object.keys(outputs)].map(warehouseOf).find(Boolean);
   return (valueOf(facets.statement)?.reads ?? []).flatMap(({ table, guessed, ...columns }) => {
@@ -24,13 +24,13 @@ function parsedLinks({ facets, inputs, outputs }: RunFacts): Link[] {
 }
 
 /** An input that no link accounts for may feed anything. */
-function withOtherInputs(links: readonly Link[], facts: RunFacts): Link[] {
+function withOtherInputs(links: readonly Link[], facts: EventRun): Link[] {
   const linked = new Set(links.map(({ from }) => from));
   const others = Object.keys(facts.inputs).filter((key) => !linked.has(key));
   return [...links, ...others.map((from) => ({ from, evidence: evidenceOf(facts) }))];
 }
 
-function linksInto(output: DatasetFacts, facts: RunFacts): Link[] {
+function linksInto(output: DatasetFacts, facts: EventRun): Link[] {
   const lineage = valueOf(output.lineage);
   // One statement writes one table, and nothing says which of several it is.
   if (!lineage) return Object.keys(facts.outputs).length === 1 ? parsedLinks(facts) : [];
@@ -45,7 +45,7 @@ function linksInto(output: DatasetFacts, facts: RunFacts): Link[] {
   ];
 }
 
-export function flowsOf(facts: RunFacts, job: string): Omit<Flow, 'at'>[] {
+export function flowsOf(facts: EventRun, job: string): Omit<Flow, 'at'>[] {
   return Object.entries(facts.outputs).flatMap(([to, output]) =>
     withOtherInputs(linksInto(output, facts), facts)
       .filter(({ from, fromColumn, toColumn }) => from !== to || fromColumn !== toColumn)
@@ -53,7 +53,7 @@ export function flowsOf(facts: RunFacts, job: string): Omit<Flow, 'at'>[] {
   );
 }
 
-export function columnsRead(facts: RunFacts): Pick<Use, 'dataset' | 'column'>[] {
+export function columnsRead(facts: EventRun): Pick<Use, 'dataset' | 'column'>[] {
   const stated = Object.entries(facts.inputs).flatMap(([from, input]) =>
     (valueOf(input.columnsRead) ?? []).map((fromColumn): Link => ({ from, fromColumn, evidence: 'declared' })),
   );

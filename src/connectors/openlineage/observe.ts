@@ -1,10 +1,10 @@
 /** Turns a run's merged facts into observations. */
 import type { MergedRun, Reader, Run, Sighting } from '../../runtime/index.js';
-import { type RunFacts, valueOf } from './facts.js';
+import { type EventRun, valueOf } from './facts.js';
 import { columnsRead, evidenceOf, flowsOf } from './flows.js';
 import { dbtNode, isDbtStatement } from './names.js';
 
-function nodeOf({ facets, outputs }: RunFacts, job: Run['job']): string | undefined {
+function nodeOf({ facets, outputs }: EventRun, job: Run['job']): string | undefined {
   const [first, second] = job.name.toLowerCase().split('.');
   const looksLikeDbt =
     valueOf(facets.dbt) ??
@@ -12,7 +12,7 @@ function nodeOf({ facets, outputs }: RunFacts, job: Run['job']): string | undefi
   return looksLikeDbt ? dbtNode(job.name, valueOf(facets.jobType)?.jobType) : undefined;
 }
 
-function runsOf(facts: RunFacts, job: Run['job'], delegated: ReadonlySet<string>): Run[] {
+function runsOf(facts: EventRun, job: Run['job'], delegated: ReadonlySet<string>): Run[] {
   if (facts.declared || isDbtStatement(job.name)) return [];
   const { facets, start } = facts;
   const endedAt = facets.end && Math.floor(facets.end.at);
@@ -50,7 +50,7 @@ function runsOf(facts: RunFacts, job: Run['job'], delegated: ReadonlySet<string>
   }));
 }
 
-function readerOf(facts: RunFacts, job: Run['job']): Reader {
+function readerOf(facts: EventRun, job: Run['job']): Reader {
   const { integration = '', jobType = 'job' } = valueOf(facts.facets.jobType) ?? {};
   const kind = `${integration} ${jobType}`.trim().replaceAll('_', ' ').toLowerCase();
   const stated = valueOf(facts.facets.reader);
@@ -65,7 +65,7 @@ function readerOf(facts: RunFacts, job: Run['job']): Reader {
 }
 
 /** A run that is unfinished, or failed, may only not have named its outputs. dbt's tests are known from git. */
-function readingOf(facts: RunFacts, job: Run['job']): MergedRun['reading'] {
+function readingOf(facts: EventRun, job: Run['job']): MergedRun['reading'] {
   const { facets, inputs, outputs, declared } = facts;
   const isDone = declared || valueOf(facets.end) === 'success';
   const onlyReads = Object.keys(inputs).length > 0 && Object.keys(outputs).length === 0;
@@ -74,18 +74,18 @@ function readingOf(facts: RunFacts, job: Run['job']): MergedRun['reading'] {
 }
 
 /** A job's owners own what it writes. Counting their time in seconds lets a dataset's own owners always prevail. */
-function ownedOutputs({ facets: { owners }, outputs }: RunFacts): Sighting[] {
+function ownedOutputs({ facets: { owners }, outputs }: EventRun): Sighting[] {
   if (!owners) return [];
   return Object.values(outputs)
     .flatMap(({ dataset }) => valueOf(dataset) ?? [])
     .map((dataset) => ({ dataset, origin: 'openlineage', at: owners.at / 1000, owners: owners.value ?? [] }));
 }
 
-export const namesDatasets = ({ inputs, outputs }: RunFacts): boolean =>
+export const namesDatasets = ({ inputs, outputs }: EventRun): boolean =>
   Object.keys(inputs).length + Object.keys(outputs).length > 0;
 
 /** What its `children` write is theirs, and is not counted again. They matter only when it `namesDatasets`. */
-export function observeRun(facts: RunFacts, children: readonly RunFacts[]): MergedRun<RunFacts> {
+export function observeRun(facts: EventRun, children: readonly EventRun[]): MergedRun<EventRun> {
   const job = valueOf(facts.facets.job);
   if (!job) throw new Error(`Run ${facts.id} has no job`);
   const workers = children.filter(({ facets }) => !isDbtStatement(valueOf(facets.job)?.name ?? ''));

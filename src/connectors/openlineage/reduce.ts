@@ -1,15 +1,15 @@
 /** One event in; out come what it says of datasets, and what it adds to its run. */
 import { datasetOf, type Sighting, warehouseOf } from '../../runtime/index.js';
 import { EVENT_TYPES, type EventDataset, type InputField, type LineageEvent } from './event.js';
-import { type ColumnLineage, type DatasetFacts, mergeFacts, type RunFacts, type Size, type Stamped } from './facts.js';
+import { type ColumnLineage, type DatasetFacts, mergeFacts, type EventRun, type Size, type Stamped } from './facts.js';
 import { datasetNamed, ownerNames, withoutAddress } from './names.js';
-import { isNamed, type Statement, statementOf } from './statement.js';
+import { isNamed, type EventStatement, statementOf } from './statement.js';
 
 export interface ReducedEvent {
   readonly at: number;
   readonly sightings: readonly Sighting[];
   /** Absent for a dataset event. */
-  readonly facts?: RunFacts;
+  readonly facts?: EventRun;
 }
 
 const ENDINGS: Readonly<Record<string, 'success' | 'failed'>> = {
@@ -86,7 +86,7 @@ function lineageOf(output: EventDataset): ColumnLineage | null | undefined {
 }
 
 /** Tables that the SQL names in full and the event leaves out are in the same warehouse as the others. */
-function tablesOnlyInSql(statement: Statement | null | undefined, seen: readonly Sighting[]): Sighting[] {
+function tablesOnlyInSql(statement: EventStatement | null | undefined, seen: readonly Sighting[]): Sighting[] {
   const sibling = seen.find(({ dataset }) => warehouseOf(dataset.namespace));
   if (!sibling) return [];
   return [...new Set(statement?.reads?.map(({ table }) => table))]
@@ -123,7 +123,7 @@ export function reduceEvent(event: LineageEvent): ReducedEvent {
   const statement = sql && statementOf(sql, seen);
   const name = withoutAddress(job.name);
   const [readerName, url] = [callisto?.name, callisto?.url];
-  const facts: RunFacts = {
+  const facts: EventRun = {
     id: run ? run.runId : JSON.stringify([job.namespace, name, at]),
     declared: !run,
     first: at,

@@ -7,7 +7,7 @@ import { type InnerQuery, OPEN, outline, type ParsedRead, readsOf } from '../sta
 const MAX_KEYED = 256 * 1024;
 const MAX_PARSED = 64 * 1024;
 
-export interface Statement {
+export interface EventStatement {
   readonly key?: string;
   /** Absent when the SQL could not be followed. Tables are as it names them, in lower case. */
   readonly reads?: readonly ParsedRead[];
@@ -36,7 +36,7 @@ function readsWith(query: InnerQuery, known: readonly Sighting[]): ParsedRead[] 
 export function statementOf(
   { query: sql, dialect: stated }: { readonly query: string; readonly dialect?: string },
   datasets: readonly Sighting[],
-): Statement {
+): EventStatement {
   if (sql.length > MAX_KEYED) return {};
   const dialect = dialectOf(stated, datasets);
   const query = sql.length > MAX_PARSED ? undefined : outline(sql, dialect).query;

@@ -1,28 +1,28 @@
 import { type Dataset, tableName } from '../../runtime/index.js';
 import { type Outline, outline } from '../statement/index.js';
 import { resolveTable, tableNamed } from './names.js';
-import type { Statement } from './rows.js';
+import type { StatementRow } from './rows.js';
 
 /** The statements that make one run: a CREATE, and for an incremental model the DML that applies it. */
-export interface Build {
-  readonly create: Statement;
+export interface TableBuild {
+  readonly create: StatementRow;
   readonly outline: Outline;
   readonly node?: string;
   /** dbt's temporary relation, when the build is incremental. */
   readonly staging?: Dataset;
   target: Dataset;
-  readonly statements: Statement[];
+  readonly statements: StatementRow[];
   finished: boolean;
 }
 
 const STAGING_SUFFIX = /__dbt_tmp\w*$/i;
 
-export const succeeded = ({ execution_status }: Statement): boolean => execution_status.toLowerCase() === 'success';
+export const succeeded = ({ execution_status }: StatementRow): boolean => execution_status.toLowerCase() === 'success';
 
-const nodeOf = ({ query_text }: Statement): string | undefined =>
+const nodeOf = ({ query_text }: StatementRow): string | undefined =>
   /"app": ?"dbt"[^\n]*"node_id": ?"([\w.-]+)"[^\n]*\*\/[\s;]*$/.exec(query_text.slice(-4000))?.[1];
 
-function begin(create: Statement, shape: Outline, written: Dataset): Build | undefined {
+function begin(create: StatementRow, shape: Outline, written: Dataset): TableBuild | undefined {
   const node = nodeOf(create);
   if (node && !/^(model|snapshot)\./.test(node)) return undefined;
   const build = { create, outline: shape, node, statements: [create] };
@@ -35,14 +35,15 @@ function begin(create: Statement, shape: Outline, written: Dataset): Build | und
 }
 
 /** A hook's CREATE carries its model's comment too. It shows by its name, where the model has its own. */
-function withoutHooks(builds: readonly Build[]): Build[] {
-  const isOwn = ({ node, target }: Build): boolean => node !== undefined && tableName(node) === tableName(target.name);
+function withoutHooks(builds: readonly TableBuild[]): TableBuild[] {
+  const isOwn = ({ node, target }: TableBuild): boolean =>
+    node !== undefined && tableName(node) === tableName(target.name);
   const named = new Set(builds.filter(isOwn).map(({ node }) => node));
   return builds.filter((build) => isOwn(build) || !named.has(build.node));
 }
 
-function buildsOfSession(statements: readonly Statement[]): Build[] {
-  const builds: Build[] = [];
+function buildsOfSession(statements: readonly StatementRow[]): TableBuild[] {
+  const builds: TableBuild[] = [];
   for (const statement of statements) {
     const shape = outline(statement.query_text, 'snowflake');
     const written = shape.target && resolveTable(shape.target, statement);
@@ -64,11 +65,11 @@ function buildsOfSession(statements: readonly Statement[]): Build[] {
   return withoutHooks(builds);
 }
 
-export function buildsOf(statements: readonly Statement[]): Build[] {
-  const sessions = new Map<string, Map<string, Statement>>();
+export function buildsOf(statements: readonly StatementRow[]): TableBuild[] {
+  const sessions = new Map<string, Map<string, StatementRow>>();
   // Snowflake lists some queries twice.
   for (const statement of statements.toSorted((a, b) => a.start_time - b.start_time)) {
-    const session = sessions.get(statement.session_id) ?? new Map<string, Statement>();
+    const session = sessions.get(statement.session_id) ?? new Map<string, StatementRow>();
     sessions.set(statement.session_id, session.set(statement.query_id, statement));
   }
   return [...sessions.values()].flatMap((session) => buildsOfSession([...session.values()]));

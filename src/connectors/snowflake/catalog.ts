@@ -1,7 +1,7 @@
 import type { Dataset, Flow, Observations, SchemaColumn, Sighting } from '../../runtime/index.js';
 import { outline } from '../statement/index.js';
 import { Collector } from './collector.js';
-import { type Catalog, linksOf } from './lineage.js';
+import { type KnownColumns, linksOf } from './lineage.js';
 import { columnNamed, tableNamed } from './names.js';
 import { COLUMN, DEPENDENCY, TABLE_COLUMN, VIEW } from './rows.js';
 
@@ -29,7 +29,7 @@ export function observeTables(rows: readonly unknown[]): Observations {
 
 /** What views select from: rows of OBJECT_DEPENDENCIES, and of COLUMNS for the relations that they reference. */
 export class ViewSources {
-  readonly catalog: Catalog;
+  readonly catalog: KnownColumns;
   readonly dependencies: readonly { readonly from: Dataset; readonly to: Dataset }[];
 
   constructor(dependencies: readonly unknown[] = [], columns: readonly unknown[] = []) {

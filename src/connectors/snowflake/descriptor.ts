@@ -16,8 +16,8 @@ export const snowflake: Descriptor<{ readonly snowflake: { readonly readers: rea
     const readers = new Readers(settings.snowflake.readers);
     return async () => {
       const { feedsOf } = await import('./feeds.js');
-      const { Session } = await import('./session.js');
-      const session = new Session(config);
+      const { SnowflakeSession } = await import('./session.js');
+      const session = new SnowflakeSession(config);
       return { feeds: feedsOf({ session, readers, historyDays: config.historyDays }), close: () => session.close() };
     };
   },

@@ -4,14 +4,14 @@ import { examine, type Finding, type Outcome, outcome } from '../finding.js';
 import { readConfig } from './config.js';
 import { MissingViewError } from './errors.js';
 import * as queries from './queries.js';
-import { Session } from './session.js';
+import { SnowflakeSession } from './session.js';
 
 const SEE = 'See docs/connectors.md.';
 const GRANT = 'Run the grants that `callisto setup snowflake` prints, as ACCOUNTADMIN.';
 const FROM_TEXT = 'Readers are then found from the text of their queries.';
 
 interface Probe {
-  readonly query: queries.Query;
+  readonly query: queries.ViewQuery;
   /** What a sync does without it. Absent, a feed fails. */
   readonly without?: string;
   /** The finding when it has no rows, where that matters. */
@@ -36,7 +36,11 @@ function probes(now: number): Probe[] {
   ];
 }
 
-async function tryView(session: Session, { query, without, ifEmpty }: Probe, signal: AbortSignal): Promise<Outcome> {
+async function tryView(
+  session: SnowflakeSession,
+  { query, without, ifEmpty }: Probe,
+  signal: AbortSignal,
+): Promise<Outcome> {
   try {
     const rows = await session.all({ ...query, sql: `select 1 as found from (${query.sql}) limit 1` }, signal);
     return (rows.length === 0 && ifEmpty) || outcome.ok('It can be read.');
@@ -48,12 +52,12 @@ async function tryView(session: Session, { query, without, ifEmpty }: Probe, sig
 }
 
 export async function checkSnowflake(env: Environment): Promise<Finding[]> {
-  let session: Session | undefined;
+  let session: SnowflakeSession | undefined;
   const login = await examine('Snowflake', SEE, async (signal) => {
     const config = readConfig(env);
     if (!config)
       return outcome.notSetUp('It adds costs, and who reads each column.', 'Run `callisto setup snowflake`.');
-    session = new Session(config);
+    session = new SnowflakeSession(config);
     await session.all({ view: 'a constant', roles: [], sql: 'select 1 as found' }, signal);
     return outcome.ok(`Logged in to ${config.connection.account}.`);
   });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { ConnectorError } from '../connector.js';
-import type { Query } from './queries.js';
+import type { ViewQuery } from './queries.js';
 
 /** The view is not granted, or does not exist in this account: Snowflake does not say which. */
 export class MissingViewError extends ConnectorError {}
@@ -17,7 +17,7 @@ const NO_WAREHOUSE = 606;
 const NETWORK = 401001;
 
 /** Snowflake's own message is left out, as it may quote a user's name. */
-export function explain(error: unknown, query?: Query): ConnectorError {
+export function explain(error: unknown, query?: ViewQuery): ConnectorError {
   if (error instanceof ConnectorError) return error;
   const { code, response } = DRIVER_ERROR.parse(error);
   const status = response?.statusCode;
@@ -28,7 +28,7 @@ export function explain(error: unknown, query?: Query): ConnectorError {
   return new ConnectorError(describe(code, status, query));
 }
 
-function describe(code: number, status: number | undefined, query: Query | undefined): string {
+function describe(code: number, status: number | undefined, query: ViewQuery | undefined): string {
   if (status === 429)
     return 'Snowflake is limiting requests. The next sync tries again; if it persists, sync less often.';
   if (code === NETWORK || (status ?? 0) >= 404)

@@ -8,7 +8,7 @@ import { MissingViewError } from './errors.js';
 import * as queries from './queries.js';
 import type { Readers } from './readers.js';
 import { LateFigures, observeRuns } from './runs.js';
-import type { Row, Session } from './session.js';
+import type { Row, SnowflakeSession } from './session.js';
 
 /** How far before its watermark each feed reads again: more than the lag of the slowest view that it uses. */
 const OVERLAP = { runs: 12 * HOUR, readers: 4 * HOUR, tables: 3 * HOUR };
@@ -18,19 +18,19 @@ const SCANS_SETTLED = 6 * HOUR;
 /** A view that is being replaced may be missing from the listing for this long. */
 const VIEWS_LAG = 3 * HOUR;
 
-export interface Source {
-  readonly session: Session;
+export interface FeedSource {
+  readonly session: SnowflakeSession;
   readonly readers: Readers;
   readonly historyDays: number;
 }
 
 /** At least one, so that a missing grant always shows. */
-function* days(from: number, to: number): Generator<queries.Span> {
+function* days(from: number, to: number): Generator<queries.TimeRange> {
   do yield { from, to: Math.min((from += DAY), to) };
   while (from < to);
 }
 
-const startOf = ({ historyDays }: Source, { watermark, now }: SyncWindow, overlap: number): number =>
+const startOf = ({ historyDays }: FeedSource, { watermark, now }: SyncWindow, overlap: number): number =>
   watermark === undefined ? now - historyDays * DAY : Math.min(watermark, now) - overlap;
 
 function noRowsIfMissing(error: unknown): Row[] {
@@ -39,8 +39,8 @@ function noRowsIfMissing(error: unknown): Row[] {
 }
 
 async function runsIn(
-  session: Session,
-  span: queries.Span,
+  session: SnowflakeSession,
+  span: queries.TimeRange,
   scans: readonly Row[],
   signal: AbortSignal,
 ): Promise<Batch> {
@@ -56,7 +56,7 @@ async function runsIn(
 }
 
 /** Recording a run replaces it, so this reads every figure that it may, and does without those not granted. */
-async function* queryHistory(source: Source, window: SyncWindow): AsyncGenerator<Batch> {
+async function* queryHistory(source: FeedSource, window: SyncWindow): AsyncGenerator<Batch> {
   const { session } = source;
   for (const span of days(startOf(source, window, OVERLAP.runs), window.now)) {
     const scans = await session.all(queries.scans(span), window.signal).catch(noRowsIfMissing);
@@ -65,7 +65,7 @@ async function* queryHistory(source: Source, window: SyncWindow): AsyncGenerator
 }
 
 /** Shows when the pruning view is not granted, and fills in the older runs once it is. */
-async function* recordsRead(source: Source, window: SyncWindow): AsyncGenerator<Batch> {
+async function* recordsRead(source: FeedSource, window: SyncWindow): AsyncGenerator<Batch> {
   const { session } = source;
   for (const span of days(startOf(source, window, 0), window.now - SCANS_SETTLED)) {
     const scans = await session.all(queries.scans(span), window.signal);
@@ -74,13 +74,13 @@ async function* recordsRead(source: Source, window: SyncWindow): AsyncGenerator<
 }
 
 /** A day is always counted whole, so reading it again cannot count a query twice. */
-async function* readers(source: Source, window: SyncWindow): AsyncGenerator<Batch> {
+async function* readers(source: FeedSource, window: SyncWindow): AsyncGenerator<Batch> {
   const { session } = source;
   const { now, signal } = window;
   // Below Enterprise Edition the view is absent or empty.
   const sample = await session.all(queries.anyAccess({ from: now - 7 * DAY, to: now }), signal).catch(noRowsIfMissing);
   const steps: readonly (readonly [
-    (day: queries.Span) => queries.Query,
+    (day: queries.TimeRange) => queries.ViewQuery,
     (rows: Row[], readers: Readers) => Observations,
   ])[] =
     sample.length > 0
@@ -97,7 +97,7 @@ async function* readers(source: Source, window: SyncWindow): AsyncGenerator<Batc
   }
 }
 
-async function* tables({ session }: Source, { watermark, now, signal }: SyncWindow): AsyncGenerator<Batch> {
+async function* tables({ session }: FeedSource, { watermark, now, signal }: SyncWindow): AsyncGenerator<Batch> {
   const since = watermark === undefined ? 0 : watermark - OVERLAP.tables;
   for await (const page of session.pages(queries.tables(since), signal, 'table_id')) {
     const observations = observeTables(page);
@@ -107,7 +107,7 @@ async function* tables({ session }: Source, { watermark, now, signal }: SyncWind
 }
 
 /** Read whole each time: a view's columns change with those of its parents. */
-async function* views({ session }: Source, { now, signal }: SyncWindow): AsyncGenerator<Batch> {
+async function* views({ session }: FeedSource, { now, signal }: SyncWindow): AsyncGenerator<Batch> {
   const sources = new ViewSources(
     await session.all(queries.DEPENDENCIES, signal),
     await session.all(queries.REFERENCED_COLUMNS, signal),
@@ -120,5 +120,5 @@ async function* views({ session }: Source, { now, signal }: SyncWindow): AsyncGe
 
 const FEEDS = { 'query-history': queryHistory, 'records-read': recordsRead, readers, tables, views };
 
-export const feedsOf = (source: Source): Feed[] =>
+export const feedsOf = (source: FeedSource): Feed[] =>
   Object.entries(FEEDS).map(([name, read]) => ({ name: `snowflake/${name}`, read: (window) => read(source, window) }));

@@ -1,19 +1,23 @@
 import type { Dataset } from '../../runtime/index.js';
 import { OPEN, type Outline, readsOf } from '../statement/index.js';
-import { columnNamed, type Place, resolveTable } from './names.js';
+import { columnNamed, type DefaultSchema, resolveTable } from './names.js';
 
 /** Something that a statement reads, and the column that it feeds. Columns are absent as they are in a `Flow`. */
-export interface Link {
+export interface ColumnLink {
   readonly from: Dataset;
   readonly fromColumn?: string;
   readonly toColumn?: string;
 }
 
 /** Each table's column names as Snowflake stores them, by dataset key. */
-export type Catalog = ReadonlyMap<string, readonly string[]>;
+export type KnownColumns = ReadonlyMap<string, readonly string[]>;
 
 /** `complete` is false when only the tables could be told, and perhaps not all of them. */
-export function linksOf(statement: Outline, place: Place, catalog?: Catalog): { links: Link[]; complete: boolean } {
+export function linksOf(
+  statement: Outline,
+  place: DefaultSchema,
+  catalog?: KnownColumns,
+): { links: ColumnLink[]; complete: boolean } {
   const tables = new Map<string, Dataset>();
   const reads =
     statement.query &&
@@ -27,7 +31,7 @@ export function linksOf(statement: Outline, place: Place, catalog?: Catalog): { 
     return { links: [...tables.values(), ...named].map((from) => ({ from })), complete: false };
   }
 
-  const links = reads.flatMap(({ table, fromColumn, toColumn }): Link[] => {
+  const links = reads.flatMap(({ table, fromColumn, toColumn }): ColumnLink[] => {
     const from = tables.get(table);
     if (!from) return [];
     return [{ from, fromColumn: fromColumn && columnNamed(fromColumn), toColumn: toColumn && columnNamed(toColumn) }];

@@ -4,7 +4,7 @@ import type { NamePart } from '../../sql/index.js';
 export const NAMESPACE = 'snowflake://';
 
 /** Where a statement's unqualified names are looked up. */
-export interface Place {
+export interface DefaultSchema {
   readonly database_name?: string;
   readonly schema_name?: string;
 }
@@ -19,7 +19,7 @@ export const tableNamed = (...parts: readonly string[]): Dataset =>
 export const columnNamed = (name: string): string => withoutEmail(name).toLowerCase();
 
 /** Undefined when the session had no database or schema to complete the name with. */
-export function resolveTable(name: readonly NamePart[], place: Place): Dataset | undefined {
+export function resolveTable(name: readonly NamePart[], place: DefaultSchema): Dataset | undefined {
   const [table, schema = place.schema_name, database = place.database_name] = name
     .map(({ text, quoted }) => (quoted ? text : text.toUpperCase()))
     .reverse();

@@ -28,7 +28,7 @@ export const STATEMENT = z.object({
   rows_updated: number,
   rows_deleted: number,
 });
-export type Statement = z.output<typeof STATEMENT>;
+export type StatementRow = z.output<typeof STATEMENT>;
 
 /** QUERY_ATTRIBUTION_HISTORY. */
 export const CREDIT = z.object({ query_id: z.string(), credits_attributed_compute: number });
@@ -44,7 +44,7 @@ export const SCAN = z.object({
   num_queries: z.number(),
   rows_scanned: number,
 });
-export type Scan = z.output<typeof SCAN>;
+export type ScanRow = z.output<typeof SCAN>;
 
 const relation = { table_catalog: z.string(), table_schema: z.string(), table_name: z.string() };
 

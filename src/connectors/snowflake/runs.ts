@@ -1,13 +1,13 @@
 import { HOUR } from '../../runtime/durations.js';
 import type { Dataset, Metrics, Observations, Run } from '../../runtime/index.js';
 import { statementKey } from '../../sql/index.js';
-import { type Build, buildsOf, succeeded } from './builds.js';
+import { type TableBuild, buildsOf, succeeded } from './builds.js';
 import { Collector } from './collector.js';
 import { linksOf } from './lineage.js';
 import { NAMESPACE, tableNamed } from './names.js';
-import { CREDIT, SCAN, type Scan, STATEMENT, type Statement } from './rows.js';
+import { CREDIT, SCAN, type ScanRow, STATEMENT, type StatementRow } from './rows.js';
 
-const scanKey = (time: number, { query_hash, warehouse_name }: Scan | Statement): string =>
+const scanKey = (time: number, { query_hash, warehouse_name }: ScanRow | StatementRow): string =>
   JSON.stringify([Math.floor(time / HOUR), query_hash, warehouse_name]);
 
 function total(values: readonly (number | undefined)[]): number | undefined {
@@ -18,7 +18,7 @@ function total(values: readonly (number | undefined)[]): number | undefined {
 /** What Snowflake reports hours after a query: rows of QUERY_ATTRIBUTION_HISTORY and TABLE_QUERY_PRUNING_HISTORY. */
 export class LateFigures {
   private readonly credits = new Map<string, number | undefined>();
-  private readonly scans = new Map<string, Scan[]>();
+  private readonly scans = new Map<string, ScanRow[]>();
 
   constructor(credits: readonly unknown[] = [], scans: readonly unknown[] = []) {
     for (const row of CREDIT.array().parse(credits)) this.credits.set(row.query_id, row.credits_attributed_compute);
@@ -28,17 +28,17 @@ export class LateFigures {
     }
   }
 
-  creditsOf({ query_id }: Statement): number | undefined {
+  creditsOf({ query_id }: StatementRow): number | undefined {
     return this.credits.get(query_id);
   }
 
-  scansOf(statement: Statement): readonly Scan[] {
+  scansOf(statement: StatementRow): readonly ScanRow[] {
     return (statement.query_hash && this.scans.get(scanKey(statement.end_time, statement))) || [];
   }
 }
 
-function inputsOf(build: Build, late: LateFigures): { dataset: Dataset; rows?: number }[] {
-  const inputs = new Map<string, { dataset: Dataset; scans: Scan[] }>();
+function inputsOf(build: TableBuild, late: LateFigures): { dataset: Dataset; rows?: number }[] {
+  const inputs = new Map<string, { dataset: Dataset; scans: ScanRow[] }>();
   for (const { from } of linksOf(build.outline, build.create).links) inputs.set(from.key, { dataset: from, scans: [] });
   for (const scan of build.statements.flatMap((statement) => late.scansOf(statement))) {
     if (!scan.database_name || !scan.schema_name || !scan.table_name) continue;
@@ -55,7 +55,7 @@ function inputsOf(build: Build, late: LateFigures): { dataset: Dataset; rows?: n
   }));
 }
 
-function metricsOf({ statements, outline, staging }: Build, last: Statement, late: LateFigures): Metrics {
+function metricsOf({ statements, outline, staging }: TableBuild, last: StatementRow, late: LateFigures): Metrics {
   const duration = total(statements.map((each) => each.execution_time));
   // Creating a view reads and writes nothing, which is not the cost of its query.
   if (!staging && outline.modifiers.includes('view')) return { duration };

@@ -3,7 +3,7 @@ import { setImmediate, setTimeout } from 'node:timers/promises';
 import type { SnowflakeConfig } from './config.js';
 import { type Connection, loadDriver, type RowStatement } from './driver.js';
 import { explain } from './errors.js';
-import type { Query } from './queries.js';
+import type { ViewQuery } from './queries.js';
 
 export type Row = Readonly<Record<string, unknown>>;
 
@@ -33,13 +33,13 @@ function execute(connection: Connection, sqlText: string, signal: AbortSignal): 
 }
 
 /** One login, made by the first query and shared by every feed. */
-export class Session {
+export class SnowflakeSession {
   private connecting?: Promise<Connection>;
 
   constructor(private readonly config: SnowflakeConfig) {}
 
   /** Streams a result. Neighbours with the same value in the column `together` stay on one page. */
-  async *pages(query: Query, signal: AbortSignal, together?: string): AsyncGenerator<Row[]> {
+  async *pages(query: ViewQuery, signal: AbortSignal, together?: string): AsyncGenerator<Row[]> {
     const connection = await (this.connecting ??= this.connect());
     let page: Row[] = [];
     try {
@@ -60,7 +60,7 @@ export class Session {
     if (page.length > 0) yield page;
   }
 
-  async all(query: Query, signal: AbortSignal): Promise<Row[]> {
+  async all(query: ViewQuery, signal: AbortSignal): Promise<Row[]> {
     const pages: Row[][] = [];
     for await (const page of this.pages(query, signal)) pages.push(page);
     return pages.flat();

@@ -5,7 +5,7 @@ import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
 import { readConfig } from '../../../src/connectors/snowflake/config.js';
 import { snowflake as descriptor } from '../../../src/connectors/snowflake/descriptor.js';
 import { observeViews } from '../../../src/connectors/snowflake/index.js';
-import { Session } from '../../../src/connectors/snowflake/session.js';
+import { SnowflakeSession } from '../../../src/connectors/snowflake/session.js';
 import { syncOnce } from '../../../src/ingest/sync.js';
 import { statementKey } from '../../../src/sql/index.js';
 import { Datasets, findRuns, openStore, recordObservations } from '../../../src/store/index.js';
@@ -460,7 +460,7 @@ describe('the connection', () => {
   });
 
   test('the double refuses a write', async () => {
-    const session = new Session(readConfig(snowflake.env));
+    const session = new SnowflakeSession(readConfig(snowflake.env));
     const write = { view: 'VIEWS', roles: [], sql: 'delete from snowflake.account_usage.views' };
     await expect(session.all(write, new AbortController().signal)).rejects.toThrow('error 1003');
     expect(snowflake.refused.splice(0)).toEqual(['Error: Not a read']);
