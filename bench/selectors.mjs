@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { Workspace } from '../dist/dbt/cache/workspace.js';
+import { CachedTree } from '../dist/dbt/cache/workspace.js';
 import { compileRevision } from '../dist/dbt/index.js';
 import { readSelectors } from '../dist/dbt/selection/selectors.js';
 import { isBuilt, isEphemeral } from '../dist/estate/index.js';
@@ -174,7 +174,7 @@ async function checksOf(files, random, counts) {
       refreshed.map(({ id }) => id),
     );
   }
-  const { selectors, problems } = await readSelectors(new Workspace(tree), outline);
+  const { selectors, problems } = await readSelectors(new CachedTree(tree), outline);
   if (problems.length > 0) checks.push({ selections: [], judge: () => problems.map(({ message }) => message) });
   for (const { name, selects, unevaluated } of selectors) {
     counts[unevaluated ? 'unevaluated' : 'selectors']++;

@@ -4,7 +4,7 @@ import { buildOperations } from './assets/operations.js';
 import { type Results, Reuse } from './assets/reuse.js';
 import { Warehouse } from './assets/warehouse.js';
 import { digestOf } from './cache/digest.js';
-import { Workspace } from './cache/workspace.js';
+import { CachedTree } from './cache/workspace.js';
 import { ExpressionColumns } from './consumers/expressions.js';
 import { withTestsRendered } from './consumers/rendered-tests.js';
 import { unitTests } from './consumers/unit-tests.js';
@@ -100,7 +100,7 @@ export async function compileRevision(
   const edited = earlier?.settingsDigest === settingsDigest ? editedTemplates(earlier, tree) : undefined;
   if (earlier && edited?.size === 0) return earlier;
 
-  const workspace = new Workspace(tree, hooks, settings.abandoned);
+  const workspace = new CachedTree(tree, hooks, settings.abandoned);
   const renderer = new Renderer(workspace);
   const revised = earlier && edited && (await reviseOutline(earlier.outline, renderer, edited));
   const outline = revised ?? (await readOutline(renderer, settings));

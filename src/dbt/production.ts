@@ -1,7 +1,7 @@
 /** What production has, or does, that decides how a change turns out. */
 import type { Asset, Estate, Location, Production } from '../estate/index.js';
 import { migrationsIn, onStoredTable, storedTables } from './assets/next-run.js';
-import { Workspace } from './cache/workspace.js';
+import { CachedTree } from './cache/workspace.js';
 import { buildEstate, type Compilation, compileRevision } from './compile.js';
 import type { CompileHooks, CompileSettings, FileTree } from './inputs.js';
 import { Renderer } from './passes/renderer.js';
@@ -19,7 +19,7 @@ export async function compileSide(inputs: Omit<Side, 'compilation'>, earlier?: C
   return { ...inputs, compilation: await compileRevision(inputs.tree, inputs.settings, inputs.hooks, earlier) };
 }
 
-const workspaceOf = ({ tree, hooks, settings }: Side) => new Workspace(tree, hooks, settings.abandoned);
+const workspaceOf = ({ tree, hooks, settings }: Side) => new CachedTree(tree, hooks, settings.abandoned);
 
 /** The head as its first ordinary run leaves it. Undefined where that is what a fresh build gives. */
 async function nextRunOf(base: Side, head: Side): Promise<Estate | undefined> {
@@ -50,7 +50,7 @@ function criteriaIn(text: string): [criterion: string, line: number][] {
 }
 
 /** The workflows, DAGs and scripts are read only when a node moves, or its tags change. */
-async function selectedByOf(base: Estate, head: Compilation, workspace: Workspace): Promise<Map<string, Location>> {
+async function selectedByOf(base: Estate, head: Compilation, workspace: CachedTree): Promise<Map<string, Location>> {
   const placeOf = ({ tags, location }: Asset) => String([tags, location.file]);
   const before = new Map(base.assets.map((asset) => [asset.id, placeOf(asset)]));
   if (head.estate.assets.every((asset) => (before.get(asset.id) ?? placeOf(asset)) === placeOf(asset)))

@@ -5,12 +5,13 @@
 import { posix } from 'node:path';
 import ignore from 'ignore';
 import { type Asset, queriesOf, type Unanalysed } from '../estate/index.js';
+import { wordSet } from '../sql/index.js';
 import { overridingMacros } from './assets/machinery.js';
 import { PROJECT_HOOKS } from './assets/operations.js';
 import { ACCOUNTED_PROPERTIES, jsonOf } from './assets/settings.js';
 import { wordsOf } from './assets/untaken.js';
 import { digest, digestOf } from './cache/digest.js';
-import type { Workspace } from './cache/workspace.js';
+import type { CachedTree } from './cache/workspace.js';
 import { reachOf } from './context/reach.js';
 import { NAMING_MACROS } from './passes/names.js';
 import { dataOf, entriesOf, isData, lineOf, recordsOf, textOf, type Data } from './project/data.js';
@@ -19,30 +20,28 @@ import type { Parsed } from './project/node.js';
 import type { Member, Project } from './project/project.js';
 import { readYamlFiles } from './project/yaml.js';
 
-const words = (text: string): ReadonlySet<string> => new Set(text.split(/\s+/));
-
 const SECTIONS = `models seeds snapshots sources analyses tests data_tests unit_tests exposures metrics functions`;
 
 const PROJECT_KEYS =
-  words(`${SECTIONS} semantic-models saved-queries ${PROJECT_HOOKS.join(' ')} name vars dispatch quoting flags
+  wordSet(`${SECTIONS} semantic-models saved-queries ${PROJECT_HOOKS.join(' ')} name vars dispatch quoting flags
   model-paths seed-paths snapshot-paths test-paths macro-paths analysis-paths function-paths docs-paths source-paths
   data-paths packages-install-path modules-path
   version config-version asset-paths target-path log-path clean-targets dbt-cloud`);
 
-const HARMLESS_FLAGS = words(`send_anonymous_usage_stats use_colors use_colors_file printer_width partial_parse debug
+const HARMLESS_FLAGS = wordSet(`send_anonymous_usage_stats use_colors use_colors_file printer_width partial_parse debug
   log_format log_format_file log_level log_level_file write_json`);
 
 /** At worst dbt refuses to run, which changes no one table. */
 const STOPS_AT_WORST = /^(require-dbt-version|query-comment|flags\.require_generic_test_arguments_property)$/;
 
-const PROPERTY_FILE_KEYS = words(`${SECTIONS} semantic_models saved_queries groups macros version anchors`);
+const PROPERTY_FILE_KEYS = wordSet(`${SECTIONS} semantic_models saved_queries groups macros version anchors`);
 
-const SOURCE_KEYS = words('tables database schema project dataset catalog overrides');
+const SOURCE_KEYS = wordSet('tables database schema project dataset catalog overrides');
 
 /** A profile's other keys say where the project builds, or as whom. */
 const HARMLESS_PROFILE_KEY =
   /^(threads|retr|connect_|query_tag|client_session|keepalives)|timeout|pass|token|secret|key/;
-const SHOWN_PROFILE_KEYS = words('target type database dbname project catalog schema dataset role warehouse');
+const SHOWN_PROFILE_KEYS = wordSet('target type database dbname project catalog schema dataset role warehouse');
 
 const UNMODELLED = 'Callisto does not model it.';
 
@@ -88,7 +87,7 @@ function leavesOf(data: Data, path: string): Leaf[] {
   );
 }
 
-async function profileSettings(workspace: Workspace, { root }: Project): Promise<Unanalysed[]> {
+async function profileSettings(workspace: CachedTree, { root }: Project): Promise<Unanalysed[]> {
   const files = workspace
     .under(root.dir)
     .filter((file) => /(^|\/)profiles\.ya?ml$/.test(file) && !file.includes('dbt_packages/'));
@@ -106,11 +105,11 @@ async function profileSettings(workspace: Workspace, { root }: Project): Promise
   });
 }
 
-function fileEntry(workspace: Workspace, file: string, why: string): Unanalysed {
+function fileEntry(workspace: CachedTree, file: string, why: string): Unanalysed {
   return { name: `The file \`${file}\``, why, file, line: 1, digest: workspace.templateId(file) };
 }
 
-function otherFiles(workspace: Workspace, { root, members }: Project): Unanalysed[] {
+function otherFiles(workspace: CachedTree, { root, members }: Project): Unanalysed[] {
   const strays = members.filter(({ editable }) => editable).flatMap(({ contents }) => contents.strays);
   const catalogs = joinPath(root.dir, 'catalogs.yml');
   return [
@@ -127,7 +126,7 @@ const DATA_PATH = /['"](?:\.\/)?([\w*][\w*./-]{0,200}\.(?:csv|tsv|parquet|json|j
 const namedPaths = new WeakMap<Asset, readonly string[]>();
 
 /** The files that SQL reads straight from the repository, as DuckDB's `read_csv('data/*.csv')` does. */
-function dataFiles(workspace: Workspace, { root }: Project, assets: readonly Asset[]): Unanalysed[] {
+function dataFiles(workspace: CachedTree, { root }: Project, assets: readonly Asset[]): Unanalysed[] {
   const readers = new Map<string, string[]>();
   for (const asset of assets.filter(({ project }) => project === root.dir)) {
     let paths = namedPaths.get(asset);
@@ -190,7 +189,7 @@ function otherMacros(project: Project, nodes: readonly Parsed[]): Unanalysed[] {
 
 /** `nodes` are all that have a template, enabled or not. */
 export async function unanalysedIn(
-  workspace: Workspace,
+  workspace: CachedTree,
   project: Project,
   nodes: readonly Parsed[],
   assets: readonly Asset[],

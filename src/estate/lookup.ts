@@ -1,4 +1,4 @@
-import type { DialectName } from '../sql/index.js';
+import { DIALECT, type DialectName } from '../sql/index.js';
 import type { Asset, Build, ColumnEdge, Query, Statement } from './asset.js';
 import type { Estate } from './estate.js';
 
@@ -61,18 +61,10 @@ export function lineAt(lines: Query['lines'], offset: number): number {
 /** Equal for two assets exactly when the warehouse takes their names for one relation. */
 export const relationOf = ({ relation, quotedRelation }: Asset): string => quotedRelation ?? relation.toLowerCase();
 
-const DEFAULT_STRATEGY: Readonly<Record<DialectName, string>> = {
-  snowflake: 'merge',
-  bigquery: 'merge',
-  databricks: 'merge',
-  postgres: 'delete+insert',
-  redshift: 'delete+insert',
-  duckdb: 'delete+insert',
-};
-
 /** How an incremental model writes. With no key to match on, merging only appends. */
 export function strategyOf({ incrementalStrategy = 'default', uniqueKey }: Build, dialect: DialectName): string {
-  const strategy = incrementalStrategy === 'default' ? DEFAULT_STRATEGY[dialect] : incrementalStrategy;
+  const strategy =
+    incrementalStrategy === 'default' ? DIALECT[dialect].adapter.incremental.defaultStrategy : incrementalStrategy;
   return uniqueKey.length === 0 && (strategy === 'merge' || strategy === 'delete+insert') ? 'append' : strategy;
 }
 

@@ -1,4 +1,9 @@
 import {
+  type Asset,
+  type ColumnEdge,
+  type Consumer,
+  distinctBy,
+  edgesOf,
   type Estate,
   inputsOf,
   isBuilt,
@@ -11,16 +16,49 @@ import { consumerEffects, consumerGaps, skippedModels } from './consumers.js';
 import { planDeployment } from './deploy.js';
 import { disabledModels } from './disabled.js';
 import { faultsOf, gapsOf, introduced } from './faults.js';
-import type { Impact, ModelEffect, Verdict } from './impact.js';
+import type { Impact, ModelEffect, NewRead, Verdict } from './impact.js';
 import type { Indirect } from './indirect.js';
 import { modelEffects } from './models.js';
-import { newReads } from './new-reads.js';
 import { withNextRun } from './next-run.js';
 import { outlineOf } from './outline.js';
 import { functionChanges, operationChanges, unanalysedChanges } from './project-changes.js';
 import { baseRevision, Revision } from './revision.js';
 import { seedGaps } from './seeds.js';
 import { isWrite, targetName } from './statements.js';
+
+type Read = Omit<ColumnEdge, 'evidence'>;
+
+const keyOf = ({ asset, column }: Read): string => `${asset} ${column}`;
+
+const consumerReads = ({ reads, location }: Consumer): Read[] =>
+  reads.flatMap(({ asset, columns = [] }) => columns.map((column) => ({ asset, column, ...location })));
+
+function begun<Reader extends Asset | Consumer>(
+  before: readonly Reader[],
+  after: readonly Reader[],
+  readsOf: (reader: Reader) => readonly Read[],
+): NewRead[] {
+  const earlier = new Map(before.map((reader) => [reader.id, reader]));
+  return after.flatMap((reader) => {
+    const was = earlier.get(reader.id);
+    if (was && 'codeDigest' in was && 'codeDigest' in reader && was.codeDigest === reader.codeDigest) return [];
+    const seen = new Set(was ? readsOf(was).map(keyOf) : []);
+    return distinctBy(readsOf(reader), keyOf, seen).map(({ asset, column, file, line }) => ({
+      reader: reader.id,
+      asset,
+      column,
+      file,
+      line,
+    }));
+  });
+}
+
+function newReads(base: Revision, head: Revision): NewRead[] {
+  return [
+    ...begun(base.estate.assets, head.estate.assets, edgesOf),
+    ...begun(base.estate.consumers, head.estate.consumers, consumerReads),
+  ].filter(({ asset }) => base.assets.has(asset));
+}
 
 /** An old fault is not this change's, but it may hide part of the project, so it stays in view as a gap. */
 function projectProblems(base: Estate, head: Estate): Problem[] {

@@ -1,6 +1,6 @@
 /** Beside columns that cannot be listed, a change can make a name ambiguous, repeat it, or move it to another table. */
 import { type Asset, edgesOf, isBuilt, isEphemeral, lineAt, type Problem, queriesOf } from '../estate/index.js';
-import { displayName, type NameClash, nameClashes, normaliseSql, type OpenOption } from '../sql/index.js';
+import { DIALECT, displayName, type NameClash, nameClashes, normaliseSql, type OpenOption } from '../sql/index.js';
 import { columnsNeeded, columnsShown, isSound, namesOnSources, plansOf, rootOf } from './open-tables.js';
 import type { Revision } from './revision.js';
 
@@ -68,8 +68,11 @@ class Captures {
       return parent && count(parent) < count(head.assets.get(parent.id));
     });
     if (!clash.written || clash.key === undefined || opened) return false;
-    // DuckDB would rename the new column, and leave the old one as it was.
-    return (head.estate.dialect === 'duckdb' && clash.afterStars) || !namesOnSources(base).has(this.display(clash.key));
+    // The warehouse would rename the new column, and leave the old one as it was.
+    return (
+      (DIALECT[head.estate.dialect].semantics.renamesDuplicates && clash.afterStars) ||
+      !namesOnSources(base).has(this.display(clash.key))
+    );
   }
 
   /** What is wrong with a clash that the base did not have. */

@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { Workspace } from '../../src/dbt/cache/workspace.js';
+import { CachedTree } from '../../src/dbt/cache/workspace.js';
 import { compileRevision } from '../../src/dbt/index.js';
 import { readSelectors } from '../../src/dbt/selection/selectors.js';
 import { selectorChanges } from '../../src/impact/selectors.js';
@@ -24,7 +24,7 @@ async function read(extra, earlier?) {
   const target = { name: 'prod', database: 'db', schema: 'main' };
   const settings = { dirs: ['.'], dialect: 'duckdb' as const, target, vars: {}, env: {} };
   const compilation = await compileRevision(tree, settings, {}, earlier);
-  const found = await readSelectors(new Workspace(tree), compilation.outline);
+  const found = await readSelectors(new CachedTree(tree), compilation.outline);
   return { ...found, assets: compilation.estate.assets, compilation };
 }
 

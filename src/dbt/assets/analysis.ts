@@ -2,7 +2,7 @@ import { lineAt } from '../../estate/index.js';
 import { analyseQuery, type DialectName, type Read, type Shape, type SqlProblem, type Table } from '../../sql/index.js';
 import { describe, digestOf } from '../cache/digest.js';
 import { recall } from '../cache/trace.js';
-import { internalError, type Issue, type Workspace } from '../cache/workspace.js';
+import { internalError, type Issue, type CachedTree } from '../cache/workspace.js';
 import { isPlaceholder } from '../context/unset.js';
 import { joinName } from '../graph/tables.js';
 import type { RenderedSql } from '../passes/run.js';
@@ -77,7 +77,7 @@ function analyse({ sql, lines }: RenderedSql, dialect: DialectName, findTable: (
 
 /** Analyses a query, or recalls the analysis if its text and its tables' shapes are unchanged. */
 export function analyseCached(
-  workspace: Workspace,
+  workspace: CachedTree,
   file: string,
   rendered: RenderedSql,
   dialect: DialectName,

@@ -14,14 +14,14 @@ import { jsonOf, settingsOf } from './settings.js';
 import { untakenOf } from './untaken.js';
 
 /** The part of an asset that differs by its kind. */
-export type Body = Pick<Asset, 'shape' | 'columns' | 'definition' | 'problems'> &
+export type AssetBody = Pick<Asset, 'shape' | 'columns' | 'definition' | 'problems'> &
   Partial<Pick<Asset, 'namedTables' | 'openParents' | 'rowSources' | 'hooks'>> & {
     /** Digests of its file, and of what its render used. */
     readonly code: readonly string[];
     readonly skipped?: readonly Skipped[];
   };
 
-function statusOf({ definition }: Body, problems: readonly Problem[]): Asset['status'] {
+function statusOf({ definition }: AssetBody, problems: readonly Problem[]): Asset['status'] {
   if (definition.kind === 'opaque' || (definition.kind === 'query' && !definition.full.plan)) return 'failed';
   return problems.length > 0 ? 'partial' : 'complete';
 }
@@ -40,7 +40,7 @@ function quotedRelation(node: Node): Pick<Asset, 'quotedRelation'> {
   };
 }
 
-export function assetOf(node: Node, kind: Asset['kind'], parents: readonly Node[], body: Body): Asset {
+export function assetOf(node: Node, kind: Asset['kind'], parents: readonly Node[], body: AssetBody): Asset {
   const problems = distinctProblems(body.problems);
   const [untaken, access, settings] = [untakenOf(node, body.skipped), accessOf(node), settingsOf(node)];
   const build = kind === 'source' ? undefined : buildOf(node);

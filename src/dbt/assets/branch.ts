@@ -1,6 +1,6 @@
 import { type Asset, type ColumnEdge, distinctBy, type Problem, type Query } from '../../estate/index.js';
 import type { Issue } from '../cache/workspace.js';
-import type { Coverage } from '../context/branches.js';
+import type { BranchCoverage } from '../context/branches.js';
 import { textType } from '../context/column.js';
 import type { Renderer } from '../passes/renderer.js';
 import { runNode, type RenderedSql, type RunResult } from '../passes/run.js';
@@ -29,7 +29,7 @@ export interface Branch {
   readonly sent: readonly string[];
   /** Whether it asked which columns its own table has. */
   readonly adaptive: boolean;
-  readonly coverage?: Coverage;
+  readonly coverage?: BranchCoverage;
   readonly uses: string;
 }
 

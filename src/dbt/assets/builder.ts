@@ -1,5 +1,7 @@
 import type { Asset, Consumer, Location, Problem } from '../../estate/index.js';
 import type { ExpressionColumns } from '../consumers/expressions.js';
+import { isDropped } from '../consumers/reads.js';
+import { singularTest } from '../consumers/singular-test.js';
 import { neverTaken } from '../context/branches.js';
 import { renderName } from '../context/relation.js';
 import { inspectorsIn } from '../graph/inspectors.js';
@@ -10,19 +12,18 @@ import type { Renderer } from '../passes/renderer.js';
 import { renderedSql } from '../passes/run.js';
 import { displayNameOf, type Node } from '../project/node.js';
 import type { Member } from '../project/project.js';
-import { assetOf, tableAsset, unsourced, type Body } from './asset-of.js';
-import { analyseFor, earlyProblems, renderBranch, type Analysed, type Branch } from './branch.js';
+import { assetOf, tableAsset, unsourced, type AssetBody } from './asset-of.js';
+import { type Analysed, analyseFor, type Branch, earlyProblems, renderBranch } from './branch.js';
 import { contractProblems } from './contract.js';
 import { catalogColumns, declaredColumns, hasContract, openShape } from './declared-columns.js';
 import { analyseHooks, withHookEffects } from './hooks.js';
 import { queryBody, unanalysedBody, withIncremental, withSnapshotColumns, withUnknownColumns } from './query.js';
 import type { Built, Reuse } from './reuse.js';
 import { readSeeds } from './seed.js';
-import { buildTests } from './tests.js';
 import type { Warehouse } from './warehouse.js';
 
 interface Attempt {
-  readonly body: Body;
+  readonly body: AssetBody;
   readonly queries?: readonly (Analysed | undefined)[];
   /** The ids of the assets whose columns it depends on. */
   readonly consulted?: readonly string[];
@@ -35,6 +36,27 @@ const MAX_RING_NAMES = 6;
 
 const tablesOf = (query: Analysed | undefined) => query?.analysis.tables ?? [];
 
+async function buildSingularTest(renderer: Renderer, warehouse: Warehouse, node: Node): Promise<Built> {
+  const { registry } = warehouse;
+  if (isDropped(registry, node, node.references)) return { tables: [], consulted: [] };
+  const branch = await renderBranch(renderer, warehouse, node);
+  const early = earlyProblems(warehouse, node, branch.analysed !== undefined);
+  // The run pass may be certain of a reference that the parse pass could only suspect.
+  const problems = [...branch.problems.filter(({ severity }) => severity === 'fault'), ...early, ...branch.problems];
+  const test = singularTest(node, registry.parentsOf(node), branch, problems);
+  return { test, tables: branch.analysed?.analysis.tables ?? [], consulted: [] };
+}
+
+/** Renders the tests, once every asset has been built. */
+async function* buildTests(
+  renderer: Renderer,
+  warehouse: Warehouse,
+  reuse: Reuse,
+): AsyncGenerator<[place: { readonly location: Location }, built: Built]> {
+  for (const node of warehouse.registry.nodes.filter(({ kind }) => kind === 'test'))
+    yield [node, await reuse.orBuild(node, () => buildSingularTest(renderer, warehouse, node))];
+}
+
 /** Renders and analyses every node in dependency order, as each may ask for its parents' columns. */
 export class Builder {
   readonly assets: Asset[] = [];
@@ -42,7 +64,7 @@ export class Builder {
   private readonly tables = new Set<string>();
   private readonly cycles = new Map<Node, Problem>();
   private done = 0;
-  private seeds = new Map<Node, Body>();
+  private seeds = new Map<Node, AssetBody>();
   private inspectors: ReadonlySet<Member> = new Set();
 
   constructor(
@@ -100,7 +122,7 @@ export class Builder {
     };
   }
 
-  private assetOf(node: Node, body: Body): Asset {
+  private assetOf(node: Node, body: AssetBody): Asset {
     return assetOf(node, node.kind === 'test' ? 'model' : node.kind, this.warehouse.registry.parentsOf(node), body);
   }
 

@@ -1,6 +1,6 @@
 /** Settings that dbt refuses, whatever the query. */
 import type { Problem } from '../../estate/index.js';
-import type { DialectName } from '../../sql/index.js';
+import { DIALECT, words } from '../../sql/index.js';
 import { materializationOf } from '../passes/node-facts.js';
 import { isData, textOf } from '../project/data.js';
 import { isEphemeral, type Node } from '../project/node.js';
@@ -8,28 +8,11 @@ import { mayHaveGroup } from '../project/owners.js';
 import type { Project } from '../project/project.js';
 import { configTypeFaults } from '../validation/config-types.js';
 import { allowsSpaces } from '../validation/project-file.js';
-import { words } from '../validation/schema.js';
 
 type Refusal = readonly [message: string, fix: string];
 
 const MATERIALIZATIONS = words('view table incremental ephemeral snapshot');
 const STRATEGIES = words('append merge delete+insert insert_overwrite microbatch');
-
-/** What each adapter's latest release adds to the materialisations, and which incremental strategies it has. */
-const ADAPTERS: Record<DialectName, { readonly materializations: string; readonly strategies: string }> = {
-  snowflake: {
-    materializations: 'dynamic_table interactive_table',
-    strategies: 'append merge delete+insert insert_overwrite microbatch',
-  },
-  bigquery: { materializations: 'materialized_view copy', strategies: 'merge insert_overwrite microbatch' },
-  databricks: {
-    materializations: 'materialized_view streaming_table metric_view',
-    strategies: 'append merge delete+insert insert_overwrite replace_where microbatch',
-  },
-  postgres: { materializations: 'materialized_view', strategies: 'append merge delete+insert microbatch' },
-  redshift: { materializations: 'materialized_view', strategies: 'append merge delete+insert microbatch' },
-  duckdb: { materializations: 'external table_function', strategies: 'append merge delete+insert microbatch' },
-};
 
 const SPELLING = 'Check the spelling, or restore its definition.';
 
@@ -45,7 +28,7 @@ function* incrementalRefusals({ config, project }: Node): Generator<Refusal> {
   if (strategy === 'merge' && config.merge_update_columns && config.merge_exclude_columns)
     yield ['It sets both merge_update_columns and merge_exclude_columns.', 'Remove one of them.'];
   if (!strategy || strategy === 'default') return;
-  const offered = words(ADAPTERS[dialect].strategies);
+  const { strategies: offered, byPartition, microbatchNeedsKey } = DIALECT[dialect].adapter.incremental;
   if (!offered.includes(strategy)) {
     if (mayDefine(project, 'materialization_incremental')) return;
     if (STRATEGIES.includes(strategy))
@@ -54,8 +37,7 @@ function* incrementalRefusals({ config, project }: Node): Generator<Refusal> {
       yield [`There is no incremental strategy named ${strategy}.`, SPELLING];
     return;
   }
-  const isByPartition = strategy === 'insert_overwrite' || strategy === 'microbatch';
-  if (dialect === 'bigquery' && isByPartition && !config.partition_by)
+  if (byPartition.includes(strategy) && !config.partition_by)
     yield [`The strategy ${strategy} needs partition_by.`, 'Set partition_by in its config.'];
   if (strategy !== 'microbatch' || mayDefine(project, 'get_incremental_microbatch_sql')) return;
   const { batch_size: size, begin, lookback = null, concurrent_batches: concurrent = null } = config;
@@ -66,15 +48,16 @@ function* incrementalRefusals({ config, project }: Node): Generator<Refusal> {
   if (lookback !== null && !Number.isInteger(lookback)) yield ['Its lookback is not a whole number.', 'Make it one.'];
   if (concurrent !== null && typeof concurrent !== 'boolean')
     yield ['Its concurrent_batches is neither true nor false.', 'Set it to true or false.'];
-  if (dialect === 'postgres' && !config.unique_key)
-    yield ['The strategy microbatch needs unique_key on postgres.', 'Set unique_key in its config.'];
+  if (microbatchNeedsKey && !config.unique_key)
+    yield [`The strategy microbatch needs unique_key on ${dialect}.`, 'Set unique_key in its config.'];
 }
 
 function* modelRefusals(node: Node): Generator<Refusal> {
   const { config, project } = node;
   const { dialect } = project.settings;
   const materialized = materializationOf(node);
-  const offered = [...MATERIALIZATIONS, ...words(ADAPTERS[dialect].materializations)];
+  const { adapter } = DIALECT[dialect];
+  const offered = [...MATERIALIZATIONS, ...adapter.materializations];
   if (!offered.includes(materialized)) {
     if (!mayDefine(project, `materialization_${materialized}`))
       yield [`There is no materialisation named ${materialized} for ${dialect}.`, SPELLING];
@@ -84,7 +67,7 @@ function* modelRefusals(node: Node): Generator<Refusal> {
       yield [`A dynamic table needs the setting ${key}.`, `Set ${key} in its config.`];
   }
   if (materialized === 'incremental') yield* incrementalRefusals(node);
-  if (dialect === 'bigquery' && config.partition_by && ['table', 'incremental'].includes(materialized)) {
+  if (adapter.partitionsByField && config.partition_by && ['table', 'incremental'].includes(materialized)) {
     if (!isData(config.partition_by) || !config.partition_by.field)
       yield ['Its partition_by names no field.', 'Make it a mapping with field and data_type.'];
   }

@@ -1,4 +1,4 @@
-import { columnKey, type DialectName, type Shape } from '../../sql/index.js';
+import { columnKey, DIALECT, type DialectName, type Shape } from '../../sql/index.js';
 import { dataOf, flagOf, lineOf, recordsOf, textOf, type Data } from '../project/data.js';
 import type { Node } from '../project/node.js';
 
@@ -23,7 +23,7 @@ export function declaredColumns(node: Node): KeyedColumn[] {
   for (const column of recordsOf(node.properties.columns)) {
     const key = declaredKey(column, dialect);
     if (key === undefined || key.includes('{{')) continue;
-    const [outer = key, nested] = dialect === 'bigquery' ? key.split('.') : [key];
+    const [outer = key, nested] = DIALECT[dialect].adapter.listsNestedFields ? key.split('.') : [key];
     if (columns.has(outer)) continue;
     const type = nested === undefined ? textOf(column.data_type) : undefined;
     columns.set(outer, { key: outer, line: lineOf(column), ...(type && !type.includes('{{') && { type }) });
@@ -33,7 +33,9 @@ export function declaredColumns(node: Node): KeyedColumn[] {
 
 export function catalogColumns(node: Node): KeyedColumn[] | undefined {
   const { catalog, dialect } = node.project.settings;
-  const columns = catalog?.[node.uniqueId]?.filter(({ name }) => dialect !== 'bigquery' || !name.includes('.'));
+  const columns = catalog?.[node.uniqueId]?.filter(
+    ({ name }) => !DIALECT[dialect].adapter.listsNestedFields || !name.includes('.'),
+  );
   if (!columns?.length) return undefined;
   return columns.map(({ name, type }) => ({ key: columnKey(name, dialect, true), ...(type && { type }) }));
 }

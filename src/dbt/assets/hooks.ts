@@ -15,7 +15,7 @@ import type { Renderer } from '../passes/renderer.js';
 import { renderedSql } from '../passes/run.js';
 import { textOf } from '../project/data.js';
 import { isEphemeral, type Node } from '../project/node.js';
-import type { Body } from './asset-of.js';
+import type { AssetBody } from './asset-of.js';
 import { analyseFor } from './branch.js';
 import { isClosed } from './declared-columns.js';
 import { withUnknownColumns } from './query.js';
@@ -231,7 +231,12 @@ export function analyseHooks(
 }
 
 /** The body as its hooks leave it. */
-export function withHookEffects(node: Node, parents: readonly Node[], body: Body, analysed: AnalysedHooks): Body {
+export function withHookEffects(
+  node: Node,
+  parents: readonly Node[],
+  body: AssetBody,
+  analysed: AnalysedHooks,
+): AssetBody {
   const { hooks, faults, tables, uses } = analysed;
   const afterwards = hooks.statements.filter(({ when }) => when === 'after');
   const table = afterwards

@@ -1,4 +1,5 @@
 /** The project's own macros that dbt calls to store a node. We do not analyse them, but must notice an edit. */
+import { ADAPTER_NAMES } from '../../sql/index.js';
 import { digestOf } from '../cache/digest.js';
 import { reachOf } from '../context/reach.js';
 import { attributeOf, materializationOf } from '../passes/node-facts.js';
@@ -51,6 +52,7 @@ const HARMLESS =
   test_\\w+ get_(test_sql|where_subquery|unit_test_sql|show_sql|limit_subquery_sql) materialization_\\w+`);
 
 const PREFIX = /^[a-z][a-z\d]*__/;
+const ADAPTER_PREFIXES = ['default', ...ADAPTER_NAMES, 'trino', 'athena'];
 
 type Override = readonly [macro: Macro, by: readonly string[] | 'all'];
 
@@ -69,8 +71,7 @@ function overridesIn(project: Project): readonly Override[] {
       const name = macro.name.replace(PREFIX, '');
       const by = CALLED.find(([macros]) => macros.test(name))?.[1];
       if (by) return [[macro, by]];
-      const isForAdapter =
-        /^(default|snowflake|bigquery|postgres|redshift|duckdb|spark|databricks|trino|athena)__/.test(macro.name);
+      const isForAdapter = ADAPTER_PREFIXES.some((prefix) => macro.name.startsWith(`${prefix}__`));
       return isForAdapter && !HARMLESS.test(name) && !dispatched.has(name) && !defined.has(name)
         ? [[macro, 'all']]
         : [];

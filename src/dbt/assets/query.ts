@@ -2,13 +2,13 @@ import { type Asset, type Column, type ColumnEdge, distinctBy, type Problem } fr
 import { columnKey, displayName } from '../../sql/index.js';
 import type { ExpressionColumns } from '../consumers/expressions.js';
 import type { Node } from '../project/node.js';
-import { unsourced, type Body } from './asset-of.js';
+import { unsourced, type AssetBody } from './asset-of.js';
 import { edgesOf, type Analysed, type Branch } from './branch.js';
 import { buildOf } from './build-settings.js';
 import { catalogColumns, declaredColumns, hasContract, isClosed, openShape } from './declared-columns.js';
 
 /** For a node whose query we cannot follow. Only a contract says that its YAML lists every column. */
-export function unanalysedBody(node: Node, problems: readonly Problem[], code: readonly string[]): Body {
+export function unanalysedBody(node: Node, problems: readonly Problem[], code: readonly string[]): AssetBody {
   const declared = declaredColumns(node);
   const isWhole = hasContract(node) && declared.length > 0;
   const known = isWhole
@@ -35,7 +35,7 @@ export function queryBody(
   full: Analysed,
   problems: readonly Problem[],
   code: readonly string[],
-): Body {
+): AssetBody {
   const { analysis, query } = full;
   const definition = { kind: 'query', full: query } as const;
   const namedTables = otherTables(node, parents, full);
@@ -56,14 +56,14 @@ export function queryBody(
 }
 
 /** A reader must not be blamed for a column that only the real answer would have added, as in a pivot. */
-export function withUnknownColumns(body: Body): Body {
+export function withUnknownColumns(body: AssetBody): AssetBody {
   return isClosed(body.shape) ? { ...body, shape: [...body.shape, ...openShape()] } : body;
 }
 
 const edgeKey = ({ asset, column }: ColumnEdge) => `${asset}\0${column}`;
 
 /** Whatever only the incremental branch reads of other assets counts as deciding the rows. */
-export function withIncremental(node: Node, parents: readonly Node[], body: Body, branch: Branch): Body {
+export function withIncremental(node: Node, parents: readonly Node[], body: AssetBody, branch: Branch): AssetBody {
   const { analysed: incremental, adaptive } = branch;
   if (!incremental || body.definition.kind !== 'query' || body.definition.full.sql === incremental.query.sql)
     return body;
@@ -83,7 +83,7 @@ export function withIncremental(node: Node, parents: readonly Node[], body: Body
 }
 
 /** dbt adds columns to a snapshot, whose values follow from its key and the columns that it compares. */
-export function withSnapshotColumns(node: Node, body: Body, expressions: ExpressionColumns): Body {
+export function withSnapshotColumns(node: Node, body: AssetBody, expressions: ExpressionColumns): AssetBody {
   const { snapshot, uniqueKey } = buildOf(node);
   if (!snapshot) return body;
   const { dialect } = node.project.settings;

@@ -1,25 +1,15 @@
 import type { Problem } from '../../estate/index.js';
-import { columnKey, type DialectName, displayName } from '../../sql/index.js';
+import { columnKey, DIALECT, type DialectName, displayName, words } from '../../sql/index.js';
 import { digestOf } from '../cache/digest.js';
-import type { Issue, Outcome, Workspace } from '../cache/workspace.js';
+import type { Issue, Derived, CachedTree } from '../cache/workspace.js';
 import { dataOf, field, flagOf, textOf } from '../project/data.js';
 import type { Node } from '../project/node.js';
 import type { CellType } from '../project/seed-cells.js';
 import { summariseSeed, type Loader, type Misfit, type SeedColumn, type SeedFile } from '../project/seed.js';
-import { firstRepeated, words } from '../validation/schema.js';
-import { unsourced, type Body } from './asset-of.js';
+import { firstRepeated } from '../validation/schema.js';
+import { unsourced, type AssetBody } from './asset-of.js';
 import { configFaults } from './config-faults.js';
 import { declaredColumns, openShape } from './declared-columns.js';
-
-/** dbt's names for the inferred types, where an adapter has its own. */
-const TYPE_NAMES: Partial<Record<DialectName, Partial<Record<CellType, string>>>> = {
-  bigquery: { integer: 'int64', decimal: 'float64', text: 'string', timestamp: 'datetime', boolean: 'bool' },
-  databricks: { integer: 'bigint', decimal: 'double', text: 'string' },
-};
-
-/** Where `integer` has 32 bits, and where a text with a fraction is no integer. */
-const NARROW: readonly DialectName[] = ['postgres', 'redshift', 'duckdb'];
-const STRICT: readonly DialectName[] = ['postgres', 'bigquery'];
 
 const KNOWN_TYPES = new RegExp(
   `^(${words(`u?(big|small|tiny|huge|byte)?int(eger|\\d+)? (big)?(numeric|decimal) number dec float\\d* double real long
@@ -32,8 +22,7 @@ const RESERVED =
   words(`all and as distinct else for from group having in not null on or order select table then to union
   where with`);
 
-const typeName = (type: CellType, dialect: DialectName) =>
-  TYPE_NAMES[dialect]?.[type] ?? (type === 'decimal' ? 'float8' : type);
+const typeName = (type: CellType, dialect: DialectName) => DIALECT[dialect].adapter.seeds.types[type];
 
 const fault = (line: number, message: string, fix: string): Issue => ({
   severity: 'fault',
@@ -44,9 +33,9 @@ const fault = (line: number, message: string, fix: string): Issue => ({
 });
 
 function misfitsOf(type: string, dialect: DialectName): Misfit[] {
-  const small: Misfit[] = NARROW.includes(dialect) && /^(int|integer|int4|smallint)$/.test(type) ? ['small'] : [];
-  if (/^(big|small|tiny)?int(eger|\d+)?$/.test(type))
-    return [STRICT.includes(dialect) ? 'integer' : 'number', ...small];
+  const { integerHas32Bits, integerRefusesFraction } = DIALECT[dialect].types;
+  const small: Misfit[] = integerHas32Bits && /^(int|integer|int4|smallint)$/.test(type) ? ['small'] : [];
+  if (/^(big|small|tiny)?int(eger|\d+)?$/.test(type)) return [integerRefusesFraction ? 'integer' : 'number', ...small];
   if (/^(number|numeric|decimal|float\d*|double|real)\b/.test(type)) return ['number'];
   if (/^(date|datetime|timestamp\w*)\b/.test(type)) return ['date'];
   return /^bool(ean)?$/.test(type) ? ['boolean'] : [];
@@ -62,7 +51,7 @@ function cellIssues(column: SeedColumn, configured: string | undefined, dialect:
   const fix = 'Correct the cell, or set another type in column_types.';
   if (cell) return [fault(cell.line, `Column ${name} has the type ${type}, which cannot hold "${cell.text}".`, fix)];
   const limit = /^(?:varchar|char|character varying)\s*\(\s*(\d+)\s*\)$/.exec(type)?.[1];
-  if (limit && dialect !== 'duckdb' && longest > Number(limit))
+  if (limit && DIALECT[dialect].types.enforcesLength && longest > Number(limit))
     return [fault(1, `Column ${name} has the type ${type}, and a cell that is longer.`, fix)];
   if (!configured || KNOWN_TYPES.test(configured)) return [];
   const message = `Column ${name} has the type ${type}, which Callisto does not know.`;
@@ -71,12 +60,13 @@ function cellIssues(column: SeedColumn, configured: string | undefined, dialect:
 
 /** dbt writes an unquoted name into `create table` as it is. */
 function needsQuotes(name: string, dialect: DialectName): boolean {
-  if (dialect === 'bigquery' || /^(".+"|`.+`)$/.test(name)) return false;
-  if (dialect === 'databricks') return /\W/.test(name);
+  const { bareHeaders } = DIALECT[dialect].adapter.seeds;
+  if (bareHeaders === 'any' || /^(".+"|`.+`)$/.test(name)) return false;
+  if (bareHeaders === 'word') return /\W/.test(name);
   return !/^[\p{L}_][\p{L}\d_$#]*$/u.test(name) || RESERVED.includes(name.toLowerCase());
 }
 
-function seedBody(node: Node, outcome: Outcome<SeedFile>, code: readonly string[]): Body {
+function seedBody(node: Node, outcome: Derived<SeedFile>, code: readonly string[]): AssetBody {
   const { config, location, project } = node;
   const { dialect } = project.settings;
   const withOwn = (issues: readonly Issue[]): Problem[] => [
@@ -90,7 +80,7 @@ function seedBody(node: Node, outcome: Outcome<SeedFile>, code: readonly string[
     return { shape, columns, definition: { kind: 'opaque' }, problems: withOwn([outcome.issue]), code };
   }
   const { rowCount, unordered } = outcome.value;
-  const quoted = flagOf(config.quote_columns) ?? dialect !== 'snowflake';
+  const quoted = flagOf(config.quote_columns) ?? DIALECT[dialect].adapter.quotesByDefault;
   const columns = outcome.value.columns.map((column) => {
     // dbt ignores an entry of `column_types` that names no column.
     const written = textOf(field(dataOf(config.column_types), column.name));
@@ -133,13 +123,13 @@ function seedBody(node: Node, outcome: Outcome<SeedFile>, code: readonly string[
 }
 
 function readingOf({ config, project }: Node): readonly [delimiter: string, loader: Loader] {
-  const isCopied = project.settings.dialect === 'duckdb' && flagOf(config.fast) !== false;
+  const isCopied = DIALECT[project.settings.dialect].adapter.seeds.reload === 'copy' && flagOf(config.fast) !== false;
   return [textOf(config.delimiter) ?? ',', isCopied ? 'file' : 'values'];
 }
 
 /** Reads the seeds together, as there may be hundreds. */
-export async function readSeeds(workspace: Workspace, seeds: readonly Node[]): Promise<Map<Node, Body>> {
-  const bodies = new Map<Node, Body>();
+export async function readSeeds(workspace: CachedTree, seeds: readonly Node[]): Promise<Map<Node, AssetBody>> {
+  const bodies = new Map<Node, AssetBody>();
   for (const [kind, [delimiter, loader]] of new Map(seeds.map(readingOf).map((it) => [it.join(), it]))) {
     const group = seeds.filter((seed) => readingOf(seed).join() === kind);
     const files = group.map(({ location }) => location.file);

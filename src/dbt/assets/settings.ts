@@ -3,6 +3,7 @@
  * a `Setting`, and an edit to it is unknown. docs/dbt.md repeats the harmless ones.
  */
 import type { Setting } from '../../estate/index.js';
+import { words } from '../../sql/index.js';
 import { isMicrobatch, materializationOf } from '../passes/node-facts.js';
 import {
   dataOf,
@@ -16,7 +17,7 @@ import {
   type Data,
 } from '../project/data.js';
 import type { Parsed } from '../project/node.js';
-import { check, list, oneOf, record, type Schema, texts, words } from '../validation/schema.js';
+import { check, list, oneOf, record, type YamlSchema, texts } from '../validation/schema.js';
 import { hasOwnMaterialization } from './machinery.js';
 
 /** They describe a node. A template that reads one is rendered with it. */
@@ -28,7 +29,7 @@ export const RUN_CONFIG = words(`cluster_by automatic_clustering snowflake_wareh
   sort sort_type dist indexes liquid_clustered_by zorder concurrent_batches`);
 
 /** In another form, an adapter or its warehouse may refuse these. */
-const RUN_CONFIG_FORMS: Readonly<Record<string, Schema>> = {
+const RUN_CONFIG_FORMS: Readonly<Record<string, YamlSchema>> = {
   indexes: list(record({ columns: texts }, { required: 'columns' })),
   sort_type: oneOf('compound interleaved', true),
   cluster_by: { expected: 'at most four columns', fits: (value) => !Array.isArray(value) || value.length <= 4 },

@@ -1,6 +1,6 @@
 import type { Asset } from '../../estate/index.js';
 import { ADAPTER_NAMES, displayName, type Table } from '../../sql/index.js';
-import { splitOnce, type Found, type KnownColumns, type NodeFacts, type RunFacts } from '../context/facts.js';
+import { splitOnce, type FoundRelation, type KnownColumns, type NodeFacts, type RunFacts } from '../context/facts.js';
 import { GraphView, type GraphEntry } from '../graph/graph-view.js';
 import type { Registry } from '../graph/registry.js';
 import type { Tables } from '../graph/tables.js';
@@ -13,7 +13,7 @@ import { catalogColumns, declaredColumns, isClosed, namedKeys, openShape } from 
 
 const UNKNOWN = openShape();
 
-function found(node: Node): Found {
+function found(node: Node): FoundRelation {
   const type = isEphemeral(node) ? 'cte' : materializationOf(node) === 'view' ? 'view' : 'table';
   return { id: node.id, name: node.relation, type };
 }

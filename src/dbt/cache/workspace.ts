@@ -4,7 +4,7 @@ import type { Cache, CompileHooks, FileTree } from '../inputs.js';
 /** A problem whose file is left out, so that it can be cached by content. */
 export type Issue = Omit<Problem, 'file'>;
 
-export type Outcome<T> = { readonly value: T } | { readonly issue: Issue };
+export type Derived<T> = { readonly value: T } | { readonly issue: Issue };
 
 /** A bug of ours, met in one file, must not cost the other files their analysis. */
 export function internalError(error: unknown): Issue {
@@ -15,11 +15,11 @@ export function internalError(error: unknown): Issue {
 const NO_CACHE: Cache = { get: () => undefined, set: () => undefined };
 
 /** One revision's files, read at most once and only when the cache has no answer. */
-export class Workspace {
+export class CachedTree {
   readonly cache: Cache;
   /** The files whose content may matter to more than one node. */
   readonly sharedFiles = new Set<string>();
-  private readonly texts = new Map<string, Outcome<string>>();
+  private readonly texts = new Map<string, Derived<string>>();
   private readonly paths: readonly string[];
   private isWorking = false;
 
@@ -63,7 +63,7 @@ export class Workspace {
   }
 
   /** The text of a file that was loaded. */
-  text(file: string): Outcome<string> {
+  text(file: string): Derived<string> {
     if (Object.hasOwn(this.abandoned, file)) {
       const message = `This file was not analysed: ${this.abandoned[file]}`;
       return { issue: { severity: 'gap', code: 'abandoned', line: 1, message } };
@@ -75,12 +75,12 @@ export class Workspace {
   async derive<T>(
     kind: string,
     files: readonly string[],
-    compute: (text: string) => Outcome<T>,
-  ): Promise<Map<string, Outcome<T>>> {
+    compute: (text: string) => Derived<T>,
+  ): Promise<Map<string, Derived<T>>> {
     const keyOf = (file: string) => `${kind}:${this.contentId(file)}`;
-    const known = files.map((file) => [file, this.cache.get(keyOf(file)) as Outcome<T> | undefined] as const);
+    const known = files.map((file) => [file, this.cache.get(keyOf(file)) as Derived<T> | undefined] as const);
     await this.load(known.filter(([, outcome]) => !outcome).map(([file]) => file));
-    const fresh = (file: string): Outcome<T> => {
+    const fresh = (file: string): Derived<T> => {
       const text = this.text(file);
       if ('issue' in text) return text;
       const outcome = this.workOn(file, () => compute(text.value));
@@ -90,7 +90,7 @@ export class Workspace {
     return new Map(known.map(([file, outcome]) => [file, outcome ?? fresh(file)]));
   }
 
-  async deriveOne<T>(kind: string, file: string, compute: (text: string) => Outcome<T>): Promise<Outcome<T>> {
+  async deriveOne<T>(kind: string, file: string, compute: (text: string) => Derived<T>): Promise<Derived<T>> {
     return (await this.derive(kind, [file], compute)).get(file) ?? unreadable('it is not in this revision');
   }
 

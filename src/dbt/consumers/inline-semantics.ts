@@ -1,7 +1,7 @@
 /** From dbt 1.12, a model's own entry may hold its semantic model and metrics. They are put in the older form. */
 import { dataOf, isData, LINE, lineOf, recordsOf, textOf, type Data } from '../project/data.js';
 import type { Member } from '../project/project.js';
-import { entriesIn, type Entry } from '../project/properties.js';
+import { entriesIn, type PropertyEntry } from '../project/properties.js';
 
 /** A column's `entity` or `dimension` is a type, or a mapping that may give it another name. */
 function elementsOf(model: Data, key: 'entity' | 'dimension'): Data[] {
@@ -32,8 +32,11 @@ export function withTypeParams(metric: Data): Data {
   return { ...metric, type_params: { ...params, entity, calculation, constant_properties } };
 }
 
-export function inlineSemantics(member: Member): { readonly models: Entry[]; readonly metrics: Entry[] } {
-  const [models, metrics]: [Entry[], Entry[]] = [[], []];
+export function inlineSemantics(member: Member): {
+  readonly models: PropertyEntry[];
+  readonly metrics: PropertyEntry[];
+} {
+  const [models, metrics]: [PropertyEntry[], PropertyEntry[]] = [[], []];
   for (const entry of entriesIn(member, 'models', [])) {
     const { data, location } = entry;
     const settings = dataOf(data.semantic_model);

@@ -1,6 +1,6 @@
 import type { Consumer, Location, Problem } from '../../estate/index.js';
 import type { GraphEntry } from '../graph/graph-view.js';
-import type { Origin, Registry } from '../graph/registry.js';
+import type { RefOrigin, Registry } from '../graph/registry.js';
 import { literalCalls } from '../passes/literal-calls.js';
 import { applyLayers, isEnabled, type ProjectConfig } from '../project/config.js';
 import { dataOf, field, flagOf, mapLeaves, textsOf, type Data } from '../project/data.js';
@@ -8,13 +8,13 @@ import { foldersOf } from '../project/declare.js';
 import { pathIn } from '../project/find.js';
 import type { Node, Reference } from '../project/node.js';
 import type { Project } from '../project/project.js';
-import { entriesIn, layerOf, type Entry } from '../project/properties.js';
+import { entriesIn, layerOf, type PropertyEntry } from '../project/properties.js';
 import { typeFaults } from '../validation/config-types.js';
 import { CONFIGS } from '../validation/config.js';
 import type { ExpressionColumns } from './expressions.js';
 import type { TestCall } from './test-id.js';
 
-export type Read = Consumer['reads'][number];
+export type ColumnRead = Consumer['reads'][number];
 
 /** What reading one project's consumers needs. */
 export interface ProjectContext {
@@ -33,12 +33,12 @@ export interface Listed extends GraphEntry {
   readonly unrendered?: { readonly nodeId: string; readonly call: TestCall; readonly config: Data };
 }
 
-export function readOf(asset: string, columns: readonly string[] | undefined): Read {
+export function readOf(asset: string, columns: readonly string[] | undefined): ColumnRead {
   return columns ? { asset, columns } : { asset };
 }
 
 /** One read an asset. Not knowing the columns outweighs knowing some. */
-export function mergeReads(reads: readonly Read[]): Read[] {
+export function mergeReads(reads: readonly ColumnRead[]): ColumnRead[] {
   const merged = new Map<string, readonly string[] | undefined>();
   for (const { asset, columns } of reads) {
     const before = merged.has(asset) ? merged.get(asset) : [];
@@ -55,7 +55,7 @@ export function referencesIn(text: string): readonly Reference[] {
 /** The nodes that the references lead to. `problems` is told of those that lead nowhere. */
 export function follow(
   registry: Registry,
-  origin: Origin,
+  origin: RefOrigin,
   references: readonly Reference[],
   { file, line }: Location,
   problems: Problem[],
@@ -75,7 +75,7 @@ function failsOnWarning({ root }: Project, event: string): boolean {
 }
 
 /** dbt drops a test of something that is turned off or absent, with no more than a warning. */
-export function isDropped(registry: Registry, origin: Origin, references: readonly Reference[]): boolean {
+export function isDropped(registry: Registry, origin: RefOrigin, references: readonly Reference[]): boolean {
   const isAbsent = (reference: Reference) =>
     !registry.resolve(origin, reference) &&
     registry.check(origin, { ...reference, line: 1 }, '').some(({ code }) => code === 'missing-ref') &&
@@ -83,7 +83,7 @@ export function isDropped(registry: Registry, origin: Origin, references: readon
   return references.some((reference) => registry.isDisabled(origin, reference) || isAbsent(reference));
 }
 
-export interface ConfiguredEntry extends Entry, Origin {
+export interface ConfiguredEntry extends PropertyEntry, RefOrigin {
   readonly config: Data;
 }
 
@@ -97,7 +97,7 @@ export function enabledEntries(context: ProjectContext, section: string): Config
 export function configured(
   { project, config, problems }: ProjectContext,
   section: string,
-  entries: readonly Entry[],
+  entries: readonly PropertyEntry[],
 ): ConfiguredEntry[] {
   return entries
     .map((entry) => {
@@ -115,7 +115,7 @@ export function configured(
 
 const BLANK: Data = { description: '', meta: {}, tags: [] };
 
-export function listed(section: string, { project, member }: Origin, consumer: Consumer, own: () => Data): Listed {
+export function listed(section: string, { project, member }: RefOrigin, consumer: Consumer, own: () => Data): Listed {
   let attributes: Data | undefined;
   const read = (name: string): unknown => {
     switch (name) {

@@ -16,7 +16,7 @@ import {
   referencesIn,
   type ConfiguredEntry,
   type Listed,
-  type Read,
+  type ColumnRead,
   type ProjectContext,
 } from './reads.js';
 
@@ -27,8 +27,8 @@ interface SemanticModel {
 }
 
 /** What something of the semantic layer comes to. */
-export interface Use {
-  readonly reads: readonly Read[];
+export interface SemanticUse {
+  readonly reads: readonly ColumnRead[];
   /** Equal when it computes the same from the same tables. */
   readonly digest: string;
   /** What it names and the project lacks, as in `metric revenue`. */
@@ -52,19 +52,19 @@ function canonical(value: unknown): unknown {
   return entries.sort(([a], [b]) => (a < b ? -1 : 1)).map(([key, item]) => [key, canonical(item)]);
 }
 
-const combine = (own: unknown, parts: readonly Use[], reads: readonly Read[] = []): Use => ({
+const combine = (own: unknown, parts: readonly SemanticUse[], reads: readonly ColumnRead[] = []): SemanticUse => ({
   reads: mergeReads([...reads, ...parts.flatMap((part) => part.reads)]),
   digest: digestOf(canonical(own) ?? null, ...parts.map(({ digest }) => digest)),
   missing: [...new Set(parts.flatMap(({ missing }) => missing))],
 });
 
-const absent = (what: string): Use => ({ reads: [], digest: '', missing: [what] });
+const absent = (what: string): SemanticUse => ({ reads: [], digest: '', missing: [what] });
 
 /** Semantic models, metrics and saved queries, with the columns behind their measures, dimensions and filters. */
 export class SemanticLayer {
   private readonly models: readonly SemanticModel[];
   private readonly metrics: ReadonlyMap<string, ConfiguredEntry>;
-  private readonly uses = new Map<string, Use>();
+  private readonly uses = new Map<string, SemanticUse>();
 
   constructor(private readonly context: ProjectContext) {
     const { project, registry, problems } = context;
@@ -108,7 +108,7 @@ export class SemanticLayer {
   }
 
   /** The metric `name`, through the metrics that it is made from. */
-  metricUse(name: string): Use {
+  metricUse(name: string): SemanticUse {
     let use = this.uses.get(name);
     if (!use) {
       // It stands while the inputs are followed, so that a ring of metrics ends.
@@ -123,7 +123,7 @@ export class SemanticLayer {
   }
 
   /** `reader` answers for what is missing. */
-  problemsOf({ missing }: Use, reader: ConfiguredEntry): Problem[] {
+  problemsOf({ missing }: SemanticUse, reader: ConfiguredEntry): Problem[] {
     const severity = this.seesAll() ? 'fault' : 'gap';
     const fix = 'Check the spelling, or restore it.';
     return missing.map((what) => ({
@@ -147,7 +147,7 @@ export class SemanticLayer {
     return { entry, assets: nodes.map(({ id }) => id), problems };
   }
 
-  private sqlUse({ assets }: SemanticModel, expressions: readonly string[], settings?: unknown): Use {
+  private sqlUse({ assets }: SemanticModel, expressions: readonly string[], settings?: unknown): SemanticUse {
     const { expressions: columns } = this.context;
     const sql = expressions.map((each) => normaliseSql(each, columns.dialect));
     return combine(
@@ -157,12 +157,12 @@ export class SemanticLayer {
     );
   }
 
-  private elementUse(model: SemanticModel, element: Data): Use {
+  private elementUse(model: SemanticModel, element: Data): SemanticUse {
     const grain = kindOf(dataOf(element.type_params), 'time_granularity') ?? kindOf(element, 'granularity');
     return this.sqlUse(model, [sqlOf(element)], [kindOf(element), grain]);
   }
 
-  private measureUse(model: SemanticModel, measure: Data): Use {
+  private measureUse(model: SemanticModel, measure: Data): SemanticUse {
     const { dimensions, defaults } = model.entry.data;
     const time = measure.agg_time_dimension ?? dataOf(defaults).agg_time_dimension;
     const times = [time, dataOf(measure.non_additive_dimension).name].flatMap((name) => named(dimensions, name));
@@ -174,7 +174,7 @@ export class SemanticLayer {
     return combine(null, [own, ...times.map((each) => this.elementUse(model, each))]);
   }
 
-  private findMeasure(name: unknown, asMetric = false): Use | undefined {
+  private findMeasure(name: unknown, asMetric = false): SemanticUse | undefined {
     for (const model of this.models) {
       const [measure] = named(model.entry.data.measures, name);
       if (measure && (!asMetric || measure.create_metric)) return this.measureUse(model, measure);
@@ -183,7 +183,7 @@ export class SemanticLayer {
   }
 
   /** Filters and groupings name `entity__dimension`, as in `Dimension('order__is_paid')`. */
-  private callsUse(texts: unknown): Use {
+  private callsUse(texts: unknown): SemanticUse {
     const paths = textsOf(texts).flatMap((text) => [...text.matchAll(ELEMENT_CALL)].map(([, path = '']) => path));
     const elements = paths.flatMap((path) => {
       const [name, entity] = path.toLowerCase().replace(GRAIN_SUFFIX, '').split('__').reverse();
@@ -203,7 +203,7 @@ export class SemanticLayer {
     return combine(textsOf(texts), [...sorted, ...metrics.map(([, name = '']) => this.metricUse(name))]);
   }
 
-  private formulaUse(entry: ConfiguredEntry): Use {
+  private formulaUse(entry: ConfiguredEntry): SemanticUse {
     const data = withTypeParams(entry.data);
     if (data.model !== undefined) return this.legacyUse(entry);
     const {
@@ -217,7 +217,7 @@ export class SemanticLayer {
       ...dataOf(cumulative),
     } as Data;
     const input =
-      (find: (name: string) => Use) =>
+      (find: (name: string) => SemanticUse) =>
       ({ name, filter, ...rest }: Data) =>
         combine(rest, [find(textOf(name) ?? ''), this.callsUse(filter)]);
     return combine({ ...settings, type: kindOf(data) }, [
@@ -230,7 +230,7 @@ export class SemanticLayer {
   }
 
   /** Before dbt 1.6, a metric named its model and columns itself. */
-  private legacyUse(entry: ConfiguredEntry): Use {
+  private legacyUse(entry: ConfiguredEntry): SemanticUse {
     const { expression, sql, timestamp, dimensions, filters, calculation_method: method, type } = entry.data;
     const fields = recordsOf(filters).map(({ field }) => field);
     const expressions = [expression, sql, timestamp, dimensions, fields].flatMap(textsOf);
@@ -240,9 +240,9 @@ export class SemanticLayer {
   private savedQuery(entry: ConfiguredEntry): Listed {
     const { metrics, group_by: groups, where, order_by: order, limit } = dataOf(entry.data.query_params);
     const rows = combine([limit, limit ? order : null], [this.callsUse(textsOf(groups).sort()), this.callsUse(where)]);
-    const parts: [string, Use][] = [
+    const parts: [string, SemanticUse][] = [
       ['its rows', rows],
-      ...textsOf(metrics).map((name): [string, Use] => [name, this.metricUse(name)]),
+      ...textsOf(metrics).map((name): [string, SemanticUse] => [name, this.metricUse(name)]),
     ];
     const problems: Problem[] = [];
     for (const { name, config } of recordsOf(entry.data.exports)) {
@@ -263,7 +263,7 @@ export class SemanticLayer {
   private listed(
     kind: 'metric' | 'semantic-model' | 'saved-query',
     entry: ConfiguredEntry,
-    parts: readonly (readonly [name: string, use: Use])[],
+    parts: readonly (readonly [name: string, use: SemanticUse])[],
     own: readonly Problem[],
   ): Listed {
     const { name, location, member, project, config } = entry;

@@ -1,19 +1,19 @@
 /** What a generic test's arguments say, for the tests whose meaning is known without their SQL. */
 import type { Problem } from '../../estate/index.js';
+import { words } from '../../sql/index.js';
 import { hasJinja } from '../context/values.js';
 import { listOf, textOf, textsOf, type Data } from '../project/data.js';
 import { DBT } from '../project/macros.js';
 import type { Node } from '../project/node.js';
 import type { Project } from '../project/project.js';
-import { words } from '../validation/schema.js';
 import type { ExpressionColumns } from './expressions.js';
-import { mergeReads, readOf, type Read } from './reads.js';
+import { mergeReads, readOf, type ColumnRead } from './reads.js';
 import type { TestCall } from './test-id.js';
 
 type Refusal = Pick<Problem, 'code' | 'message' | 'fix'>;
 
 interface Reading {
-  readonly reads: readonly Read[];
+  readonly reads: readonly ColumnRead[];
   readonly refusals: readonly Refusal[];
   /** Whether rendering it could tell no more. */
   readonly isSettled: boolean;

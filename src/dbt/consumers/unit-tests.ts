@@ -1,16 +1,50 @@
+import { posix } from 'node:path';
 import type { Consumer, Problem } from '../../estate/index.js';
 import { columnKey, displayName, type Shape } from '../../sql/index.js';
 import { analyseCached } from '../assets/analysis.js';
 import { distinctProblems } from '../assets/branch.js';
 import type { Warehouse } from '../assets/warehouse.js';
+import type { CachedTree } from '../cache/workspace.js';
 import type { Renderer } from '../passes/renderer.js';
 import { renderedSql, type RenderedSql } from '../passes/run.js';
-import { dataOf, recordsOf, textOf, textsOf } from '../project/data.js';
+import { readCsv } from '../project/csv.js';
+import { type Data, dataOf, entriesOf, listOf, recordsOf, textOf, textsOf } from '../project/data.js';
 import { describeReference, displayNameOf, isEphemeral, type Node } from '../project/node.js';
 import { ownersOf } from '../project/owners.js';
-import { readFixture, type Fixture } from './fixtures.js';
-import { follow, mergeReads, readOf, referencesIn, type ConfiguredEntry, type Read } from './reads.js';
+import type { Member } from '../project/project.js';
+import { follow, mergeReads, readOf, referencesIn, type ConfiguredEntry, type ColumnRead } from './reads.js';
 import { runUnitTest } from './unit-test-run.js';
+
+// The rows that a unit test gives or expects.
+
+type Fixture =
+  | { readonly kind: 'rows'; readonly columns: readonly string[] }
+  | { readonly kind: 'sql'; readonly sql: string }
+  /** No rows are written, so dbt takes those of the seed that the input names. */
+  | { readonly kind: 'seed' }
+  | { readonly kind: 'missing'; readonly name: string }
+  | { readonly kind: 'unread' };
+
+function fromText(format: unknown, text: string): Fixture {
+  if (format === 'sql') return { kind: 'sql', sql: text };
+  const [header = [], ...rows] = readCsv(text, ',').records;
+  return { kind: 'rows', columns: rows.some((row) => row.length > 0) ? header : [] };
+}
+
+async function readFixture(workspace: CachedTree, member: Member, written: Data): Promise<Fixture> {
+  const { rows = null, format = 'dict' } = written;
+  const name = textOf(written.fixture);
+  if (format === 'dict') {
+    const columns = listOf(rows).flatMap((row) => entriesOf(row).map(([column]) => column));
+    return rows === null && !name ? { kind: 'seed' } : { kind: 'rows', columns: [...new Set(columns)] };
+  }
+  if (!name) return fromText(format, textOf(rows) ?? '');
+  const found = member.contents.fixtures.find(({ path }) => posix.parse(path).name === name);
+  if (!found) return name.includes('{') ? { kind: 'unread' } : { kind: 'missing', name };
+  const kind = format === 'sql' ? 'sql' : 'csv';
+  const outcome = await workspace.deriveOne(`fixture-${kind}`, found.file, (text) => ({ value: fromText(kind, text) }));
+  return 'value' in outcome ? outcome.value : { kind: 'unread' };
+}
 
 /** One unit test, on one version of its model. */
 class UnitTest {
@@ -49,7 +83,7 @@ class UnitTest {
     return { ...this.consumer(mergeReads(reads), model.version), guards: model.id };
   }
 
-  consumer(reads: readonly Read[], version?: string): Consumer {
+  consumer(reads: readonly ColumnRead[], version?: string): Consumer {
     const { member, data, name, location, project, config } = this.entry;
     return {
       id: `unit_test.${member.name}.${textOf(data.model)}.${name}${version ? `_v${version}` : ''}`,
@@ -113,7 +147,7 @@ class UnitTest {
     }
   }
 
-  private readOf({ id }: Node, fixture: Fixture): Read {
+  private readOf({ id }: Node, fixture: Fixture): ColumnRead {
     const { dialect } = this.entry.project.settings;
     if (fixture.kind !== 'rows') return readOf(id, undefined);
     const names = fixture.columns.map((name) => name.replace(/^["`](.*)["`]$/, '$1'));

@@ -10,8 +10,8 @@ import {
   type Value,
 } from '../../jinja/index.js';
 import { DIALECT } from '../../sql/index.js';
-import { Column, columnClass, textType } from './column.js';
-import type { Host } from './host.js';
+import { DbtColumn, columnClass, textType } from './column.js';
+import type { RenderHost } from './host.js';
 import { needsData, runQuery } from './queries.js';
 import { namePartsOf, quote, quotePolicy, Relation, relationClass, renderName } from './relation.js';
 
@@ -28,18 +28,18 @@ const WRITES = {
   truncate_relation: 'truncate table',
 };
 
-function nameOf(host: Host, relation: Value): string {
+function nameOf(host: RenderHost, relation: Value): string {
   return relation instanceof Relation ? renderName(relation.name, host.dialect) : toText(relation);
 }
 
 /** The node's own table does not exist in the full-refresh branch. */
-function isAbsentSelf(host: Host, id: string): boolean {
+function isAbsentSelf(host: RenderHost, id: string): boolean {
   if (id !== host.ask('self', 'id')) return false;
   host.findings.branches = true;
   return host.mode === 'full';
 }
 
-export function loadRelation(host: Host, relation: Value): Value {
+export function loadRelation(host: RenderHost, relation: Value): Value {
   if (host.mode === 'parse') return null;
   const name = nameOf(host, relation);
   const found = host.ask('relation', name);
@@ -53,7 +53,7 @@ export function loadRelation(host: Host, relation: Value): Value {
   return relation instanceof Relation ? new Relation(host.dialect, relation.name, 'table') : relation;
 }
 
-function guessType(host: Host, asset: string): string {
+function guessType(host: RenderHost, asset: string): string {
   // A union casts each column to the type that it already has, so a wrong guess changes no lineage.
   if (!host.isInside(/union/)) {
     const message = `It asks for the types of the columns of ${asset}, which are not all known.`;
@@ -63,7 +63,7 @@ function guessType(host: Host, asset: string): string {
   return textType(host.dialect);
 }
 
-export function columnsIn(host: Host, relation: Value): Column[] {
+export function columnsIn(host: RenderHost, relation: Value): DbtColumn[] {
   if (host.mode === 'parse') return [];
   const { id, columns, complete } = host.ask('columns', nameOf(host, relation));
   if (isAbsentSelf(host, id)) return [];
@@ -74,10 +74,10 @@ export function columnsIn(host: Host, relation: Value): Column[] {
     const fix = 'Pass a catalog from `dbt docs generate` with --catalog.';
     host.guess({ severity: 'gap', code: 'unknown-columns', message, fix, assets: [id] }, 'get_columns_in_relation');
   }
-  return columns.map(({ name, type }) => new Column(host.dialect, name, () => type ?? guessType(host, id)));
+  return columns.map(({ name, type }) => new DbtColumn(host.dialect, name, () => type ?? guessType(host, id)));
 }
 
-function dispatch(host: Host, name: string, namespace: Value | undefined): Value {
+function dispatch(host: RenderHost, name: string, namespace: Value | undefined): Value {
   const place = typeof namespace === 'string' ? namespace : '';
   const macro = host.ask('dispatch', `${place}.${name}`);
   if (!macro) return new Undefined(`${place && `${place}.`}default__${name}`).fail();
@@ -90,7 +90,7 @@ function dispatch(host: Host, name: string, namespace: Value | undefined): Value
   return host.callable(macro);
 }
 
-export function adapterObject(host: Host): Value {
+export function adapterObject(host: RenderHost): Value {
   const { dialect } = host;
   const quoted = quotePolicy(dialect, host.scope.project.quoting);
   const unknownList = (name: string) =>

@@ -21,6 +21,7 @@ import {
 } from '../../jinja/index.js';
 import { hash } from 'node:crypto';
 import yaml from 'js-yaml';
+import { DIALECT } from '../../sql/index.js';
 import type { CompileSettings } from '../inputs.js';
 import { parseYaml } from '../project/yaml.js';
 import { toValue } from './values.js';
@@ -162,20 +163,15 @@ export function baseGlobal(name: string, settings: CompileSettings): Value | und
 }
 
 function targetOf({ dialect, target }: CompileSettings): Record<string, unknown> {
-  const synonyms = {
-    bigquery: { project: target.database, dataset: target.schema },
-    databricks: { catalog: target.database },
-    postgres: { dbname: target.database },
-    redshift: { dbname: target.database },
-    snowflake: {},
-    duckdb: {},
-  };
+  const aliases = Object.entries(DIALECT[dialect].adapter.targetAliases).map(
+    ([alias, part]) => [alias, target[part]] as const,
+  );
   return {
     type: dialect,
     target_name: target.name,
     profile_name: 'default',
     threads: 1,
-    ...synonyms[dialect],
+    ...Object.fromEntries(aliases),
     ...target,
   };
 }

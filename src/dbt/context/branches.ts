@@ -15,7 +15,7 @@ import {
 } from '../../jinja/index.js';
 import { digest, digestOf } from '../cache/digest.js';
 import type { Macro } from '../project/macros.js';
-import type { Host } from './host.js';
+import type { RenderHost } from './host.js';
 import { wordsIn } from './reach.js';
 import { Relation, renderName } from './relation.js';
 
@@ -30,7 +30,7 @@ export interface Skipped {
 }
 
 /** What one render did with its template's branches. One that it skipped, the node's other render may have taken. */
-export interface Coverage {
+export interface BranchCoverage {
   readonly taken: readonly string[];
   readonly skipped: readonly Skipped[];
 }
@@ -70,7 +70,7 @@ export class Branches implements VarianceListener<Value> {
   private readonly described = new WeakMap<object, string>();
 
   constructor(
-    private readonly host: Host,
+    private readonly host: RenderHost,
     private readonly running: () => Macro | undefined,
   ) {}
 
@@ -100,7 +100,7 @@ export class Branches implements VarianceListener<Value> {
     this.spans.push({ start, end, variables: variablesOf(origins) });
   }
 
-  coverage(): Coverage {
+  coverage(): BranchCoverage {
     const visits = [...this.visits];
     return {
       taken: visits.filter(([, { taken }]) => taken).map(([arm]) => armDigest(arm)),
@@ -153,7 +153,7 @@ export class Branches implements VarianceListener<Value> {
 }
 
 /** The branches that none of a node's renders took. */
-export function neverTaken(...renders: readonly (Coverage | undefined)[]): Skipped[] {
+export function neverTaken(...renders: readonly (BranchCoverage | undefined)[]): Skipped[] {
   const taken = new Set(renders.flatMap((render) => render?.taken ?? []));
   return renders.flatMap((render) => render?.skipped ?? []).filter(({ arm }) => !taken.has(arm));
 }

@@ -14,7 +14,7 @@ function translateType(type: string, dialect: DialectName): string {
 }
 
 /** dbt's `Column`. */
-export class Column extends HostObject {
+export class DbtColumn extends HostObject {
   readonly typeName = 'Column';
 
   /** `type` is called only when the template needs it, as it may have to be guessed. */
@@ -64,7 +64,7 @@ export class Column extends HostObject {
   }
 
   override equals(other: Value): boolean {
-    return other instanceof Column && other.name === this.name;
+    return other instanceof DbtColumn && other.name === this.name;
   }
 
   override asDict(): Dict {
@@ -97,7 +97,7 @@ export function columnClass(dialect: DialectName): HostObject {
   const create = (name: string, typeOf: (type: string) => string) =>
     new Callable(name, ([column, type], kwargs) => {
       const written = toText(type ?? kwargs.get('dtype') ?? '');
-      return new Column(dialect, toText(column ?? kwargs.get('column') ?? ''), () => typeOf(written));
+      return new DbtColumn(dialect, toText(column ?? kwargs.get('column') ?? ''), () => typeOf(written));
     });
   const translate = (type: string) => translateType(type, dialect);
   const attributes = {

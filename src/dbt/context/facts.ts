@@ -7,7 +7,7 @@ import type { RelationName } from '../project/node.js';
  * A render learns of the world only by asking these questions, each with one text argument. What it asked is its
  * trace, and its result holds for as long as the answers do.
  */
-export type Facts = SharedFacts & NodeFacts & RunFacts;
+export type RenderFacts = SharedFacts & NodeFacts & RunFacts;
 
 /** The same for every node of a package. */
 export interface SharedFacts {
@@ -44,13 +44,13 @@ export interface NodeFacts {
   place(macro: string): Location | undefined;
 }
 
-export interface Found {
+export interface FoundRelation {
   readonly id: string;
   readonly name: RelationName;
   readonly type: 'table' | 'view' | 'cte';
 }
 
-export interface Referenced extends Found {
+export interface Referenced extends FoundRelation {
   readonly isParent: boolean;
   /** For a microbatch reader: the column by which dbt cuts this input down to one batch. */
   readonly eventTime?: string;
@@ -68,7 +68,7 @@ export interface RunFacts {
   /** A `Reference` as JSON. */
   reference(reference: string): Referenced | undefined;
   /** These two take a rendered relation. */
-  relation(name: string): Found | undefined;
+  relation(name: string): FoundRelation | undefined;
   columns(name: string): KnownColumns;
   /** The ids in a section such as `nodes`, with `nodes.name` that attribute of each, and with `nodes.name.<id>` of one. */
   graph(path: string): readonly unknown[];

@@ -1,13 +1,14 @@
 import { UndefinedError, type JinjaError } from '../../jinja/index.js';
+import { ADAPTER_NAMES } from '../../sql/index.js';
 import type { Issue } from '../cache/workspace.js';
 import { INSTALL_PACKAGES } from '../project/dependencies.js';
 import { DBT, invalidJinja, type Macro } from '../project/macros.js';
 import { RaisedError } from './base.js';
-import type { Host } from './host.js';
+import type { RenderHost } from './host.js';
 
 /** Names in dbt's context and its adapters' macros that we do not provide. Their absence is no fault of the user's. */
 const DBT_ONLY = new RegExp(
-  `^(${`(default|snowflake|bigquery|postgres|redshift|duckdb|spark|databricks)__\\w+ get_\\w+_sql (create|drop|alter|list)_\\w*(relation|table|view|schema)\\w*
+  `^(${`(default|${ADAPTER_NAMES.join('|')})__\\w+ get_\\w+_sql (create|drop|alter|list)_\\w*(relation|table|view|schema)\\w*
   (rename|truncate|get_or_create|make_\\w+)_relation get_(where_subquery|quoted_csv|table_columns_and_constraints|catalog\\w*)
   (un)?set_(query_tag|sql_header) test_(unique|not_null|accepted_values|relationships) snapshot_\\w+ run_hooks noop_statement
   store_(raw_)?result sql_convert_columns_in_relation information_schema_name check_schema_exists should_\\w+ persist_docs
@@ -36,7 +37,7 @@ function unsupported(what: string): Explanation {
   };
 }
 
-function undefinedName(host: Host, name: string): Explanation {
+function undefinedName(host: RenderHost, name: string): Explanation {
   if (name.startsWith(`${DBT}.`) || DBT_ONLY.test(name)) return unsupported(`it does not provide dbt's ${name}`);
   const { packages, files } = host.ask('unseen');
   const isInstalled = name.includes('.') && host.ask('name', name.split('.')[0]) === 'package';
@@ -54,7 +55,7 @@ function undefinedName(host: Host, name: string): Explanation {
   return { severity: 'fault', code: 'undefined-macro', message: `${name} is not defined.`, fix };
 }
 
-function explain(host: Host, error: JinjaError): Explanation {
+function explain(host: RenderHost, error: JinjaError): Explanation {
   if (error instanceof RaisedError) {
     return { severity: 'fault', code: 'compiler-error', message: `It raises an error: ${sentence(error.message)}` };
   }
@@ -77,7 +78,7 @@ function explain(host: Host, error: JinjaError): Explanation {
 }
 
 /** Says why a render stopped, and whether dbt would have stopped too. */
-export function explainFailure(host: Host, error: JinjaError, macro: Macro | undefined): Issue {
+export function explainFailure(host: RenderHost, error: JinjaError, macro: Macro | undefined): Issue {
   const explanation = explain(host, error);
   const isCertain = error.kind === 'syntax' || explanation.code === 'undefined-macro' || !host.findings.guessed;
   const start = macro && macro.packageName !== DBT ? host.ask('place', macro.id) : undefined;

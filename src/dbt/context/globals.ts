@@ -4,7 +4,7 @@ import { DBT } from '../project/macros.js';
 import { adapterObject, loadRelation } from './adapter.js';
 import { baseGlobal, FLAGS, modulesObject } from './base.js';
 import { columnClass } from './column.js';
-import type { Host } from './host.js';
+import type { RenderHost } from './host.js';
 import { LazyMapping, LiveMapping } from './lazy-mapping.js';
 import { configObject, graphObject, modelObject } from './node-objects.js';
 import { queryFunctions } from './queries.js';
@@ -23,7 +23,7 @@ function settingName(kind: string, name: string, fallback?: Value): string {
 }
 
 /** A job may set any var with `--vars`. The settings say which ones production does. */
-function varOf(host: Host, name: string, fallback?: Value): unknown {
+function varOf(host: RenderHost, name: string, fallback?: Value): unknown {
   const value = host.ask('var', name);
   if (value === undefined) host.readSetting(settingName('var', name, fallback));
   else if (!Object.hasOwn(host.scope.project.settings.vars, name) && host.isInEditableCode())
@@ -31,7 +31,7 @@ function varOf(host: Host, name: string, fallback?: Value): unknown {
   return value;
 }
 
-function varFunction(host: Host): Value {
+function varFunction(host: RenderHost): Value {
   const read = hostFunction('var', ['var_name', 'default?'], ([key, fallback]) => {
     const name = toText(key);
     const value = varOf(host, name, fallback);
@@ -42,7 +42,7 @@ function varFunction(host: Host): Value {
   return hostRecord('var', { has_var: has }, read);
 }
 
-function envFunction(host: Host): Value {
+function envFunction(host: RenderHost): Value {
   return hostFunction('env_var', ['var', 'default?'], ([key, fallback]) => {
     host.readSetting(settingName('environment variable', toText(key), fallback));
     const value = host.ask('env', toText(key));
@@ -50,13 +50,13 @@ function envFunction(host: Host): Value {
   });
 }
 
-function missing(host: Host, kind: 'var' | 'env', name: string, fallback: Value | undefined): Value {
+function missing(host: RenderHost, kind: 'var' | 'env', name: string, fallback: Value | undefined): Value {
   if (fallback !== undefined) return fallback;
   host.guess(unset(kind, name), name);
   return placeholder(name);
 }
 
-function targetObject(host: Host): Value {
+function targetObject(host: RenderHost): Value {
   const given = baseGlobal('target', host.scope.project.settings);
   const target = given instanceof Dict ? given : new Dict();
   return new LiveMapping(
@@ -73,7 +73,7 @@ function targetObject(host: Host): Value {
 }
 
 /** dbt_utils' `star` writes `*` for unknown columns only under `dbt compile`, and nothing under `dbt run`. */
-function flagsObject(host: Host): Value {
+function flagsObject(host: RenderHost): Value {
   return new LiveMapping(
     () => [...FLAGS.keys()],
     (key) => {
@@ -85,7 +85,7 @@ function flagsObject(host: Host): Value {
 }
 
 /** dbt's macros that must see the render, and so are not written in Jinja. */
-function hostMacros(host: Host): Record<string, Value> {
+function hostMacros(host: RenderHost): Record<string, Value> {
   return {
     ...queryFunctions(host),
     is_incremental: new Callable('is_incremental', () => {
@@ -106,7 +106,7 @@ export class Globals {
   private readonly made = new Map<string, Value | undefined>();
   private macros: Record<string, Value> | undefined;
 
-  constructor(private readonly host: Host) {}
+  constructor(private readonly host: RenderHost) {}
 
   /** A name that no macro hides. */
   builtin(name: string): Value | undefined {

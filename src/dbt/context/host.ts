@@ -5,14 +5,14 @@ import type { Issue } from '../cache/workspace.js';
 import type { Data } from '../project/data.js';
 import type { Macro } from '../project/macros.js';
 import type { PlacedReference } from '../project/node.js';
-import type { Facts } from './facts.js';
+import type { RenderFacts } from './facts.js';
 import type { Scope } from './scope.js';
 
 /** `parse` has `execute` false. `full` and `incremental` are the two branches of the run pass. In `hook`, the node's table exists. */
 export type Mode = 'parse' | 'full' | 'incremental' | 'hook';
 
 /** A node's template. Its text is empty in the passes that run only macros. */
-export interface Source {
+export interface TemplateSource {
   readonly file: string;
   readonly text: string;
   readonly line: number;
@@ -29,7 +29,7 @@ export interface FetchedPart {
 }
 
 /** What a render has noticed so far. */
-export class Findings {
+export class RenderFindings {
   readonly references: PlacedReference[] = [];
   readonly configCalls: Data[] = [];
   readonly issues: Issue[] = [];
@@ -45,14 +45,14 @@ export class Findings {
 }
 
 /** What dbt's functions need of the render that calls them. */
-export interface Host {
+export interface RenderHost {
   readonly mode: Mode;
   readonly dialect: DialectName;
   readonly scope: Scope;
-  readonly source: Source;
+  readonly source: TemplateSource;
   /** Using this ties the running macro's result to this node. */
-  readonly findings: Findings;
-  ask<Topic extends keyof Facts>(topic: Topic, subject?: string): ReturnType<Facts[Topic]>;
+  readonly findings: RenderFindings;
+  ask<Topic extends keyof RenderFacts>(topic: Topic, subject?: string): ReturnType<RenderFacts[Topic]>;
   global(name: string): Value | undefined;
   /** The same, where no macro hides it. */
   builtin(name: string): Value | undefined;

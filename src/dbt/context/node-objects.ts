@@ -1,7 +1,7 @@
 import { Callable, Dict, hostFunction, hostRecord, toJson, toText, type Value } from '../../jinja/index.js';
 import { dataOf, field, textsOf } from '../project/data.js';
 import { RaisedError } from './base.js';
-import type { Host } from './host.js';
+import type { RenderHost } from './host.js';
 import { LazyMapping } from './lazy-mapping.js';
 import { INSPECTORS } from './reach.js';
 import { toValue } from './values.js';
@@ -15,14 +15,14 @@ const ATTRIBUTES =
 
 const optionalValue = (data: unknown) => (data === undefined ? undefined : toValue(data));
 
-function configMapping(host: Host): LazyMapping {
+function configMapping(host: RenderHost): LazyMapping {
   return new LazyMapping(
     () => textsOf(host.ask('config', '')),
     (key) => optionalValue(host.ask('config', key)),
   );
 }
 
-function unavailable(host: Host, attribute: string): string {
+function unavailable(host: RenderHost, attribute: string): string {
   const message = `It reads the ${attribute} of a node, which Callisto does not provide.`;
   host.guess({ severity: 'gap', code: 'unsupported-jinja', message }, attribute);
   return '';
@@ -31,7 +31,7 @@ function unavailable(host: Host, attribute: string): string {
 const CODE_ATTRIBUTES = new Set(['raw_code', 'raw_sql', 'compiled_code', 'compiled_sql']);
 
 /** `model`. */
-export function modelObject(host: Host): Value {
+export function modelObject(host: RenderHost): Value {
   return new LazyMapping(
     () => ATTRIBUTES,
     (name) => {
@@ -44,7 +44,7 @@ export function modelObject(host: Host): Value {
 }
 
 /** `graph`, which is empty while dbt parses. */
-export function graphObject(host: Host): Value {
+export function graphObject(host: RenderHost): Value {
   const sections = host.mode === 'parse' ? [] : GRAPH_SECTIONS;
   const node = (section: string, id: string, index: number) =>
     new LazyMapping(
@@ -68,7 +68,7 @@ export function graphObject(host: Host): Value {
 }
 
 /** `config`: a call while dbt parses, and a lookup afterwards. */
-export function configObject(host: Host): Value {
+export function configObject(host: RenderHost): Value {
   const reader = (name: string, read: (key: string) => unknown, isRequired: boolean) =>
     hostFunction(name, ['name', 'default?', 'validator?'], ([key, fallback = null]) => {
       if (host.mode === 'parse') return '';

@@ -1,5 +1,5 @@
 import { Callable, Dict, HostObject, hostFunction, NO_KWARGS, toText, type Value } from '../../jinja/index.js';
-import type { FetchedPart, Host } from './host.js';
+import type { FetchedPart, RenderHost } from './host.js';
 import { placeholder } from './unset.js';
 
 /** Date spines ask this only to size a series of numbers, which no lineage depends on. */
@@ -13,7 +13,7 @@ class Unfetched extends HostObject {
   readonly typeName = 'query result';
 
   constructor(
-    private readonly host: Host,
+    private readonly host: RenderHost,
     private readonly part: FetchedPart,
   ) {
     super();
@@ -75,20 +75,20 @@ class Unfetched extends HostObject {
   }
 }
 
-export function needsData(host: Host, asker: string): void {
+export function needsData(host: RenderHost, asker: string): void {
   if (host.mode === 'parse') return;
   const message = 'Its SQL depends on the result of a query to the warehouse, which Callisto does not run.';
   const fix = 'Pass a manifest from `dbt compile` with --manifest to analyse the compiled SQL.';
   host.guess({ severity: 'gap', code: 'needs-data', message, fix }, asker);
 }
 
-export function runQuery(host: Host, sql: Value, asker: string): Value {
+export function runQuery(host: RenderHost, sql: Value, asker: string): Value {
   host.findings.statements.push(toText(sql));
   return new Unfetched(host, { sql: toText(sql), asker, path: [] });
 }
 
 /** `run_query`, `statement` and `load_result`. */
-export function queryFunctions(host: Host): Record<string, Value> {
+export function queryFunctions(host: RenderHost): Record<string, Value> {
   const results = new Map<string, Value>();
   return {
     run_query: hostFunction('run_query', ['sql'], ([sql]) => runQuery(host, sql, 'run_query')),

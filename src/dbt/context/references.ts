@@ -1,12 +1,12 @@
 import { MISSING_SCHEMA } from '../../estate/index.js';
 import { Callable, hostFunction, hostRecord, JinjaError, toText, type Value } from '../../jinja/index.js';
 import { describeReference, type Reference } from '../project/node.js';
-import type { Host } from './host.js';
+import type { RenderHost } from './host.js';
 import { LiveMapping } from './lazy-mapping.js';
 import { Relation } from './relation.js';
 import { toValue } from './values.js';
 
-export function thisRelation(host: Host): Relation {
+export function thisRelation(host: RenderHost): Relation {
   return new Relation(host.dialect, host.ask('own'));
 }
 
@@ -29,7 +29,7 @@ class Batch extends Relation {
   }
 }
 
-function follow(host: Host, reference: Reference): Value {
+function follow(host: RenderHost, reference: Reference): Value {
   const placed = () => ({ ...reference, line: host.lineOf(`'${reference.name}'`, `"${reference.name}"`) });
   if (host.mode === 'parse') {
     host.findings.references.push(placed());
@@ -64,7 +64,7 @@ function nameArgument(value: Value | undefined, callee: string): string {
 }
 
 /** Packages reach dbt's runtime config through `ref.config`. */
-function runtimeConfig(host: Host): Value {
+function runtimeConfig(host: RenderHost): Value {
   const { root, settings } = host.scope.project;
   return new LiveMapping(
     () => [],
@@ -79,7 +79,7 @@ function runtimeConfig(host: Host): Value {
   );
 }
 
-export function refFunction(host: Host): Value {
+export function refFunction(host: RenderHost): Value {
   const ref = new Callable('ref', (args, kwargs) => {
     if (args.length > 2) throw new JinjaError('runtime', 'ref() takes one or two names');
     const version = kwargs.get('version') ?? kwargs.get('v') ?? null;
@@ -94,7 +94,7 @@ export function refFunction(host: Host): Value {
 }
 
 /** `function('name')`. Its callers are found by its bare name, so its own schema does not matter. */
-export function functionReference(host: Host): Callable {
+export function functionReference(host: RenderHost): Callable {
   return new Callable('function', (args) => {
     const identifier = nameArgument(args.at(-1), 'function');
     if (host.mode !== 'parse' && !host.ask('hasFunction', identifier)) {
@@ -111,7 +111,7 @@ export function functionReference(host: Host): Callable {
   });
 }
 
-export function sourceFunction(host: Host): Callable {
+export function sourceFunction(host: RenderHost): Callable {
   return hostFunction('source', ['source_name', 'table_name'], ([source, name]) =>
     follow(host, { kind: 'source', source: nameArgument(source, 'source'), name: nameArgument(name, 'source') }),
   );

@@ -17,10 +17,10 @@ import { DBT, type Macro } from '../project/macros.js';
 import { FILTERS } from './base.js';
 import { Branches } from './branches.js';
 import { copierOf } from './copy.js';
-import type { Facts, NodeFacts, RunFacts } from './facts.js';
+import type { RenderFacts, NodeFacts, RunFacts } from './facts.js';
 import { explainFailure } from './failure.js';
 import { Globals } from './globals.js';
-import { Findings, type Host, type Mode, type Source } from './host.js';
+import { RenderFindings, type RenderHost, type Mode, type TemplateSource } from './host.js';
 import { wordsIn } from './reach.js';
 import type { Scope } from './scope.js';
 
@@ -30,13 +30,13 @@ const PERSONAL = new Set(
 );
 
 /** One run of one node's template, and the trace of what it asked. */
-export class Render implements Host {
+export class Render implements RenderHost {
   readonly dialect: DialectName;
   readonly session: Session;
   readonly branches: Branches;
   readonly ownQuestions = new Set<string>();
   sharedQuestions = new Set<string>();
-  private readonly found = new Findings();
+  private readonly found = new RenderFindings();
   private readonly globals = new Globals(this);
   private readonly resolved = new Map<string, { value: Value | undefined; question: string }>();
   private readonly overrides = new Map<string, Value>();
@@ -51,7 +51,7 @@ export class Render implements Host {
     readonly scope: Scope,
     private readonly facts: NodeFacts & RunFacts,
     readonly mode: Mode,
-    readonly source: Source,
+    readonly source: TemplateSource,
     strict = false,
   ) {
     this.dialect = scope.project.settings.dialect;
@@ -64,17 +64,17 @@ export class Render implements Host {
     });
   }
 
-  get findings(): Findings {
+  get findings(): RenderFindings {
     this.personal++;
     return this.found;
   }
 
-  ask<Topic extends keyof Facts>(topic: Topic, subject = ''): ReturnType<Facts[Topic]> {
+  ask<Topic extends keyof RenderFacts>(topic: Topic, subject = ''): ReturnType<RenderFacts[Topic]> {
     const isShared = this.scope.isShared(topic);
     if (!isShared) this.personal++;
     (isShared ? this.sharedQuestions : this.ownQuestions).add(`${topic}:${subject}`);
     const facts = (isShared ? this.scope.facts : this.facts) as Record<Topic, (subject: string) => unknown>;
-    return facts[topic](subject) as ReturnType<Facts[Topic]>;
+    return facts[topic](subject) as ReturnType<RenderFacts[Topic]>;
   }
 
   global(name: string): Value | undefined {

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Origin } from '../../jinja/index.js';
-import type { DialectName } from '../../sql/index.js';
+import { DIALECT } from '../../sql/index.js';
 import { describe, digestOf } from '../cache/digest.js';
 import { fingerprint } from '../cache/trace.js';
 import type { Cache } from '../inputs.js';
@@ -10,9 +10,6 @@ import type { Member, Project } from '../project/project.js';
 import type { Copier } from './copy.js';
 import { splitOnce, type SharedFacts } from './facts.js';
 import { reachOf } from './reach.js';
-
-/** The adapters whose macros serve a dialect that has none of its own. */
-const PARENT_ADAPTER: Partial<Record<DialectName, string>> = { redshift: 'postgres', databricks: 'spark' };
 
 /** The outcome of a macro call that depended on nothing but shared facts. */
 export interface Remembered {
@@ -60,7 +57,7 @@ export class Scope {
     const inPackage = (packageName: string, name: string) => macros.get(packageName)?.get(name);
     const unprefixed = (name: string) =>
       inPackage(member.name, name) ?? inPackage(root.name, name) ?? inPackage(DBT, name);
-    const prefixes = [settings.dialect, PARENT_ADAPTER[settings.dialect] ?? [], 'default'].flat();
+    const prefixes = [settings.dialect, DIALECT[settings.dialect].adapter.parent?.name ?? [], 'default'].flat();
     const reach = reachOf(project, member);
     this.facts = {
       name: (name) =>

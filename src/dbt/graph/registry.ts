@@ -5,7 +5,7 @@ import { describeReference, type Node, type Parsed, type PlacedReference, type R
 import type { Member, Project } from '../project/project.js';
 
 /** Where a reference is made. */
-export interface Origin {
+export interface RefOrigin {
   readonly project: Project;
   readonly member: Member;
   /** Absent for what belongs to no group, such as an exposure. */
@@ -30,7 +30,7 @@ class Index<T> {
     this.byProject.set(node.project, names.set(key, [...(names.get(key) ?? []), { node, target }]));
   }
 
-  find({ project, member }: Origin, reference: Reference): T | undefined {
+  find({ project, member }: RefOrigin, reference: Reference): T | undefined {
     const named = (place: Project) =>
       (this.byProject.get(place)?.get(keyOf(reference)) ?? []).filter(
         ({ node }) => reference.kind === 'source' || node.version === (reference.version ?? node.latestVersion),
@@ -76,11 +76,11 @@ export class Registry {
     return this.byId.get(id);
   }
 
-  resolve(origin: Origin, reference: Reference): Node | undefined {
+  resolve(origin: RefOrigin, reference: Reference): Node | undefined {
     return this.enabled.find(origin, reference);
   }
 
-  isDisabled(origin: Origin, reference: Reference): boolean {
+  isDisabled(origin: RefOrigin, reference: Reference): boolean {
     return !this.resolve(origin, reference) && this.disabled.find(origin, reference) === true;
   }
 
@@ -94,13 +94,13 @@ export class Registry {
   }
 
   /** What is wrong with a reference that a model or consumer in `file` makes. */
-  check(origin: Origin, reference: PlacedReference, file: string): Problem[] {
+  check(origin: RefOrigin, reference: PlacedReference, file: string): Problem[] {
     const target = this.resolve(origin, reference);
     const problem = target ? accessProblem(origin, reference, target) : this.explainDangling(origin, reference);
     return problem ? [{ ...problem, file, line: reference.line }] : [];
   }
 
-  private explainDangling(origin: Origin, reference: Reference): Unplaced {
+  private explainDangling(origin: RefOrigin, reference: Reference): Unplaced {
     const call = describeReference(reference);
     const { project } = origin;
     if (this.isDisabled(origin, reference)) {
@@ -142,7 +142,7 @@ export class Registry {
 
 type Unplaced = Omit<Problem, 'file' | 'line'>;
 
-function accessProblem({ project, config }: Origin, reference: Reference, target: Node): Unplaced | undefined {
+function accessProblem({ project, config }: RefOrigin, reference: Reference, target: Node): Unplaced | undefined {
   const group = textOf(target.config.group);
   const isPrivate = target.kind === 'model' && target.config.access === 'private' && group !== undefined;
   if (isPrivate && config && textOf(config.group) !== group && project.unreadProperties.length === 0) {

@@ -1,4 +1,4 @@
-import { relationKey, splitName, type NamePart } from '../../sql/index.js';
+import { DIALECT, type NamePart, relationKey, splitName } from '../../sql/index.js';
 import { EPHEMERAL_PREFIX } from '../context/relation.js';
 import type { CompileSettings } from '../inputs.js';
 import { isEphemeral, type Node } from '../project/node.js';
@@ -62,7 +62,10 @@ export class Tables {
     if (!known) {
       const { dialect, target } = this.settings;
       const written = splitName(name, dialect);
-      const defaults = [target.database, target.schema].map((text) => ({ text, quoted: dialect !== 'snowflake' }));
+      const defaults = [target.database, target.schema].map((text) => ({
+        text,
+        quoted: DIALECT[dialect].adapter.quotesByDefault,
+      }));
       const parts = [...defaults.slice(0, Math.max(0, 3 - written.length)), ...written];
       const relation = parts.map(({ text }) => text).join('.');
       this.names.set(name, (known = { key: relationKey(parts, dialect), id: TABLE_PREFIX + relation.toLowerCase() }));

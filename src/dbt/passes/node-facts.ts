@@ -7,7 +7,7 @@ import type { Declared, PlacedReference, RelationName } from '../project/node.js
 import type { Project } from '../project/project.js';
 
 /** A node as far as the passes have got with it. */
-export interface View extends Declared {
+export interface NodeView extends Declared {
   readonly id?: string;
   readonly config: Data;
   readonly relation: RelationName;
@@ -37,23 +37,23 @@ const DEFAULT_CONFIG: Data = {
   ),
 };
 
-export function materializationOf({ kind, config }: Pick<View, 'kind' | 'config'>): string {
+export function materializationOf({ kind, config }: Pick<NodeView, 'kind' | 'config'>): string {
   return textOf(config.materialized) ?? DEFAULT_MATERIALIZATION[kind] ?? '';
 }
 
-export const isMicrobatch = (node: Pick<View, 'kind' | 'config'>): boolean =>
+export const isMicrobatch = (node: Pick<NodeView, 'kind' | 'config'>): boolean =>
   materializationOf(node) === 'incremental' && node.config.incremental_strategy === 'microbatch';
 
 const fullConfigs = new WeakMap<Data, Data>();
 
-function fullConfig(node: View): Data {
+function fullConfig(node: NodeView): Data {
   let full = fullConfigs.get(node.config);
   if (!full)
     fullConfigs.set(node.config, (full = { ...DEFAULT_CONFIG, ...node.config, materialized: materializationOf(node) }));
   return full;
 }
 
-function columnsOf(node: View): Data {
+function columnsOf(node: NodeView): Data {
   const entries = recordsOf(mapLeaves(node.properties.columns)).map((column) => {
     const config = dataOf(column.config);
     const { description = '', data_type = null, quote = null, constraints = [] } = column;
@@ -68,7 +68,7 @@ function columnsOf(node: View): Data {
 }
 
 /** One attribute of a node as dbt's manifest has it, for `model` and `graph`. */
-export function attributeOf(node: View, name: string, parents: () => readonly string[] = () => []): unknown {
+export function attributeOf(node: NodeView, name: string, parents: () => readonly string[] = () => []): unknown {
   const { config, member, properties, references = [] } = node;
   switch (name) {
     case 'id':
@@ -140,13 +140,13 @@ export function attributeOf(node: View, name: string, parents: () => readonly st
   }
 }
 
-export function placeOfMacro({ macros }: Project, id: string): Location | undefined {
+function placeOfMacro({ macros }: Project, id: string): Location | undefined {
   const [packageName, name] = splitOnce(id, '.');
   const macro = macros.get(packageName)?.get(name);
   return macro && { file: macro.file, line: macro.line };
 }
 
-export function nodeFacts(node: View, parents?: () => readonly string[]): NodeFacts {
+export function nodeFacts(node: NodeView, parents?: () => readonly string[]): NodeFacts {
   return {
     self: (name) => attributeOf(node, name, parents),
     config: (key) => (key === '' ? Object.keys(fullConfig(node)) : field(fullConfig(node), key)),

@@ -6,12 +6,12 @@ import { BEFORE_RUN } from '../context/facts.js';
 import { jinjaWordsIn } from '../context/reach.js';
 import { quotePolicy } from '../context/relation.js';
 import type { Render } from '../context/render.js';
-import type { Source } from '../context/host.js';
+import type { TemplateSource } from '../context/host.js';
 import { applyLayers } from '../project/config.js';
 import type { Declared, Parsed, PlacedReference } from '../project/node.js';
 import { literalCalls, type LiteralCalls } from './literal-calls.js';
-import { nodeFacts, type View } from './node-facts.js';
-import type { Job, Renderer } from './renderer.js';
+import { nodeFacts, type NodeView } from './node-facts.js';
+import type { RenderJob, Renderer } from './renderer.js';
 
 interface ParseResult extends LiteralCalls {
   readonly failure?: Issue;
@@ -26,7 +26,7 @@ export function distinctReferences(references: readonly PlacedReference[]): Plac
   return [...new Map(keyed.toReversed()).values()].reverse();
 }
 
-function parseTemplate(render: Render, source: Source): ParseResult {
+function parseTemplate(render: Render, source: TemplateSource): ParseResult {
   const outcome = render.attempt(() => {
     render.session.render(render.compile());
     return digest(syntaxOf(source.text, source.file, source.line));
@@ -47,21 +47,21 @@ function parseTemplate(render: Render, source: Source): ParseResult {
   };
 }
 
-function parsePython(render: Render, { text }: Source): ParseResult {
+function parsePython(render: Render, { text }: TemplateSource): ParseResult {
   // What it may read of its own description becomes part of its digest.
   render.reach(`config ${/\bconfig\b/.test(text) ? text.match(/\b(meta|tags)(?![a-z])/g)?.join(' ') : ''}`);
   return literalCalls(text, 'python');
 }
 
 /** How dbt names a node until its config is known. */
-export function unnamed(node: Declared, config = applyLayers(node.layers)): View {
+export function unnamed(node: Declared, config = applyLayers(node.layers)): NodeView {
   const { settings, quoting } = node.project;
   const { database, schema } = settings.target;
   const relation = { database, schema, identifier: node.name, quoted: quotePolicy(settings.dialect, quoting) };
   return { relation, ...node, config };
 }
 
-function prepare(renderer: Renderer, node: Declared): Job<ParseResult> {
+function prepare(renderer: Renderer, node: Declared): RenderJob<ParseResult> {
   if (node.code.kind === 'none') return { result: { references: [], configCalls: [], uses: '' } };
   return renderer.prepare({
     node,
@@ -97,7 +97,7 @@ export async function parseNodes(renderer: Renderer, nodes: readonly Declared[])
   });
 }
 
-function finish(renderer: Renderer, node: Declared, job: Job<ParseResult>): ParseResult & { uses: string } {
+function finish(renderer: Renderer, node: Declared, job: RenderJob<ParseResult>): ParseResult & { uses: string } {
   if ('result' in job) return job.result;
   const source = renderer.sourceOf(node);
   return 'value' in source

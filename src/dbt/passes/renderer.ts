@@ -1,8 +1,8 @@
 import { describe, digestOf } from '../cache/digest.js';
 import { fingerprint, recall } from '../cache/trace.js';
-import type { Outcome, Workspace } from '../cache/workspace.js';
+import type { Derived, CachedTree } from '../cache/workspace.js';
 import { splitOnce, type NodeFacts, type RunFacts } from '../context/facts.js';
-import type { Mode, Source } from '../context/host.js';
+import type { Mode, TemplateSource } from '../context/host.js';
 import { Render } from '../context/render.js';
 import { Scope } from '../context/scope.js';
 import type { Declared } from '../project/node.js';
@@ -12,10 +12,10 @@ import type { Member } from '../project/project.js';
 export type Traced<T> = T & { readonly uses: string };
 
 /** A node, or a project's hook. */
-export type Subject = Pick<Declared, 'project' | 'member' | 'uniqueId' | 'location'>;
+export type RenderSubject = Pick<Declared, 'project' | 'member' | 'uniqueId' | 'location'>;
 
 export interface Pass<T> {
-  readonly node: Subject;
+  readonly node: RenderSubject;
   /** Names the pass, and every input that it does not ask for. */
   readonly key: readonly unknown[];
   readonly mode: Mode;
@@ -24,10 +24,10 @@ export interface Pass<T> {
   readonly facts: NodeFacts & RunFacts;
   /** Whose macros and vars it sees, if not the node's own package. */
   readonly member?: Member;
-  run(render: Render, source: Source): T;
+  run(render: Render, source: TemplateSource): T;
 }
 
-export type Job<T> = { readonly result: Traced<T> } | { run(source: Source): Traced<T> };
+export type RenderJob<T> = { readonly result: Traced<T> } | { run(source: TemplateSource): Traced<T> };
 
 /** The questions that are about a node's own code. The rest are about its parents. */
 const OWN_CODE = /^(shared|self|config|graph):/;
@@ -36,9 +36,9 @@ const OWN_CODE = /^(shared|self|config|graph):/;
 export class Renderer {
   private readonly scopes = new Map<Member, Scope>();
 
-  constructor(readonly workspace: Workspace) {}
+  constructor(readonly workspace: CachedTree) {}
 
-  prepare<T extends object>(pass: Pass<T>): Job<T> {
+  prepare<T extends object>(pass: Pass<T>): RenderJob<T> {
     const { node, facts } = pass;
     const scope = this.scopeOf(node, pass.member ?? node.member);
     const answers = (question: string) => {
@@ -74,7 +74,7 @@ export class Renderer {
   }
 
   /** The node's template. Its file must have been loaded. */
-  sourceOf({ code, location: { file } }: Declared): Outcome<Source> {
+  sourceOf({ code, location: { file } }: Declared): Derived<TemplateSource> {
     if (code.kind === 'inline') return { value: { file, text: code.text, line: code.line } };
     const text = this.workspace.text(file);
     return 'issue' in text ? text : { value: { file, text: text.value, line: 1 } };
@@ -84,7 +84,7 @@ export class Renderer {
     await this.workspace.load(nodes.filter(({ code }) => code.kind !== 'inline').map(({ location }) => location.file));
   }
 
-  private scopeOf({ project }: Subject, member: Member): Scope {
+  private scopeOf({ project }: RenderSubject, member: Member): Scope {
     let scope = this.scopes.get(member);
     if (!scope) this.scopes.set(member, (scope = new Scope(project, member, this.workspace.cache)));
     return scope;

@@ -1,13 +1,13 @@
 import type { VaryingSpan } from '../../estate/index.js';
+import { normaliseSql, stringLiterals } from '../../sql/index.js';
 import type { Issue } from '../cache/workspace.js';
 import { digestOf } from '../cache/digest.js';
-import type { Coverage } from '../context/branches.js';
+import type { BranchCoverage } from '../context/branches.js';
 import type { NodeFacts, RunFacts } from '../context/facts.js';
-import { scratchTables } from '../context/queries.js';
+import { needsData, scratchTables } from '../context/queries.js';
 import type { Render } from '../context/render.js';
-import type { Source } from '../context/host.js';
+import type { FetchedPart, RenderHost, TemplateSource } from '../context/host.js';
 import type { Node, PlacedReference } from '../project/node.js';
-import { withQueriesInlined } from './inline-queries.js';
 import { distinctReferences } from './parse.js';
 import type { Renderer, Traced } from './renderer.js';
 
@@ -31,7 +31,53 @@ export interface RunResult {
   readonly guessed: boolean;
   /** The SQL that the template sent to the warehouse. */
   readonly sent?: readonly string[];
-  readonly coverage?: Coverage;
+  readonly coverage?: BranchCoverage;
+}
+
+// `where day > '{{ run_query("select max(day) …").columns[0][0] }}'` has the same shape whatever the answer, so
+// the query can stand in for its result, as a subquery. Any other use of a result needs the data.
+
+interface Output {
+  readonly text: string;
+  readonly sourceMap: readonly number[];
+}
+
+const quoted = (text: string): string => `'${text.replace(/[^\w.()-]/g, '_')}'`;
+const asSubquery = ({ sql, path }: FetchedPart): string =>
+  `fetched((${sql.trim().replace(/;$/, '')}\n), ${quoted(path.join('.'))})`;
+
+function inline(host: RenderHost, { text, sourceMap }: Output, parts: readonly FetchedPart[]): Output | undefined {
+  const tokens = parts.map(({ token }) => token ?? '');
+  const isQuery = ({ sql }: FetchedPart): boolean => /^(?:select|with) [^;]*;?$/.test(normaliseSql(sql, host.dialect));
+  if (!parts.every(isQuery) || !tokens.every((token) => token !== '' && text.includes(token))) return undefined;
+
+  const map = [...sourceMap];
+  let sql = text;
+  for (const { start, end } of stringLiterals(text, host.dialect).reverse()) {
+    const literal = text.slice(start, end);
+    const held = parts.filter(({ token = '' }) => literal.includes(token));
+    if (held.length === 0) continue;
+    const joined = held.reduce(
+      (all, part) => all.replaceAll(part.token ?? '', () => `' || ${asSubquery(part)} || '`),
+      literal,
+    );
+    const replacement = `(${joined})`;
+    sql = sql.slice(0, start) + replacement + sql.slice(end);
+    for (let at = 0; at < map.length; at += 2) {
+      const offset = map[at] ?? 0;
+      if (offset > start) map[at] = Math.max(offset, end) + replacement.length - literal.length;
+    }
+  }
+  return tokens.some((token) => sql.includes(token)) ? undefined : { text: sql, sourceMap: map };
+}
+
+function withQueriesInlined(host: RenderHost, output: Output | undefined): Output | undefined {
+  const parts = host.findings.fetched.filter(({ token }) => token !== '');
+  const [first] = parts;
+  if (!first) return output;
+  const inlined = output && !host.findings.guessed ? inline(host, output, parts) : undefined;
+  if (!inlined) needsData(host, first.asker);
+  return inlined ?? output;
 }
 
 export function renderedSql(sql: string, lines: readonly number[]): RenderedSql {
@@ -55,7 +101,7 @@ export function sameCode(a: string, b: string): boolean {
 }
 
 /** dbt's own SQL for a template that needs data, unless it also asked for columns, which may have changed since. */
-function fromManifest(render: Render, source: Source): RenderedSql | undefined {
+function fromManifest(render: Render, source: TemplateSource): RenderedSql | undefined {
   const { issues, consulted } = render.findings;
   if (render.mode !== 'full' || consulted.size > 0 || !issues.some(({ code }) => code === 'needs-data'))
     return undefined;
@@ -64,7 +110,7 @@ function fromManifest(render: Render, source: Source): RenderedSql | undefined {
   return { ...renderedSql(compiled.compiledCode, [0, source.line]), fromManifest: true };
 }
 
-function runTemplate(render: Render, source: Source): RunResult {
+function runTemplate(render: Render, source: TemplateSource): RunResult {
   const outcome = render.attempt(() => render.session.render(render.compile()));
   const { findings } = render;
   const output = withQueriesInlined(render, 'value' in outcome ? outcome.value : undefined);

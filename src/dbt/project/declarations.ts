@@ -1,5 +1,5 @@
 import type { Location, Problem } from '../../estate/index.js';
-import { Workspace } from '../cache/workspace.js';
+import { CachedTree } from '../cache/workspace.js';
 import type { FileTree } from '../inputs.js';
 import { entriesOf, lineOf, listOf, recordsOf, textOf, textsOf, dataOf, type Data } from './data.js';
 import { joinPath, PROJECT_FILE } from './find.js';
@@ -51,7 +51,7 @@ function declarationOf(entry: Data, file: string): PackageDeclaration | undefine
   return undefined;
 }
 
-export async function readDeclarations(workspace: Workspace, dir: string): Promise<DeclaredPackages> {
+export async function readDeclarations(workspace: CachedTree, dir: string): Promise<DeclaredPackages> {
   const lockFile = joinPath(dir, 'package-lock.yml');
   const files = [joinPath(dir, 'packages.yml'), joinPath(dir, 'dependencies.yml'), lockFile];
   const packages: PackageDeclaration[] = [];
@@ -87,7 +87,7 @@ export async function readDeclarations(workspace: Workspace, dir: string): Promi
 
 /** The packages that the project in `projectDir` asks for. */
 export function declaredPackages(tree: FileTree, projectDir: string): Promise<DeclaredPackages> {
-  return readDeclarations(new Workspace(tree), joinPath(projectDir));
+  return readDeclarations(new CachedTree(tree), joinPath(projectDir));
 }
 
 const USUAL_FOLDERS = ['models', 'seeds', 'snapshots', 'tests', 'macros', 'analyses', 'functions'];
@@ -95,7 +95,7 @@ const TOP_FILES = ['packages.yml', 'dependencies.yml', 'package-lock.yml', 'sele
 
 /** The files and folders in which dbt looks for the code of the project in `dir`. */
 export async function codePaths(tree: FileTree, dir: string): Promise<string[]> {
-  const project = await readYamlFile(new Workspace(tree), joinPath(dir, PROJECT_FILE));
+  const project = await readYamlFile(new CachedTree(tree), joinPath(dir, PROJECT_FILE));
   const listed = entriesOf('value' in project && project.value).flatMap(([key, value]) =>
     key.endsWith('-paths') ? textsOf(value) : [],
   );

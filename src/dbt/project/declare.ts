@@ -1,14 +1,14 @@
 import { posix } from 'node:path';
 import type { Problem } from '../../estate/index.js';
 import { scanBlocks } from '../../jinja/index.js';
-import type { Outcome, Workspace } from '../cache/workspace.js';
+import type { Derived, CachedTree } from '../cache/workspace.js';
 import type { Layer, ProjectConfig } from './config.js';
 import { dataOf, recordsOf, textOf, type Data } from './data.js';
 import { invalidJinja } from './macros.js';
 import type { Code, Declared } from './node.js';
 import type { PackageFile } from './package.js';
 import type { Member, Project } from './project.js';
-import { entriesIn, layerOf, namedItems, versionProperties, type Entry } from './properties.js';
+import { entriesIn, layerOf, namedItems, versionProperties, type PropertyEntry } from './properties.js';
 
 type Kind = Exclude<Declared['kind'], 'source'>;
 
@@ -28,7 +28,7 @@ interface SnapshotBlock {
   readonly line: number;
 }
 
-function listSnapshots(text: string): Outcome<SnapshotBlock[]> {
+function listSnapshots(text: string): Derived<SnapshotBlock[]> {
   try {
     const blocks = scanBlocks(text, '', ['snapshot']);
     return { value: blocks.map(({ name, body, bodyLine }) => ({ name, text: body, line: bodyLine })) };
@@ -39,12 +39,12 @@ function listSnapshots(text: string): Outcome<SnapshotBlock[]> {
 
 /** Lists a project's models, seeds, snapshots, singular tests and sources, each with its properties. */
 export class Declarer {
-  private readonly patches = new Map<string, Entry>();
+  private readonly patches = new Map<string, PropertyEntry>();
   /** A second entry is a fault only for a node that exists. */
-  private readonly repeats = new Map<Entry, Problem>();
+  private readonly repeats = new Map<PropertyEntry, Problem>();
 
   constructor(
-    private readonly workspace: Workspace,
+    private readonly workspace: CachedTree,
     private readonly project: Project,
     private readonly config: ProjectConfig,
     private readonly problems: Problem[],
@@ -83,7 +83,7 @@ export class Declarer {
   }
 
   /** dbt also takes a seed described under `models`, and a package's node described by the root project. */
-  private patchFor(kind: Kind, member: Member, name: string): Entry | undefined {
+  private patchFor(kind: Kind, member: Member, name: string): PropertyEntry | undefined {
     const own = (section: string) => this.patches.get(`${member.name}.${section}.${name}`);
     if (kind === 'test') return own(SECTIONS.test);
     const { root } = this.project;

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Problem } from '../../estate/index.js';
-import type { Workspace } from '../cache/workspace.js';
+import type { CachedTree } from '../cache/workspace.js';
 import { readDeclarations, type PackageDeclaration } from './declarations.js';
 import { joinPath, PROJECT_FILE } from './find.js';
 import { readPackage, type Package } from './package.js';
@@ -24,7 +24,7 @@ export interface Dependencies {
 
 /** Local packages are read where they lie, so at the revision being analysed; the rest from the install path. */
 export async function readDependencies(
-  workspace: Workspace,
+  workspace: CachedTree,
   root: Package,
   reasons: Readonly<Record<string, string>> = {},
 ): Promise<Dependencies> {

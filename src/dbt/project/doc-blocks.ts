@@ -1,7 +1,7 @@
 /** dbt refuses a whole project over a `docs` block that is broken, defined twice, or named but absent. */
 import type { Location, Problem } from '../../estate/index.js';
 import { scanBlocks } from '../../jinja/index.js';
-import type { Issue, Outcome, Workspace } from '../cache/workspace.js';
+import type { Issue, Derived, CachedTree } from '../cache/workspace.js';
 import { hasJinja } from '../context/values.js';
 import { tryTemplate, type DocCall } from '../validation/templates.js';
 import { invalidJinja } from './macros.js';
@@ -13,7 +13,7 @@ interface DocBlock {
   readonly issue?: Issue;
 }
 
-function listBlocks(text: string): Outcome<DocBlock[]> {
+function listBlocks(text: string): Derived<DocBlock[]> {
   if (!/\{%[-+]?\s*docs\b/.test(text)) return { value: [] };
   try {
     const value = scanBlocks(text, '', ['docs']).map(({ name, line, body, bodyLine }) => {
@@ -27,7 +27,7 @@ function listBlocks(text: string): Outcome<DocBlock[]> {
 }
 
 export async function docBlockFaults(
-  workspace: Workspace,
+  workspace: CachedTree,
   project: Project,
   calls: readonly (Location & { readonly call: DocCall })[],
 ): Promise<Problem[]> {

@@ -3,7 +3,7 @@ import { compileTemplate, defineMacro, JinjaError, scanBlocks, type Block, type 
 import type { DialectName } from '../../sql/index.js';
 import { builtinMacros } from '../builtins/index.js';
 import { digest } from '../cache/digest.js';
-import type { Issue, Outcome, Workspace } from '../cache/workspace.js';
+import type { Issue, Derived, CachedTree } from '../cache/workspace.js';
 import type { Package } from './package.js';
 
 /** The package of dbt's own macros. */
@@ -85,7 +85,7 @@ function syntaxIssues(block: Block): Issue[] {
   }
 }
 
-function list(text: string, validate: boolean): Outcome<Listing> {
+function list(text: string, validate: boolean): Derived<Listing> {
   try {
     const blocks = scanBlocks(text, '', TAGS);
     const macros = blocks.map((block) => ({
@@ -107,7 +107,11 @@ export interface PackageMacros {
   readonly unread: readonly string[];
 }
 
-export async function readMacros(workspace: Workspace, pkg: Package, files: readonly string[]): Promise<PackageMacros> {
+export async function readMacros(
+  workspace: CachedTree,
+  pkg: Package,
+  files: readonly string[],
+): Promise<PackageMacros> {
   const macros = new Map<string, Macro>();
   const problems: Problem[] = [];
   const unread: string[] = [];

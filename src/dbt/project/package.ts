@@ -1,6 +1,6 @@
 import ignore from 'ignore';
 import type { Problem } from '../../estate/index.js';
-import type { Workspace } from '../cache/workspace.js';
+import type { CachedTree } from '../cache/workspace.js';
 import { textOf, textsOf, type Data } from './data.js';
 import { isCodeFile, isInside, isProse, joinPath, MARKDOWN, pathIn, PROJECT_FILE } from './find.js';
 import { readYamlFile } from './yaml.js';
@@ -39,7 +39,7 @@ export type Contents = Readonly<
   >
 >;
 
-export async function readPackage(workspace: Workspace, dir: string, editable: boolean): Promise<Package | Problem> {
+export async function readPackage(workspace: CachedTree, dir: string, editable: boolean): Promise<Package | Problem> {
   const file = joinPath(dir, PROJECT_FILE);
   const outcome = await readYamlFile(workspace, file);
   if ('issue' in outcome) return { ...outcome.issue, file };
@@ -51,7 +51,7 @@ export async function readPackage(workspace: Workspace, dir: string, editable: b
 }
 
 export async function listContents(
-  workspace: Workspace,
+  workspace: CachedTree,
   pkg: Package,
   render: (value: unknown) => unknown,
 ): Promise<Contents> {
@@ -101,7 +101,7 @@ export async function listContents(
 /** Editors' hidden and backup files, and what a search of the project's own folder would wrongly meet. */
 const SKIPPED = /(^|\/)[.#~][^/]*$|^(dbt_packages\/|dbt_project\.yml$)/;
 
-async function readIgnores(workspace: Workspace, dir: string): Promise<(file: string) => boolean> {
+async function readIgnores(workspace: CachedTree, dir: string): Promise<(file: string) => boolean> {
   const file = joinPath(dir, '.dbtignore');
   const outcome = workspace.has(file) ? await workspace.deriveOne('text', file, (value) => ({ value })) : undefined;
   if (!outcome || 'issue' in outcome) return () => false;

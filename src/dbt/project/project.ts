@@ -1,5 +1,5 @@
 import type { Problem } from '../../estate/index.js';
-import type { Workspace } from '../cache/workspace.js';
+import type { CachedTree } from '../cache/workspace.js';
 import type { CompileSettings } from '../inputs.js';
 import { dataOf, entriesOf, field, lineOf, mapLeaves, recordsOf, textOf, textsOf, type Data } from './data.js';
 import { readDependencies, type MissingPackage } from './dependencies.js';
@@ -44,7 +44,7 @@ export interface Project {
 }
 
 /** The root's vars.yml, which dbt reads from 1.12 on. */
-async function readVarsFile(workspace: Workspace, root: Package, problems: Problem[]): Promise<Data> {
+async function readVarsFile(workspace: CachedTree, root: Package, problems: Problem[]): Promise<Data> {
   const file = joinPath(root.dir, 'vars.yml');
   if (!workspace.has(file)) return {};
   const outcome = await readYamlFile(workspace, file);
@@ -65,7 +65,7 @@ function varsFor(pkg: Package, rootVars: readonly unknown[], settings: CompileSe
 
 /** Undefined when its dbt_project.yml is broken. */
 export async function readProject(
-  workspace: Workspace,
+  workspace: CachedTree,
   dir: string,
   settings: CompileSettings,
   problems: Problem[],

@@ -4,7 +4,7 @@ import { dataOf, entriesOf, isData, lineOf, listOf, recordsOf, textOf, textsOf, 
 import type { Member } from './project.js';
 
 /** One named item under a top-level key of a property file. */
-export interface Entry {
+export interface PropertyEntry {
   readonly name: string;
   readonly data: Data;
   readonly member: Member;
@@ -13,7 +13,7 @@ export interface Entry {
   readonly path: string;
 }
 
-export function entriesIn(member: Member, section: string, problems: Problem[]): Entry[] {
+export function entriesIn(member: Member, section: string, problems: Problem[]): PropertyEntry[] {
   return member.properties.flatMap(({ file, path, data }) =>
     namedItems(data, section, member, file, problems).map((item) => ({ ...item, member, path })),
   );
@@ -26,7 +26,7 @@ export function namedItems(
   member: Member,
   file: string,
   problems: Problem[],
-): Pick<Entry, 'name' | 'data' | 'location'>[] {
+): Pick<PropertyEntry, 'name' | 'data' | 'location'>[] {
   const items = parent[key];
   const invalid = (line: number, message: string): [] => {
     const fix = 'Start each item with `- name:`.';

@@ -1,5 +1,5 @@
 import { digestOf } from '../cache/digest.js';
-import type { Outcome } from '../cache/workspace.js';
+import type { Derived } from '../cache/workspace.js';
 import { readCsv } from './csv.js';
 import { inferColumn, isNull, type CellType } from './seed-cells.js';
 
@@ -50,7 +50,7 @@ const MISFITS: Record<Exclude<Misfit, 'inferred'>, (cell: string) => boolean> = 
   boolean: (cell) => !/^\s*(t|f|y|n|true|false|yes|no|on|off|[-\d.]+)\s*$/i.test(cell),
 };
 
-function invalid(line: number, reason: string): Outcome<never> {
+function invalid(line: number, reason: string): Derived<never> {
   const fix = 'Give every row one cell for each name in the header, and quote cells that hold the delimiter.';
   return {
     issue: { severity: 'fault', code: 'invalid-seed', line, message: `This is not valid CSV: ${reason}.`, fix },
@@ -98,7 +98,7 @@ function readColumn(name: string, cells: readonly string[], lines: readonly numb
   return { column, inferred, configured: written };
 }
 
-export function summariseSeed(text: string, delimiter: string, loader: Loader): Outcome<SeedFile> {
+export function summariseSeed(text: string, delimiter: string, loader: Loader): Derived<SeedFile> {
   const { records, lines } = readCsv(text, delimiter);
   // After a blank first line, dbt takes the header for a row and makes up the names.
   const header = records[0]?.length ? records[0] : (records[1]?.map(() => '') ?? []);

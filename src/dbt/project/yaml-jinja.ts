@@ -10,7 +10,7 @@ import {
   toText,
   type Value,
 } from '../../jinja/index.js';
-import type { Issue, Workspace } from '../cache/workspace.js';
+import type { Issue, CachedTree } from '../cache/workspace.js';
 import { baseGlobal, FILTERS } from '../context/base.js';
 import { placeholder, unset } from '../context/unset.js';
 import { hasJinja, toValue } from '../context/values.js';
@@ -51,7 +51,7 @@ export class YamlJinja {
   constructor(
     private readonly settings: CompileSettings,
     private readonly vars: Data,
-    private readonly workspace: Workspace,
+    private readonly workspace: CachedTree,
   ) {}
 
   /** A value that does not render becomes `undefined`, and `problems` is told why. */

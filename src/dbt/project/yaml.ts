@@ -1,5 +1,5 @@
 import yaml from 'js-yaml';
-import type { Issue, Outcome, Workspace } from '../cache/workspace.js';
+import type { Issue, Derived, CachedTree } from '../cache/workspace.js';
 import { isData, LINE, WHOLE_FLOAT, type Data } from './data.js';
 
 /** Values and characters in one file once its aliases are expanded, beyond its own length. */
@@ -31,7 +31,7 @@ const SCHEMA = yaml.FAILSAFE_SCHEMA.extend({
 class TooLarge extends Error {}
 
 /** Parses as dbt does: repeated keys are allowed. Each mapping holds its line under `LINE`. */
-export function parseYaml(text: string): Outcome<unknown> {
+export function parseYaml(text: string): Derived<unknown> {
   const lines = new Map<unknown, number>();
   const open: number[] = [];
   const listener = (event: yaml.EventType, state: yaml.State) => {
@@ -70,7 +70,7 @@ function invalidYaml(error: yaml.YAMLException): Issue {
   };
 }
 
-function parseDocument(text: string): Outcome<Data> {
+function parseDocument(text: string): Derived<Data> {
   const outcome = parseYaml(text);
   if ('issue' in outcome) return outcome;
   if (outcome.value === null) return { value: {} };
@@ -80,10 +80,10 @@ function parseDocument(text: string): Outcome<Data> {
   return { issue: { severity: 'fault', code: 'invalid-yaml', line: 1, message, fix } };
 }
 
-export function readYamlFiles(workspace: Workspace, files: readonly string[]): Promise<Map<string, Outcome<Data>>> {
+export function readYamlFiles(workspace: CachedTree, files: readonly string[]): Promise<Map<string, Derived<Data>>> {
   return workspace.derive('yaml', files, parseDocument);
 }
 
-export function readYamlFile(workspace: Workspace, file: string): Promise<Outcome<Data>> {
+export function readYamlFile(workspace: CachedTree, file: string): Promise<Derived<Data>> {
   return workspace.deriveOne('yaml', file, parseDocument);
 }

@@ -22,10 +22,10 @@ export interface Criterion {
 
 interface Combination {
   readonly kind: 'union' | 'intersection' | 'difference';
-  readonly parts: readonly Definition[];
+  readonly parts: readonly SelectorDefinition[];
 }
 
-export type Definition = (Criterion | Combination) & { readonly digest: string };
+export type SelectorDefinition = (Criterion | Combination) & { readonly digest: string };
 
 /** Why dbt would refuse a definition. */
 export class InvalidDefinition extends Error {}
@@ -34,15 +34,15 @@ const SHORTHAND = /^(@)?(?:(\d*)\+)?(?:([\w.]+):)?(.*?)(?:\+(\d*))?$/s;
 
 export const isTemplated = (value: unknown): value is string => typeof value === 'string' && hasJinja(value);
 
-const sealed = (criterion: Criterion): Definition => ({ ...criterion, digest: digestOf(criterion) });
+const sealed = (criterion: Criterion): SelectorDefinition => ({ ...criterion, digest: digestOf(criterion) });
 
-function combined(kind: Combination['kind'], parts: readonly Definition[]): Definition {
+function combined(kind: Combination['kind'], parts: readonly SelectorDefinition[]): SelectorDefinition {
   const digests = parts.map(({ digest }) => digest);
   return { kind, parts, digest: digestOf(kind, kind === 'difference' ? digests : digests.sort()) };
 }
 
 /** Jinja may turn it into anything, graph operators included. */
-function templated(written: unknown, method?: unknown): Definition {
+function templated(written: unknown, method?: unknown): SelectorDefinition {
   const [name = '', ...keys] = typeof method === 'string' && !hasJinja(method) ? method.split('.') : [];
   return sealed({
     kind: 'criterion',
@@ -62,7 +62,7 @@ function generations(wanted: unknown, depth: unknown): number {
   return !wanted ? 0 : depth ? Number(depth) : Infinity;
 }
 
-function criterion(fields: Data): Definition {
+function criterion(fields: Data): SelectorDefinition {
   const { value, childrens_parents: childrensParents, indirect_selection: indirect = 'eager' } = fields;
   const [parents, children] = [fields.parents, fields.children];
   const deciding = [fields.method, parents, children, childrensParents, fields.parents_depth, fields.children_depth];
@@ -88,7 +88,7 @@ function criterion(fields: Data): Definition {
 }
 
 /** Unlike on the command line, a space or a comma is part of the value. */
-function shorthand(text: string): Definition {
+function shorthand(text: string): SelectorDefinition {
   const [, at, parents, method, value, children] = SHORTHAND.exec(text) ?? [];
   if (hasJinja(text)) return templated(text, method);
   return criterion({
@@ -103,18 +103,18 @@ function shorthand(text: string): Definition {
 }
 
 /** `earlier` holds the selectors above this one, which it may inherit. Throws `InvalidDefinition`. */
-export function parseDefinition(root: unknown, earlier: ReadonlyMap<string, Definition>): Definition {
+export function parseDefinition(root: unknown, earlier: ReadonlyMap<string, SelectorDefinition>): SelectorDefinition {
   const itemsOf = (data: Data, key: string): readonly unknown[] => {
     const items = data[key];
     if (isTemplated(items)) return [items];
     if (!Array.isArray(items)) throw new InvalidDefinition(`has a value for \`${key}\` that is not a list`);
     return items;
   };
-  const without = (included: Definition, excluded: readonly unknown[]): Definition =>
+  const without = (included: SelectorDefinition, excluded: readonly unknown[]): SelectorDefinition =>
     excluded.length === 0 ? included : combined('difference', [included, ...excluded.map(parse)]);
 
-  function group(data: Data, kind: 'union' | 'intersection'): Definition {
-    const included: Definition[] = [];
+  function group(data: Data, kind: 'union' | 'intersection'): SelectorDefinition {
+    const included: SelectorDefinition[] = [];
     let excluded: readonly unknown[] = [];
     for (const item of itemsOf(data, kind)) {
       // dbt reads only the `exclude` of an item that has one, and applies it to the whole list.
@@ -125,14 +125,14 @@ export function parseDefinition(root: unknown, earlier: ReadonlyMap<string, Defi
     return without(combined(kind, included), excluded);
   }
 
-  function inherited(data: Data): Definition {
+  function inherited(data: Data): SelectorDefinition {
     if (isTemplated(data.value)) return combined('union', [templated(data), ...earlier.values()]);
     const found = typeof data.value === 'string' ? earlier.get(data.value) : undefined;
     if (!found) throw new InvalidDefinition('inherits a selector that is not defined above it');
     return found;
   }
 
-  function parse(written: unknown): Definition {
+  function parse(written: unknown): SelectorDefinition {
     if (typeof written === 'string') return shorthand(written);
     if (!isData(written)) throw new InvalidDefinition('has a definition that is neither text nor a mapping');
     if ('union' in written) return group(written, 'union');

@@ -1,6 +1,6 @@
 /** Works out what a definition selects, as far as the files decide it. */
 import { digestOf } from '../cache/digest.js';
-import type { Criterion, Definition } from './definition.js';
+import type { Criterion, SelectorDefinition } from './definition.js';
 import type { Selectable, SelectionGraph } from './graph.js';
 import { configMatcher, methodNamed } from './methods.js';
 
@@ -51,7 +51,7 @@ export class Evaluator {
     }
   }
 
-  select(definition: Definition): Selection {
+  select(definition: SelectorDefinition): Selection {
     let selection = this.known.get(definition.digest);
     if (selection) return selection;
     if (definition.kind === 'criterion') selection = this.byCriterion(definition);

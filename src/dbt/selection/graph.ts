@@ -1,5 +1,5 @@
 /** One project's nodes, with what dbt selects them by. */
-import type { Workspace } from '../cache/workspace.js';
+import type { CachedTree } from '../cache/workspace.js';
 import type { Listed } from '../consumers/reads.js';
 import type { Outline } from '../outline.js';
 import { dataOf, textOf, textsOf, type Data } from '../project/data.js';
@@ -83,7 +83,7 @@ function ofConsumer(listed: Listed, paths: ReadonlyMap<string, string>): Selecta
 }
 
 /** Tests and exposures are in it too, as `+` leads from them to models. */
-export function selectionGraph(workspace: Workspace, outline: Outline, project: Project): SelectionGraph {
+export function selectionGraph(workspace: CachedTree, outline: Outline, project: Project): SelectionGraph {
   const paths = new Map(project.members.flatMap(({ properties }) => properties.map(({ file, path }) => [file, path])));
   return {
     rootPackage: project.root.name,

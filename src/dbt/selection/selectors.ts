@@ -1,18 +1,24 @@
 /** Reads each project's selectors.yml. */
 import { isBuilt, type Problem, type Selector } from '../../estate/index.js';
 import { digestOf } from '../cache/digest.js';
-import type { Workspace } from '../cache/workspace.js';
+import type { CachedTree } from '../cache/workspace.js';
 import type { Outline } from '../outline.js';
 import { entriesOf, isData, lineOf, wholeFloat, type Data } from '../project/data.js';
 import { joinPath } from '../project/find.js';
 import type { Project } from '../project/project.js';
 import { readYamlFile } from '../project/yaml.js';
-import { InvalidDefinition, isTemplated, parseDefinition, type Criterion, type Definition } from './definition.js';
+import {
+  InvalidDefinition,
+  isTemplated,
+  parseDefinition,
+  type Criterion,
+  type SelectorDefinition,
+} from './definition.js';
 import { Evaluator, readBy, type Selection } from './evaluate.js';
 import { selectionGraph, type Selectable } from './graph.js';
 
 interface Written extends Pick<Selector, 'name' | 'location' | 'default'> {
-  readonly definition: Definition;
+  readonly definition: SelectorDefinition;
 }
 
 const FIX = 'dbt runs no command until selectors.yml is valid. Each selector needs a `name` and a `definition`.';
@@ -20,7 +26,10 @@ const FIX = 'dbt runs no command until selectors.yml is valid. Each selector nee
 const strayKey = (data: Data, allowed: readonly string[]): string | undefined =>
   entriesOf(data).find(([key]) => !allowed.includes(key))?.[0];
 
-function parseSelector(item: Data, earlier: ReadonlyMap<string, Definition>): Pick<Written, 'default' | 'definition'> {
+function parseSelector(
+  item: Data,
+  earlier: ReadonlyMap<string, SelectorDefinition>,
+): Pick<Written, 'default' | 'definition'> {
   const { default: isDefault = false, description = '' } = item;
   const stray = strayKey(item, ['name', 'definition', 'description', 'default']);
   if (stray !== undefined) throw new InvalidDefinition(`has the unknown key \`${stray}\``);
@@ -44,7 +53,7 @@ function parseFile(data: Data, file: string, project: Project, problems: Problem
     refuse(1, 'The `version` of selectors.yml is not a whole number.', 'Write `version: 2`, or remove it.');
   if (!Array.isArray(data.selectors)) return refuse(1, 'selectors.yml has no list named `selectors`.');
 
-  const definitions = new Map<string, Definition>();
+  const definitions = new Map<string, SelectorDefinition>();
   const written = data.selectors.flatMap((item: unknown): Written[] => {
     const location = { file, line: lineOf(item) };
     if (!isData(item) || typeof item.name !== 'string') return refuse(location.line, 'A selector has no name.');
@@ -78,7 +87,7 @@ const reasonFor = ({ templated, method }: Criterion): string => (templated ? 'us
 
 function outcome(
   { members, open }: Selection,
-  { digest }: Definition,
+  { digest }: SelectorDefinition,
   nodes: readonly Selectable[],
 ): Pick<Selector, 'selects' | 'unevaluated'> {
   const selects: string[] = [];
@@ -100,7 +109,7 @@ function outcome(
 
 /** What each named selector selects, and what dbt would refuse in the file. */
 export async function readSelectors(
-  workspace: Workspace,
+  workspace: CachedTree,
   outline: Outline,
 ): Promise<{ selectors: Selector[]; problems: Problem[] }> {
   const selectors: Selector[] = [];

@@ -6,7 +6,7 @@ import { displayNameOf, type Parsed } from '../project/node.js';
 import type { Project } from '../project/project.js';
 import { CONFIGS } from './config.js';
 import { RESOURCES } from './project-file.js';
-import { check, mapping, record, sentenceOf, type Mismatch, type Schema } from './schema.js';
+import { check, mapping, record, sentenceOf, type Mismatch, type YamlSchema } from './schema.js';
 
 export interface ConfigFaults {
   readonly own: readonly Problem[];
@@ -42,12 +42,12 @@ function inProjectFile({ root }: Project, key: string, layers: readonly Layer[])
 
 export function typeFaults(
   project: Project,
-  schema: Schema,
+  schema: YamlSchema,
   config: Data,
   layers: readonly Layer[],
   { name, location }: { readonly name: string; readonly location: Location },
 ): ConfigFaults {
-  const checked = (against: Schema, values: Data) =>
+  const checked = (against: YamlSchema, values: Data) =>
     check(against, values).length === 0 ? [] : check(against, mapLeaves(values, unlessLiteral));
   const found = [...checked(schema, config), ...layers.flatMap(({ values }) => checked(MERGED, values))];
   // A var without a value has a stand-in, whose type says nothing.

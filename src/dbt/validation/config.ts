@@ -1,4 +1,5 @@
 /** The types of a resource's config. dbt lets any other key through, for adapters and macros to read. */
+import { words } from '../../sql/index.js';
 import { textOf } from '../project/data.js';
 import {
   anything,
@@ -14,9 +15,8 @@ import {
   text,
   textOrTexts,
   texts,
-  words,
   type Rule,
-  type Schema,
+  type YamlSchema,
 } from './schema.js';
 
 const COLOURS = words(`aliceblue antiquewhite aqua aquamarine azure beige bisque black blanchedalmond blue blueviolet
@@ -35,7 +35,7 @@ const COLOURS = words(`aliceblue antiquewhite aqua aquamarine azure beige bisque
 
 const colour = matching(new RegExp(`^(|#([\\da-f]{3}){1,2}|${COLOURS.join('|')})$`, 'i'), 'a hex code or a colour');
 // In config, dbt converts digits that are quoted.
-const integer: Schema = {
+const integer: YamlSchema = {
   ...wholeNumber,
   fits: (value) => wholeNumber.fits(value) || /^-?\d+$/.test(textOf(value) ?? ''),
 };
@@ -88,7 +88,7 @@ const checkedColumns: Rule = ({ strategy, check_cols: columns }) => {
   return isWord && ['sets check_cols to text other than "all"', 'Put the columns in a list.'];
 };
 
-const threshold: Schema = {
+const threshold: YamlSchema = {
   expected: 'a comparison, such as ">10"',
   fits: (value) => typeof value === 'string' && !/^\s*\d*\s*$/.test(value),
 };
@@ -131,4 +131,4 @@ export const CONFIGS = {
     error_if: threshold,
   }),
   other: record({ enabled: flag, tags: textOrTexts, meta: mapping }),
-} satisfies Record<string, Schema>;
+} satisfies Record<string, YamlSchema>;

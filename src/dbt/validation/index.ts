@@ -1,7 +1,7 @@
 /** What stops dbt from parsing a project, in the files that a pull request can edit. The rules are those of dbt 1.11. */
 import { posix } from 'node:path';
 import type { Problem } from '../../estate/index.js';
-import type { Workspace } from '../cache/workspace.js';
+import type { CachedTree } from '../cache/workspace.js';
 import { referencesIn } from '../consumers/reads.js';
 import type { Registry } from '../graph/registry.js';
 import { isEnabled } from '../project/config.js';
@@ -9,14 +9,14 @@ import { dataOf, lineOf, recordsOf, textOf } from '../project/data.js';
 import { docBlockFaults } from '../project/doc-blocks.js';
 import type { Parsed } from '../project/node.js';
 import type { Member, Project } from '../project/project.js';
-import { entriesIn, namedItems, type Entry } from '../project/properties.js';
+import { entriesIn, namedItems, type PropertyEntry } from '../project/properties.js';
 import { configTypeFaults } from './config-types.js';
 import { PROJECT_SETTINGS } from './project-file.js';
 import { SECTIONS } from './properties.js';
 import { check, firstRepeated, sentenceOf, type Mismatch } from './schema.js';
 import { YamlTemplates } from './templates.js';
 
-type IsDescribed = (section: string, item: Pick<Entry, 'name' | 'data'>) => boolean;
+type IsDescribed = (section: string, item: Pick<PropertyEntry, 'name' | 'data'>) => boolean;
 
 /** Sections whose names must differ within a package. Nodes are checked as they are declared. */
 const UNIQUE = ['macros', 'exposures', 'groups', 'unit_tests', 'semantic_models', 'metrics', 'saved_queries'];
@@ -95,7 +95,7 @@ export function foreignKeyFaults(registry: Registry): Problem[] {
 }
 
 export async function validateProject(
-  workspace: Workspace,
+  workspace: CachedTree,
   project: Project,
   nodes: readonly Parsed[],
 ): Promise<Problem[]> {

@@ -1,4 +1,5 @@
 /** What dbt demands of dbt_project.yml. */
+import { words } from '../../sql/index.js';
 import { dataOf, entriesOf, flagOf, textOf } from '../project/data.js';
 import type { Project } from '../project/project.js';
 import {
@@ -15,9 +16,8 @@ import {
   text,
   textOrTexts,
   texts,
-  words,
   type Rule,
-  type Schema,
+  type YamlSchema,
 } from './schema.js';
 
 const RESERVED_NAMES = words(`_sql_results adapter api column config context database env env_var exceptions execute
@@ -36,7 +36,7 @@ const dbtVersions = either(
   list(matching(new RegExp(`^${BOUND}$`), EXAMPLE)),
 );
 
-const all = (keys: readonly string[], schema: Schema) => Object.fromEntries(keys.map((key) => [key, schema]));
+const all = (keys: readonly string[], schema: YamlSchema) => Object.fromEntries(keys.map((key) => [key, schema]));
 
 const oneTestSection: Rule = ({ tests, data_tests: dataTests }) =>
   entriesOf(tests).length > 0 &&

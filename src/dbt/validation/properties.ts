@@ -1,4 +1,5 @@
 /** What dbt demands of each section of a property file. */
+import { words } from '../../sql/index.js';
 import { dataOf, entriesOf, isData, listOf, recordsOf, textOf, textsOf, type Data } from '../project/data.js';
 import { versionProperties } from '../project/properties.js';
 import { ACCESS, PERIOD } from './config.js';
@@ -22,9 +23,8 @@ import {
   text,
   textOrTexts,
   texts,
-  words,
   type Rule,
-  type Schema,
+  type YamlSchema,
 } from './schema.js';
 import { GRANULARITY, METRIC, SAVED_QUERY, SEMANTIC_MODEL } from './semantic-properties.js';
 
@@ -34,7 +34,7 @@ const version = either(text, number);
 const isFilled = (value: unknown) => listOf(value).length > 0;
 const date = optional(matching(/^\d{4}-?\d\d?-?\d\d?/, 'a date, such as 2030-01-31'));
 
-export const REFERENCE = matching(/^\s*(ref|source)\s*\([^]*\)\s*$/, "a call such as ref('orders')");
+const REFERENCE = matching(/^\s*(ref|source)\s*\([^]*\)\s*$/, "a call such as ref('orders')");
 
 function testFault(test: Data): ReturnType<Rule> {
   const entries = entriesOf(test);
@@ -300,7 +300,7 @@ const unitTest = exactly(
 );
 
 /** The shape of one item of each section. dbt only warns of a mistake under `data_tests`. */
-export const SECTIONS: Readonly<Record<string, Schema>> = {
+export const SECTIONS: Readonly<Record<string, YamlSchema>> = {
   models: model,
   seeds: record(NODE, { rules: NODE_RULES }),
   snapshots: record({ ...NODE, relation: REFERENCE }, { rules: NODE_RULES }),

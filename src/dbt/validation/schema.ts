@@ -1,4 +1,5 @@
 /** Checks of YAML against the shapes that dbt demands. Not zod, which would slow the start of every analysis. */
+import { words } from '../../sql/index.js';
 import { hasJinja } from '../context/values.js';
 import { entriesOf, field, isData, LINE, lineOf, textOf, wholeFloat, type Data } from '../project/data.js';
 
@@ -12,7 +13,7 @@ export interface Mismatch {
   readonly line?: number;
 }
 
-export interface Schema {
+export interface YamlSchema {
   /** As in `a list`. */
   readonly expected: string;
   /** Whether the value is of this kind at all. */
@@ -27,8 +28,6 @@ export type Rule = (data: Data) => readonly [complaint: string, fix: string] | f
 const NONE: readonly Mismatch[] = [];
 const MAX_SHOWN = 60;
 
-export const words = (text: string): string[] => text.trim().split(/\s+/);
-
 export const isTemplate = (value: unknown): boolean => typeof value === 'string' && hasJinja(value);
 
 function shown(value: unknown): string {
@@ -40,7 +39,7 @@ function shown(value: unknown): string {
 }
 
 /** A template may give anything, and so passes. */
-export function check(schema: Schema, value: unknown): readonly Mismatch[] {
+export function check(schema: YamlSchema, value: unknown): readonly Mismatch[] {
   if (value === undefined) return NONE;
   if (schema.fits(value)) return schema.within?.(value) ?? NONE;
   if (isTemplate(value)) return NONE;
@@ -50,25 +49,25 @@ export function check(schema: Schema, value: unknown): readonly Mismatch[] {
 const under = (step: string, found: readonly Mismatch[], line?: number): Mismatch[] =>
   found.map((one) => ({ ...one, path: [step, ...one.path], line: one.line ?? line }));
 
-export const anything: Schema = { expected: 'anything', fits: () => true };
-export const text: Schema = { expected: 'text', fits: (value) => typeof value === 'string' };
-export const flag: Schema = { expected: 'true or false', fits: (value) => typeof value === 'boolean' };
-export const mapping: Schema = { expected: 'a mapping', fits: isData };
-export const number: Schema = {
+export const anything: YamlSchema = { expected: 'anything', fits: () => true };
+export const text: YamlSchema = { expected: 'text', fits: (value) => typeof value === 'string' };
+export const flag: YamlSchema = { expected: 'true or false', fits: (value) => typeof value === 'boolean' };
+export const mapping: YamlSchema = { expected: 'a mapping', fits: isData };
+export const number: YamlSchema = {
   expected: 'a number',
   fits: (value) => typeof value === 'number' || wholeFloat(value) !== undefined,
 };
-export const integer: Schema = {
+export const integer: YamlSchema = {
   expected: 'a whole number',
   fits: (value) => Number.isInteger(value) || wholeFloat(value) !== undefined,
 };
 
-export const matching = (pattern: RegExp, expected: string): Schema => ({
+export const matching = (pattern: RegExp, expected: string): YamlSchema => ({
   expected,
   fits: (value) => typeof value === 'string' && pattern.test(value),
 });
 
-export function oneOf(choices: string, anyCase = false): Schema {
+export function oneOf(choices: string, anyCase = false): YamlSchema {
   const values = words(choices);
   return {
     expected: `one of ${values.join(', ')}`,
@@ -76,26 +75,26 @@ export function oneOf(choices: string, anyCase = false): Schema {
   };
 }
 
-export const optional = (schema: Schema): Schema => ({
+export const optional = (schema: YamlSchema): YamlSchema => ({
   expected: schema.expected,
   fits: (value) => value === null || schema.fits(value),
   within: (value) => (value === null ? NONE : check(schema, value)),
 });
 
 /** The first that fits decides. */
-export const either = (...schemas: Schema[]): Schema => ({
+export const either = (...schemas: YamlSchema[]): YamlSchema => ({
   expected: schemas.map(({ expected }) => expected).join(', or '),
   fits: (value) => schemas.some(({ fits }) => fits(value)),
   within: (value) => schemas.find(({ fits }) => fits(value))?.within?.(value) ?? NONE,
 });
 
 /** A mapping whose shape depends on its keys. */
-export const chosen = (choose: (data: Data) => Schema): Schema => ({
+export const chosen = (choose: (data: Data) => YamlSchema): YamlSchema => ({
   ...mapping,
   within: (value) => (isData(value) ? check(choose(value), value) : NONE),
 });
 
-export const list = (item: Schema): Schema => ({
+export const list = (item: YamlSchema): YamlSchema => ({
   expected: 'a list',
   fits: Array.isArray,
   within: (value) =>
@@ -115,7 +114,7 @@ interface Demands {
   readonly rules?: readonly Rule[];
 }
 
-export function record(fields: Readonly<Record<string, Schema>>, demands: Demands = {}): Schema {
+export function record(fields: Readonly<Record<string, YamlSchema>>, demands: Demands = {}): YamlSchema {
   const { closed = false, rules = [] } = demands;
   const required = demands.required ? words(demands.required) : [];
   const known = new Map(Object.entries(fields));
@@ -141,8 +140,11 @@ export function record(fields: Readonly<Record<string, Schema>>, demands: Demand
 }
 
 /** A mapping that holds these keys and no others. */
-export const exactly = (fields: Readonly<Record<string, Schema>>, required?: string, ...rules: Rule[]): Schema =>
-  record(fields, { required, closed: true, rules });
+export const exactly = (
+  fields: Readonly<Record<string, YamlSchema>>,
+  required?: string,
+  ...rules: Rule[]
+): YamlSchema => record(fields, { required, closed: true, rules });
 
 export function sentenceOf({ path, complaint }: Mismatch, subject: string): string {
   return `${path.length > 0 ? `\`${path.join('.').replaceAll('.[]', '[]')}\`` : subject} ${complaint}.`;

@@ -1,9 +1,10 @@
 /** What dbt demands of the semantic layer as a whole, once a project has both semantic models and metrics. */
 import type { Problem } from '../../estate/index.js';
+import { words } from '../../sql/index.js';
 import { dataOf, recordsOf, textOf, textsOf, type Data } from '../project/data.js';
 import type { Node } from '../project/node.js';
-import type { Entry } from '../project/properties.js';
-import { firstRepeated, isTemplate, words } from './schema.js';
+import type { PropertyEntry } from '../project/properties.js';
+import { firstRepeated, isTemplate } from './schema.js';
 import { GRAINS, isOfOtherSpec, kindOf } from './semantic-properties.js';
 
 type Refusal = readonly [message: string, fix: string];
@@ -25,7 +26,7 @@ function* nameRefusals(names: readonly string[], reserved: readonly string[]): G
   }
 }
 
-function* modelRefusals({ name, data }: Entry): Generator<Refusal> {
+function* modelRefusals({ name, data }: PropertyEntry): Generator<Refusal> {
   const [entities, dimensions, measures] = [
     recordsOf(data.entities),
     recordsOf(data.dimensions),
@@ -61,7 +62,7 @@ function* modelRefusals({ name, data }: Entry): Generator<Refusal> {
   }
 }
 
-function* metricRefusals({ name, data }: Entry): Generator<Refusal> {
+function* metricRefusals({ name, data }: PropertyEntry): Generator<Refusal> {
   yield* nameRefusals([name], RESERVED);
   const params = dataOf(data.type_params);
   const cumulative = dataOf(params.cumulative_type_params);
@@ -71,7 +72,7 @@ function* metricRefusals({ name, data }: Entry): Generator<Refusal> {
   if (isSetTwice) yield [`The metric ${name} has both a window and a grain.`, 'Remove one of them.'];
 }
 
-const fault = ({ location }: Entry, [message, fix]: Refusal): Problem => ({
+const fault = ({ location }: PropertyEntry, [message, fix]: Refusal): Problem => ({
   ...location,
   severity: 'fault',
   code: 'invalid-properties',
@@ -79,13 +80,20 @@ const fault = ({ location }: Entry, [message, fix]: Refusal): Problem => ({
   fix,
 });
 
-function repeats(entries: readonly Entry[], what: string, valuesOf: (data: Data) => readonly string[]): Problem[] {
+function repeats(
+  entries: readonly PropertyEntry[],
+  what: string,
+  valuesOf: (data: Data) => readonly string[],
+): Problem[] {
   const value = firstRepeated(entries.flatMap(({ data }) => [...new Set(valuesOf(data))]));
   const last = entries.findLast(({ data }) => value !== undefined && valuesOf(data).includes(value));
   return last && !isTemplate(value) ? [fault(last, [`Two ${what} ${value}.`, RENAME])] : [];
 }
 
-export function semanticManifestFaults(models: readonly Entry[], allMetrics: readonly Entry[]): Problem[] {
+export function semanticManifestFaults(
+  models: readonly PropertyEntry[],
+  allMetrics: readonly PropertyEntry[],
+): Problem[] {
   const metrics = allMetrics.filter(({ data }) => !isOfOtherSpec(data));
   const makesMetrics = models.some(({ data }) => recordsOf(data.measures).some((each) => each.create_metric === true));
   if (models.length === 0 || (metrics.length === 0 && !makesMetrics)) return [];
@@ -106,7 +114,7 @@ function isTimeSpine({ kind, name, properties }: Node): boolean {
   return grain !== undefined && (DAY_OR_FINER.includes(grain) || isTemplate(grain));
 }
 
-export function timeSpineFaults([first]: readonly Entry[], nodes: readonly Node[]): Problem[] {
+export function timeSpineFaults([first]: readonly PropertyEntry[], nodes: readonly Node[]): Problem[] {
   if (!first || nodes.some(isTimeSpine)) return [];
   const message = 'The semantic layer has no time spine with a granularity of a day or finer.';
   return [fault(first, [message, 'Set time_spine on a model of dates, and granularity on its column.'])];

@@ -1,13 +1,13 @@
 /** Jinja in YAML and in docs blocks, where dbt offers few names and no macros. */
 import type { Location, Problem } from '../../estate/index.js';
 import { Callable, compileTemplate, JinjaError, Session, toText, UndefinedError } from '../../jinja/index.js';
-import type { Issue, Workspace } from '../cache/workspace.js';
+import { words } from '../../sql/index.js';
+import type { Issue, CachedTree } from '../cache/workspace.js';
 import { baseGlobal, FILTERS } from '../context/base.js';
 import { hasJinja } from '../context/values.js';
 import type { CompileSettings } from '../inputs.js';
 import { entriesOf, isData, lineOf, recordsOf } from '../project/data.js';
 import { invalidJinja } from '../project/macros.js';
-import { words } from './schema.js';
 
 const OFFERED =
   words(`builtins context dbt_version var env_var return fromjson tojson fromyaml toyaml set set_strict zip
@@ -61,7 +61,7 @@ export class YamlTemplates {
   private readonly tried = new Map<string, Tried>();
 
   constructor(
-    private readonly workspace: Workspace,
+    private readonly workspace: CachedTree,
     private readonly settings: CompileSettings,
   ) {}
 
