@@ -361,22 +361,23 @@ function read(clauses: Clauses): Reading {
     case 'with':
       if (clauses.find(0, 'insert update delete merge into') < clauses.end) return UNKNOWN;
       return clauses.end <= 2 ? { action: 'tune' } : { action: 'query', query: clauses.text() };
-    case 'analyze': {
-      const at = clauses.skip(1, 'verbose');
-      const isListed = clauses.key(at) !== '(' && clauses.key(clauses.nameEnd(at)) === '(';
-      return { action: 'tune', ...(isListed && { check: listedColumns(clauses, at, clauses.name(at)).query }) };
+    case 'analyze':
+    case 'optimize':
+    case 'vacuum': {
+      if (clauses.find(0, 'retain') < clauses.end) return UNKNOWN;
+      const at = clauses.skip(1, 'verbose table full freeze analyze sort delete only reindex');
+      if (at >= clauses.end || clauses.key(at) === '(') return { action: 'tune' };
+      const target = clauses.name(at);
+      const isListed = clauses.key(clauses.nameEnd(at)) === '(';
+      return { action: 'tune', target, ...(isListed && { check: listedColumns(clauses, at, target).query }) };
     }
     case 'show':
     case 'describe':
     case 'desc':
-    case 'optimize':
       return { action: 'tune' };
-    case 'vacuum':
     case 'begin':
     case 'commit':
-      return clauses.find(0, 'retain') === clauses.end && (verb === 'vacuum' || clauses.end <= 2)
-        ? { action: 'tune' }
-        : UNKNOWN;
+      return clauses.end <= 2 ? { action: 'tune' } : UNKNOWN;
     default:
       return UNKNOWN;
   }

@@ -59,6 +59,13 @@ describe('a hook on its own table', () => {
     expect(named(models, 'x').faults).toMatchObject([{ code: 'missing-column', column: 'days' }]);
   });
 
+  test('statistics change nothing, but a view has none', async () => {
+    const [view, hook] = ["materialized='view'", 'analyze {{ this }}'];
+    expect((await impactOf(x(hook), x('select 1'))).verdict).toBe('no-change');
+    const { models } = await impactOf(x(hook, undefined, view), x('select 1', undefined, view));
+    expect(named(models, 'x').gaps).toMatchObject([{ code: 'hook-on-view' }]);
+  });
+
   test('a write fails on a view', async () => {
     const hook = 'delete from {{ this }} where days > 9';
     const { models } = await impactOf(x(hook, undefined, "materialized='view'"), x(hook));

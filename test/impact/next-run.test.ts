@@ -103,6 +103,17 @@ test.each([
   ]);
 });
 
+test('a snapshot takes a new name for dbt_updated_at as a new column', async () => {
+  const renamed = "unique_key='loan_id', snapshot_meta_column_names={'dbt_updated_at': 'seen'}";
+  expect((await impactOf(history('loan_id', renamed), history('loan_id'))).verdict).toBe('changes-data');
+});
+
+test("DuckDB's merge writes the query's columns, so one may go but none may come", async () => {
+  const [narrow, wide] = ['loan_id', 'loan_id, fine'].map((columns) => ledger(columns, "incremental_strategy='merge'"));
+  expect((await impactOf(wide, narrow, 'duckdb')).verdict).toBe('breaking');
+  expect((await impactOf(narrow, wide, 'duckdb')).verdict).toBe('changes-data');
+});
+
 test('a new order of columns matters only to a strategy that writes by position', async () => {
   const reordered = (config) => impactOf(ledger('loan_id, fine, days', config), ledger('loan_id, days, fine', config));
   expect(summary(await reordered("incremental_strategy='insert_overwrite'"))).toEqual({ ledger: '~days ~fine' });

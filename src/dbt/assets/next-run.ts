@@ -82,6 +82,12 @@ function policyOf(asset: Asset, table: Asset, build: Build, dialect: DialectName
   // dbt takes any other word for `ignore`.
   const setting = Object.hasOwn(ON_SCHEMA_CHANGE, written) ? written : 'ignore';
   const { incrementalStrategy: strategy = 'default' } = build;
+  if (setting === 'ignore' && DIALECT[dialect].adapter.incremental.byQueryColumns.includes(strategy)) {
+    // A list of the columns to leave out is worked out from the table's.
+    const removed = 'merge_exclude_columns' in build.dataConfig ? 'fails' : 'kept';
+    const cause = `under \`on_schema_change: ignore\` its \`${strategy}\` needs them to match`;
+    return { added: 'fails', removed, positional: false, cause };
+  }
   return {
     ...(ON_SCHEMA_CHANGE[setting] ?? { added: 'ignored', removed: 'fails' }),
     positional: strategy !== 'default' && !DIALECT[dialect].adapter.incremental.byName.includes(strategy),
@@ -197,7 +203,9 @@ class NextRun {
     const needed = merged ? [...uniqueKey, ...[updated].flat().filter((name) => typeof name === 'string')] : [];
     for (const column of needed.flatMap((sql) => columnsInExpression(sql, dialect) ?? []).filter(isNew))
       this.report(`dbt matches or updates its rows by \`${column}\`, which its table does not have yet.`);
+    // dbt demands all of its own columns but the second, `dbt_updated_at`.
     const meta = (snapshot?.metaColumns ?? [])
+      .toSpliced(1, 1)
       .map((name) => columnKey(name, dialect))
       .filter((key) => isNew(this.name(key)));
     if (meta.length > 0) this.report(`Its table lacks ${this.quoted(meta)}, which dbt does not add to a snapshot.`);

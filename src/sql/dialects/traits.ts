@@ -150,6 +150,8 @@ export interface Adapter {
     readonly defaultStrategy: string;
     /** The strategies that are known to write columns by name, not by position. */
     readonly byName: readonly string[];
+    /** The strategies that write the columns that the query has. The others write those that the table has. */
+    readonly byQueryColumns: readonly string[];
     /** The strategies that need `partition_by`. */
     readonly byPartition: readonly string[];
     readonly microbatchNeedsKey: boolean;

@@ -42,6 +42,7 @@ export const adapter: Adapter = {
     strategies: ['merge', 'insert_overwrite', 'microbatch'],
     defaultStrategy: 'merge',
     byName: ['append', 'merge', 'insert_overwrite', 'microbatch'],
+    byQueryColumns: [],
     byPartition: ['insert_overwrite', 'microbatch'],
     microbatchNeedsKey: false,
     laysOutStaging: true,

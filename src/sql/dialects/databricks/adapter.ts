@@ -38,6 +38,7 @@ export const adapter: Adapter = {
     strategies: ['append', 'merge', 'delete+insert', 'insert_overwrite', 'replace_where', 'microbatch'],
     defaultStrategy: 'merge',
     byName: ['merge'],
+    byQueryColumns: [],
     byPartition: [],
     microbatchNeedsKey: false,
     laysOutStaging: false,

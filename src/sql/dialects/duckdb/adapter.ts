@@ -42,6 +42,7 @@ export const adapter: Adapter = {
     strategies: ['append', 'merge', 'delete+insert', 'microbatch'],
     defaultStrategy: 'delete+insert',
     byName: ['append', 'merge', 'delete+insert', 'microbatch'],
+    byQueryColumns: ['merge'],
     byPartition: [],
     microbatchNeedsKey: false,
     laysOutStaging: false,

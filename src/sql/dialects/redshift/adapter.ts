@@ -37,6 +37,7 @@ export const adapter: Adapter = {
     strategies: ['append', 'merge', 'delete+insert', 'microbatch'],
     defaultStrategy: 'delete+insert',
     byName: ['append', 'merge', 'delete+insert', 'microbatch'],
+    byQueryColumns: [],
     byPartition: [],
     microbatchNeedsKey: false,
     laysOutStaging: false,

@@ -33,6 +33,7 @@ export const adapter: Adapter = {
     strategies: ['append', 'merge', 'delete+insert', 'insert_overwrite', 'microbatch'],
     defaultStrategy: 'merge',
     byName: ['append', 'merge', 'delete+insert', 'microbatch'],
+    byQueryColumns: [],
     byPartition: [],
     microbatchNeedsKey: false,
     laysOutStaging: false,
