@@ -5,7 +5,7 @@ export interface SlackConfig {
   readonly transport:
     { readonly kind: 'socket'; readonly appToken: string } | { readonly kind: 'http'; readonly signingSecret: string };
   readonly apiUrl: string;
-  /** The channels that get answers, each with the repository that it is tied to, if any. Empty allows all. */
+  /** The channels that get answers, each with the repository that it is tied to, if any. Empty allows none. */
   readonly channels: ReadonlyMap<string, string | undefined>;
 }
 

@@ -17,6 +17,18 @@ describe('a new column under on_schema_change: ignore', () => {
   const review = (after, config = '', before = reader('loan_id')) =>
     impactOf({ ...ledger('loan_id, fine', config), ...after }, { ...ledger('loan_id', config), ...before });
 
+  test.each([
+    ['copy into @exports/ledger from {{ this }}', 'changes-data'],
+    [
+      "insert into audit.fines select {{ adapter.get_columns_in_relation(this) | map(attribute='name') | last }} from {{ this }}",
+      'changes-data',
+    ],
+    ['insert into audit.fines select max(fine) from {{ this }}', 'breaking'],
+  ])('under the hook %s is %s', async (hook, verdict) => {
+    const impact = await impactOf(ledger('loan_id, fine', `post_hook="${hook}"`), ledger('loan_id'));
+    expect(impact.verdict).toBe(verdict);
+  });
+
   test('breaks its reader, and the command is the refresh that mends it', async () => {
     const { verdict, models, deployment } = await review(reader('loan_id, fine'));
     expect(verdict).toBe('breaking');

@@ -9,6 +9,7 @@ import { Marks } from '../../src/store/index.js';
 import { callisto, callistoJson } from '../support/cli.js';
 import { folder } from '../support/repository.js';
 import {
+  contentsOf,
   databaseIn,
   dataOfFormat,
   elsewhere,
@@ -31,7 +32,7 @@ const edited = (statement: string) => {
 test('a backup restores whole, and the database that it replaces is kept', () => {
   const [dataDir, backups] = [dataOfFormat(), folder({ "the team's bäckups/.keep": '' })];
   const run = (...args: string[]) => callistoJson(backups, [...args, '--data-dir', dataDir]);
-  const then = rowsOf(databaseIn(dataDir));
+  const then = contentsOf(databaseIn(dataDir));
   const { file, format } = run('backup', "the team's bäckups");
   expect([format, fs.statSync(file).mode & 0o777]).toEqual(['0008-pulls', 0o600]);
   expect(fs.readdirSync(path.dirname(file))).toEqual(['.keep', path.basename(file)]);
@@ -39,7 +40,7 @@ test('a backup restores whole, and the database that it replaces is kept', () =>
   run('ingest', 'openlineage', eventFile(3));
   const [since, bytes] = [rowsOf(databaseIn(dataDir)), fs.readFileSync(file)];
   const { previous } = run('restore', file);
-  expect(rowsOf(databaseIn(dataDir))).toMatchObject(then);
+  expect(contentsOf(databaseIn(dataDir))).toMatchObject(then);
   expect(fs.readFileSync(file).equals(bytes)).toBe(true);
 
   expect(callisto(backups, ['restore', previous, '--data-dir', dataDir]).stdout).toMatch(/^Restored .*before-restore/);
@@ -193,5 +194,5 @@ test('restore replaces a database that cannot be opened, and keeps its bytes', a
   expect(fs.readFileSync(previous, 'utf8')).toBe(junk);
   const { store } = await workspaceIn(dataDir);
   await new Marks(store).set('written', 1);
-  expect(rowsOf(databaseIn(dataDir))).toMatchObject(rowsOf(fileOf(sound)));
+  expect(contentsOf(databaseIn(dataDir))).toMatchObject(contentsOf(fileOf(sound)));
 });

@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from '@jest/globals';
 import { REVIEW } from '../../src/github/jobs.js';
 import { githubKey, openHistory } from '../../src/history/index.js';
@@ -14,12 +13,12 @@ import { MIGRATIONS } from '../../src/store/migrations/index.js';
 import { callisto } from '../support/cli.js';
 import { folder } from '../support/repository.js';
 import {
+  contentsOf,
   databaseIn,
   dataOfFormat,
   eventFile,
   FORMATS,
   NOW,
-  rowsOf,
   valuesOf,
   withSqlite,
   workspaceIn,
@@ -30,16 +29,6 @@ const KEY = githubKey(7);
 const fixtures = fs.readdirSync(FORMATS).flatMap((name) => /^(.*)\.sqlite\.gz$/.exec(name)?.[1] ?? []);
 const schemaOf = (dataDir: string) => valuesOf(databaseIn(dataDir), 'select sql from sqlite_master order by name');
 
-/** Every row, with the JSON that holds edits parsed, as an upgrade adds fields to it. */
-function contentsOf(dataDir: string) {
-  const rows = rowsOf(databaseIn(dataDir));
-  return {
-    ...rows,
-    history_changes: rows.history_changes.map((row) => ({ ...row, details: JSON.parse(row.details) })),
-    pull_reports: rows.pull_reports.map((row) => ({ ...row, body: JSON.parse(gunzipSync(row.body).toString()) })),
-  };
-}
-
 test('every format has a fixture: after adding a migration, build and run `node fixtures/formats/write.mjs`', () => {
   expect(fixtures.sort()).toEqual(Object.keys(MIGRATIONS).filter((name) => name >= FIRST_RELEASED));
 });
@@ -48,15 +37,15 @@ describe.each(fixtures)('a database of format %s', (format) => {
   test('has rows in every table, and an upgrade keeps them all', async () => {
     const dataDir = dataOfFormat(format);
     expect(valuesOf(databaseIn(dataDir), 'select max(name) from kysely_migration')).toEqual([format]);
-    const before = contentsOf(dataDir);
+    const before = contentsOf(databaseIn(dataDir));
     expect(Object.keys(before).filter((table) => before[table].length === 0)).toEqual([]);
     await workspaceIn(dataDir);
-    expect(contentsOf(dataDir)).toMatchObject(before);
+    expect(contentsOf(databaseIn(dataDir))).toMatchObject(before);
   });
 
   test('has a kind for every edit, which says what its summary does', async () => {
     const { dataDir } = await workspaceIn(dataOfFormat(format));
-    const { history_changes: changes, pull_reports: reports } = contentsOf(dataDir);
+    const { history_changes: changes, pull_reports: reports } = contentsOf(databaseIn(dataDir));
     const inHistory = changes.flatMap(({ details }) => [
       ...(details.job?.edits ?? []),
       ...details.columns.flatMap(({ edit }) => edit ?? []),
@@ -153,7 +142,7 @@ test('an upgrade gives a kind to each wording that a release stored', async () =
   const dataDir = dataOfFormat('0009-marks');
   withSqlite(databaseIn(dataDir), (db) => db.prepare('update history_changes set details = ?').run(stored));
   await workspaceIn(dataDir);
-  for (const { details } of contentsOf(dataDir).history_changes) expect(details.job.edits).toEqual(edits);
+  for (const { details } of contentsOf(databaseIn(dataDir)).history_changes) expect(details.job.edits).toEqual(edits);
 });
 
 describe.each([

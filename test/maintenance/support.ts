@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
+import { gunzipSync } from 'node:zlib';
 import { afterEach } from '@jest/globals';
 import Sqlite from 'better-sqlite3';
 import { openWorkspace, type Workspace } from '../../src/project/workspace.js';
@@ -39,6 +40,16 @@ export function rowsOf(file: string): Record<string, object[]> {
   return withSqlite(file, (db) =>
     Object.fromEntries(tables.map((table) => [table, db.prepare(`select * from ${table}`).all()])),
   );
+}
+
+/** Every row, with the JSON that holds edits parsed, as an upgrade adds fields to it. */
+export function contentsOf(file: string) {
+  const rows = rowsOf(file);
+  return {
+    ...rows,
+    history_changes: rows.history_changes.map((row) => ({ ...row, details: JSON.parse(row.details) })),
+    pull_reports: rows.pull_reports.map((row) => ({ ...row, body: JSON.parse(gunzipSync(row.body).toString()) })),
+  };
 }
 
 const workspaces: Workspace[] = [];

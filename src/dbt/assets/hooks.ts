@@ -81,6 +81,7 @@ class HookAnalysis {
     private readonly warehouse: Warehouse,
     private readonly node: Node,
     private readonly built: Asset | undefined,
+    private readonly isAdaptive: boolean,
   ) {
     this.own = built;
   }
@@ -103,9 +104,14 @@ class HookAnalysis {
       ...this.writeIssues(when, written, target),
     ];
     for (const issue of issues) if (!this.mayBeProvided(issue)) this.fault(issue);
-    const needs = [
+    const used = [
       ...[analysis, checked].flatMap((each) => (each?.plan ? columnsRead(each.plan, node.id) : [])),
       ...(target === node.id ? writtenColumns(written).map((key) => displayName(key, dialect)) : []),
+    ];
+    // A star, or a template that asks for the table's columns, takes whichever the table has.
+    const named = this.isAdaptive ? [] : wordsIn(written.text);
+    const needs = [
+      ...used.filter((column) => named.some((word) => sameName(word, column))),
       ...issues.flatMap(({ column, assets }) => (column !== undefined && assets?.includes(node.id) ? [column] : [])),
     ];
     const read = analysis?.tables.map(([id]) => id) ?? [];
@@ -203,7 +209,7 @@ export function analyseHooks(
   if (written.length + ownWrites.length === 0) return undefined;
 
   const rendered = renderHooks(renderer, node, written, warehouse.factsFor(node, own));
-  const analysis = new HookAnalysis(renderer, warehouse, node, own);
+  const analysis = new HookAnalysis(renderer, warehouse, node, own, rendered.consulted.includes(node.id));
   const statements = [
     ...ownWrites.map((statement) => analysis.statement('before', statement)),
     ...rendered.scripts.flatMap(({ when, sql }) =>
