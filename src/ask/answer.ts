@@ -6,10 +6,10 @@ import type { Asset, Consumer, Evidence, Location } from '../estate/index.js';
 import type { Edit, FeedStatus, Namespace, VersionRuns } from '../impact/index.js';
 import type { Commit, Run, VersionComparison } from '../runtime/index.js';
 import type { LogResult } from './logs.js';
-import type { Operation, Thread } from './operation.js';
+import type { QuestionOperation, Thread } from './operation.js';
 
 /** A table, a column, or something that only reads them. */
-export interface Node {
+export interface AnswerNode {
   /** A dbt id, `dataset.KEY` for a dataset that is known only from runs, or `reader.ID` for a reader outside dbt. */
   readonly asset: string;
   readonly name: string;
@@ -23,7 +23,7 @@ export interface Node {
 }
 
 /** A node that a walk came to. */
-export interface Reached extends Node {
+export interface Reached extends AnswerNode {
   /** `rows`: through a filter, join or grouping. `unknown`: it is not known which columns are read. */
   readonly via: 'value' | 'rows' | 'unknown';
   /** Of the edge by which it was reached. */
@@ -103,7 +103,7 @@ export interface Check {
 
 export interface RootCause {
   readonly intent: 'root-cause';
-  readonly subject: Node;
+  readonly subject: AnswerNode;
   /** The period asked about. `assumed`: the question named none. */
   readonly window: { readonly from: string; readonly to: string; readonly assumed: boolean };
   /** The subject's last build before the period, and the one that showed the symptom. */
@@ -124,7 +124,7 @@ export interface RootCause {
 }
 
 /** What dropping the subject does to one reader. `blocked`: it is built from something that breaks. */
-export interface AffectedReader extends Node {
+export interface AffectedReader extends AnswerNode {
   readonly effect: 'breaks' | 'may-break' | 'loses-column' | 'blocked';
   readonly evidence: Evidence;
 }
@@ -133,20 +133,20 @@ export type Facts =
   | RootCause
   | {
       readonly intent: 'readers';
-      readonly subject: Node;
+      readonly subject: AnswerNode;
       readonly asOf?: string;
       readonly readers: readonly Reached[];
     }
   | {
       readonly intent: 'upstream';
-      readonly subject: Node;
+      readonly subject: AnswerNode;
       readonly asOf?: string;
       readonly upstream: readonly Reached[];
       readonly trailEnds: readonly TrailEnd[];
     }
   | {
       readonly intent: 'versions';
-      readonly subject?: Node;
+      readonly subject?: AnswerNode;
       readonly from?: string;
       readonly to?: string;
       /** Oldest first. */
@@ -158,7 +158,7 @@ export type Facts =
     }
   | {
       readonly intent: 'runtime';
-      readonly subject: Node;
+      readonly subject: AnswerNode;
       /** Null when there are not two sets of runs to compare. */
       readonly comparison: VersionComparison | null;
       /** The versions between the two sides. */
@@ -169,11 +169,11 @@ export type Facts =
   | { readonly intent: 'coverage'; readonly namespaces: readonly Namespace[]; readonly feeds: readonly FeedStatus[] }
   | {
       readonly intent: 'owners';
-      readonly subject: Node;
+      readonly subject: AnswerNode;
       readonly owners: readonly string[];
       readonly lastChange?: Change;
     }
-  | { readonly intent: 'impact'; readonly subject: Node; readonly casualties: readonly AffectedReader[] }
+  | { readonly intent: 'impact'; readonly subject: AnswerNode; readonly casualties: readonly AffectedReader[] }
   | { readonly intent: 'help'; readonly understood: boolean }
   | {
       readonly intent: 'clarify';
@@ -185,18 +185,18 @@ export type Facts =
     };
 
 /** One stage of the work, for showing progress. */
-export interface Step {
+export interface PathStep {
   readonly kind: 'read' | 'walk' | CheckKind | 'readers';
   readonly summary: string;
 }
 
 /** An answer before it is put into words. */
 export type Findings = Facts & {
-  readonly operation: Operation;
+  readonly operation: QuestionOperation;
   readonly timezone: string;
   /** What was assumed, and what limits the answer. */
   readonly notes: readonly string[];
-  readonly steps: readonly Step[];
+  readonly steps: readonly PathStep[];
   readonly thread: Thread;
   /** The findings that led up to these, when a question took several operations. */
   readonly earlier?: readonly Findings[];

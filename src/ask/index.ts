@@ -1,6 +1,6 @@
 export type * from './answer.js';
 export type * from './logs.js';
-export { type Intent, Operation, OPERATIONS, Thread } from './operation.js';
+export { type Intent, QuestionOperation, OPERATIONS, Thread } from './operation.js';
 export type * from './world.js';
 export { performOperation, type Reading } from './perform.js';
 export { readWords } from './words/read.js';

@@ -68,7 +68,7 @@ export const OPERATIONS = {
   help: operation('help', 'What can be asked.', {}),
 };
 
-export const Operation = z.discriminatedUnion('intent', [
+export const QuestionOperation = z.discriminatedUnion('intent', [
   OPERATIONS.readers,
   OPERATIONS.upstream,
   OPERATIONS.versions,
@@ -80,9 +80,9 @@ export const Operation = z.discriminatedUnion('intent', [
   OPERATIONS.help,
 ]);
 
-export type Operation = Readonly<z.infer<typeof Operation>>;
-export type Intent = Operation['intent'];
-export type OperationOf<Wanted extends Intent> = Extract<Operation, { intent: Wanted }>;
+export type QuestionOperation = Readonly<z.infer<typeof QuestionOperation>>;
+export type Intent = QuestionOperation['intent'];
+export type OperationOf<Wanted extends Intent> = Extract<QuestionOperation, { intent: Wanted }>;
 
 /** What an answer hands to the next question. A surface stores it as JSON, and parses it when it comes back. */
 export const Thread = z.object({
@@ -91,7 +91,7 @@ export const Thread = z.object({
   /** What "the cause" means. */
   cause: z.string().optional(),
   /** What "and on Friday?" repeats, or what waits for a name. */
-  operation: Operation.optional(),
+  operation: QuestionOperation.optional(),
   /** What "the second one" chooses among. */
   candidates: z.array(z.string()).optional(),
 });

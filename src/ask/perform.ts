@@ -1,10 +1,10 @@
 import { iso } from '../runtime/iso.js';
-import type { Facts, Findings, Step } from './answer.js';
+import type { Facts, Findings, PathStep } from './answer.js';
 import { dayIn, timeOf } from './calendar.js';
 import { rootCause } from './causes/root-cause.js';
 import { dropping } from './dropping.js';
 import { ambiguous, findName, unknown } from './names.js';
-import type { Operation, OperationOf, Thread } from './operation.js';
+import type { QuestionOperation, OperationOf, Thread } from './operation.js';
 import { badTime, NOT_INDEXED, type OperationResult } from './outcome.js';
 import { runtime } from './runtime.js';
 import { exactName, labelOf, nodeOf, placeKey, Sites, type SiteColumn } from './sites.js';
@@ -15,7 +15,7 @@ import type { World } from './world.js';
 
 /** What a question was taken to ask. */
 export interface Reading {
-  readonly operation: Operation;
+  readonly operation: QuestionOperation;
   /** `name`: the operation needs one, and the question has none. `intent`: it asks nothing that can be answered. */
   readonly lacks?: 'name' | 'intent';
   /** Its day cannot be read. */
@@ -24,7 +24,7 @@ export interface Reading {
   readonly others?: readonly string[];
 }
 
-type Named = Exclude<Operation, OperationOf<'coverage' | 'help'>>;
+type Named = Exclude<QuestionOperation, OperationOf<'coverage' | 'help'>>;
 
 /** With more matches for a name than this, it is not worth looking for a lineage that holds them all. */
 const MOST_NAMESAKES = 40;
@@ -136,7 +136,7 @@ async function outcomeOf(world: World, { operation, lacks, badDate }: Reading): 
   return { facts, notes: [...chosen.notes, ...notes] };
 }
 
-function nextThread(facts: Facts, operation: Operation, { subject, cause, ...earlier }: Thread): Thread {
+function nextThread(facts: Facts, operation: QuestionOperation, { subject, cause, ...earlier }: Thread): Thread {
   if (facts.intent === 'help') return { subject, cause, ...earlier };
   if (facts.intent === 'clarify') return { subject, cause, operation, candidates: [...facts.candidates] };
   const found = facts.intent === 'root-cause' ? (facts.cause ? exactName(facts.cause) : undefined) : cause;
@@ -144,8 +144,8 @@ function nextThread(facts: Facts, operation: Operation, { subject, cause, ...ear
 }
 
 export async function performOperation(world: World, reading: Reading, thread: Thread = {}): Promise<Findings> {
-  const steps: Step[] = [];
-  const onStep = (step: Step): void => {
+  const steps: PathStep[] = [];
+  const onStep = (step: PathStep): void => {
     steps.push(step);
     world.onStep?.(step);
   };

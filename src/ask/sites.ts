@@ -1,12 +1,12 @@
 import { type Asset, type Consumer, type EstateGraph, type Evidence, queriesOf } from '../estate/index.js';
 import { DATASET_ID, type Reader, READER_ID, relationDataset } from '../runtime/index.js';
 import { type DialectName, type Token, tokensOf } from '../sql/index.js';
-import type { Node } from './answer.js';
+import type { AnswerNode } from './answer.js';
 import type { Outside, World } from './world.js';
 
 /** A place in the lineage, whichever system it is in. */
 export interface Site {
-  readonly node: Node;
+  readonly node: AnswerNode;
   readonly asset?: Asset;
   /** Its dataset's key. A reader such as a dashboard has none. */
   readonly key?: string;
@@ -24,16 +24,16 @@ export interface SiteRead extends SiteColumn {
   readonly evidence: Evidence;
 }
 
-export const nodeOf = ({ site, column }: SiteColumn): Node => ({ ...site.node, column });
-export const labelOf = ({ name, column }: Pick<Node, 'name' | 'column'>): string =>
+export const nodeOf = ({ site, column }: SiteColumn): AnswerNode => ({ ...site.node, column });
+export const labelOf = ({ name, column }: Pick<AnswerNode, 'name' | 'column'>): string =>
   column === undefined ? name : `${name}.${column}`;
 
 /** An unambiguous name. */
-export const exactName = ({ asset, column }: Pick<Node, 'asset' | 'column'>): string =>
+export const exactName = ({ asset, column }: Pick<AnswerNode, 'asset' | 'column'>): string =>
   labelOf({ name: asset, column });
 
 /** The same for every letter case of one table or column. */
-export const placeKey = (place: Pick<Node, 'asset' | 'column'>): string => exactName(place).toLowerCase();
+export const placeKey = (place: Pick<AnswerNode, 'asset' | 'column'>): string => exactName(place).toLowerCase();
 
 /** The tokens of an asset's rendered queries, which leaves out their comments. Undefined if they cannot be split. */
 export const tokensIn = (asset: Asset, dialect: DialectName): Token[] | undefined =>

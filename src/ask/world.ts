@@ -13,7 +13,7 @@ import type {
   SightingRecord,
   Use,
 } from '../runtime/index.js';
-import type { Step } from './answer.js';
+import type { PathStep } from './answer.js';
 import type { LogSearch } from './logs.js';
 
 export type PastGraph = EstateGraph & { readonly commit: Commit };
@@ -61,5 +61,5 @@ export interface World {
   coverage(): Promise<{ readonly namespaces: readonly Namespace[]; readonly feeds?: readonly FeedStatus[] }>;
   readonly codeOwners?: (file: string) => readonly string[];
   readonly logs?: LogSearch;
-  readonly onStep?: (step: Step) => void;
+  readonly onStep?: (step: PathStep) => void;
 }

@@ -10,7 +10,7 @@ import { withTestsRendered } from './consumers/rendered-tests.js';
 import { unitTests } from './consumers/unit-tests.js';
 import { Tables } from './graph/tables.js';
 import type { CompileHooks, CompileSettings, FileTree } from './inputs.js';
-import { type Outline, readOutline, reviseOutline } from './outline.js';
+import { type ProjectOutline, readOutline, reviseOutline } from './outline.js';
 import { Renderer } from './passes/renderer.js';
 import { readSelectors } from './selection/selectors.js';
 import { unanalysedIn } from './unanalysed.js';
@@ -22,7 +22,7 @@ export interface Compilation {
   readonly settingsDigest: string;
   /** The files whose content was read as anything but one node's template. */
   readonly sharedFiles: ReadonlySet<string>;
-  readonly outline: Outline;
+  readonly outline: ProjectOutline;
   readonly results: Results;
 }
 
@@ -41,7 +41,7 @@ function editedTemplates(earlier: Compilation, { files }: FileTree): Set<string>
 /** Renders and analyses what an outline declares. `store` says what becomes of an asset when it is stored. */
 export async function buildEstate(
   renderer: Renderer,
-  outline: Outline,
+  outline: ProjectOutline,
   settings: CompileSettings,
   earlier?: Results,
   store?: (asset: Asset) => Asset,

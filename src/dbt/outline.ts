@@ -16,12 +16,12 @@ import { isEnabled, ProjectConfig } from './project/config.js';
 import { Declarer } from './project/declare.js';
 import { findProjects } from './project/find.js';
 import type { Declared, Node, Parsed } from './project/node.js';
-import { readProject, type Project } from './project/project.js';
+import { readProject, type DbtProject } from './project/project.js';
 import { foreignKeyFaults, validateProject } from './validation/index.js';
 
 /** All that is known of a revision before any query is rendered. */
-export interface Outline {
-  readonly projects: readonly Project[];
+export interface ProjectOutline {
+  readonly projects: readonly DbtProject[];
   readonly declared: readonly Declared[];
   readonly nodes: readonly Node[];
   readonly disabled: readonly Parsed[];
@@ -34,14 +34,14 @@ export interface Outline {
 }
 
 interface Loaded {
-  readonly project: Project;
+  readonly project: DbtProject;
   readonly config: ProjectConfig;
   readonly declared: readonly Declared[];
   readonly nodes: readonly Node[];
   readonly disabled: readonly Parsed[];
 }
 
-async function load(renderer: Renderer, project: Project, problems: Problem[]): Promise<Loaded> {
+async function load(renderer: Renderer, project: DbtProject, problems: Problem[]): Promise<Loaded> {
   const config = new ProjectConfig(project);
   const declared = await new Declarer(renderer.workspace, project, config, problems).declare();
   const parsed = await parseNodes(renderer, declared);
@@ -71,7 +71,7 @@ function listedConsumers(context: ProjectContext): Listed[] {
   return [...exposures(context, semantics), ...semantics.consumers(), ...tests];
 }
 
-export async function readOutline(renderer: Renderer, settings: CompileSettings): Promise<Outline> {
+export async function readOutline(renderer: Renderer, settings: CompileSettings): Promise<ProjectOutline> {
   const { workspace } = renderer;
   const problems: Problem[] = [];
   const loaded: Loaded[] = [];
@@ -111,10 +111,10 @@ function outwardFace({ config, relation, references, problems, parseFailure, par
 
 /** The outline after edits to nodes' templates. Undefined if they reach further, as a new `ref` or `config` does. */
 export async function reviseOutline(
-  outline: Outline,
+  outline: ProjectOutline,
   renderer: Renderer,
   edited: ReadonlySet<string>,
-): Promise<Outline | undefined> {
+): Promise<ProjectOutline | undefined> {
   const stale = outline.declared.filter(({ location }) => edited.has(location.file));
   const nodes = [...outline.nodes];
   const positions = new Map(nodes.map(({ location }, index) => [location, index]));

@@ -8,21 +8,24 @@ import { Renderer } from './passes/renderer.js';
 import { isInstalled, isJobFile } from './project/find.js';
 
 /** One side of a change, and what it was compiled from. */
-export interface Side {
+export interface CompiledSide {
   readonly compilation: Compilation;
   readonly tree: FileTree;
   readonly settings: CompileSettings;
   readonly hooks?: CompileHooks;
 }
 
-export async function compileSide(inputs: Omit<Side, 'compilation'>, earlier?: Compilation): Promise<Side> {
+export async function compileSide(
+  inputs: Omit<CompiledSide, 'compilation'>,
+  earlier?: Compilation,
+): Promise<CompiledSide> {
   return { ...inputs, compilation: await compileRevision(inputs.tree, inputs.settings, inputs.hooks, earlier) };
 }
 
-const workspaceOf = ({ tree, hooks, settings }: Side) => new CachedTree(tree, hooks, settings.abandoned);
+const workspaceOf = ({ tree, hooks, settings }: CompiledSide) => new CachedTree(tree, hooks, settings.abandoned);
 
 /** The head as its first ordinary run leaves it. Undefined where that is what a fresh build gives. */
-async function nextRunOf(base: Side, head: Side): Promise<Estate | undefined> {
+async function nextRunOf(base: CompiledSide, head: CompiledSide): Promise<Estate | undefined> {
   const { estate, outline, results } = head.compilation;
   const tables = storedTables(base.compilation.estate.assets);
   const migrations = migrationsIn(estate);
@@ -31,7 +34,7 @@ async function nextRunOf(base: Side, head: Side): Promise<Estate | undefined> {
   return (await buildEstate(new Renderer(workspaceOf(head)), outline, head.settings, results, store)).estate;
 }
 
-async function switchedOnOf(base: Side, head: Side): Promise<Production['switchedOn']> {
+async function switchedOnOf(base: CompiledSide, head: CompiledSide): Promise<Production['switchedOn']> {
   const [was, is] = [base, head].map(({ compilation }) =>
     String(compilation.outline.switchedOff.map(({ digest }) => digest)),
   );
@@ -73,7 +76,7 @@ async function selectedByOf(base: Estate, head: Compilation, workspace: CachedTr
   );
 }
 
-export async function productionOf(base: Side, head: Side): Promise<Production> {
+export async function productionOf(base: CompiledSide, head: CompiledSide): Promise<Production> {
   return {
     nextRun: await nextRunOf(base, head),
     switchedOn: await switchedOnOf(base, head),

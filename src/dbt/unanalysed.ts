@@ -17,7 +17,7 @@ import { NAMING_MACROS } from './passes/names.js';
 import { dataOf, entriesOf, isData, lineOf, recordsOf, textOf, type Data } from './project/data.js';
 import { joinPath, pathIn } from './project/find.js';
 import type { Parsed } from './project/node.js';
-import type { Member, Project } from './project/project.js';
+import type { Member, DbtProject } from './project/project.js';
 import { readYamlFiles } from './project/yaml.js';
 
 const SECTIONS = `models seeds snapshots sources analyses tests data_tests unit_tests exposures metrics functions`;
@@ -87,7 +87,7 @@ function leavesOf(data: Data, path: string): Leaf[] {
   );
 }
 
-async function profileSettings(workspace: CachedTree, { root }: Project): Promise<Unanalysed[]> {
+async function profileSettings(workspace: CachedTree, { root }: DbtProject): Promise<Unanalysed[]> {
   const files = workspace
     .under(root.dir)
     .filter((file) => /(^|\/)profiles\.ya?ml$/.test(file) && !file.includes('dbt_packages/'));
@@ -109,7 +109,7 @@ function fileEntry(workspace: CachedTree, file: string, why: string): Unanalysed
   return { name: `The file \`${file}\``, why, file, line: 1, digest: workspace.templateId(file) };
 }
 
-function otherFiles(workspace: CachedTree, { root, members }: Project): Unanalysed[] {
+function otherFiles(workspace: CachedTree, { root, members }: DbtProject): Unanalysed[] {
   const strays = members.filter(({ editable }) => editable).flatMap(({ contents }) => contents.strays);
   const catalogs = joinPath(root.dir, 'catalogs.yml');
   return [
@@ -126,7 +126,7 @@ const DATA_PATH = /['"](?:\.\/)?([\w*][\w*./-]{0,200}\.(?:csv|tsv|parquet|json|j
 const namedPaths = new WeakMap<Asset, readonly string[]>();
 
 /** The files that SQL reads straight from the repository, as DuckDB's `read_csv('data/*.csv')` does. */
-function dataFiles(workspace: CachedTree, { root }: Project, assets: readonly Asset[]): Unanalysed[] {
+function dataFiles(workspace: CachedTree, { root }: DbtProject, assets: readonly Asset[]): Unanalysed[] {
   const readers = new Map<string, string[]>();
   for (const asset of assets.filter(({ project }) => project === root.dir)) {
     let paths = namedPaths.get(asset);
@@ -157,7 +157,7 @@ function dataFiles(workspace: CachedTree, { root }: Project, assets: readonly As
   });
 }
 
-function otherMacros(project: Project, nodes: readonly Parsed[]): Unanalysed[] {
+function otherMacros(project: DbtProject, nodes: readonly Parsed[]): Unanalysed[] {
   const own = project.members.filter(({ editable }) => editable);
   const reach = reachOf(project, project.root);
   const macros = own.flatMap(({ name }) => [...(project.macros.get(name)?.values() ?? [])]);
@@ -190,7 +190,7 @@ function otherMacros(project: Project, nodes: readonly Parsed[]): Unanalysed[] {
 /** `nodes` are all that have a template, enabled or not. */
 export async function unanalysedIn(
   workspace: CachedTree,
-  project: Project,
+  project: DbtProject,
   nodes: readonly Parsed[],
   assets: readonly Asset[],
 ): Promise<Unanalysed[]> {

@@ -1,5 +1,5 @@
 /** What the explorer's use cases return. Plain JSON; times are milliseconds since the epoch. */
-import type { Node, Reached } from '../ask/index.js';
+import type { AnswerNode, Reached } from '../ask/index.js';
 import type { Asset, Problem } from '../estate/index.js';
 import type { Metric, VersionRuns } from '../impact/index.js';
 import type { Commit, Origin, Run, VersionComparison } from '../runtime/index.js';
@@ -12,7 +12,7 @@ export interface Place {
   readonly column?: string;
 }
 
-export interface Match extends Place, Pick<Node, 'name' | 'kind' | 'type'> {
+export interface Match extends Place, Pick<AnswerNode, 'name' | 'kind' | 'type'> {
   /** Its relation, where it has one. */
   readonly detail?: string;
 }
@@ -30,7 +30,7 @@ export interface EstateSummary {
   readonly questions: readonly string[];
 }
 
-export interface GraphNode extends Omit<Node, 'column'> {
+export interface GraphNode extends Omit<AnswerNode, 'column'> {
   readonly materialized?: string;
   /** `unmapped`: something refers to it, but neither its columns nor its writer are known. */
   readonly status: Asset['status'] | 'unmapped';
@@ -56,7 +56,7 @@ export interface Neighbourhood {
   readonly pathCut: boolean;
 }
 
-export interface AssetDetail extends Omit<Node, 'column'>, Pick<GraphNode, 'materialized' | 'status'> {
+export interface AssetDetail extends Omit<AnswerNode, 'column'>, Pick<GraphNode, 'materialized' | 'status'> {
   readonly relation?: string;
   readonly columns: readonly { readonly name: string; readonly type?: string }[];
   /** It may have more columns than those. */
@@ -91,7 +91,7 @@ export interface VersionBoundary {
 }
 
 export interface JobHistory {
-  readonly job: Omit<Node, 'column'>;
+  readonly job: Omit<AnswerNode, 'column'>;
   readonly from: number;
   readonly to: number;
   /** The period has more runs than are read, so `from` is later than was asked. */
@@ -108,7 +108,7 @@ export interface JobHistory {
 }
 
 export interface JobSummary {
-  readonly job: Omit<Node, 'column'>;
+  readonly job: Omit<AnswerNode, 'column'>;
   readonly lastRun: Pick<Run, 'startedAt' | 'state' | 'job'>;
   /** Medians of its latest runs. */
   readonly typical: Readonly<Partial<Record<Metric, number>>>;

@@ -5,19 +5,19 @@ import type { Workspace } from '../project/workspace.js';
 import type { Notice } from '../report/index.js';
 import type { Trial } from '../review/suggestions.js';
 import { HeadMovedError } from './errors.js';
-import type { Findings } from './outcome.js';
+import type { ReviewFindings } from './outcome.js';
 import type { Revision, ConnectedPull } from './pull-request.js';
 import { reviewToPost } from './review-to-post.js';
 
-interface Reviewed extends Findings {
+interface Reviewed extends ReviewFindings {
   readonly trial: Trial;
   /** For the web app, where a public repository's comment withholds what the warehouse adds. */
-  readonly inPrivate?: Findings;
+  readonly inPrivate?: ReviewFindings;
 }
 
-export type Analysis = Notice | Reviewed;
+export type PullAnalysis = Notice | Reviewed;
 
-const withholds = ({ withheldConsumers = 0, runHistory }: Findings['impact']): boolean =>
+const withholds = ({ withheldConsumers = 0, runHistory }: ReviewFindings['impact']): boolean =>
   withheldConsumers > 0 || runHistory?.state === 'withheld';
 
 export async function analyse(
@@ -25,7 +25,7 @@ export async function analyse(
   { repositoryId, cloneUrl, token, number, group }: ConnectedPull,
   { headSha, baseBranch, isPublic }: Revision,
   { hasPages, mirror }: { readonly hasPages: boolean; readonly mirror: Mirror },
-): Promise<Analysis> {
+): Promise<PullAnalysis> {
   // A queue's branch holds both the group's commit and the one that it was made on.
   const { dir, ...tips } = await mirror.fetchPull({ cloneUrl, token }, number, group?.branch ?? baseBranch);
   const [base, fetched] = group ? [group.baseSha, tips.base] : [tips.base, tips.head];

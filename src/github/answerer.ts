@@ -16,7 +16,7 @@ import { answerReply, failureReply, WITHHELD_REPLY } from './reply.js';
 export const QUESTION_JOB = QUESTION.extend({ turn: TURN });
 
 /** Answers a mention in a pull request. */
-export class Answerer {
+export class PullAnswerer {
   constructor(
     private readonly client: AppClient,
     private readonly workspace: Workspace,
@@ -74,7 +74,7 @@ export class Answerer {
 
   private async answer(
     { repositoryId, repositoryUrl, cloneUrl, token, question }: ConnectedQuestion,
-    pull: Awaited<ReturnType<Answerer['fetchPull']>>,
+    pull: Awaited<ReturnType<PullAnswerer['fetchPull']>>,
     thread: Thread | undefined,
   ): Promise<Draft<string>> {
     const asked = { text: question.text, commented: question.review, thread };

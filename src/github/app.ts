@@ -11,7 +11,7 @@ import type { Workspace } from '../project/workspace.js';
 import type { Turns } from '../questions/conversations/index.js';
 import { MINUTE } from '../runtime/durations.js';
 import { queueActuals } from './actuals.js';
-import { Answerer, QUESTION_JOB } from './answerer.js';
+import { PullAnswerer, QUESTION_JOB } from './answerer.js';
 import { AppClient } from './client.js';
 import { type ServerConfig, WEBHOOK_PATH } from './config.js';
 import { isRefusal, rateLimitWait } from './errors.js';
@@ -66,7 +66,7 @@ export async function openGitHub(config: ServerConfig, services: GitHubServices)
 
   const reviewer = new Reviewer(client, workspace, log, publicUrl, ({ createdAt }) => metrics.reported(createdAt));
   const indexer = new Indexer(client, workspace, log);
-  const answerer = new Answerer(client, workspace, turns, log);
+  const answerer = new PullAnswerer(client, workspace, turns, log);
   const handlers = {
     review: handler(REVIEW, async (job, attempt) => reviewer.run(await client.connect(job), attempt)),
     rerun: handler(RERUN, async (job, attempt) => requestReviews(await client.connect(job), attempt)),

@@ -5,7 +5,7 @@ import { PermanentError } from '../jobs/handler.js';
 import type { ServerConfig } from './config.js';
 import { isOutage, rateLimitWait, statusOf, StillLimited, UninstalledError } from './errors.js';
 import { fetchOnlyFrom } from './fetch.js';
-import type { Repository } from './jobs.js';
+import type { GitHubRepository } from './jobs.js';
 import type { Connection } from './pull-request.js';
 
 /** Octokit's own retries would repeat a POST that had in fact succeeded, and its waits would hold a job's place. */
@@ -34,7 +34,7 @@ function retryOutages(octokit: ProbotOctokit, retryMs: number): void {
   );
 }
 
-type Address = Pick<Repository, 'installationId' | 'repositoryId' | 'owner' | 'repo'>;
+type Address = Pick<GitHubRepository, 'installationId' | 'repositoryId' | 'owner' | 'repo'>;
 type TokenScope = { repository_ids: number[] } | { permissions: Record<string, 'read'> };
 
 /** Speaks to GitHub as the App. */

@@ -10,7 +10,7 @@ export const REPOSITORY = z.object({
   cloneUrl: z.string(),
   repositoryUrl: z.string().optional(),
 });
-export type Repository = z.infer<typeof REPOSITORY>;
+export type GitHubRepository = z.infer<typeof REPOSITORY>;
 
 /** A job reviews the head that it finds, so deliveries may come in any order. */
 export const REVIEW = REPOSITORY.extend({
@@ -35,7 +35,8 @@ export const INDEX = REPOSITORY.pick({ installationId: true, repositoryId: true,
 });
 export type IndexJob = z.infer<typeof INDEX>;
 
-export const groupLane = ({ repositoryId }: Repository, headSha: string): string => `group ${repositoryId}@${headSha}`;
+export const groupLane = ({ repositoryId }: GitHubRepository, headSha: string): string =>
+  `group ${repositoryId}@${headSha}`;
 
 export const reviewLane = (repositoryId: number, number: number): string => `review ${repositoryId}#${number}`;
 
@@ -50,7 +51,12 @@ export function githubJob<Payload extends { readonly repositoryId: number }>(
   return { kind, repositoryId: payload.repositoryId, delivery, lane, payload };
 }
 
-export function pullRequestJob(repository: Repository, number: number, delivery: string, announced?: string): NewJob {
+export function pullRequestJob(
+  repository: GitHubRepository,
+  number: number,
+  delivery: string,
+  announced?: string,
+): NewJob {
   const payload = { ...REPOSITORY.parse(repository), number, announced };
   return githubJob('review', payload, delivery, reviewLane(repository.repositoryId, number));
 }

@@ -6,7 +6,7 @@ import type { Comment } from './comment.js';
 import type { Revision } from './pull-request.js';
 
 /** What to post for one commit. */
-export interface Outcome extends Comment {
+export interface CheckOutcome extends Comment {
   readonly check: CheckResult;
 }
 
@@ -18,7 +18,7 @@ const NOTICE_CONCLUSIONS: Record<Notice['kind'], CheckResult['conclusion']> = {
   'internal-error': 'failure',
 };
 
-export function noticeOutcome(notice: Notice, headSha: string): Outcome {
+export function noticeOutcome(notice: Notice, headSha: string): CheckOutcome {
   const { comment, ...output } = renderNotice(notice, headSha);
   return { check: { ...output, conclusion: NOTICE_CONCLUSIONS[notice.kind] }, comment, startsComment: false };
 }
@@ -26,17 +26,17 @@ export function noticeOutcome(notice: Notice, headSha: string): Outcome {
 export const superseded = (headSha: string): CheckResult => noticeOutcome({ kind: 'superseded' }, headSha).check;
 
 /** A change that was analysed, and the mirror that holds it. */
-export type Findings = Extract<Review, { kind: 'reviewed' }> & { readonly dir: string };
+export type ReviewFindings = Extract<Review, { kind: 'reviewed' }> & { readonly dir: string };
 
 /** The label stands for a break that someone has seen. It never excuses what could not be analysed. */
-export function isAcknowledged({ impact, settings }: Findings, { labels }: Revision): boolean {
+export function isAcknowledged({ impact, settings }: ReviewFindings, { labels }: Revision): boolean {
   const label = settings.check.label.toLowerCase();
   return impact.verdict === 'breaking' && labels.some((name) => name.toLowerCase() === label);
 }
 
 export type PullContext = Pick<ReportContext, 'repositoryUrl' | 'pageUrl' | 'overlaps' | 'base'>;
 
-function judgement(findings: Findings, revision: Revision) {
+function judgement(findings: ReviewFindings, revision: Revision) {
   const { impact, settings } = findings;
   const usual = settings.check.conclusions[impact.verdict];
   const acknowledged = isAcknowledged(findings, revision);
@@ -44,7 +44,7 @@ function judgement(findings: Findings, revision: Revision) {
   return { acknowledged, conclusion, blocks: impact.verdict === 'breaking' && conclusion === 'failure' };
 }
 
-export function reportContext(findings: Findings, revision: Revision, pullContext: PullContext): ReportContext {
+export function reportContext(findings: ReviewFindings, revision: Revision, pullContext: PullContext): ReportContext {
   const { settings, mergeBase, headSha, mentions } = findings;
   const { acknowledged, blocks } = judgement(findings, revision);
   const label = acknowledged || blocks ? { name: settings.check.label, applied: acknowledged } : undefined;
@@ -52,10 +52,10 @@ export function reportContext(findings: Findings, revision: Revision, pullContex
 }
 
 export async function reviewOutcome(
-  findings: Findings,
+  findings: ReviewFindings,
   revision: Revision,
   pullContext: PullContext,
-): Promise<Outcome> {
+): Promise<CheckOutcome> {
   const { impact } = findings;
   const { conclusion, blocks } = judgement(findings, revision);
   const context = reportContext(findings, revision, pullContext);

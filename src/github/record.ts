@@ -6,7 +6,7 @@ import type { Workspace } from '../project/workspace.js';
 import type { Notice } from '../report/index.js';
 import { impactReport, noticeReport, RecordedPulls } from '../review/pulls/index.js';
 import { githubJob } from './jobs.js';
-import { type Findings, reportContext, type PullContext } from './outcome.js';
+import { type ReviewFindings, reportContext, type PullContext } from './outcome.js';
 import { detailsOf, readRevision, type Revision, type ConnectedPull } from './pull-request.js';
 import { repositoryOf } from './webhooks.js';
 
@@ -17,7 +17,7 @@ export async function recordReport(
   store: Store,
   target: ConnectedPull,
   revision: Revision,
-  analysis: Findings | Notice,
+  analysis: ReviewFindings | Notice,
   pullContext: PullContext,
 ): Promise<boolean> {
   const pulls = new RecordedPulls(store, target.repositoryId);

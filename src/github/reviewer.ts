@@ -9,7 +9,7 @@ import { Overlaps } from '../review/overlaps.js';
 import { savePredictions } from '../review/predictions.js';
 import { RecordedPulls } from '../review/pulls/index.js';
 import { addActuals } from './actuals.js';
-import { analyse, type Analysis } from './analysis.js';
+import { analyse, type PullAnalysis } from './analysis.js';
 import type { CheckResult } from './check-run.js';
 import type { AppClient } from './client.js';
 import { writeComment } from './comment.js';
@@ -17,7 +17,14 @@ import { isRefusal, isTransient, publicMessage, rateLimitWait } from './errors.j
 import { JobCheck } from './job-check.js';
 import { groupLane, pullRequestJob, REPOSITORY, type RerunJob } from './jobs.js';
 import { usingMirror } from './mirroring.js';
-import { isAcknowledged, noticeOutcome, type Outcome, reviewOutcome, superseded, type PullContext } from './outcome.js';
+import {
+  isAcknowledged,
+  noticeOutcome,
+  type CheckOutcome,
+  reviewOutcome,
+  superseded,
+  type PullContext,
+} from './outcome.js';
 import { type Connection, isOpen, readRevision, type Revision, type ConnectedPull } from './pull-request.js';
 import { pageOf, recordReport } from './record.js';
 import { ensureSuggestions } from './suggestions.js';
@@ -104,7 +111,7 @@ export class Reviewer {
   }
 
   /** Throws what another attempt might mend. */
-  private async analyse({ target, attempt }: ReviewRun, revision: Revision): Promise<Analysis> {
+  private async analyse({ target, attempt }: ReviewRun, revision: Revision): Promise<PullAnalysis> {
     const mirror = new Mirror(this.workspace.dataDir, target.repositoryId, attempt.signal);
     const options = { hasPages: this.publicUrl !== undefined, mirror };
     try {
@@ -149,7 +156,7 @@ export class Reviewer {
   private async report(
     target: ConnectedPull,
     revision: Revision,
-    analysis: Analysis,
+    analysis: PullAnalysis,
     overlaps: Overlaps,
   ): Promise<Reported> {
     const { number, repositoryUrl, group } = target;
@@ -168,7 +175,7 @@ export class Reviewer {
   }
 
   /** Returns the address of the pull request's page, if it has one. */
-  private async record(target: ConnectedPull, revision: Revision, analysis: Analysis, pullContext: PullContext) {
+  private async record(target: ConnectedPull, revision: Revision, analysis: PullAnalysis, pullContext: PullContext) {
     const { store } = this.workspace;
     const fullest = (analysis.kind === 'reviewed' && analysis.inPrivate) || analysis;
     // Parsing drops the token and the client.
@@ -177,7 +184,7 @@ export class Reviewer {
     return hasPage && this.publicUrl !== undefined ? pageOf(this.publicUrl, target) : undefined;
   }
 
-  private async comment(target: ConnectedPull, revision: Revision, outcome: Outcome): Promise<Reported> {
+  private async comment(target: ConnectedPull, revision: Revision, outcome: CheckOutcome): Promise<Reported> {
     const { check } = outcome;
     try {
       const result = await writeComment(target, await this.client.currentLogin(), revision, outcome);

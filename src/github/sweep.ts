@@ -6,7 +6,7 @@ import { HOUR, MINUTE } from '../runtime/durations.js';
 import { completeCheckRun, listCheckRuns } from './check-run.js';
 import type { AppClient } from './client.js';
 import { isTransient, rateLimitWait } from './errors.js';
-import { indexJob, pullRequestJob, type Repository, reviewLane } from './jobs.js';
+import { indexJob, pullRequestJob, type GitHubRepository, reviewLane } from './jobs.js';
 import { superseded } from './outcome.js';
 
 /** A sweep costs a request for each repository. */
@@ -15,7 +15,7 @@ const INTERVAL_MS = 6 * HOUR;
 const OVERLAP_MS = 10 * MINUTE;
 const READ_ONLY = { permissions: { metadata: 'read', pull_requests: 'read', checks: 'read' } } as const;
 
-type Reader = Repository & { readonly octokit: ProbotOctokit };
+type Reader = GitHubRepository & { readonly octokit: ProbotOctokit };
 
 interface ListedPull {
   readonly number: number;

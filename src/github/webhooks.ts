@@ -1,6 +1,6 @@
 import type { Context, Probot } from 'probot';
 import type { JobQueue } from '../jobs/handler.js';
-import { githubJob, groupLane, pullRequestJob, type Repository, REPOSITORY } from './jobs.js';
+import { githubJob, groupLane, pullRequestJob, type GitHubRepository, REPOSITORY } from './jobs.js';
 
 type Payload = Context<
   'pull_request' | 'check_run' | 'check_suite' | 'merge_group' | 'issue_comment' | 'pull_request_review_comment'
@@ -9,7 +9,7 @@ type Payload = Context<
 /** A queue's branch is the only place where GitHub names the pull request: `gh-readonly-queue/main/pr-12-SHA`. */
 const QUEUED_PULL = /\/pr-(\d+)-[\da-f]+$/;
 
-export function repositoryOf(payload: Payload): Repository {
+export function repositoryOf(payload: Payload): GitHubRepository {
   const { repository } = payload;
   return REPOSITORY.parse({
     installationId: 'installation' in payload ? payload.installation?.id : undefined,

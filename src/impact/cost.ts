@@ -119,7 +119,7 @@ export interface CostCause {
   readonly rowsRead?: number;
 }
 
-export type Direction = 'up' | 'down' | 'unchanged' | 'unclear';
+export type CostDirection = 'up' | 'down' | 'unchanged' | 'unclear';
 
 export interface Forecast {
   readonly before: number;
@@ -129,8 +129,8 @@ export interface Forecast {
 
 export interface Estimate {
   /** Of the bytes scanned; and of the records read, which more or fewer columns leave alone. */
-  readonly direction: Direction;
-  readonly recordsDirection: Direction;
+  readonly direction: CostDirection;
+  readonly recordsDirection: CostDirection;
   readonly causes: readonly CostCause[];
   /** Each is absent with too little history. */
   readonly bytesScanned?: Forecast;

@@ -48,7 +48,7 @@ export { RETURN } from './run/return.js';
 export { Session, type Rendered, type SessionOptions } from './run/session.js';
 
 /** `session.variance.note()` marks a value that another run might see differently; `onVariance` hears what it decides. */
-export type { Arm, Choice, Origin, VarianceListener } from './variance.js';
+export type { Arm, Choice, ValueOrigin, VarianceListener } from './variance.js';
 
 /** `pythonModules(now: () => Date)` gives `{ re, datetime, pytz, itertools }`. The local zone is UTC. */
 export { pythonModules } from './modules/index.js';

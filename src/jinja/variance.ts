@@ -13,7 +13,7 @@ export interface Arm {
 }
 
 /** Something that a varying value was made from. The host makes these, and only their digests matter here. */
-export interface Origin {
+export interface ValueOrigin {
   readonly digest: string;
 }
 
@@ -23,7 +23,7 @@ export interface Choice<Value> {
   /** Whether another run might have chosen otherwise. */
   readonly varies: boolean;
   /** What its tests were made from. */
-  readonly origins: readonly Origin[];
+  readonly origins: readonly ValueOrigin[];
   /** An index into `arms`; -1 for a loop that makes no pass. */
   readonly taken: number;
   arms(): readonly Arm[];
@@ -36,10 +36,10 @@ export interface VarianceListener<Value> {
   /** An operation took a varying value. `searched` holds what it was looked up in or compared with. */
   computed(spelling: string, searched: readonly Value[]): void;
   /** A statement of the outermost template wrote the output between these offsets, from varying values. */
-  printed(start: number, end: number, origins: readonly Origin[]): void;
+  printed(start: number, end: number, origins: readonly ValueOrigin[]): void;
 }
 
-const NO_ORIGINS: readonly Origin[] = [];
+const NO_ORIGINS: readonly ValueOrigin[] = [];
 
 /**
  * Follows the values that another run might see differently. The host calls `note` when it hands one out. A variable
@@ -51,7 +51,7 @@ export class Variance<Value> {
   /** `reads` and `mark` when the running statement began. */
   settled = 0;
   settledMark = 0;
-  private readonly trail: (readonly Origin[])[] = [];
+  private readonly trail: (readonly ValueOrigin[])[] = [];
 
   constructor(readonly listener?: VarianceListener<Value>) {}
 
@@ -70,9 +70,9 @@ export class Variance<Value> {
   }
 
   /** The distinct origins of all that was read after `mark`. */
-  since(mark: number): readonly Origin[] {
+  since(mark: number): readonly ValueOrigin[] {
     if (this.trail.length - mark < 2) return this.trail[mark] ?? NO_ORIGINS;
-    const found = new Map<string, Origin>();
+    const found = new Map<string, ValueOrigin>();
     charge(this.trail.length - mark);
     for (const origins of new Set(this.trail.slice(mark))) {
       charge(origins.length);

@@ -1,7 +1,7 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
-import { type Answer, Operation, OPERATIONS, type Thread } from '../ask/index.js';
+import { type Answer, QuestionOperation, OPERATIONS, type Thread } from '../ask/index.js';
 import { type FolderOptions, Project } from '../project/project.js';
 import type { Workspace } from '../project/workspace.js';
 import { ask, perform } from '../questions/index.js';
@@ -71,7 +71,9 @@ export function createServer(workspace: Workspace, checkout: Checkout, version: 
   for (const [intent, schema] of Object.entries<z.ZodObject>(OPERATIONS)) {
     const tool = { description: schema.description, inputSchema: schema.omit({ intent: true }).strict(), annotations };
     server.registerTool(intent.replaceAll('-', '_'), tool, (input, { signal }) =>
-      inTurn(signal, async () => answered(await perform(workspace, scope, Operation.parse({ ...input, intent })))),
+      inTurn(signal, async () =>
+        answered(await perform(workspace, scope, QuestionOperation.parse({ ...input, intent }))),
+      ),
     );
   }
 

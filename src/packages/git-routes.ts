@@ -4,7 +4,7 @@ import { allowedUrl, type Policy } from './policy.js';
 import { type Request, withoutCredentials } from './request.js';
 
 /** Who is asking, and with what. */
-export interface Access {
+export interface GitAccess {
   /** Names the repository under analysis. What its credentials fetch is cached for it alone. */
   readonly owner: string;
   /** Its own address, whose host serves `private:` packages. */
@@ -26,7 +26,7 @@ const SCP_STYLE = /^(\w[\w.-]*)@([\w.-]+):(.*)$/;
 /** `git@host:path` as an address that can be parsed. */
 const asUrl = (source: string): string => source.replace(SCP_STYLE, 'ssh://$2/$3');
 
-function addressOf({ kind, source }: Request, { cloneUrl = '' }: Access): string {
+function addressOf({ kind, source }: Request, { cloneUrl = '' }: GitAccess): string {
   if (kind !== 'private') return source;
   const own = URL.parse(asUrl(cloneUrl));
   if (!own?.host) throw new Unavailable('`private:` needs this repository to have an `origin` on a git host');
@@ -34,7 +34,7 @@ function addressOf({ kind, source }: Request, { cloneUrl = '' }: Access): string
 }
 
 /** The routes to try, in order. Only a `trusted` request gets one with credentials. */
-export function routesTo(request: Request, policy: Policy, access: Access, trusted: boolean): Route[] {
+export function routesTo(request: Request, policy: Policy, access: GitAccess, trusted: boolean): Route[] {
   const address = addressOf(request, access);
   const url = allowedUrl(policy, withoutCredentials(asUrl(address)), ['https:', 'ssh:']);
   const isSsh = url.protocol === 'ssh:';

@@ -1,5 +1,5 @@
 export { pruneDownloads } from './cache.js';
-export type { Access } from './git-routes.js';
+export type { GitAccess } from './git-routes.js';
 export type { PackageRequests } from './lock.js';
 export { identityOf, type Request, termsOf, withoutCredentials } from './request.js';
-export { type Description, type Resolution, type Resolved, Resolver } from './resolver.js';
+export { type Description, type Resolution, type Resolved, PackageResolver } from './resolver.js';

@@ -4,7 +4,7 @@ import { type Listing, resolveLinks } from '../git/index.js';
 import { cacheDirOf, DownloadCache } from './cache.js';
 import { Outage, refusal, Unavailable } from './errors.js';
 import { gitRelease } from './git.js';
-import { type Access, routesTo } from './git-routes.js';
+import { type GitAccess, routesTo } from './git-routes.js';
 import { hubRelease } from './hub.js';
 import { LIMITS } from './limits.js';
 import { holds, type Pin, pinsOf, type PackageRequests } from './lock.js';
@@ -45,13 +45,13 @@ function filesUnder(files: Files, subdirectory = '.'): Listing {
 }
 
 /** Finds the packages of one analysis. Asked twice for a range or a branch, it gives the same release. */
-export class Resolver {
+export class PackageResolver {
   readonly #supply: Supply;
   readonly #trusted = new Set<string>();
 
   constructor(
     dataDir: string,
-    private readonly access: Access,
+    private readonly access: GitAccess,
     private readonly reader: PackageReader,
     env?: Environment,
   ) {

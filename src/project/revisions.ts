@@ -6,11 +6,11 @@ import { TransientError } from '../errors/index.js';
 import type { Problem } from '../estate/index.js';
 import { type Entry, listFolder, type Listing, openTree, originUrl } from '../git/index.js';
 import {
-  type Access,
+  type GitAccess,
   identityOf,
   type Resolution,
   type Resolved,
-  Resolver,
+  PackageResolver,
   termsOf,
   withoutCredentials,
 } from '../packages/index.js';
@@ -23,7 +23,7 @@ import {
   type TreeRoot,
 } from './package-requests.js';
 
-export type PackageAccess = Pick<Access, 'cloneUrl' | 'credentials'>;
+export type PackageAccess = Pick<GitAccess, 'cloneUrl' | 'credentials'>;
 
 interface PackageOptions extends PackageAccess {
   readonly dataDir: string;
@@ -157,10 +157,13 @@ function layResolutions(
   return gaps;
 }
 
-async function openResolver(root: TreeRoot, { dataDir, credentials, cloneUrl }: PackageOptions): Promise<Resolver> {
+async function openResolver(
+  root: TreeRoot,
+  { dataDir, credentials, cloneUrl }: PackageOptions,
+): Promise<PackageResolver> {
   const access = { owner: root.root, credentials, cloneUrl: cloneUrl ?? (await originUrl(root.root)) };
   const reader = { wanted: isRelevantFile, describe: (files: Listing) => describePackage(root, files) };
-  return new Resolver(dataDir, access, reader);
+  return new PackageResolver(dataDir, access, reader);
 }
 
 /** Opens two revisions for analysis, each with its packages under its install path. */

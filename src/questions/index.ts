@@ -1,4 +1,11 @@
-import { type Answer, type Findings, Operation, performOperation, readWords, type World } from '../ask/index.js';
+import {
+  type Answer,
+  type Findings,
+  QuestionOperation,
+  performOperation,
+  readWords,
+  type World,
+} from '../ask/index.js';
 import { InputError } from '../errors/index.js';
 import { answerText } from '../report/index.js';
 import { type AskHost, type AskOptions, type AskScope, openWorld } from './world.js';
@@ -15,7 +22,7 @@ async function answerWords(world: World, question: string, options: AskOptions):
 export async function ask(host: AskHost, scope: AskScope, question: string, options: AskOptions = {}): Promise<Answer> {
   const { world, notes, interpreter } = await openWorld(host, scope, options);
   const { thread, subject } = options;
-  const perform = (operation: Operation) => performOperation(world, { operation }, thread);
+  const perform = (operation: QuestionOperation) => performOperation(world, { operation }, thread);
   const conversation = { question, now: world.now, timezone: world.timezone, thread, subject, perform };
   const chosen = (await interpreter?.(conversation)) ?? [];
   const main = chosen.at(-1) ?? (await answerWords(world, question, options));
@@ -30,10 +37,10 @@ export async function ask(host: AskHost, scope: AskScope, question: string, opti
 export async function perform(
   host: AskHost,
   scope: AskScope,
-  operation: Operation,
+  operation: QuestionOperation,
   options: AskOptions = {},
 ): Promise<Answer> {
-  const parsed = Operation.safeParse(operation);
+  const parsed = QuestionOperation.safeParse(operation);
   if (!parsed.success)
     throw new InputError(parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('\n'));
   const { world, notes } = await openWorld(host, scope, options);

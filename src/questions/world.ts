@@ -5,7 +5,7 @@ import {
   NOT_INDEXED,
   type Outside,
   type Past,
-  type Step,
+  type PathStep,
   type Thread,
   type World,
 } from '../ask/index.js';
@@ -45,7 +45,7 @@ export interface AskOptions {
   readonly thread?: Thread;
   /** What a question that names nothing is about, such as the column on a commented line. The thread's comes first. */
   readonly subject?: string;
-  readonly onStep?: (step: Step) => void;
+  readonly onStep?: (step: PathStep) => void;
   /** Instead of those that the environment configures. */
   readonly plugins?: Plugins;
 }

@@ -1,5 +1,5 @@
 /** The pieces that several kinds of answer share. */
-import type { Change, Node, Reached } from '../ask/index.js';
+import type { Change, AnswerNode, Reached } from '../ask/index.js';
 import type { AnswerContext, Block } from './answer-blocks.js';
 import { dateParts } from './date-parts.js';
 import { diffLines, editText } from './diff.js';
@@ -8,7 +8,7 @@ import { code, figure, firstFew, joined, type Link, names, type Text, webAddress
 const LIST_LIMIT = 25;
 const EDITS_SHOWN = 3;
 
-export const label = ({ name, column }: Pick<Node, 'name' | 'column'>): Text =>
+export const label = ({ name, column }: Pick<AnswerNode, 'name' | 'column'>): Text =>
   code(column === undefined ? name : `${name}.${column}`);
 
 export const paragraph = (...text: Text[]): Block => ({ kind: 'paragraph', text });
@@ -79,7 +79,7 @@ export function diffOf({ edits }: Change): Block[] {
 export const ownedBy = (owners: readonly string[]): Text =>
   owners.length > 0 ? ['owner ', names(owners)] : 'no known owner';
 
-export function described({ kind, type, name, url }: Node): Text {
+export function described({ kind, type, name, url }: AnswerNode): Text {
   const sort =
     (kind === 'test' ? kind : type) ??
     (['model', 'source', 'seed', 'snapshot', 'table'].includes(kind) ? undefined : kind);

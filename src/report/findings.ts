@@ -7,7 +7,7 @@ import type { Subject } from './subject.js';
 import { code, counted, firstFew, names, sentence, type Text } from './text.js';
 
 /** Something wrong, where it is, and what to do. */
-export interface Finding {
+export interface ReportFinding {
   readonly what: Text;
   readonly why?: Text;
   readonly where?: Text;
@@ -15,7 +15,7 @@ export interface Finding {
   readonly owners?: Text;
 }
 
-export interface Break extends Finding {
+export interface Break extends ReportFinding {
   readonly faults: readonly Problem[];
   /** It has a row among the consumers. */
   readonly hasRow?: boolean;
@@ -23,7 +23,7 @@ export interface Break extends Finding {
   readonly suspects: readonly string[];
 }
 
-function explain(what: Text, problem: Problem, subject: Subject): Finding {
+function explain(what: Text, problem: Problem, subject: Subject): ReportFinding {
   return { what, why: problem.message, where: subject.link(problem), fix: problem.fix };
 }
 
@@ -92,7 +92,7 @@ export function skippedLine({ impact }: Subject): Text | undefined {
 }
 
 /** One finding for each cause, however many models share it; then the models that are only downstream of one. */
-export function gaps(subject: Subject): Finding[] {
+export function gaps(subject: Subject): ReportFinding[] {
   const { problems, models } = subject.impact;
   const causes = new Map<string, { problem: Problem; models: Set<string> }>();
   for (const model of models) {
@@ -112,7 +112,7 @@ export function gaps(subject: Subject): Finding[] {
   ];
 }
 
-function inherited(models: readonly ModelEffect[], subject: Subject): Finding[] {
+function inherited(models: readonly ModelEffect[], subject: Subject): ReportFinding[] {
   if (models.length === 0) return [];
   const ids = new Set(models.map(({ id }) => id));
   const origins = new Set(models.flatMap((model) => model.behind).filter((id) => !ids.has(id)));

@@ -7,7 +7,7 @@ import { coverageView } from './coverage.js';
 import { deploymentView } from './deployment.js';
 import { allNodes } from './diagram.js';
 import { outcomes } from './effects.js';
-import { breaks, type Finding, gaps, skippedLine } from './findings.js';
+import { breaks, type ReportFinding, gaps, skippedLine } from './findings.js';
 import type { FullActual, FullChange, FullFinding, FullHeadline, FullReport, Words } from './full-report.js';
 import { headline } from './headline.js';
 import { overlapLines } from './overlaps.js';
@@ -21,7 +21,7 @@ const words = (text: Text): Words => unabridged(text).filter((span) => span !== 
 const optional = (text: Text | undefined): Words | undefined => (text === undefined ? undefined : words(text));
 const rowOf = <Row extends RuntimeRow>(row: Row) => ({ ...row, title: words(row.title) });
 
-const findingOf = ({ what, where, why, fix, owners }: Finding): FullFinding => ({
+const findingOf = ({ what, where, why, fix, owners }: ReportFinding): FullFinding => ({
   what: words(what),
   where: optional(where),
   why: optional(why),

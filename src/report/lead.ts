@@ -2,13 +2,13 @@ import type { Problem } from '../estate/index.js';
 import type { Edit, ModelEffect } from '../impact/index.js';
 import { describeEdit, editedModels, worstEdits } from './changes.js';
 import { diffLines, type DiffLine } from './diff.js';
-import type { Break, Finding } from './findings.js';
+import type { Break, ReportFinding } from './findings.js';
 import type { Subject } from './subject.js';
 import { code, type Text } from './text.js';
 
 /** The worst finding, and the edit behind it. */
 export interface Lead {
-  readonly finding?: Finding;
+  readonly finding?: ReportFinding;
   readonly edits: readonly { readonly text: Text; readonly diff: readonly DiffLine[] }[];
   readonly toldInFull: ModelEffect | undefined;
 }

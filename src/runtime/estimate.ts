@@ -1,5 +1,14 @@
 /** What a change will scan, as a range, from its code and the recorded size of each input. */
-import type { CostCause, Direction, Estimate, Forecast, JobBranch, JobChange, JobSide, Scan } from '../impact/index.js';
+import type {
+  CostCause,
+  CostDirection,
+  Estimate,
+  Forecast,
+  JobBranch,
+  JobChange,
+  JobSide,
+  Scan,
+} from '../impact/index.js';
 import { relationDataset } from './dataset.js';
 import { boundMove } from './filters.js';
 import type { Run } from './observation.js';
@@ -107,7 +116,7 @@ function forecast(before: number | undefined, extras: readonly (Range | undefine
   return { before, low: end(0) * (1 - DRIFT), high: end(1) * (1 + DRIFT) };
 }
 
-const PUSHES: Record<CostCause['kind'], Direction> = {
+const PUSHES: Record<CostCause['kind'], CostDirection> = {
   'new-source': 'up',
   'extra-scan': 'up',
   'lost-filter': 'up',
@@ -125,7 +134,7 @@ const PUSHES: Record<CostCause['kind'], Direction> = {
   'fan-out': 'unchanged',
 };
 
-function directionOf(causes: readonly CostCause[], range?: Forecast): Direction {
+function directionOf(causes: readonly CostCause[], range?: Forecast): CostDirection {
   const pushes = causes.map(({ kind }) => PUSHES[kind]).filter((push) => push !== 'unchanged');
   const [only = 'unchanged', ...others] = new Set(pushes);
   if (!range) return others.length === 0 ? only : 'unclear';

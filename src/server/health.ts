@@ -2,12 +2,16 @@ import { Hono } from 'hono';
 import { readiness } from '../maintenance/readiness.js';
 import type { Workspace } from '../project/workspace.js';
 import { bearerIn, isSameSecret } from '../web/index.js';
-import type { Metrics } from './metrics.js';
+import type { ServerMetrics } from './metrics.js';
 
 const NO_STORE = { 'cache-control': 'no-store' };
 
 /** Health, readiness and metrics. Without a token, metrics are open. */
-export function healthRoutes(workspace: Workspace, { registry }: Metrics, metricsToken: string | undefined): Hono {
+export function healthRoutes(
+  workspace: Workspace,
+  { registry }: ServerMetrics,
+  metricsToken: string | undefined,
+): Hono {
   const findProblems = readiness(workspace);
   const token = metricsToken?.trim();
   return new Hono()

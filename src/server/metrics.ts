@@ -6,7 +6,7 @@ import { Feeds, Jobs } from '../store/index.js';
 const secondsSince = (time: number): number => Math.max(0, Date.now() - time) / 1000;
 
 /** Prometheus metrics. No label names a repository or a person, as the route may be open. */
-export class Metrics {
+export class ServerMetrics {
   readonly registry = new Registry();
   private readonly timeToComment = new Histogram({
     name: 'callisto_time_to_comment_seconds',

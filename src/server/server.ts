@@ -17,7 +17,7 @@ import { Marks } from '../store/index.js';
 import { type Env, errorHandler, ingestRoutes, listenerOf, serverSite, type WebConfig } from '../web/index.js';
 import { healthRoutes } from './health.js';
 import { createLog } from './log.js';
-import { Metrics } from './metrics.js';
+import { ServerMetrics } from './metrics.js';
 
 interface ServeConfig {
   readonly github: ServerConfig;
@@ -46,7 +46,7 @@ export async function startServer(config: ServeConfig, opened: Workspace): Promi
   const log = createLog(logLevel);
   const workspace = { ...opened, log };
   const { store } = workspace;
-  const metrics = new Metrics(workspace);
+  const metrics = new ServerMetrics(workspace);
   const queue = new Queue(store, log, queuePolicy(retryMs), (ending) => metrics.attempted(ending));
   const services = { workspace, queue, log, turns: new Turns(store, config.questionLimit) };
   const slack = config.slack && (await openSlack(config.slack, { ...services, retryMs }));

@@ -35,7 +35,7 @@ const unlistedNotice = (channel: string): Message =>
   );
 
 /** Turns mentions into jobs, and those jobs into replies. */
-export class Answerer implements Handler<z.infer<typeof JOB>> {
+export class SlackAnswerer implements Handler<z.infer<typeof JOB>> {
   readonly schema = JOB;
 
   constructor(

@@ -10,7 +10,7 @@ import type { JobQueue } from '../jobs/handler.js';
 import type { Recurring } from '../jobs/recurring.js';
 import type { Workspace } from '../project/workspace.js';
 import type { Turns } from '../questions/conversations/index.js';
-import { Answerer, type Post } from './answerer.js';
+import { SlackAnswerer, type Post } from './answerer.js';
 import type { SlackConfig } from './config.js';
 
 export interface SlackServices {
@@ -83,7 +83,7 @@ export async function openBolt(config: SlackConfig, { workspace, queue, turns, l
     const inert = { parse: 'none', link_names: false, unfurl_links: false, unfurl_media: false } as const;
     await client.chat.postMessage({ channel, thread_ts, ...message, ...inert });
   };
-  const answerer = new Answerer(channels, workspace, turns, post, log);
+  const answerer = new SlackAnswerer(channels, workspace, turns, post, log);
   // Bolt acknowledges an event before it calls this.
   app.event('app_mention', ({ body }) => answerer.enqueue(body, queue));
 

@@ -10,7 +10,7 @@ interface Selectors {
   readonly remembered?: string;
 }
 
-export type Choice = { readonly repository: IndexedRepository } | { readonly problem: string };
+export type RepositoryChoice = { readonly repository: IndexedRepository } | { readonly problem: string };
 
 const NAMED = /(?:\bin\s+)?`?\brepo:\s*`?([\w./-]*\w)`?/i;
 const LISTED = 10;
@@ -29,7 +29,7 @@ const called = (repositories: readonly IndexedRepository[], wanted: string) =>
 export function chooseRepository(
   indexed: readonly IndexedRepository[],
   { tied, named, remembered }: Selectors,
-): Choice {
+): RepositoryChoice {
   const isFree = tied === undefined || tied === EVERY_REPOSITORY;
   const open = isFree ? indexed : called(indexed, tied);
   if (open.length === 0) {

@@ -9,7 +9,7 @@ import { USE_DAYS } from './datasets.js';
 import { notePruned } from './horizons.js';
 import { jobNamespaces } from './runs.js';
 import type { Schema } from './schema.js';
-import { type Sweep, sweep, type SweepOptions } from './sweep.js';
+import { type RowSweep, sweep, type SweepOptions } from './sweep.js';
 import { dayOf } from './tables/observations.js';
 
 /** What is older than each of these times goes. `-Infinity` keeps all. */
@@ -22,7 +22,7 @@ interface Cutoffs {
 /** By table. */
 export type PrunedRows = Partial<Record<keyof Schema, number>>;
 
-const finishedJobs = (cutoff: number): Sweep => ({
+const finishedJobs = (cutoff: number): RowSweep => ({
   table: 'jobs',
   order: ['id'],
   expired: sql`state in ('done', 'superseded', 'failed') and max(created_at, due_at) < ${cutoff}`,
@@ -36,7 +36,7 @@ function isSpentUse(use: string, cutoff: number) {
   return sql`${sql.ref(`${use}.day`)} <= min(${lastDayOf('dataset')}, ${lastDayOf('reader')}) - ${USE_DAYS}`;
 }
 
-async function runRecords(store: Store, cutoff: number): Promise<Sweep[]> {
+async function runRecords(store: Store, cutoff: number): Promise<RowSweep[]> {
   const lastRuns = JSON.stringify(await jobNamespaces(store));
   const measuredAt = sql`coalesce(content ->> '$.run.startedAt', content ->> '$.sighting.at')`;
   return [
@@ -96,7 +96,7 @@ async function runRecords(store: Store, cutoff: number): Promise<Sweep[]> {
   ];
 }
 
-const pastConversations = (cutoff: number): Sweep[] => [
+const pastConversations = (cutoff: number): RowSweep[] => [
   {
     table: 'pull_reports',
     order: ['position'],

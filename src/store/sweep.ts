@@ -4,7 +4,7 @@ import type { Store } from './database.js';
 import type { Schema } from './schema.js';
 
 /** Which rows of a table go. */
-export interface Sweep {
+export interface RowSweep {
   readonly table: keyof Schema;
   /** The leading columns of an index. Rows go in this order. */
   readonly order: readonly string[];
@@ -25,7 +25,7 @@ const ROWS_PER_BATCH = 250;
 /** Walks the table in batches, so that it never holds the write lock or the event loop for long. Returns the count. */
 export async function sweep(
   store: Store,
-  { table, order, expired, beforeDeleting }: Sweep,
+  { table, order, expired, beforeDeleting }: RowSweep,
   { dryRun, signal }: SweepOptions,
 ): Promise<number> {
   const from = sql`from ${sql.table(table)} as old`;

@@ -1,7 +1,7 @@
 import { type Asset, sameName } from '../../estate/index.js';
 import { DAY, HOUR, WEEK } from '../../runtime/durations.js';
 import { iso } from '../../runtime/iso.js';
-import type { CauseKind, Reached, RootCause, Step, Suspect } from '../answer.js';
+import type { CauseKind, Reached, RootCause, PathStep, Suspect } from '../answer.js';
 import { dayIn, timeOf, zoned } from '../calendar.js';
 import { refOf } from '../executions.js';
 import type { OperationOf } from '../operation.js';
@@ -173,7 +173,7 @@ export async function rootCause(
   target: SiteColumn,
   operation: OperationOf<'root-cause'>,
 ): Promise<OperationResult> {
-  const step = (kind: Step['kind'], summary: string) => world.onStep?.({ kind, summary });
+  const step = (kind: PathStep['kind'], summary: string) => world.onStep?.({ kind, summary });
   const subject = nodeOf(target);
   const { from, to, assumed } = windowOf(world, operation);
   const day = dayIn(from, world.timezone);

@@ -1,6 +1,6 @@
 /** The built-in reader: plain words in, one operation out. */
 import { zoned } from '../calendar.js';
-import type { Intent, Operation, Thread } from '../operation.js';
+import type { Intent, QuestionOperation, Thread } from '../operation.js';
 import type { Reading } from '../perform.js';
 import type { World } from '../world.js';
 import { dayPlus } from './dates.js';
@@ -79,7 +79,7 @@ function versionPeriod(sentence: Sentence): { from?: string; to?: string } {
   return says(sentence, 'until|as of') ? { to: days.to } : { from: days.from, to: days.to };
 }
 
-function operationOf(intent: Intent, name: string, sentence: Sentence, today: string): Operation {
+function operationOf(intent: Intent, name: string, sentence: Sentence, today: string): QuestionOperation {
   switch (intent) {
     case 'readers':
     case 'upstream': {
@@ -114,7 +114,7 @@ function operationOf(intent: Intent, name: string, sentence: Sentence, today: st
 /** A placeholder until the user gives a name. */
 const UNNAMED = '?';
 
-const renamed = (operation: Operation, name: string): Operation =>
+const renamed = (operation: QuestionOperation, name: string): QuestionOperation =>
   operation.intent === 'coverage' || operation.intent === 'help' ? operation : { ...operation, name };
 
 export async function readWords(

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type Command, Option } from 'commander';
 import { readVariables, VARIABLES } from '../../environment/index.js';
-import type { Report } from '../../github/post/index.js';
+import type { PostedReport } from '../../github/post/index.js';
 // Past impact's index, which would load the whole comparison into this process.
 import { type Verdict, VERDICTS } from '../../impact/impact.js';
 import { operatorEnvironment, withdrawSecrets } from '../../secrets/index.js';
@@ -32,7 +32,7 @@ const ofCheckout: VerdictOf = async (options) => {
 
 const UNTOUCHED = { verdict: 'no-change', models: [], consumers: [], runtime: [], namespaces: [] };
 
-async function printReport(report: Report, format: Format): Promise<void> {
+async function printReport(report: PostedReport, format: Format): Promise<void> {
   if (format === 'markdown') return print(report.comment);
   if (report.kind === 'reviewed') {
     const { base = '', mergeBase = '', headSha } = report.context;

@@ -1,4 +1,4 @@
-import type { Findings, Operation, Thread } from '../../ask/index.js';
+import type { Findings, QuestionOperation, Thread } from '../../ask/index.js';
 
 export interface Conversation {
   readonly question: string;
@@ -6,7 +6,7 @@ export interface Conversation {
   readonly timezone: string;
   readonly thread?: Thread;
   readonly subject?: string;
-  perform(operation: Operation): Promise<Findings>;
+  perform(operation: QuestionOperation): Promise<Findings>;
 }
 
 /** Chooses operations, and returns the findings to show, the main one last. With none, the built-in reader answers. */

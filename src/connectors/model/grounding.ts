@@ -1,16 +1,16 @@
 /** Answers repeat their arguments ("nothing is called X"), which would let the model write through them. */
-import type { Findings, Operation } from '../../ask/index.js';
+import type { Findings, QuestionOperation } from '../../ask/index.js';
 import type { Conversation } from './conversation.js';
 
 /** A version label, a commit, a pull request, or an ISO day or time. */
 const POINT = /^(v\d{1,6}|#\d{1,7}|[\da-f]{7,40}|\d{4}-\d\d-\d\d(T[\d:.]{5,12}(Z|[+-]\d\d:\d\d)?)?)$/i;
 
-const pointsOf = (operation: Operation): string[] =>
+const pointsOf = (operation: QuestionOperation): string[] =>
   operation.intent === 'versions' || operation.intent === 'runtime'
     ? [operation.from, operation.to].flatMap((point) => point ?? [])
     : [];
 
-export const hasPlainPoints = (operation: Operation): boolean =>
+export const hasPlainPoints = (operation: QuestionOperation): boolean =>
   pointsOf(operation).every((point) => POINT.test(point));
 
 export interface ToolOutcome {
@@ -20,7 +20,7 @@ export interface ToolOutcome {
 }
 
 /** Runs the operation with a name that the user typed, or else with the estate's own spelling of it. */
-export async function performGrounded(conversation: Conversation, operation: Operation): Promise<ToolOutcome> {
+export async function performGrounded(conversation: Conversation, operation: QuestionOperation): Promise<ToolOutcome> {
   const wasTyped = (text: string) => conversation.question.toLowerCase().includes(text.toLowerCase());
   let grounded = operation;
   if ('name' in operation && operation.name !== undefined && !wasTyped(operation.name)) {

@@ -1,4 +1,4 @@
-import { type Findings, Operation } from '../../ask/index.js';
+import { type Findings, QuestionOperation } from '../../ask/index.js';
 import { ConnectorError } from '../connector.js';
 import { Exchange, type ToolCall } from './client.js';
 import type { ModelConfig } from './config.js';
@@ -11,8 +11,8 @@ const MAX_OPERATIONS = 6;
 
 const NOTE = 'A language model chose what to look up. It wrote none of this answer.';
 
-function operationOf({ toolName, input }: ToolCall): Operation | undefined {
-  const operation = Operation.safeParse(Object.assign({}, input, { intent: toolName })).data;
+function operationOf({ toolName, input }: ToolCall): QuestionOperation | undefined {
+  const operation = QuestionOperation.safeParse(Object.assign({}, input, { intent: toolName })).data;
   return operation && hasPlainPoints(operation) ? operation : undefined;
 }
 

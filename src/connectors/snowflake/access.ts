@@ -2,14 +2,14 @@ import type { Evidence } from '../../estate/index.js';
 import type { Dataset, Observations, Reader } from '../../runtime/index.js';
 import { outline } from '../statement/index.js';
 import { Collector } from './collector.js';
-import { type ColumnLink, linksOf } from './lineage.js';
+import { type QueryColumnLink, linksOf } from './lineage.js';
 import { columnNamed, resolveTable, tableNamed } from './names.js';
 import { AD_HOC, ownerOfSchema, Readers } from './readers.js';
 import { type Client, COLUMN_READ, QUERY_TEXT, WRITE } from './rows.js';
 
 /** What one group of like queries read, and the table that they wrote. */
 interface Access {
-  readonly links: readonly ColumnLink[];
+  readonly links: readonly QueryColumnLink[];
   readonly target?: Dataset;
   readonly evidence: Evidence;
 }
@@ -39,7 +39,7 @@ function observe<Row extends Client>(
 
 const isWhole = (name: string | undefined): name is string => name !== undefined && !/^(-1|TRUNCATED)$/.test(name);
 const columnIfWhole = (name: string | undefined): string | undefined => (isWhole(name) ? columnNamed(name) : undefined);
-const linkFrom = (table: string | undefined, column?: string, to?: string): ColumnLink[] =>
+const linkFrom = (table: string | undefined, column?: string, to?: string): QueryColumnLink[] =>
   isWhole(table) ? [{ from: tableNamed(table), fromColumn: columnIfWhole(column), toColumn: columnIfWhole(to) }] : [];
 
 /** Uses, from ACCESS_HISTORY counted by day, client and column. */

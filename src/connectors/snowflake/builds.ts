@@ -1,12 +1,12 @@
 import { type Dataset, tableName } from '../../runtime/index.js';
-import { type Outline, outline } from '../statement/index.js';
+import { type StatementOutline, outline } from '../statement/index.js';
 import { resolveTable, tableNamed } from './names.js';
 import type { StatementRow } from './rows.js';
 
 /** The statements that make one run: a CREATE, and for an incremental model the DML that applies it. */
 export interface TableBuild {
   readonly create: StatementRow;
-  readonly outline: Outline;
+  readonly outline: StatementOutline;
   readonly node?: string;
   /** dbt's temporary relation, when the build is incremental. */
   readonly staging?: Dataset;
@@ -22,7 +22,7 @@ export const succeeded = ({ execution_status }: StatementRow): boolean => execut
 const nodeOf = ({ query_text }: StatementRow): string | undefined =>
   /"app": ?"dbt"[^\n]*"node_id": ?"([\w.-]+)"[^\n]*\*\/[\s;]*$/.exec(query_text.slice(-4000))?.[1];
 
-function begin(create: StatementRow, shape: Outline, written: Dataset): TableBuild | undefined {
+function begin(create: StatementRow, shape: StatementOutline, written: Dataset): TableBuild | undefined {
   const node = nodeOf(create);
   if (node && !/^(model|snapshot)\./.test(node)) return undefined;
   const build = { create, outline: shape, node, statements: [create] };

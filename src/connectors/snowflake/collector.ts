@@ -1,6 +1,6 @@
 import { DAY } from '../../runtime/durations.js';
 import type { Dataset, Flow, Observations, Reader, Run, Sighting, Use } from '../../runtime/index.js';
-import type { ColumnLink } from './lineage.js';
+import type { QueryColumnLink } from './lineage.js';
 import { isMetadata } from './names.js';
 
 /** Gathers observations without repeats, sums each day's uses, and gives every dataset named a sighting. */
@@ -28,7 +28,7 @@ export class Collector {
   }
 
   flow(
-    { from, fromColumn, toColumn }: ColumnLink,
+    { from, fromColumn, toColumn }: QueryColumnLink,
     to: Dataset,
     how: Pick<Flow, 'job' | 'evidence' | 'at' | 'defined'>,
   ): void {
@@ -39,7 +39,7 @@ export class Collector {
   }
 
   /** `links` are those of one query, which counts once for a column however often it names it. */
-  use(reader: Reader, links: readonly ColumnLink[], count: number, lastUsed: number): void {
+  use(reader: Reader, links: readonly QueryColumnLink[], count: number, lastUsed: number): void {
     const distinct = new Map(links.map((link) => [JSON.stringify([link.from.key, link.fromColumn]), link]));
     for (const { from, fromColumn } of distinct.values()) {
       if (isMetadata(from)) continue;

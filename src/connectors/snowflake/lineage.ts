@@ -1,9 +1,9 @@
 import type { Dataset } from '../../runtime/index.js';
-import { OPEN, type Outline, readsOf } from '../statement/index.js';
+import { OPEN, type StatementOutline, readsOf } from '../statement/index.js';
 import { columnNamed, type DefaultSchema, resolveTable } from './names.js';
 
 /** Something that a statement reads, and the column that it feeds. Columns are absent as they are in a `Flow`. */
-export interface ColumnLink {
+export interface QueryColumnLink {
   readonly from: Dataset;
   readonly fromColumn?: string;
   readonly toColumn?: string;
@@ -14,10 +14,10 @@ export type KnownColumns = ReadonlyMap<string, readonly string[]>;
 
 /** `complete` is false when only the tables could be told, and perhaps not all of them. */
 export function linksOf(
-  statement: Outline,
+  statement: StatementOutline,
   place: DefaultSchema,
   catalog?: KnownColumns,
-): { links: ColumnLink[]; complete: boolean } {
+): { links: QueryColumnLink[]; complete: boolean } {
   const tables = new Map<string, Dataset>();
   const reads =
     statement.query &&
@@ -31,7 +31,7 @@ export function linksOf(
     return { links: [...tables.values(), ...named].map((from) => ({ from })), complete: false };
   }
 
-  const links = reads.flatMap(({ table, fromColumn, toColumn }): ColumnLink[] => {
+  const links = reads.flatMap(({ table, fromColumn, toColumn }): QueryColumnLink[] => {
     const from = tables.get(table);
     if (!from) return [];
     return [{ from, fromColumn: fromColumn && columnNamed(fromColumn), toColumn: toColumn && columnNamed(toColumn) }];

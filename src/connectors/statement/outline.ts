@@ -9,7 +9,7 @@ export interface InnerQuery {
 }
 
 /** What a statement writes, and the query inside it. */
-export interface Outline {
+export interface StatementOutline {
   readonly verb: string;
   readonly target?: readonly NamePart[];
   /** The words between `create` and the name, such as `temporary` and `view`. */
@@ -90,7 +90,7 @@ function queryOfWrite(verb: string, tokens: readonly Token[], end: number): Foun
   return isOnlyQuery ? { tokens: tokens.slice(start, after), targets: 'unknown' } : undefined;
 }
 
-export function outline(sql: string, dialect: DialectName): Outline {
+export function outline(sql: string, dialect: DialectName): StatementOutline {
   const tokens = tokensDespiteCut(sql, dialect);
   while (tokens.at(-1)?.key === ';') tokens.pop();
   const keys = tokens.map(({ key }) => key);

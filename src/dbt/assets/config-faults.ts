@@ -5,7 +5,7 @@ import { materializationOf } from '../passes/node-facts.js';
 import { isData, textOf } from '../project/data.js';
 import { isEphemeral, type Node } from '../project/node.js';
 import { mayHaveGroup } from '../project/owners.js';
-import type { Project } from '../project/project.js';
+import type { DbtProject } from '../project/project.js';
 import { configTypeFaults } from '../validation/config-types.js';
 import { allowsSpaces } from '../validation/project-file.js';
 
@@ -17,7 +17,7 @@ const STRATEGIES = words('append merge delete+insert insert_overwrite microbatch
 const SPELLING = 'Check the spelling, or restore its definition.';
 
 /** Under any adapter's prefix. A package or file that we could not read may define anything. */
-function mayDefine({ macros, missingPackages, unreadMacros }: Project, macro: string): boolean {
+function mayDefine({ macros, missingPackages, unreadMacros }: DbtProject, macro: string): boolean {
   if (missingPackages.length + unreadMacros.length > 0) return true;
   return [...macros.values()].some((all) => [...all.keys()].some((name) => name.endsWith(macro)));
 }

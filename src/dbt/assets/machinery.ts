@@ -6,7 +6,7 @@ import { attributeOf, materializationOf } from '../passes/node-facts.js';
 import { textOf } from '../project/data.js';
 import { DBT, type Macro } from '../project/macros.js';
 import type { Node, Parsed } from '../project/node.js';
-import type { Project } from '../project/project.js';
+import type { DbtProject } from '../project/project.js';
 
 const names = (text: string): RegExp => new RegExp(`^(?:${text.trim().split(/\s+/).join('|')})$`);
 
@@ -56,10 +56,10 @@ const ADAPTER_PREFIXES = ['default', ...ADAPTER_NAMES, 'trino', 'athena'];
 
 type Override = readonly [macro: Macro, by: readonly string[] | 'all'];
 
-const overrides = new WeakMap<Project, readonly Override[]>();
+const overrides = new WeakMap<DbtProject, readonly Override[]>();
 
 /** A macro for one adapter that nothing in the project dispatches to must be one that dbt does. */
-function overridesIn(project: Project): readonly Override[] {
+function overridesIn(project: DbtProject): readonly Override[] {
   let known = overrides.get(project);
   if (!known) {
     const all = [...project.macros.values()].flatMap((macros) => [...macros.values()]);
@@ -81,7 +81,7 @@ function overridesIn(project: Project): readonly Override[] {
   return known;
 }
 
-export const overridingMacros = (project: Project): Macro[] => overridesIn(project).map(([macro]) => macro);
+export const overridingMacros = (project: DbtProject): Macro[] => overridesIn(project).map(([macro]) => macro);
 
 function ownMaterializations(node: Parsed): Macro[] {
   return reachOf(node.project, node.member).variants(`materialization_${materializationOf(node)}`);

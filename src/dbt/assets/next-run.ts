@@ -282,13 +282,13 @@ class NextRun {
 }
 
 /** The statements, other than a node's own, that may change the columns of a table. */
-export interface Migrations {
+export interface TableChanges {
   /** Those that run before any node. */
   readonly first: readonly Statement[];
   readonly others: readonly Statement[];
 }
 
-export function migrationsIn({ operations, assets }: Estate): Migrations {
+export function migrationsIn({ operations, assets }: Estate): TableChanges {
   const ofProject = operations.flatMap(({ hooks }) => hooks.statements);
   const ofNodes = assets.flatMap(({ id, hooks }) => hooks?.statements.filter(({ target }) => target !== id) ?? []);
   return { first: ofProject.filter(({ when }) => when === 'before'), others: ofNodes.filter(reshapes) };
@@ -301,7 +301,7 @@ const WRITERS = /materialization_|incremental_|schema_changes|sync_column|merge_
 function doubtAbout(
   { id, build, relation }: Asset,
   early: readonly Statement[],
-  { others }: Migrations,
+  { others }: TableChanges,
 ): string | undefined {
   const macro = Object.keys(build?.machinery ?? {}).find((name) => WRITERS.test(name));
   if (macro) return `the project's macro \`${macro}\` may deal with that`;
@@ -334,7 +334,7 @@ function withoutHookFaults(asset: Asset, tables: Readonly<Record<Statement['when
 export function onStoredTable(
   fresh: Asset,
   stored: ReadonlyMap<string, Asset>,
-  migrations: Migrations,
+  migrations: TableChanges,
   dialect: DialectName,
 ): Asset {
   const before = stored.get(relationOf(fresh));

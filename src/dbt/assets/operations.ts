@@ -13,7 +13,7 @@ import { dataOf, entriesOf, lineOf, listOf, recordsOf, textOf, type Data } from 
 import { foldersOf } from '../project/declare.js';
 import type { Declared, Node, Parsed } from '../project/node.js';
 import type { PackageFile } from '../project/package.js';
-import type { Member, Project } from '../project/project.js';
+import type { Member, DbtProject } from '../project/project.js';
 import { entriesIn, layerOf } from '../project/properties.js';
 import { earlyProblems, renderBranch } from './branch.js';
 import { shapingConfig } from './build-settings.js';
@@ -32,7 +32,7 @@ export interface Operations {
 }
 
 /** Enough of a node to be rendered as one. */
-function declared(project: Project, member: Member, kind: string, name: string): Declared {
+function declared(project: DbtProject, member: Member, kind: string, name: string): Declared {
   return {
     kind: 'model',
     uniqueId: `${kind}.${member.name}.${name}`,
@@ -62,7 +62,7 @@ class OperationBuilder implements Operations {
     private readonly warehouse: Warehouse,
   ) {}
 
-  addHook(project: Project, member: Member, key: string): void {
+  addHook(project: DbtProject, member: Member, key: string): void {
     const written = member.settings[key];
     const location = { file: member.file, line: lineOf(written) };
     const isFirst = key === 'on-run-start';
@@ -111,7 +111,7 @@ class OperationBuilder implements Operations {
   }
 
   async addFunction(
-    project: Project,
+    project: DbtProject,
     member: Member,
     config: ProjectConfig,
     { file, path }: PackageFile,
@@ -185,7 +185,7 @@ class OperationBuilder implements Operations {
 export async function buildOperations(
   renderer: Renderer,
   warehouse: Warehouse,
-  projects: readonly Project[],
+  projects: readonly DbtProject[],
 ): Promise<Operations> {
   const builder = new OperationBuilder(renderer, warehouse);
   for (const project of projects) {

@@ -8,7 +8,7 @@ import { isMicrobatch, materializationOf, nodeFacts } from '../passes/node-facts
 import { sameCode } from '../passes/run.js';
 import { textOf } from '../project/data.js';
 import { isEphemeral, type Node, type Reference } from '../project/node.js';
-import type { Project } from '../project/project.js';
+import type { DbtProject } from '../project/project.js';
 import { catalogColumns, declaredColumns, isClosed, namedKeys, openShape } from './declared-columns.js';
 
 const UNKNOWN = openShape();
@@ -23,7 +23,7 @@ export class Warehouse {
   readonly built = new Map<string, Asset>();
   private seen = new Map<string, Asset | undefined>();
   private readonly columns = new Map<Node, KnownColumns>();
-  private readonly graphs = new Map<Project, GraphView>();
+  private readonly graphs = new Map<DbtProject, GraphView>();
 
   constructor(
     readonly registry: Registry,
@@ -87,7 +87,7 @@ export class Warehouse {
     return known;
   }
 
-  private graphOf(project: Project): GraphView {
+  private graphOf(project: DbtProject): GraphView {
     let graph = this.graphs.get(project);
     if (!graph) this.graphs.set(project, (graph = new GraphView(project, this.registry, this.graphEntries)));
     return graph;

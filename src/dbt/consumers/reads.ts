@@ -7,7 +7,7 @@ import { dataOf, field, flagOf, mapLeaves, textsOf, type Data } from '../project
 import { foldersOf } from '../project/declare.js';
 import { pathIn } from '../project/find.js';
 import type { Node, Reference } from '../project/node.js';
-import type { Project } from '../project/project.js';
+import type { DbtProject } from '../project/project.js';
 import { entriesIn, layerOf, type PropertyEntry } from '../project/properties.js';
 import { typeFaults } from '../validation/config-types.js';
 import { CONFIGS } from '../validation/config.js';
@@ -18,7 +18,7 @@ export type ColumnRead = Consumer['reads'][number];
 
 /** What reading one project's consumers needs. */
 export interface ProjectContext {
-  readonly project: Project;
+  readonly project: DbtProject;
   readonly config: ProjectConfig;
   readonly registry: Registry;
   readonly expressions: ExpressionColumns;
@@ -66,7 +66,7 @@ export function follow(
   });
 }
 
-function failsOnWarning({ root }: Project, event: string): boolean {
+function failsOnWarning({ root }: DbtProject, event: string): boolean {
   const flags = dataOf(root.settings.flags);
   const options = dataOf(flags.warn_error_options);
   const names = (...keys: string[]) => keys.flatMap((key) => textsOf(options[key]));

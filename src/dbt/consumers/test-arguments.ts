@@ -5,7 +5,7 @@ import { hasJinja } from '../context/values.js';
 import { listOf, textOf, textsOf, type Data } from '../project/data.js';
 import { DBT } from '../project/macros.js';
 import type { Node } from '../project/node.js';
-import type { Project } from '../project/project.js';
+import type { DbtProject } from '../project/project.js';
 import type { ExpressionColumns } from './expressions.js';
 import { mergeReads, readOf, type ColumnRead } from './reads.js';
 import type { TestCall } from './test-id.js';
@@ -39,10 +39,10 @@ const OTHER_ARGUMENTS = words(
 /** dbt_expectations' tests that a column is there. Their SQL names none, and fails when it is not. */
 const OF_EXISTENCE = /column_to_exist|columns_to_(?:match|contain)/;
 
-const overridden = new WeakMap<Project, ReadonlySet<string>>();
+const overridden = new WeakMap<DbtProject, ReadonlySet<string>>();
 
 /** Whether a package defines one of dbt's macros anew, under any prefix. */
-function isOverridden(project: Project, macro: string): boolean {
+function isOverridden(project: DbtProject, macro: string): boolean {
   let names = overridden.get(project);
   if (!names) {
     const all = [...project.macros].flatMap(([name, macros]) => (name === DBT ? [] : [...macros.keys()]));

@@ -6,7 +6,7 @@ import {
   Dict,
   Float,
   Namespace,
-  type Origin,
+  type ValueOrigin,
   Tuple,
   typeName,
   type Value,
@@ -60,7 +60,7 @@ function partsOf(value: Value): readonly Value[] | undefined {
 }
 
 /** Only a render makes origins, and it makes nothing but variables. */
-export const variablesOf = (origins: readonly Origin[]) => origins as readonly Variable[];
+export const variablesOf = (origins: readonly ValueOrigin[]) => origins as readonly Variable[];
 
 /** Hears how one render used its varying values. */
 export class Branches implements VarianceListener<Value> {
@@ -96,7 +96,7 @@ export class Branches implements VarianceListener<Value> {
     this.host.vary({ name, digest: made, counts: 'use' });
   }
 
-  printed(start: number, end: number, origins: readonly Origin[]): void {
+  printed(start: number, end: number, origins: readonly ValueOrigin[]): void {
     this.spans.push({ start, end, variables: variablesOf(origins) });
   }
 

@@ -6,7 +6,7 @@ import type { Data } from '../project/data.js';
 import type { Macro } from '../project/macros.js';
 import type { PlacedReference } from '../project/node.js';
 import type { RenderFacts } from './facts.js';
-import type { Scope } from './scope.js';
+import type { RenderScope } from './scope.js';
 
 /** `parse` has `execute` false. `full` and `incremental` are the two branches of the run pass. In `hook`, the node's table exists. */
 export type Mode = 'parse' | 'full' | 'incremental' | 'hook';
@@ -48,7 +48,7 @@ export class RenderFindings {
 export interface RenderHost {
   readonly mode: Mode;
   readonly dialect: DialectName;
-  readonly scope: Scope;
+  readonly scope: RenderScope;
   readonly source: TemplateSource;
   /** Using this ties the running macro's result to this node. */
   readonly findings: RenderFindings;

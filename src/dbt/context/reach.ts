@@ -1,7 +1,7 @@
 import { digestOf } from '../cache/digest.js';
 import { field } from '../project/data.js';
 import { DBT, type Macro } from '../project/macros.js';
-import type { Member, Project } from '../project/project.js';
+import type { Member, DbtProject } from '../project/project.js';
 
 export function wordsIn(text: string): string[] {
   return [...new Set(text.match(/[\p{L}_][\p{L}\p{N}_]*/gu))];
@@ -40,7 +40,7 @@ class Reach {
   private index: Map<string, Macro[]> | undefined;
 
   constructor(
-    private readonly project: Project,
+    private readonly project: DbtProject,
     private readonly member: Member,
   ) {}
 
@@ -131,7 +131,7 @@ class Reach {
 
 const reaches = new WeakMap<Member, Reach>();
 
-export function reachOf(project: Project, member: Member): Reach {
+export function reachOf(project: DbtProject, member: Member): Reach {
   const reach = reaches.get(member) ?? new Reach(project, member);
   reaches.set(member, reach);
   return reach;

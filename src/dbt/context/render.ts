@@ -22,7 +22,7 @@ import { explainFailure } from './failure.js';
 import { Globals } from './globals.js';
 import { RenderFindings, type RenderHost, type Mode, type TemplateSource } from './host.js';
 import { wordsIn } from './reach.js';
-import type { Scope } from './scope.js';
+import type { RenderScope } from './scope.js';
 
 /** Names whose value differs between nodes, or holds state. */
 const PERSONAL = new Set(
@@ -48,7 +48,7 @@ export class Render implements RenderHost {
   private personal = 0;
 
   constructor(
-    readonly scope: Scope,
+    readonly scope: RenderScope,
     private readonly facts: NodeFacts & RunFacts,
     readonly mode: Mode,
     readonly source: TemplateSource,

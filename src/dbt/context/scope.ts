@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
-import type { Origin } from '../../jinja/index.js';
+import type { ValueOrigin } from '../../jinja/index.js';
 import { DIALECT } from '../../sql/index.js';
 import { describe, digestOf } from '../cache/digest.js';
 import { fingerprint } from '../cache/trace.js';
 import type { Cache } from '../inputs.js';
 import { field, textOf } from '../project/data.js';
 import { DBT, type Macro } from '../project/macros.js';
-import type { Member, Project } from '../project/project.js';
+import type { Member, DbtProject } from '../project/project.js';
 import type { Copier } from './copy.js';
 import { splitOnce, type SharedFacts } from './facts.js';
 import { reachOf } from './reach.js';
@@ -17,11 +17,11 @@ export interface Remembered {
   readonly questions: readonly string[];
   readonly steps: number;
   /** Present if another run might see another result. */
-  readonly origins?: readonly Origin[];
+  readonly origins?: readonly ValueOrigin[];
 }
 
 /** What every node of one package sees: its macros and vars. */
-export class Scope {
+export class RenderScope {
   /** Digest of what a render reads without asking. */
   readonly key: string;
   readonly facts: SharedFacts;
@@ -37,7 +37,7 @@ export class Scope {
   private readonly groups = new Map<string, readonly string[]>();
 
   constructor(
-    readonly project: Project,
+    readonly project: DbtProject,
     readonly member: Member,
     private readonly cache: Cache,
   ) {

@@ -1,12 +1,12 @@
 import { splitOnce } from '../context/facts.js';
 import { attributeOf } from '../passes/node-facts.js';
-import type { Project } from '../project/project.js';
+import type { DbtProject } from '../project/project.js';
 import type { Registry } from './registry.js';
 
 /** Something in `graph` that is not a node of ours, such as a generic test or an exposure. */
 export interface GraphEntry extends Item {
   readonly section: string;
-  readonly project: Project;
+  readonly project: DbtProject;
 }
 
 interface Item {
@@ -20,7 +20,7 @@ export class GraphView {
   private readonly answers = new Map<string, readonly unknown[]>();
 
   constructor(
-    private readonly project: Project,
+    private readonly project: DbtProject,
     private readonly registry: Registry,
     private readonly entries: readonly GraphEntry[],
   ) {}

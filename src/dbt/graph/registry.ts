@@ -2,11 +2,11 @@ import type { Problem } from '../../estate/index.js';
 import { dataOf, flagOf, textOf, type Data } from '../project/data.js';
 import { INSTALL_PACKAGES } from '../project/dependencies.js';
 import { describeReference, type Node, type Parsed, type PlacedReference, type Reference } from '../project/node.js';
-import type { Member, Project } from '../project/project.js';
+import type { Member, DbtProject } from '../project/project.js';
 
 /** Where a reference is made. */
 export interface RefOrigin {
-  readonly project: Project;
+  readonly project: DbtProject;
   readonly member: Member;
   /** Absent for what belongs to no group, such as an exposure. */
   readonly config?: Data;
@@ -21,7 +21,7 @@ function keyOf(reference: Reference): string {
 }
 
 class Index<T> {
-  private readonly byProject = new Map<Project, Map<string, { node: Parsed; target: T }[]>>();
+  private readonly byProject = new Map<DbtProject, Map<string, { node: Parsed; target: T }[]>>();
 
   add(node: Parsed, target: T): void {
     if (node.kind === 'test') return;
@@ -31,7 +31,7 @@ class Index<T> {
   }
 
   find({ project, member }: RefOrigin, reference: Reference): T | undefined {
-    const named = (place: Project) =>
+    const named = (place: DbtProject) =>
       (this.byProject.get(place)?.get(keyOf(reference)) ?? []).filter(
         ({ node }) => reference.kind === 'source' || node.version === (reference.version ?? node.latestVersion),
       );
@@ -62,7 +62,7 @@ export class Registry {
 
   /** `nodes` maps each project's node to the one that stands for it in the estate. */
   constructor(
-    private readonly projects: readonly Project[],
+    private readonly projects: readonly DbtProject[],
     nodes: ReadonlyMap<Node, Node>,
     disabled: readonly Parsed[],
   ) {

@@ -4,7 +4,7 @@ import { renderName } from '../context/relation.js';
 import { dataOf, field, listOf, mapLeaves, recordsOf, textOf, type Data } from '../project/data.js';
 import { pathIn } from '../project/find.js';
 import type { Declared, PlacedReference, RelationName } from '../project/node.js';
-import type { Project } from '../project/project.js';
+import type { DbtProject } from '../project/project.js';
 
 /** A node as far as the passes have got with it. */
 export interface NodeView extends Declared {
@@ -140,7 +140,7 @@ export function attributeOf(node: NodeView, name: string, parents: () => readonl
   }
 }
 
-function placeOfMacro({ macros }: Project, id: string): Location | undefined {
+function placeOfMacro({ macros }: DbtProject, id: string): Location | undefined {
   const [packageName, name] = splitOnce(id, '.');
   const macro = macros.get(packageName)?.get(name);
   return macro && { file: macro.file, line: macro.line };

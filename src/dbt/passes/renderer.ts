@@ -4,7 +4,7 @@ import type { Derived, CachedTree } from '../cache/workspace.js';
 import { splitOnce, type NodeFacts, type RunFacts } from '../context/facts.js';
 import type { Mode, TemplateSource } from '../context/host.js';
 import { Render } from '../context/render.js';
-import { Scope } from '../context/scope.js';
+import { RenderScope } from '../context/scope.js';
 import type { Declared } from '../project/node.js';
 import type { Member } from '../project/project.js';
 
@@ -34,7 +34,7 @@ const OWN_CODE = /^(shared|self|config|graph):/;
 
 /** Runs templates, or recalls what they gave when everything that they asked is unchanged. */
 export class Renderer {
-  private readonly scopes = new Map<Member, Scope>();
+  private readonly scopes = new Map<Member, RenderScope>();
 
   constructor(readonly workspace: CachedTree) {}
 
@@ -84,9 +84,9 @@ export class Renderer {
     await this.workspace.load(nodes.filter(({ code }) => code.kind !== 'inline').map(({ location }) => location.file));
   }
 
-  private scopeOf({ project }: RenderSubject, member: Member): Scope {
+  private scopeOf({ project }: RenderSubject, member: Member): RenderScope {
     let scope = this.scopes.get(member);
-    if (!scope) this.scopes.set(member, (scope = new Scope(project, member, this.workspace.cache)));
+    if (!scope) this.scopes.set(member, (scope = new RenderScope(project, member, this.workspace.cache)));
     return scope;
   }
 }

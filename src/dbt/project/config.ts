@@ -1,6 +1,6 @@
 import type { Location, Problem } from '../../estate/index.js';
 import { dataOf, entriesOf, field, flagOf, isData, lineOf, listOf, mapLeaves, type Data } from './data.js';
-import type { Member, Project } from './project.js';
+import type { Member, DbtProject } from './project.js';
 import type { YamlJinja } from './yaml-jinja.js';
 
 /** A setting whose Jinja may give another value under another target, engine, environment or var. */
@@ -100,7 +100,7 @@ export function isEnabled(config: Data): boolean {
 export class ProjectConfig {
   private readonly layers = new Map<Data, Layer>();
 
-  constructor(private readonly project: Project) {}
+  constructor(private readonly project: DbtProject) {}
 
   /** The root project has the last word on the nodes of its packages. */
   layersFor(member: Member, section: string, fqn: readonly string[], own: readonly Layer[]): Layers {

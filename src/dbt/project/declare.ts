@@ -5,9 +5,9 @@ import type { Derived, CachedTree } from '../cache/workspace.js';
 import type { Layer, ProjectConfig } from './config.js';
 import { dataOf, recordsOf, textOf, type Data } from './data.js';
 import { invalidJinja } from './macros.js';
-import type { Code, Declared } from './node.js';
+import type { NodeCode, Declared } from './node.js';
 import type { PackageFile } from './package.js';
-import type { Member, Project } from './project.js';
+import type { Member, DbtProject } from './project.js';
 import { entriesIn, layerOf, namedItems, versionProperties, type PropertyEntry } from './properties.js';
 
 type Kind = Exclude<Declared['kind'], 'source'>;
@@ -45,7 +45,7 @@ export class Declarer {
 
   constructor(
     private readonly workspace: CachedTree,
-    private readonly project: Project,
+    private readonly project: DbtProject,
     private readonly config: ProjectConfig,
     private readonly problems: Problem[],
   ) {}
@@ -98,7 +98,7 @@ export class Declarer {
     member: Member,
     { file, path }: PackageFile,
     name: string,
-    code: Code,
+    code: NodeCode,
     version?: Data,
   ): Declared {
     const patch = this.patchFor(kind, member, name);

@@ -5,7 +5,7 @@ import type { Issue, Derived, CachedTree } from '../cache/workspace.js';
 import { hasJinja } from '../context/values.js';
 import { tryTemplate, type DocCall } from '../validation/templates.js';
 import { invalidJinja } from './macros.js';
-import type { Project } from './project.js';
+import type { DbtProject } from './project.js';
 
 interface DocBlock {
   readonly name: string;
@@ -28,7 +28,7 @@ function listBlocks(text: string): Derived<DocBlock[]> {
 
 export async function docBlockFaults(
   workspace: CachedTree,
-  project: Project,
+  project: DbtProject,
   calls: readonly (Location & { readonly call: DocCall })[],
 ): Promise<Problem[]> {
   const problems: Problem[] = [];

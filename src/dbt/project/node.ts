@@ -2,10 +2,10 @@ import type { Location, Problem } from '../../estate/index.js';
 import type { Issue } from '../cache/workspace.js';
 import type { Layers } from './config.js';
 import type { Data } from './data.js';
-import type { Member, Project } from './project.js';
+import type { Member, DbtProject } from './project.js';
 
 /** Where a node's template comes from. */
-export type Code =
+export type NodeCode =
   | { readonly kind: 'sql' | 'python' }
   /** A snapshot's block, or the query that its YAML implies. */
   | { readonly kind: 'inline'; readonly text: string; readonly line: number }
@@ -19,12 +19,12 @@ export interface Declared {
   readonly sourceName?: string;
   readonly version?: string;
   readonly latestVersion?: string;
-  readonly project: Project;
+  readonly project: DbtProject;
   readonly member: Member;
   readonly location: Location;
   readonly path: string;
   readonly fqn: readonly string[];
-  readonly code: Code;
+  readonly code: NodeCode;
   /** Its entry in a property file, and where that is. */
   readonly properties: Data;
   readonly propertiesFile?: string;

@@ -1,5 +1,5 @@
 import { dataOf, isData, listOf, recordsOf, textOf, type Data } from './data.js';
-import type { Project } from './project.js';
+import type { DbtProject } from './project.js';
 
 /** An owner is a name, a list of them, or a mapping with a name or an email address. */
 export function ownerNames(owner: unknown): string[] {
@@ -8,20 +8,20 @@ export function ownerNames(owner: unknown): string[] {
   );
 }
 
-const groupsOf = ({ members }: Project): Data[] =>
+const groupsOf = ({ members }: DbtProject): Data[] =>
   members.flatMap(({ properties }) => properties.flatMap(({ data }) => recordsOf(data.groups)));
 
-export function mayHaveGroup(project: Project, group: string): boolean {
+export function mayHaveGroup(project: DbtProject, group: string): boolean {
   return (
     project.missingPackages.length + project.unreadProperties.length > 0 ||
     groupsOf(project).some(({ name }) => name === group || textOf(name)?.includes('{'))
   );
 }
 
-const groupOwners = new WeakMap<Project, ReadonlyMap<unknown, readonly string[]>>();
+const groupOwners = new WeakMap<DbtProject, ReadonlyMap<unknown, readonly string[]>>();
 
 /** From `meta.owner` and the group. */
-export function ownersOf(project: Project, config: Data): string[] {
+export function ownersOf(project: DbtProject, config: Data): string[] {
   let groups = groupOwners.get(project);
   if (!groups) {
     const declared = groupsOf(project);

@@ -25,7 +25,7 @@ export interface Member extends Package {
   readonly jinja: YamlJinja;
 }
 
-export interface Project {
+export interface DbtProject {
   readonly settings: CompileSettings;
   readonly root: Member;
   /** The root first. */
@@ -69,7 +69,7 @@ export async function readProject(
   dir: string,
   settings: CompileSettings,
   problems: Problem[],
-): Promise<Project | undefined> {
+): Promise<DbtProject | undefined> {
   const own = await readPackage(workspace, dir, true);
   if ('severity' in own) return void problems.push(own);
   const dependencies = await readDependencies(workspace, own, settings.unavailablePackages);

@@ -1,12 +1,12 @@
 /** One project's nodes, with what dbt selects them by. */
 import type { CachedTree } from '../cache/workspace.js';
 import type { Listed } from '../consumers/reads.js';
-import type { Outline } from '../outline.js';
+import type { ProjectOutline } from '../outline.js';
 import { dataOf, textOf, textsOf, type Data } from '../project/data.js';
 import { foldersOf } from '../project/declare.js';
 import { joinPath, pathIn } from '../project/find.js';
 import type { Node } from '../project/node.js';
-import type { Project } from '../project/project.js';
+import type { DbtProject } from '../project/project.js';
 
 export interface Selectable {
   readonly id: string;
@@ -46,7 +46,7 @@ function defaultsFor({ kind, code }: Node): Data {
   return { ...DEFAULTS, access: 'protected', materialized: code.kind === 'python' ? 'table' : 'view' };
 }
 
-function ofNode(node: Node, { registry }: Outline): Selectable {
+function ofNode(node: Node, { registry }: ProjectOutline): Selectable {
   const { kind, member, name, sourceName, version, latestVersion, location, propertiesFile, config } = node;
   return {
     id: registry.get(`${node.uniqueId}@${node.project.root.dir}`)?.id ?? node.id,
@@ -83,7 +83,7 @@ function ofConsumer(listed: Listed, paths: ReadonlyMap<string, string>): Selecta
 }
 
 /** Tests and exposures are in it too, as `+` leads from them to models. */
-export function selectionGraph(workspace: CachedTree, outline: Outline, project: Project): SelectionGraph {
+export function selectionGraph(workspace: CachedTree, outline: ProjectOutline, project: DbtProject): SelectionGraph {
   const paths = new Map(project.members.flatMap(({ properties }) => properties.map(({ file, path }) => [file, path])));
   return {
     rootPackage: project.root.name,

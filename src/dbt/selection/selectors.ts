@@ -2,10 +2,10 @@
 import { isBuilt, type Problem, type Selector } from '../../estate/index.js';
 import { digestOf } from '../cache/digest.js';
 import type { CachedTree } from '../cache/workspace.js';
-import type { Outline } from '../outline.js';
+import type { ProjectOutline } from '../outline.js';
 import { entriesOf, isData, lineOf, wholeFloat, type Data } from '../project/data.js';
 import { joinPath } from '../project/find.js';
-import type { Project } from '../project/project.js';
+import type { DbtProject } from '../project/project.js';
 import { readYamlFile } from '../project/yaml.js';
 import {
   InvalidDefinition,
@@ -40,7 +40,7 @@ function parseSelector(
   return { default: isDefault, definition: parseDefinition(item.definition, earlier) };
 }
 
-function parseFile(data: Data, file: string, project: Project, problems: Problem[]): Written[] {
+function parseFile(data: Data, file: string, project: DbtProject, problems: Problem[]): Written[] {
   const refuse = (line: number, message: string, fix = FIX): [] => {
     problems.push({ severity: 'fault', code: 'invalid-selector', file, line, message, fix });
     return [];
@@ -110,7 +110,7 @@ function outcome(
 /** What each named selector selects, and what dbt would refuse in the file. */
 export async function readSelectors(
   workspace: CachedTree,
-  outline: Outline,
+  outline: ProjectOutline,
 ): Promise<{ selectors: Selector[]; problems: Problem[] }> {
   const selectors: Selector[] = [];
   const problems: Problem[] = [];

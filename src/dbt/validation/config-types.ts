@@ -3,7 +3,7 @@ import type { Location, Problem } from '../../estate/index.js';
 import type { Layer } from '../project/config.js';
 import { entriesOf, field, isData, lineOf, mapLeaves, type Data } from '../project/data.js';
 import { displayNameOf, type Parsed } from '../project/node.js';
-import type { Project } from '../project/project.js';
+import type { DbtProject } from '../project/project.js';
 import { CONFIGS } from './config.js';
 import { RESOURCES } from './project-file.js';
 import { check, mapping, record, sentenceOf, type Mismatch, type YamlSchema } from './schema.js';
@@ -32,7 +32,7 @@ function lineOfSetting(level: unknown, key: string, written: string): number | u
   return undefined;
 }
 
-function inProjectFile({ root }: Project, key: string, layers: readonly Layer[]): Location | undefined {
+function inProjectFile({ root }: DbtProject, key: string, layers: readonly Layer[]): Location | undefined {
   const value = layers.map(({ values }) => field(values, key)).findLast((each) => each !== undefined);
   const line = RESOURCES.map((section) => lineOfSetting(root.settings[section], key, JSON.stringify(value))).find(
     Boolean,
@@ -41,7 +41,7 @@ function inProjectFile({ root }: Project, key: string, layers: readonly Layer[])
 }
 
 export function typeFaults(
-  project: Project,
+  project: DbtProject,
   schema: YamlSchema,
   config: Data,
   layers: readonly Layer[],

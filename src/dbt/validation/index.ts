@@ -8,7 +8,7 @@ import { isEnabled } from '../project/config.js';
 import { dataOf, lineOf, recordsOf, textOf } from '../project/data.js';
 import { docBlockFaults } from '../project/doc-blocks.js';
 import type { Parsed } from '../project/node.js';
-import type { Member, Project } from '../project/project.js';
+import type { Member, DbtProject } from '../project/project.js';
 import { entriesIn, namedItems, type PropertyEntry } from '../project/properties.js';
 import { configTypeFaults } from './config-types.js';
 import { PROJECT_SETTINGS } from './project-file.js';
@@ -32,7 +32,7 @@ const faultOf = (code: string, file: string, subject: string) => (mismatch: Mism
   }) as const;
 
 /** dbt only warns of an entry for something that it does not have, and leaves its descriptions alone. */
-function describedIn({ macros }: Project, nodes: readonly Parsed[]): IsDescribed {
+function describedIn({ macros }: DbtProject, nodes: readonly Parsed[]): IsDescribed {
   const enabled = nodes.filter(({ config }) => isEnabled(config));
   const names = new Set(enabled.map(({ kind, sourceName, name }) => `${kind}s.${sourceName ?? name}`));
   return (section, { name, data }) => {
@@ -96,7 +96,7 @@ export function foreignKeyFaults(registry: Registry): Problem[] {
 
 export async function validateProject(
   workspace: CachedTree,
-  project: Project,
+  project: DbtProject,
   nodes: readonly Parsed[],
 ): Promise<Problem[]> {
   const templates = new YamlTemplates(workspace, project.settings);

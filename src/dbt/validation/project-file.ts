@@ -1,7 +1,7 @@
 /** What dbt demands of dbt_project.yml. */
 import { words } from '../../sql/index.js';
 import { dataOf, entriesOf, flagOf, textOf } from '../project/data.js';
-import type { Project } from '../project/project.js';
+import type { DbtProject } from '../project/project.js';
 import {
   anything,
   either,
@@ -76,5 +76,5 @@ export const PROJECT_SETTINGS = exactly(
 );
 
 /** Whether the names of resources may hold spaces. */
-export const allowsSpaces = ({ root }: Project): boolean =>
+export const allowsSpaces = ({ root }: DbtProject): boolean =>
   flagOf(dataOf(root.settings.flags).require_resource_names_without_spaces) === false;

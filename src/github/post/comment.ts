@@ -1,7 +1,7 @@
 import { InputError } from '../../errors/index.js';
 import { type Comment, type CommentResult, writeComment } from '../comment.js';
 import { rateLimitWait, statusOf } from '../errors.js';
-import type { Connected, Pull } from './pull.js';
+import type { Connected, WorkflowPull } from './pull.js';
 import { type RetryOptions, withRetries } from './retry.js';
 
 /** Tells a comment that was posted with a token from the App's, and from other bots'. */
@@ -25,7 +25,7 @@ async function findAuthor({ octokit, owner, repo, number }: Connected): Promise<
 /** `reviewed` is the pull request as it was analysed. */
 export async function postComment(
   run: Connected,
-  reviewed: Pull,
+  reviewed: WorkflowPull,
   { comment, startsComment }: Comment,
   retrying: RetryOptions,
 ): Promise<CommentResult | 'read-only'> {

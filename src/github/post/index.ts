@@ -1,2 +1,2 @@
 export { readRun } from './environment.js';
-export { postImpact, type Report } from './post.js';
+export { postImpact, type PostedReport } from './post.js';

@@ -3,19 +3,19 @@ import { InputError, messageOf } from '../../errors/index.js';
 import type { Workspace } from '../../project/workspace.js';
 import { type Notice, renderComment, renderNotice, type ReportContext } from '../../report/index.js';
 import type { Comment } from '../comment.js';
-import { type Findings, isAcknowledged } from '../outcome.js';
+import { type ReviewFindings, isAcknowledged } from '../outcome.js';
 import { isOpen } from '../pull-request.js';
 import { publicMessage } from '../errors.js';
 import { postComment } from './comment.js';
 import type { Run } from './environment.js';
 import { explained } from './failure.js';
-import { connect, type Pull, readPull } from './pull.js';
+import { connect, type WorkflowPull, readPull } from './pull.js';
 import { withRetries } from './retry.js';
-import { type Analysis, reviewPull } from './review.js';
+import { type WorkflowAnalysis, reviewPull } from './review.js';
 
-export type Report = Comment &
+export type PostedReport = Comment &
   (
-    | { readonly kind: 'reviewed'; readonly impact: Findings['impact']; readonly context: ReportContext }
+    | { readonly kind: 'reviewed'; readonly impact: ReviewFindings['impact']; readonly context: ReportContext }
     | { readonly kind: Notice['kind']; readonly title: string; readonly impact?: undefined }
   );
 
@@ -25,7 +25,7 @@ interface PostOptions {
   readonly heedsLabel: boolean;
   readonly say: (line: string) => void;
   /** Called before the comment is posted, so that a failure to post loses nothing. */
-  readonly onReport: (report: Report) => Promise<void>;
+  readonly onReport: (report: PostedReport) => Promise<void>;
 }
 
 const MESSAGES = {
@@ -36,12 +36,12 @@ const MESSAGES = {
     'Nothing was posted: the pull request comes from a fork, and this token is read-only. To comment on those too, run the workflow `on: pull_request_target` with `pull-requests: write`.',
 };
 
-function noticeReport(notice: Notice, headSha: string): Report {
+function noticeReport(notice: Notice, headSha: string): PostedReport {
   const { title, comment } = renderNotice(notice, headSha);
   return { kind: notice.kind, title, comment, startsComment: false };
 }
 
-function reportOf(analysis: Analysis, pull: Pull, heedsLabel: boolean): Report {
+function reportOf(analysis: WorkflowAnalysis, pull: WorkflowPull, heedsLabel: boolean): PostedReport {
   if (analysis.kind !== 'reviewed') return noticeReport(analysis, pull.headSha);
   const { impact, settings, mergeBase, headSha, mentions } = analysis;
   const label =
@@ -52,15 +52,15 @@ function reportOf(analysis: Analysis, pull: Pull, heedsLabel: boolean): Report {
   return { kind: 'reviewed', impact, context, comment: renderComment(impact, context), startsComment: true };
 }
 
-async function reviewAndPost(workspace: Workspace, run: Run, options: PostOptions): Promise<Report> {
+async function reviewAndPost(workspace: Workspace, run: Run, options: PostOptions): Promise<PostedReport> {
   const { folder, heedsLabel, say, onReport } = options;
   const [connected, retrying] = [connect(run), { retryMs: run.retryMs, say }];
   const pull = await withRetries(retrying, () => readPull(connected));
   const { headSha = pull.headSha } = run;
   const reviewed = { ...pull, headSha };
-  const post = async (report: Report) => say(MESSAGES[await postComment(connected, reviewed, report, retrying)]);
+  const post = async (report: PostedReport) => say(MESSAGES[await postComment(connected, reviewed, report, retrying)]);
 
-  let analysis: Analysis = { kind: 'superseded' };
+  let analysis: WorkflowAnalysis = { kind: 'superseded' };
   try {
     if (isOpen(pull)) analysis = await reviewPull(workspace, { run, pull, headSha, folder }, retrying);
   } catch (error) {
@@ -84,7 +84,7 @@ async function reviewAndPost(workspace: Workspace, run: Run, options: PostOption
 }
 
 /** Reviews the run's pull request, and keeps one comment on it. */
-export function postImpact(workspace: Workspace, run: Run, options: PostOptions): Promise<Report> {
+export function postImpact(workspace: Workspace, run: Run, options: PostOptions): Promise<PostedReport> {
   return reviewAndPost(workspace, run, options).catch((error) => {
     throw explained(error, run);
   });

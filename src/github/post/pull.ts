@@ -7,7 +7,7 @@ import { COMMIT, type Run } from './environment.js';
 
 export type Connected = Run & { readonly octokit: Octokit };
 
-export interface Pull extends Revision {
+export interface WorkflowPull extends Revision {
   /** A tip that the base branch once had. */
   readonly baseSha: string;
   readonly repositoryId: number;
@@ -42,7 +42,7 @@ export function connect(run: Run): Connected {
 }
 
 /** As it stands now. The event says how it stood when the run was first started, which may be days ago. */
-export async function readPull({ octokit, owner, repo, number, apiUrl }: Connected): Promise<Pull> {
+export async function readPull({ octokit, owner, repo, number, apiUrl }: Connected): Promise<WorkflowPull> {
   const { data } = await octokit.rest.pulls.get({ owner, repo, pull_number: number });
   const parsed = PULL.safeParse(data).data;
   if (!parsed) throw new InputError(`${apiUrl} did not answer with a pull request. Check GITHUB_API_URL.`);

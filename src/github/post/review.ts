@@ -4,17 +4,17 @@ import { checkoutHolding, hasCommit } from '../../project/checkout-pull.js';
 import { Mirror } from '../../project/mirror.js';
 import type { MirrorOptions } from '../../project/project.js';
 import type { Workspace } from '../../project/workspace.js';
-import type { Findings } from '../outcome.js';
+import type { ReviewFindings } from '../outcome.js';
 import { reviewToPost } from '../review-to-post.js';
 import type { Run } from './environment.js';
-import type { Pull } from './pull.js';
+import type { WorkflowPull } from './pull.js';
 import { type RetryOptions, withRetries } from './retry.js';
 
-export type Analysis = Findings | { readonly kind: 'no-dbt-change' } | { readonly kind: 'superseded' };
+export type WorkflowAnalysis = ReviewFindings | { readonly kind: 'no-dbt-change' } | { readonly kind: 'superseded' };
 
-export interface Subject {
+export interface WorkflowSubject {
   readonly run: Run;
-  readonly pull: Pull;
+  readonly pull: WorkflowPull;
   /** The commit to review, which a later push may have replaced as the head. */
   readonly headSha: string;
   /** The folder in which the workflow may have checked the repository out. */
@@ -24,7 +24,7 @@ export interface Subject {
 type Source = Pick<MirrorOptions, 'repository' | 'base' | 'repositoryKey'>;
 
 /** Absent when a force-push has taken the commit away. */
-async function fetchPull(dataDir: string, { run, pull, headSha }: Subject): Promise<Source | undefined> {
+async function fetchPull(dataDir: string, { run, pull, headSha }: WorkflowSubject): Promise<Source | undefined> {
   const { repositoryId, cloneUrl, baseBranch } = pull;
   const mirror = new Mirror(dataDir, repositoryId);
   const { dir, base, head } = await mirror.fetchPull({ cloneUrl, token: run.token }, run.number, baseBranch);
@@ -34,7 +34,7 @@ async function fetchPull(dataDir: string, { run, pull, headSha }: Subject): Prom
   return undefined;
 }
 
-async function findSource({ dataDir, store }: Workspace, subject: Subject, retrying: RetryOptions) {
+async function findSource({ dataDir, store }: Workspace, subject: WorkflowSubject, retrying: RetryOptions) {
   const { folder, pull, headSha } = subject;
   const held = await checkoutHolding(folder, { ...pull, headSha });
   if (held) return { ...held, repositoryKey: await repositoryKeyOf(store, folder) };
@@ -54,7 +54,11 @@ async function findSource({ dataDir, store }: Workspace, subject: Subject, retry
 }
 
 /** Judges the pull request as the App does: its own commits, never the work tree, with the base's settings. */
-export async function reviewPull(workspace: Workspace, subject: Subject, retrying: RetryOptions): Promise<Analysis> {
+export async function reviewPull(
+  workspace: Workspace,
+  subject: WorkflowSubject,
+  retrying: RetryOptions,
+): Promise<WorkflowAnalysis> {
   const { run, pull, headSha } = subject;
   const source = await findSource(workspace, subject, retrying);
   if (!source) return { kind: 'superseded' };

@@ -11,13 +11,13 @@ const MANIFEST = z.looseObject({
   default_permissions: z.record(z.string(), z.enum(['read', 'write'])),
 });
 
-export type Manifest = z.infer<typeof MANIFEST>;
+export type AppManifest = z.infer<typeof MANIFEST>;
 
 /** GitHub's limit. */
 const MAX_NAME_LENGTH = 34;
 
 /** `app.yml`: the one list of what the App needs. */
-export const readManifest = (): Manifest =>
+export const readManifest = (): AppManifest =>
   MANIFEST.parse(parse(readFileSync(new URL('../../../app.yml', import.meta.url), 'utf8')));
 
 export interface NewApp {
@@ -29,7 +29,7 @@ export interface NewApp {
   readonly webhookUrl?: string;
 }
 
-export function manifestFor({ org, publicUrl, webhookUrl }: NewApp): Manifest {
+export function manifestFor({ org, publicUrl, webhookUrl }: NewApp): AppManifest {
   const manifest = readManifest();
   const origin = publicUrl ?? new URL(webhookUrl ?? manifest.url).origin;
   const moved = (address: string): string => origin + new URL(address).pathname;

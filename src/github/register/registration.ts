@@ -7,7 +7,7 @@ import { InputError, messageOf } from '../../errors/index.js';
 import { EnvFile } from '../../setup/index.js';
 import { readGitHubAddresses } from '../config.js';
 import { redeemCode, type RegisteredApp, requireRoom, saveCredentials } from './credentials.js';
-import { type Manifest, manifestFor, type NewApp } from './manifest.js';
+import { type AppManifest, manifestFor, type NewApp } from './manifest.js';
 import { formPage, messagePage } from './pages.js';
 
 interface RegistrationRequest extends NewApp {
@@ -40,7 +40,7 @@ const HEADERS = {
 };
 const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
 
-const factsOf = (manifest: Manifest, org: string | undefined, file: EnvFile) => ({
+const factsOf = (manifest: AppManifest, org: string | undefined, file: EnvFile) => ({
   Owner: org ?? "Your personal account. For an organisation's repositories, start again with --org.",
   Webhooks: manifest.hook_attributes.url,
   Permissions: Object.entries(manifest.default_permissions)

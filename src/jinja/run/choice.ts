@@ -1,8 +1,8 @@
-import type { Arm, Origin } from '../variance.js';
+import type { Arm, ValueOrigin } from '../variance.js';
 import type { Frame } from './frame.js';
 import type { Scope } from './scope.js';
 
-export type Chose = (frame: Frame, taken: number, varies: boolean, origins: readonly Origin[]) => void;
+export type Chose = (frame: Frame, taken: number, varies: boolean, origins: readonly ValueOrigin[]) => void;
 
 /** Tells the host of a choice. Most are of no interest to it, so the arms are made only if it asks. */
 export function compileChoice(scope: Scope, makeArms: () => readonly Arm[]): Chose {

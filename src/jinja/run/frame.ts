@@ -1,6 +1,6 @@
 import { checkOutput } from '../budget.js';
 import type { Runtime, Value } from '../values/value.js';
-import type { Origin } from '../variance.js';
+import type { ValueOrigin } from '../variance.js';
 
 /** One run of a template or macro. Variables live in numbered slots, chosen when it was compiled. */
 export class Frame {
@@ -10,7 +10,7 @@ export class Frame {
   /** Present while the output is the outermost template's own. */
   sourceMap: number[] | undefined;
   /** The variables whose values another run might see differently, and what they were made from. */
-  varying: Map<string, readonly Origin[]> | undefined;
+  varying: Map<string, readonly ValueOrigin[]> | undefined;
 
   constructor(
     readonly runtime: Runtime,
@@ -21,7 +21,7 @@ export class Frame {
     this.slots = new Array<Value | undefined>(slotCount);
   }
 
-  vary(names: Iterable<string>, origins: readonly Origin[]): void {
+  vary(names: Iterable<string>, origins: readonly ValueOrigin[]): void {
     for (const name of names) (this.varying ??= new Map()).set(name, origins);
   }
 

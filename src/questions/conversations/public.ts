@@ -1,5 +1,5 @@
 /** Answers where anyone can read them, and so may say nothing of the warehouse. */
-import type { Answer, Operation } from '../../ask/index.js';
+import type { Answer, QuestionOperation } from '../../ask/index.js';
 import type { Workspace } from '../../project/workspace.js';
 import { openEmptyStore } from '../../store/index.js';
 import type { AskOptions, AskScope } from '../index.js';
@@ -7,7 +7,7 @@ import type { AskOptions, AskScope } from '../index.js';
 const LOWER_BOUND =
   'This repository is public, so this is answered as if no warehouse were connected. Any readers, sources and owners outside dbt are withheld.';
 
-function needsOnlyFiles(operation: Operation): boolean {
+function needsOnlyFiles(operation: QuestionOperation): boolean {
   switch (operation.intent) {
     case 'readers':
     case 'upstream':

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Answer, type Step, Thread } from '../../ask/index.js';
+import { type Answer, type PathStep, Thread } from '../../ask/index.js';
 import { ask } from '../../questions/index.js';
 import { answerBlocks, type Block, renderAnswerMarkdown, renderPostmortem } from '../../report/index.js';
 import type { StreamRoute } from '../routes.js';
@@ -16,7 +16,7 @@ export interface AnswerLine {
 }
 
 export type AskLine =
-  { readonly type: 'step'; readonly step: Step } | AnswerLine | { readonly type: 'error'; readonly error: string };
+  { readonly type: 'step'; readonly step: PathStep } | AnswerLine | { readonly type: 'error'; readonly error: string };
 
 const LIST_LIMIT = 200;
 

@@ -1,6 +1,6 @@
 import { Check, ChevronRight } from 'lucide-react';
 import { useEffect, useRef } from 'react';
-import type { Step, Thread } from '../../../ask/index.js';
+import type { PathStep, Thread } from '../../../ask/index.js';
 import { counted } from '../../../report/text.js';
 import { HOUR } from '../../../runtime/durations.js';
 import { useRepository } from '../api/repository.js';
@@ -10,7 +10,7 @@ import { moment } from '../times.js';
 import { AnswerView } from './answer.js';
 import { type Question, useAnswer } from './use-answer.js';
 
-const STEP_TITLES: Record<Exclude<Step['kind'], 'read'>, string> = {
+const STEP_TITLES: Record<Exclude<PathStep['kind'], 'read'>, string> = {
   walk: 'Lineage',
   'missed-load': 'Runs',
   'missed-build': 'Builds',
@@ -22,9 +22,9 @@ const STEP_TITLES: Record<Exclude<Step['kind'], 'read'>, string> = {
   readers: 'Readers',
 };
 
-const summaryOf = ({ kind, summary }: Step): string => (kind === 'read' ? 'Reading the question' : summary);
+const summaryOf = ({ kind, summary }: PathStep): string => (kind === 'read' ? 'Reading the question' : summary);
 
-function Steps({ steps, isRunning }: { readonly steps: readonly Step[]; readonly isRunning: boolean }) {
+function Steps({ steps, isRunning }: { readonly steps: readonly PathStep[]; readonly isRunning: boolean }) {
   const list = (
     <ol aria-label="Steps">
       {(steps.length > 0 ? steps.map(summaryOf) : ['Opening the project']).map((summary, index, all) => (

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
-import type { Step, Thread } from '../../../ask/index.js';
+import type { PathStep, Thread } from '../../../ask/index.js';
 import type { AnswerLine, AskLine } from '../../api/ask.js';
 import { linesOf, post } from '../api/http.js';
 import { apiPath, useRepository } from '../api/repository.js';
@@ -14,14 +14,14 @@ export interface Question {
 /** Asks once, however often the page is drawn. `steps` grows as the server reports them. */
 export function useAnswer(asked: Question, thread: Thread | undefined) {
   const address = apiPath(useRepository().repository, '/ask');
-  const [steps, setSteps] = useState<readonly Step[]>([]);
+  const [steps, setSteps] = useState<readonly PathStep[]>([]);
   const query = useQuery({
     queryKey: [address, asked, thread],
     staleTime: Infinity,
     refetchOnWindowFocus: false,
     refetchOnReconnect: false,
-    async queryFn(): Promise<AnswerLine & { readonly steps: readonly Step[] }> {
-      let sofar: readonly Step[] = [];
+    async queryFn(): Promise<AnswerLine & { readonly steps: readonly PathStep[] }> {
+      let sofar: readonly PathStep[] = [];
       setSteps(sofar);
       for await (const line of linesOf<AskLine>(await post(address, { ...asked, thread }))) {
         if (line.type === 'error') throw new Error(line.error);

@@ -12,11 +12,11 @@ import {
   Table2,
 } from 'lucide-react';
 import { Link } from 'react-router';
-import type { Node } from '../../../ask/index.js';
+import type { AnswerNode } from '../../../ask/index.js';
 import { usePageAddress } from '../addresses.js';
 import { seen } from './words.js';
 
-type Kind = Node['kind'];
+type Kind = AnswerNode['kind'];
 
 const KINDS: Record<Kind | 'column', { readonly title: string; readonly Icon: LucideIcon; readonly family: string }> = {
   model: { title: 'Model', Icon: Box, family: 'built' },
@@ -39,7 +39,7 @@ export function kindTitle({
   kind,
   type,
   materialized,
-}: Pick<Node, 'kind' | 'type'> & { materialized?: string }): string {
+}: Pick<AnswerNode, 'kind' | 'type'> & { materialized?: string }): string {
   if (type !== undefined) return type.charAt(0).toUpperCase() + type.slice(1);
   return kind === 'model' && materialized !== undefined ? `Model · ${materialized}` : KINDS[kind].title;
 }
@@ -53,11 +53,11 @@ export function KindIcon({ kind }: { readonly kind: Kind | 'column' }) {
   );
 }
 
-export const labelOf = ({ name, column }: Pick<Node, 'name' | 'column'>): string =>
+export const labelOf = ({ name, column }: Pick<AnswerNode, 'name' | 'column'>): string =>
   seen(column === undefined ? name : `${name}.${column}`);
 
 /** Opens it in the Lineage page. */
-export function AssetLink({ to }: { readonly to: Pick<Node, 'asset' | 'name' | 'column'> }) {
+export function AssetLink({ to }: { readonly to: Pick<AnswerNode, 'asset' | 'name' | 'column'> }) {
   const page = usePageAddress();
   return (
     <Link className="name" to={page('lineage', { asset: to.asset, column: to.column })}>
