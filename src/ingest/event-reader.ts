@@ -18,12 +18,13 @@ interface OpenObject {
 
 const CUT_SHORT = 'is cut short';
 const INVALID = 'is not valid JSON';
+const MAX_WORD_BYTES = 256;
 
 /** A broken object is reported, and reading goes on: after it, or at the next line if even its tokens are broken. */
 export class EventReader {
   private readonly entries: ReadEvent[] = [];
   /** Absent from a broken token until reading goes on. */
-  private tokenizer? = this.newTokenizer();
+  private tokenizer?: Tokenizer;
   private open?: OpenObject;
   private inArray = false;
   private line = 1;
@@ -31,6 +32,9 @@ export class EventReader {
   /** In indented JSON, the rest of a broken object is skipped too, up to a line like this. */
   private resumesAt?: RegExp;
   private indent = '';
+  /** The bytes that the tokenizer has been given, and where the last token that it found starts. */
+  private written = 0;
+  private lastToken = -1;
 
   constructor(private readonly maxBytes: number) {}
 
@@ -39,10 +43,11 @@ export class EventReader {
       if (this.atMargin) this.startLine(text);
       this.atMargin = text.endsWith('\n');
       try {
-        this.tokenizer?.write(text);
+        this.write(Buffer.from(text));
       } catch {
         // The library's message quotes the event, which may hold SQL.
-        this.abandon(this.atMargin || (this.open?.isCompact && this.open.line < this.line) ? CUT_SHORT : INVALID);
+        const isCut = this.atMargin || (this.open?.isCompact && this.open.line < this.line);
+        this.abandon(isCut ? CUT_SHORT : this.inArray ? `${INVALID}, and events after it may be lost` : INVALID);
       }
       if (this.atMargin) this.line++;
     }
@@ -58,6 +63,25 @@ export class EventReader {
     return [...last, ...this.entries];
   }
 
+  /** A bare word, such as Python's `NaN`, spoils only the object that holds it. */
+  private write(text: Buffer): void {
+    for (let rest = text; this.tokenizer;) {
+      try {
+        this.tokenizer.write(rest);
+        this.written += rest.length;
+        return;
+      } catch (error) {
+        const from = Math.max(0, this.lastToken + 1 - this.written);
+        const word = /^\s*-?[a-z]+/i.exec(rest.toString('latin1', from, from + MAX_WORD_BYTES));
+        const isValue = from === 0 || ':,['.includes(rest.toString('latin1', from - 1, from));
+        if (!this.open || !word || !isValue) throw error;
+        this.open.fault ??= INVALID;
+        this.tokenizer = this.newTokenizer();
+        rest = rest.subarray(from + word[0].length);
+      }
+    }
+  }
+
   private startLine(text: string): void {
     if (this.open?.isCompact && text.startsWith('{')) this.abandon(CUT_SHORT);
     if (this.resumesAt?.test(text) === false) return;
@@ -67,6 +91,7 @@ export class EventReader {
   }
 
   private newTokenizer(): Tokenizer {
+    [this.written, this.lastToken] = [0, -1];
     const tokenizer = new Tokenizer();
     tokenizer.onToken = (token) => this.take(token);
     return tokenizer;
@@ -74,6 +99,7 @@ export class EventReader {
 
   private take(info: ParsedTokenInfo): void {
     const { token, offset } = info;
+    this.lastToken = offset;
     if (!this.open) {
       if (token === TokenType.LEFT_BRACE) this.open = this.newObject(offset);
       else if (token === TokenType.LEFT_BRACKET) this.inArray = true;

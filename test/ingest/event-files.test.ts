@@ -62,6 +62,7 @@ test('names each bad event, and keeps the rest', async () => {
 
 test.each([
   ['a missing comma, on one line', `[${START},{"a": 1 "b": 2},${COMPLETE}]`],
+  ["Python's NaN, on one line", `[${START},{"é🕷\\n": NaN, "b": [-Infinity, "}"]},${COMPLETE}]`],
   ['a bare word, in indented JSON', JSON.stringify([EVENTS[0], { a: 'oops', b: [{}] }, EVENTS[1]], null, 2)],
 ])('an event in an array with %s costs only itself', async (_, text) => {
   expect(await ingest({ a: text.replace('"oops"', 'oops') })).toMatchObject({

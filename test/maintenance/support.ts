@@ -4,7 +4,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
-import { gunzipSync } from 'node:zlib';
 import { afterEach } from '@jest/globals';
 import Sqlite from 'better-sqlite3';
 import { openWorkspace, type Workspace } from '../../src/project/workspace.js';

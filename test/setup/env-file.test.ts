@@ -45,11 +45,13 @@ test('UTF-16 and a missing file that was asked for are named as the cause', asyn
   expect((await prune(folder(), { CALLISTO_ENV_FILE: 'prod.env' })).cause).toMatch(/prod\.env, which does not exist/);
 });
 
+const LIKE_A_REPOSITORY = { HEAD: 'ref: refs/heads/main\n', 'objects/keep': '', 'refs/keep': '' };
 const linked = (dir: string) => (fs.symlinkSync('ci.env', path.join(dir, '.env')), dir);
 
 test.each([
   ['git tracks it', () => repository({ ...under('transform', SHOP), '.env': LINE })],
   ['git tracks it', () => linked(repository({ 'ci.env': LINE }))],
+  ['git tracks it', () => path.join(repository(under('etl', { ...LIKE_A_REPOSITORY, '.env': LINE })), 'etl')],
   ['git cannot say whether it is tracked', () => write(repository({ '.env': LINE }), { '.git/index': 'damaged' })],
   ['it is inside a dbt project', () => folder({ ...SHOP, '.env': LINE })],
   ['it is inside a dbt project', () => path.join(folder({ ...SHOP, 'models/.env': LINE }), 'models')],

@@ -28,9 +28,10 @@ const holds = (folder: string, inner: string): boolean =>
 
 /** Why a repository may have supplied `file`, if it may. */
 async function repositoryClaim(file: string, analysed: string | undefined): Promise<string | undefined> {
-  const { dir, base } = path.parse(file);
+  const dir = path.dirname(file);
   if (enclosingProject(dir)) return 'it is inside a dbt project';
-  if (cloneOf(dir) === undefined) {
+  const clone = cloneOf(dir);
+  if (clone === undefined) {
     if (analysed === undefined) return undefined;
     // Nothing marks the root of a copy that has no `.git`, so any folder above the project may be part of it.
     const real = realPath(analysed);
@@ -38,8 +39,10 @@ async function repositoryClaim(file: string, analysed: string | undefined): Prom
     const hasOwnClone = holds(dir, real) && cloneOf(real) !== undefined;
     return isAbove && !hasOwnClone ? 'it may have come with the project, which is not in a git checkout' : undefined;
   }
+  // From the root, as committed files can make a folder pass for a bare repository, which tracks nothing.
+  const pathspec = `:(icase,literal)${path.relative(clone, file).replaceAll(path.sep, '/')}`;
   // Git refuses another user's clone, as in many CI containers.
-  const listed = await runGit(dir, ['ls-files', '--', `:(icase,literal)${base}`]).catch(() => undefined);
+  const listed = await runGit(clone, ['ls-files', '--', pathspec]).catch(() => undefined);
   if (listed === undefined) return 'git cannot say whether it is tracked';
   return listed === '' ? undefined : 'git tracks it';
 }
