@@ -47,7 +47,7 @@ const TOOLS: readonly Tool[] = [
   {
     name: 'Looker',
     type: 'Looker',
-    mark: /Looker ViewQuery Context/,
+    mark: /Looker Query Context/,
     documents: [['instance', field('instance_slug')]],
     schema: /\.looker_scratch\./i,
   },
