@@ -10,13 +10,22 @@ import { AppServer } from '../support/app-server.js';
 import { MAIN } from '../support/cli.js';
 import { GitHubDouble } from '../support/github/double.js';
 import { folder } from '../support/repository.js';
-import { databaseIn, dataOfFormat, elsewhere, eventFile, loadEvent, rowsOf, valuesOf, workspaceIn } from './support.js';
+import {
+  contentsOf,
+  databaseIn,
+  dataOfFormat,
+  elsewhere,
+  eventFile,
+  loadEvent,
+  valuesOf,
+  workspaceIn,
+} from './support.js';
 
 const DONE = { status: 0, stderr: '' };
 
 test('processes that upgrade a database at once migrate it once, and lose nothing', async () => {
   const dataDir = dataOfFormat();
-  const before = rowsOf(databaseIn(dataDir));
+  const before = contentsOf(databaseIn(dataDir));
   // Held until all have read the old format and are waiting to upgrade it.
   const gate = new Sqlite(databaseIn(dataDir)).exec('begin immediate');
   const script = `const opening = store.openStore(dataDir); setImmediate(() => console.log('waiting')); await (await opening).destroy();`;
@@ -25,7 +34,7 @@ test('processes that upgrade a database at once migrate it once, and lose nothin
   gate.close();
   expect(await Promise.all(openers.map(({ ended }) => ended))).toEqual([DONE, DONE, DONE]);
   expect(valuesOf(databaseIn(dataDir), 'select name from kysely_migration')).toEqual(Object.keys(MIGRATIONS));
-  expect(rowsOf(databaseIn(dataDir))).toMatchObject(before);
+  expect(contentsOf(databaseIn(dataDir))).toMatchObject(before);
 });
 
 test("transactions that read and then write lose none of each other's updates", async () => {
