@@ -15,7 +15,11 @@ const ROWS = {
   distinct: ['now distinct', 'no longer distinct', 'distinct keys changed'],
   limit: ['new limit', 'limit removed', 'limit changed'],
   'set operation': ['new set operation', 'set operation removed', 'set operation changed'],
-  value: ['a new column decides the rows', 'a column no longer decides the rows', 'a column that decides the rows changed'],
+  value: [
+    'a new column decides the rows',
+    'a column no longer decides the rows',
+    'a column that decides the rows changed',
+  ],
 };
 
 const KINDS = Object.entries({
@@ -61,7 +65,7 @@ function addKinds(edits: readonly (StoredEdit | undefined)[]): void {
 
 /** In pages, as a table may not fit in memory. */
 async function rewrite<T>(db: Kysely<unknown>, table: string, column: string, change: (value: T) => T): Promise<void> {
-  for (let last = -1; ; ) {
+  for (let last = -1; ;) {
     const { rows } = await sql<{ row: number; value: T }>`
       select rowid as row, ${sql.id(column)} as value from ${sql.id(table)}
       where rowid > ${last} order by rowid limit 50`.execute(db);
