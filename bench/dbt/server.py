@@ -40,7 +40,8 @@ def outcome(results, refusal):
     errors = [
         {"id": node, "message": str(message)[:500]}
         for node, status, message, _ in results
-        if status in ("error", "runtime error", "partial success")
+        # An ephemeral model has no result, so its error shows only as a message on the children that are skipped.
+        if status in ("error", "runtime error", "partial success") or (status == "skipped" and message)
     ]
     return {
         "errors": errors + ([{"id": "project", "message": refusal[:500]}] if refusal else []),
