@@ -138,3 +138,11 @@ test('a custom test reads the columns that its SQL names, and none through a sta
   const { consumers } = await compile({ ...BASE, ...files });
   expect(consumers).toMatchObject([{ evidence: 'parsed', reads: [{ columns: ['id', 'species'] }] }]);
 });
+
+test.each([
+  [`[{ accepted_values: { values: "{{ var('ids') }}" } }]`, 'The var ids has no value'],
+  ['[{ relationships: { to: keepers, field: id } }]', '`keepers`, which is no model or source'],
+])('a new test that may not run is unknown: %s', async (written, message) => {
+  const { verdict, problems } = compareEstates(await compile(BASE), await compile({ ...BASE, ...tests(written) }));
+  expect([verdict, problems[0].message]).toEqual(['unknown', expect.stringContaining(message)]);
+});

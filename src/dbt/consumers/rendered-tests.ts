@@ -20,6 +20,8 @@ import { modelArgument, type TestCall } from './test-id.js';
 interface TestRun {
   readonly rendered?: RenderedSql;
   readonly failure?: Issue;
+  /** The vars that it reads and that nothing sets. */
+  readonly unset: readonly Issue[];
   readonly dangling: readonly PlacedReference[];
   readonly consulted: readonly string[];
   /** Whether dbt would run just this SQL, or stop at just this failure. */
@@ -50,12 +52,13 @@ function runTest(render: Render, node: Node, { namespace, name, args }: TestCall
     const macro = render.session.evaluate(compileExpression(`${namespace ? `${namespace}.` : ''}test_${name}`, ''));
     return toText(render.session.call(macro, [], kwargs));
   });
-  const { references, consulted, guessed, fetched } = render.findings;
+  const { references, consulted, guessed, fetched, issues } = render.findings;
   const macro = namespace ? render.ask('macro', `${namespace}.test_${name}`) : render.ask('name', `test_${name}`);
   // Its own `config()` may turn it off.
   const mayBeOff = typeof macro === 'object' && /\benabled\b/.test(macro.source);
   return {
     ...('value' in outcome ? { rendered: renderedSql(outcome.value, [0, 1]) } : { failure: outcome.issue }),
+    unset: issues.filter(({ code }) => code === 'missing-var' || code === 'missing-env-var'),
     dangling: references,
     consulted: [...consulted],
     isCertain: !guessed && fetched.length === 0 && !mayBeOff,
@@ -78,6 +81,14 @@ function factsOf(warehouse: Warehouse, node: Node, { name, id }: Consumer, confi
   };
 }
 
+/** `to: customers` is most often a slip for `to: ref('customers')`. */
+function bareTargetGaps({ name, args: { to } }: TestCall, tables: readonly (readonly [string, number])[]): Issue[] {
+  const isBare = name === 'relationships' && typeof to === 'string' && /^\w+$/.test(to);
+  if (!isBare || !tables.some(([id]) => id.startsWith(TABLE_PREFIX))) return [];
+  const message = `It reads \`${to}\`, which is no model or source.`;
+  return [{ severity: 'gap', code: 'missing-ref', line: 1, message, fix: 'Name it with ref() or source().' }];
+}
+
 /** Undefined when dbt drops the test. */
 function renderTest(renderer: Renderer, warehouse: Warehouse, { consumer, unrendered }: Listed): Consumer | undefined {
   const node = unrendered && warehouse.registry.get(unrendered.nodeId);
@@ -93,7 +104,8 @@ function renderTest(renderer: Renderer, warehouse: Warehouse, { consumer, unrend
   });
   if (run.isCertain && isDropped(warehouse.registry, node, run.dangling)) return undefined;
   // What follows from an invented answer may not happen in the warehouse, so it stays a test that may read anything.
-  if (!run.isCertain || run.dangling.length > 0) return consumer;
+  if (!run.isCertain || run.dangling.length > 0)
+    return { ...consumer, problems: run.unset.map((issue) => ({ ...issue, ...location })) };
   // Projects seldom run all the tests of an installed package, whose SQL a pull request cannot mend.
   const isForeign = ({ code }: Issue) => code === 'invalid-sql' && !node.member.editable;
   const placed = (issue: Issue): Problem => ({ ...issue, ...location, ...(isForeign(issue) && { severity: 'gap' }) });
@@ -104,6 +116,7 @@ function renderTest(renderer: Renderer, warehouse: Warehouse, { consumer, unrend
   const issues = analysis.issues.filter(({ code }) => code !== 'duplicate-column');
   const problems = distinctProblems([
     ...issues.map(placed),
+    ...bareTargetGaps(call, analysis.tables).map(placed),
     ...wrappingFaults(node, location, config, run.rendered.sql, analysis),
   ]);
   const isWhole = analysis.plan !== undefined && problems.every(({ severity }) => severity === 'fault');
