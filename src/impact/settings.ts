@@ -77,8 +77,8 @@ export function settingGaps(before: Asset, after: Asset): Problem[] {
     const message = `\`${name}\`${owner} ${bothValues(was.get(name), is.get(name))}. Callisto does not model this setting.`;
     return { file, line, ...UNMODELLED, message };
   });
-  const [oldMacros, newMacros] = [before, after].map(({ build }) => new Map(Object.entries(build?.machinery ?? {})));
-  const macros = differing(oldMacros ?? new Map(), newMacros ?? new Map()).map((name): Problem => {
+  const macrosOf = ({ build }: Asset): Values => new Map(Object.entries(build?.machinery ?? {}));
+  const macros = differing(macrosOf(before), macrosOf(after)).map((name): Problem => {
     const message = `dbt stores it through the project's macro \`${name}\`. That, or something it reads, changed, and is not analysed.`;
     return { ...after.location, severity: 'gap', code: 'hook-changed', message };
   });

@@ -31,11 +31,10 @@ export function untakenGaps(before: Asset, after: Asset): Problem[] {
     missingFrom(untaken, other.untaken ?? [], ({ digest }) => digest).find(
       ({ namesRelation }) => !(namesRelation && moved),
     );
-  const come = firstNew(after, before);
-  const changed = come ?? firstNew(before, after);
+  const [come, gone] = [firstNew(after, before), firstNew(before, after)];
+  const changed = come ?? gone;
   if (!changed) return [];
   const { file, line } = come ?? after.location;
-  const gone = firstNew(before, after);
   const how =
     changed.value === undefined
       ? ''
@@ -47,15 +46,16 @@ export function untakenGaps(before: Asset, after: Asset): Problem[] {
 
 /** An arm that these settings skip may read a column that goes, or that changes. */
 export function untakenReads(asset: Asset, own: ModelEffect, effects: ReadonlyMap<string, ModelEffect>): Problem[] {
+  if (!asset.untaken) return [];
+  const read = [...asset.rowSources, ...asset.columns.flatMap(({ sources }) => sources)];
   const changed = inputsOf(asset).flatMap((id) => {
     const { removed = [], values = [] } = effects.get(id) ?? {};
     // Where it reads the column anyway, or all its rows change, the report says so already.
-    const read = [...asset.rowSources, ...asset.columns.flatMap(({ sources }) => sources)];
     return [...removed, ...(own.rows ? [] : values)].filter(
       (name) => !read.some((source) => source.asset === id && source.column === name),
     );
   });
-  return (asset.untaken ?? []).flatMap(({ file, line, words = '' }) => {
+  return asset.untaken.flatMap(({ file, line, words = '' }) => {
     const column = changed.find((name) => words.split(' ').includes(name.toLowerCase()));
     const message = `A Jinja branch that runs ${ELSEWHERE} names \`${column}\`, which changes upstream.`;
     return column === undefined ? [] : [{ file, line, ...UNTAKEN, message }];
