@@ -52,7 +52,7 @@ const HARMLESS =
   test_\\w+ get_(test_sql|where_subquery|unit_test_sql|show_sql|limit_subquery_sql) materialization_\\w+`);
 
 const PREFIX = /^[a-z][a-z\d]*__/;
-const ADAPTER_PREFIXES = ['default', ...ADAPTER_NAMES, 'trino', 'athena'];
+const ADAPTER_PREFIXES = ['default', ...ADAPTER_NAMES];
 
 type Override = readonly [macro: Macro, by: readonly string[] | 'all'];
 

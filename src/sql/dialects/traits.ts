@@ -2,6 +2,8 @@ import type { AdapterMacros } from './macros.js';
 
 /** All that one warehouse does its own way. Nothing is optional, so that a new dialect must answer every question. */
 export interface Traits {
+  /** If not, the rest are only guesses, and a query that breaks one of them may still run. */
+  readonly known: boolean;
   /** The schemes of its OpenLineage namespaces. */
   readonly namespaces: readonly string[];
   /** What an unquoted name is stored as. */

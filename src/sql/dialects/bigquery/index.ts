@@ -2,6 +2,7 @@ import { STANDARD_SYNONYMS, type Traits } from '../traits.js';
 import { adapter } from './adapter.js';
 
 export const bigquery: Traits = {
+  known: true,
   namespaces: ['bigquery'],
   folds: 'lower',
   quotesKeepCase: false,

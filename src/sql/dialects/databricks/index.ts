@@ -2,6 +2,7 @@ import { STANDARD_SYNONYMS, type Traits } from '../traits.js';
 import { adapter } from './adapter.js';
 
 export const databricks: Traits = {
+  known: true,
   namespaces: ['databricks', 'unitycatalog'],
   folds: 'lower',
   quotesKeepCase: false,

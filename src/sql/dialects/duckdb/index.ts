@@ -2,6 +2,7 @@ import { STANDARD_SYNONYMS, type Traits } from '../traits.js';
 import { adapter } from './adapter.js';
 
 export const duckdb: Traits = {
+  known: true,
   namespaces: ['duckdb'],
   folds: 'lower',
   quotesKeepCase: false,

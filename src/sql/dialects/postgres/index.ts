@@ -2,6 +2,7 @@ import { STANDARD_SYNONYMS, type Traits } from '../traits.js';
 import { adapter } from './adapter.js';
 
 export const postgres: Traits = {
+  known: true,
   namespaces: ['postgres', 'postgresql'],
   folds: 'lower',
   quotesKeepCase: true,

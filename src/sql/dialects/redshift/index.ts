@@ -2,6 +2,7 @@ import { STANDARD_SYNONYMS, type Traits } from '../traits.js';
 import { adapter } from './adapter.js';
 
 export const redshift: Traits = {
+  known: true,
   namespaces: ['redshift'],
   folds: 'lower',
   quotesKeepCase: false,

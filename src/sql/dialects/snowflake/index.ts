@@ -2,6 +2,7 @@ import { STANDARD_SYNONYMS, type Traits } from '../traits.js';
 import { adapter } from './adapter.js';
 
 export const snowflake: Traits = {
+  known: true,
   namespaces: ['snowflake'],
   folds: 'upper',
   quotesKeepCase: true,
