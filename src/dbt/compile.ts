@@ -5,7 +5,6 @@ import { type Results, Reuse } from './assets/reuse.js';
 import { Warehouse } from './assets/warehouse.js';
 import { digestOf } from './cache/digest.js';
 import { CachedTree } from './cache/workspace.js';
-import { ExpressionColumns } from './consumers/expressions.js';
 import { withTestsRendered } from './consumers/rendered-tests.js';
 import { unitTests } from './consumers/unit-tests.js';
 import { Tables } from './graph/tables.js';
@@ -50,13 +49,7 @@ export async function buildEstate(
   const { projects, registry, inGraph } = outline;
   const warehouse = new Warehouse(registry, new Tables(registry, settings), inGraph);
   const reuse = new Reuse(warehouse, earlier);
-  const builder = new Builder(
-    renderer,
-    warehouse,
-    new ExpressionColumns(workspace.cache, settings.dialect),
-    reuse,
-    store,
-  );
+  const builder = new Builder(renderer, warehouse, reuse, store);
   await builder.build();
   const { operations, nodes, problems } = await buildOperations(renderer, warehouse, projects);
   const selection = await readSelectors(workspace, outline);
@@ -73,8 +66,8 @@ export async function buildEstate(
   ];
   const disabled = outline.disabled.filter(({ kind, uniqueId }) => kind !== 'test' && !registry.get(uniqueId));
   const estate = {
-    dialect: settings.dialect,
-    projects: projects.map(({ root: { name, dir } }) => ({ name, dir })),
+    dialect: projects[0]?.settings.dialect ?? settings.dialect,
+    projects: projects.map(({ root: { name, dir }, found }) => ({ name, dir, ...found })),
     assets: builder.assets,
     consumers: distinctBy(consumers, ({ id }) => id),
     disabled: [...new Set(disabled.map(({ uniqueId }) => uniqueId))],

@@ -1,3 +1,4 @@
+import type { ProjectTarget } from '../estate/index.js';
 import type { DialectName } from '../sql/index.js';
 
 /** One revision of a repository. Paths are relative to its root, with forward slashes. */
@@ -36,14 +37,27 @@ export interface Manifest {
   readonly macros: Readonly<Record<string, { readonly sql: string; readonly macros: readonly string[] }>>;
 }
 
-/** Plain JSON, so that it can cross to a worker process. */
-export interface CompileSettings {
+/** What the settings file says of one project, or of all. */
+export interface StatedSettings {
+  readonly dialect?: DialectName;
+  readonly target?: Partial<ProjectTarget['target']> & Readonly<Record<string, unknown>>;
+  readonly vars?: Readonly<Record<string, unknown>>;
+  readonly env?: Readonly<Record<string, string>>;
+}
+
+export interface ProjectProfile extends ProjectTarget {
+  /** What else templates see in `target`, such as the adapter's own `type`. */
+  readonly fields: Readonly<Record<string, unknown>>;
+}
+
+/** Plain JSON, so that it can cross to a worker process, which reads the profiles for what is not stated. */
+export interface TaskSettings extends StatedSettings {
   /** A dbt project's folder, or a folder holding several; `.` is the root. */
   readonly dirs: readonly string[];
-  readonly dialect: DialectName;
-  readonly target: { readonly name: string; readonly database: string; readonly schema: string } & Readonly<
-    Record<string, unknown>
-  >;
+  /** What is stated for the projects in one folder. */
+  readonly projects?: readonly (StatedSettings & { readonly dir: string })[];
+  /** Each project's dialect and target, by its folder, once they are settled. */
+  readonly profiles?: Readonly<Record<string, ProjectProfile>>;
   readonly vars: Readonly<Record<string, unknown>>;
   readonly env: Readonly<Record<string, string>>;
   /** Also builds the nodes that only another target, engine or var enables. */
@@ -54,6 +68,12 @@ export interface CompileSettings {
   readonly abandoned?: Readonly<Record<string, string>>;
   /** Why a declared package could not be had, by its name in packages.yml (hub name, git URL or path). */
   readonly unavailablePackages?: Readonly<Record<string, string>>;
+}
+
+/** `dialect` and `target` serve a project that `profiles` lacks. In a `DbtProject`, all are the project's own. */
+export interface CompileSettings extends TaskSettings {
+  readonly dialect: DialectName;
+  readonly target: ProjectTarget['target'] & Readonly<Record<string, unknown>>;
 }
 
 export interface CompileHooks {

@@ -85,8 +85,10 @@ export async function readOutline(renderer: Renderer, settings: CompileSettings)
   const disabled = loaded.flatMap((one) => one.disabled);
   const registry = new Registry(projects, distinctAcrossProjects(nodes), disabled);
   problems.push(...foreignKeyFaults(registry));
-  const expressions = new ExpressionColumns(workspace.cache, settings.dialect);
-  const context = loaded.map(({ project, config }) => ({ project, config, registry, expressions, problems }));
+  const context = loaded.map(({ project, config }) => {
+    const expressions = new ExpressionColumns(workspace.cache, project.settings.dialect);
+    return { project, config, registry, expressions, problems };
+  });
   const otherConsumers: Consumer[] = [];
   for (const each of context) otherConsumers.push(...(await analyses(renderer, each)));
   return {

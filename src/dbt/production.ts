@@ -1,5 +1,5 @@
 /** What production has, or does, that decides how a change turns out. */
-import type { Asset, Estate, Location, Production } from '../estate/index.js';
+import { type Asset, dialectOf, type Estate, type Location, type Production } from '../estate/index.js';
 import { migrationsIn, onStoredTable, storedTables } from './assets/next-run.js';
 import { CachedTree } from './cache/workspace.js';
 import { buildEstate, type Compilation, compileRevision } from './compile.js';
@@ -29,7 +29,7 @@ async function nextRunOf(base: CompiledSide, head: CompiledSide): Promise<Estate
   const { estate, outline, results } = head.compilation;
   const tables = storedTables(base.compilation.estate.assets);
   const migrations = migrationsIn(estate);
-  const store = (asset: Asset) => onStoredTable(asset, tables, migrations, estate.dialect);
+  const store = (asset: Asset) => onStoredTable(asset, tables, migrations, dialectOf(estate, asset));
   if (estate.assets.every((asset) => store(asset) === asset)) return undefined;
   return (await buildEstate(new Renderer(workspaceOf(head)), outline, head.settings, results, store)).estate;
 }

@@ -1,6 +1,7 @@
 import type { DialectName } from '../sql/index.js';
 import type { Asset, Hooks, Location, Problem, Setting } from './asset.js';
 import type { Consumer } from './consumer.js';
+import type { EstateProject } from './projects.js';
 import type { Selector } from './selection.js';
 
 /** SQL that dbt runs for a whole project: its `on-run-start`, its `on-run-end`, or one of its functions. */
@@ -29,9 +30,10 @@ export interface Unanalysed extends Location {
 
 /** Everything known about one revision. Plain JSON. */
 export interface Estate {
+  /** The first project's. For an asset's own, use `dialectOf`. */
   readonly dialect: DialectName;
   /** The dbt projects that were read. */
-  readonly projects: readonly { readonly name: string; readonly dir: string }[];
+  readonly projects: readonly EstateProject[];
   /** Parents come before their children. */
   readonly assets: readonly Asset[];
   readonly consumers: readonly Consumer[];

@@ -5,4 +5,5 @@ export * from './lists.js';
 export * from './lookup.js';
 export * from './graph.js';
 export * from './nearest.js';
+export * from './projects.js';
 export * from './selection.js';

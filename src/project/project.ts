@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import type { CompileSettings, FileTree } from '../dbt/index.js';
+import type { FileTree, TaskSettings } from '../dbt/index.js';
 // Past dbt's index, which would load the whole compiler into the calling process.
 import { foldersRead } from '../dbt/project/declarations.js';
 import { findProjects, isProjectFile, PROJECT_FILE } from '../dbt/project/find.js';
@@ -105,7 +105,7 @@ export class Project<H = ProjectHost> {
   /** Of its history, where the caller knows it. */
   readonly key?: string;
   #settings?: Settings;
-  #compileSettings?: CompileSettings;
+  #compileSettings?: TaskSettings;
 
   private constructor(
     readonly host: H,
@@ -159,7 +159,7 @@ export class Project<H = ProjectHost> {
     return this.settings.projects.length > 0 ? this.settings.projects : ['.'];
   }
 
-  get compileSettings(): CompileSettings {
+  get compileSettings(): TaskSettings {
     const { artifacts } = this.source;
     this.#compileSettings ??= {
       ...compileSettings(this.settings, this.dirs),

@@ -1,4 +1,4 @@
-import type { CompileSettings, FileTree } from '../dbt/index.js';
+import type { FileTree, ProjectProfile, TaskSettings } from '../dbt/index.js';
 import type { Estate } from '../estate/index.js';
 import type { Impact, OwnChanges } from '../impact/index.js';
 import type { IndexedCommit, State } from '../store/index.js';
@@ -17,11 +17,13 @@ export interface TaskTree {
 /** What a commit changes, and the states that differ before it. */
 export type CommitStep = OwnChanges & Pick<IndexedCommit, 'earlier'>;
 
-/** What each kind of task gives. `lineage` and `states` are of the head alone. */
+/** What each kind of task gives. `lineage`, `profiles` and `states` are of the head alone. */
 export interface TaskResults {
   /** The estate without its plans. */
   readonly lineage: Estate;
   readonly impact: Impact;
+  /** Each project's dialect and target, by its folder. */
+  readonly profiles: Readonly<Record<string, ProjectProfile>>;
   /** Every asset and consumer, as history stores them. */
   readonly states: readonly State[];
   readonly step: CommitStep;
@@ -32,7 +34,7 @@ export interface TaskResults {
 export type TaskKind = keyof TaskResults;
 
 export interface AnalysisOptions {
-  readonly settings: CompileSettings;
+  readonly settings: TaskSettings;
   /** For `lineage`: keep each query's SQL. */
   readonly sql?: boolean;
   /** For `impact`: add its `jobs` and `outline`, which join it to the store. */

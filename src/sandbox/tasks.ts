@@ -1,9 +1,11 @@
 // Past dbt's index, which would load the validators of dbt's artifacts.
+import { CachedTree } from '../dbt/cache/workspace.js';
 import type { Compilation } from '../dbt/compile.js';
 import type { Cache, CompileHooks, FileTree } from '../dbt/index.js';
 import { compileSide, productionOf } from '../dbt/production.js';
 import { codePaths, foldersRead } from '../dbt/project/declarations.js';
 import { findProjects } from '../dbt/project/find.js';
+import { readProfiles, withProfiles } from '../dbt/project/profiles.js';
 import type { Asset } from '../estate/index.js';
 import { compareEstates, jobChanges, ownChanges } from '../impact/index.js';
 import type { TaskResults, TaskTree, Side, Task, TaskKind } from './protocol.js';
@@ -52,16 +54,25 @@ export async function perform(task: Task, { cache, read, reporter, memory }: Tas
     return result;
   }
 
-  function compileFor(side: Side, revision: TaskTree, earlier?: Compilation) {
+  const hooksOf = (side: Side): CompileHooks => ({
+    cache,
+    onWork: (file) => reporter.startWork({ side, file }),
+    onWorkEnd: () => reporter.endWork(),
+    onProgress: (stage, done, total) => reporter.progress({ side, stage, done, total }),
+  });
+  const workspaceOf = (side: Side) => new CachedTree(treeOf(side, task[side]), hooksOf(side), task[side].abandoned);
+
+  /** The base's profiles serve both sides of a review, so that a change never decides how it is judged. */
+  async function profilesFor(side: Side) {
+    if (task.kind !== 'impact') return readProfiles(workspaceOf(side), task.settings, task.settings.profiles);
+    const known = await readProfiles(workspaceOf('base'), task.settings, task.settings.profiles);
+    return readProfiles(workspaceOf('head'), task.settings, known);
+  }
+
+  async function compileFor(side: Side, revision: TaskTree, earlier?: Compilation) {
     const { abandoned, unavailablePackages } = revision;
-    const hooks: CompileHooks = {
-      cache,
-      onWork: (file) => reporter.startWork({ side, file }),
-      onWorkEnd: () => reporter.endWork(),
-      onProgress: (stage, done, total) => reporter.progress({ side, stage, done, total }),
-    };
-    const settings = { ...task.settings, abandoned, unavailablePackages };
-    return flushed(compileSide({ tree: treeOf(side, revision), settings, hooks }, earlier));
+    const settings = { ...withProfiles(task.settings, await profilesFor(side)), abandoned, unavailablePackages };
+    return flushed(compileSide({ tree: treeOf(side, revision), settings, hooks: hooksOf(side) }, earlier));
   }
 
   const compile = async (...args: Parameters<typeof compileFor>) => (await compileFor(...args)).compilation;
@@ -80,6 +91,8 @@ export async function perform(task: Task, { cache, read, reporter, memory }: Tas
       const extras = task.forWarehouse ? { jobs: jobChanges(before, after) } : { outline: undefined };
       return { ...impact, ...extras };
     }
+    case 'profiles':
+      return flushed(profilesFor('head'));
     case 'states': {
       memory.base = await compile('head', task.head, memory.base);
       return statesOf(memory.base.estate);

@@ -61,7 +61,7 @@ function linesOf(key: string, property: SchemaProperty, indent: string): string[
   const inner = Object.entries(properties ?? {}).flatMap(([name, each]) => linesOf(name, each, `${indent}  `));
   return [
     ...above.flatMap((text) => comment(text, indent)),
-    `${indent}${key}:${properties ? '' : written(property.default)}`,
+    `${indent}${key}:${properties ? '' : written(property.default ?? {})}`,
     ...inner,
   ];
 }

@@ -21,7 +21,7 @@ test('gives each edge with its place and evidence, and nothing internal', async 
     evidence: 'parsed',
   });
   expect(await callistoJson(folder(SHOP), ['lineage', 'orders', '--sql'])).toEqual({
-    projects: [{ name: 'shop', dir: '.' }],
+    projects: [expect.objectContaining({ name: 'shop', dir: '.', dialect: 'snowflake' })],
     problems: [],
     assets: [
       {

@@ -110,7 +110,7 @@ describe('monorepos', () => {
       'bi/models/b.sql': "select * from {{ ref('core', 'inner_') }}",
       'bi/models/c.sql': "select * from {{ ref('far', 'x') }}",
     });
-    expect(estate.projects).toEqual([
+    expect(estate.projects).toMatchObject([
       { name: 'bi', dir: 'bi' },
       { name: 'core', dir: 'core' },
     ]);

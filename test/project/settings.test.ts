@@ -11,8 +11,7 @@ test.each(['', '# nothing yet\n', '---\n', '{}', 'vars:\ntarget:\ncheck:\n  conc
   (text) => {
     expect(parse(text)).toEqual({
       settings: {
-        dialect: 'snowflake',
-        target: { name: 'prod', database: 'analytics', schema: 'dbt' },
+        target: {},
         vars: {},
         env: {},
         projects: [],
@@ -51,7 +50,7 @@ test.each(['\n', '\r\n', '\r'])('settings are read as people type them, with %j 
   ].join(newline);
   expect(parse(text).settings).toMatchObject({
     dialect: 'bigquery',
-    target: { name: 'prod', schema: '2024', warehouse: 'small' },
+    target: { schema: '2024', warehouse: 'small' },
     vars: { start: '2024-01-01', b: { x: 1, z: 2 } },
     env: { THREADS: '4', CI: 'true', VERSION: '1.10', ZONE: '007', EMPTY: '' },
     projects: ['data/transform'],

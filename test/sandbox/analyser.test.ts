@@ -7,6 +7,7 @@ import { listFolder, openTree } from '../../src/git/index.js';
 import { compileSettings, DEFAULT_SETTINGS } from '../../src/project/settings/schema.js';
 import { SandboxedAnalyser } from '../../src/sandbox/analyser.js';
 import { buildDigest } from '../../src/sandbox/build-digest.js';
+import { SETTINGS } from '../dbt/project.js';
 import { folder, write } from '../support/repository.js';
 import { DOUBLE_AMOUNT, SHOP } from '../support/shop.js';
 
@@ -100,7 +101,7 @@ test('work on the whole project is charged to no file', async () => {
     onProgress: () => events.push('.'),
   };
   const described = tree({ 'models/revenue.yml': 'models: [{ name: revenue, config: { alias: "{{ 1 }}" } }]' });
-  await compileEstate(described, options.settings, hooks);
+  await compileEstate(described, SETTINGS, hooks);
   expect(events.join('')).toMatch(/^\(\)(\(\)|\.)+$/);
 });
 

@@ -19,7 +19,7 @@ test('it writes every setting at its default, each under a comment, at the root'
     projects: ['finance', 'transform'],
   });
   const text = read(dir);
-  expect(parse(text)).toEqual(JSON.parse(JSON.stringify(DEFAULT_SETTINGS).replaceAll(/\{\}|\[\]/g, 'null')));
+  expect(Object.keys(parse(text))).toEqual(expect.arrayContaining(Object.keys(DEFAULT_SETTINGS)));
   expect(parseSettings('.callisto.yml', text)).toEqual({ settings: DEFAULT_SETTINGS });
   const lines = text.split('\n').map((line) => line.trim());
   expect(lines.filter((line, at) => /^\w/.test(line) && !lines[at - 1].startsWith('# '))).toEqual([]);

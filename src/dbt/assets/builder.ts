@@ -1,5 +1,5 @@
 import type { Asset, Consumer, Location, Problem } from '../../estate/index.js';
-import type { ExpressionColumns } from '../consumers/expressions.js';
+import { ExpressionColumns } from '../consumers/expressions.js';
 import { isDropped } from '../consumers/reads.js';
 import { singularTest } from '../consumers/singular-test.js';
 import { neverTaken } from '../context/branches.js';
@@ -70,7 +70,6 @@ export class Builder {
   constructor(
     private readonly renderer: Renderer,
     private readonly warehouse: Warehouse,
-    private readonly expressions: ExpressionColumns,
     private readonly reuse: Reuse,
     /** What becomes of an asset when it is stored. */
     private readonly store = (asset: Asset) => asset,
@@ -172,7 +171,8 @@ export class Builder {
       ...queryBody(node, parents, full.analysed, problems, code),
       skipped: neverTaken(full.coverage),
     };
-    const own = withSnapshotColumns(node, queried, this.expressions);
+    const expressions = new ExpressionColumns(this.renderer.workspace.cache, node.project.settings.dialect);
+    const own = withSnapshotColumns(node, queried, expressions);
     const body = full.guessed && !hasContract(node) ? withUnknownColumns(own) : own;
     if (!isMicrobatch(node) && !(full.branches && runsIncrementally(node)))
       return { body, queries: [full.analysed], consulted: full.consulted, sent: full.sent };

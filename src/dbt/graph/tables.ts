@@ -20,14 +20,14 @@ export class Tables {
 
   constructor(
     private readonly registry: Registry,
-    private readonly settings: CompileSettings,
+    settings: CompileSettings,
   ) {
     for (const node of registry.nodes) {
       if (node.kind === 'test' || isEphemeral(node)) continue;
       const key = relationKeyOf(node);
       this.byKey.set(key, [...(this.byKey.get(key) ?? []), node]);
       const compiled = settings.manifest?.nodes[node.uniqueId]?.relation;
-      if (compiled) this.byManifestKey.set(this.complete(compiled).key, node);
+      if (compiled) this.byManifestKey.set(this.complete(compiled, node).key, node);
     }
   }
 
@@ -39,7 +39,7 @@ export class Tables {
       const ephemeral = parents.find(isIt) ?? this.registry.nodes.find(isIt);
       if (ephemeral) return ephemeral;
     }
-    const { key, id } = this.complete(name);
+    const { key, id } = this.complete(name, reader);
     const candidates = this.byKey.get(key) ?? [];
     return (
       (fromManifest ? this.byManifestKey.get(key) : undefined) ??
@@ -56,11 +56,12 @@ export class Tables {
     return nearest((this.byKey.get(relationKeyOf(source)) ?? []).filter(buildsRelation), source);
   }
 
-  /** A name without a database or schema is in the target's. */
-  private complete(name: string): { key: string; id: string } {
-    let known = this.names.get(name);
+  /** A name without a database or schema is in the target of the reader's project. */
+  private complete(name: string, { project }: Node): { key: string; id: string } {
+    const asked = `${project.root.dir}\0${name}`;
+    let known = this.names.get(asked);
     if (!known) {
-      const { dialect, target } = this.settings;
+      const { dialect, target } = project.settings;
       const written = splitName(name, dialect);
       const defaults = [target.database, target.schema].map((text) => ({
         text,
@@ -68,7 +69,7 @@ export class Tables {
       }));
       const parts = [...defaults.slice(0, Math.max(0, 3 - written.length)), ...written];
       const relation = parts.map(({ text }) => text).join('.');
-      this.names.set(name, (known = { key: relationKey(parts, dialect), id: TABLE_PREFIX + relation.toLowerCase() }));
+      this.names.set(asked, (known = { key: relationKey(parts, dialect), id: TABLE_PREFIX + relation.toLowerCase() }));
     }
     return known;
   }

@@ -1,4 +1,4 @@
-import type { Problem } from '../../estate/index.js';
+import type { Problem, ProjectTarget } from '../../estate/index.js';
 import type { CachedTree } from '../cache/workspace.js';
 import type { CompileSettings } from '../inputs.js';
 import { dataOf, entriesOf, field, lineOf, mapLeaves, recordsOf, textOf, textsOf, type Data } from './data.js';
@@ -6,6 +6,7 @@ import { readDependencies, type MissingPackage } from './dependencies.js';
 import { joinPath } from './find.js';
 import { DBT, dbtMacros, readMacros, type Macros } from './macros.js';
 import { listContents, readPackage, type Contents, type Package } from './package.js';
+import { settingsOf } from './profiles.js';
 import { YamlJinja } from './yaml-jinja.js';
 import { readYamlFile, readYamlFiles } from './yaml.js';
 
@@ -26,7 +27,11 @@ export interface Member extends Package {
 }
 
 export interface DbtProject {
+  /** With its own dialect, target, vars and env. */
   readonly settings: CompileSettings;
+  /** Where its dialect and target came from. */
+  readonly found: ProjectTarget;
+  readonly assumed: ProjectTarget['assumed'];
   readonly root: Member;
   /** The root first. */
   readonly members: readonly Member[];
@@ -67,9 +72,10 @@ function varsFor(pkg: Package, rootVars: readonly unknown[], settings: CompileSe
 export async function readProject(
   workspace: CachedTree,
   dir: string,
-  settings: CompileSettings,
+  shared: CompileSettings,
   problems: Problem[],
 ): Promise<DbtProject | undefined> {
+  const { settings, found } = settingsOf(shared, dir);
   const own = await readPackage(workspace, dir, true);
   if ('severity' in own) return void problems.push(own);
   const dependencies = await readDependencies(workspace, own, settings.unavailablePackages);
@@ -85,14 +91,14 @@ export async function readProject(
 
   const readMember = async (pkg: Package): Promise<Member> => {
     const contents = await listContents(workspace, pkg, renderIn(pkg));
-    const found = await readMacros(
+    const read = await readMacros(
       workspace,
       pkg,
       contents.macros.map(({ file }) => file),
     );
-    if (pkg.name !== DBT) macros.set(pkg.name, found.macros);
-    problems.push(...found.problems);
-    unreadMacros.push(...found.unread);
+    if (pkg.name !== DBT) macros.set(pkg.name, read.macros);
+    problems.push(...read.problems);
+    unreadMacros.push(...read.unread);
     const parsed = await readYamlFiles(
       workspace,
       contents.properties.map(({ file }) => file),
@@ -114,6 +120,8 @@ export async function readProject(
   const orders = recordsOf(renderIn(own)(own.settings.dispatch));
   return {
     settings,
+    found,
+    assumed: found.assumed,
     root,
     members,
     macros,

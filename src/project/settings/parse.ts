@@ -36,7 +36,12 @@ const valueAt = (data: unknown, path: KeyPath): unknown =>
     data,
   );
 
-const knownKeys = (path: KeyPath): string[] => Object.keys(valueAt(DEFAULT_SETTINGS, path) ?? {});
+function knownKeys(path: KeyPath): string[] {
+  if (path.at(-1) === 'target') return ['name', 'database', 'schema'];
+  return [
+    ...new Set([...(path.length === 0 ? ['dialect'] : []), ...Object.keys(valueAt(DEFAULT_SETTINGS, path) ?? {})]),
+  ];
+}
 
 function suggestion(typed: string, options: readonly string[]): string {
   const [best] = nearest(typed, options);

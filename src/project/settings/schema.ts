@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { CompileSettings } from '../../dbt/index.js';
+import type { TaskSettings } from '../../dbt/index.js';
 // Past sql's index, which would load the whole parser into the calling process.
 import { DIALECTS } from '../../sql/dialects/index.js';
 
@@ -28,7 +28,11 @@ export const TEXT_SETTINGS = [['env'], ['projects'], ['target', 'name'], ['targe
 
 const CONCLUSIONS = ['success', 'neutral', 'failure'] as const;
 
-const target = z.looseObject({ name: name('prod'), database: name('analytics'), schema: name('dbt') });
+/** What is left out is read from the project's profile. */
+const unstated = <T extends z.ZodType>(schema: T) => z.preprocess((value) => value ?? undefined, schema.optional());
+
+const part = unstated(z.string().trim().min(1, 'must not be empty'));
+const target = z.looseObject({ name: part, database: part, schema: part });
 
 const conclusions = z.strictObject({
   breaking: choice(CONCLUSIONS, 'failure'),
@@ -88,7 +92,7 @@ function isTimeZone(timeZone: string): boolean {
 }
 
 const root = z.strictObject({
-  dialect: choice(DIALECTS, 'snowflake'),
+  dialect: unstated(choice(DIALECTS, 'snowflake')),
   target: optional(target, {}),
   vars: optional(z.record(z.string(), z.unknown()), {}),
   env: optional(z.record(z.string(), optional(z.string(), '')), {}),
@@ -108,6 +112,6 @@ export type Settings = Readonly<z.output<typeof SETTINGS>>;
 
 export const DEFAULT_SETTINGS: Settings = SETTINGS.parse({});
 
-export function compileSettings({ dialect, target, vars, env }: Settings, dirs: readonly string[]): CompileSettings {
+export function compileSettings({ dialect, target, vars, env }: Settings, dirs: readonly string[]): TaskSettings {
   return { dirs, dialect, target, vars, env };
 }
