@@ -1,4 +1,4 @@
-import { sameName } from '../estate/index.js';
+import { dialectOf, sameName } from '../estate/index.js';
 import type { DialectName } from '../sql/index.js';
 import type { AffectedReader } from './answer.js';
 import type { OperationResult } from './outcome.js';
@@ -36,7 +36,7 @@ export async function dropping(sites: Sites, target: SiteColumn): Promise<Operat
   const [losing, broken]: [SiteColumn[], SiteColumn[]] = [[target], []];
   for (const lost of losing) {
     for (const edge of await edgesDown(sites, lost)) {
-      const effect = effectOn(edge, lost.column, sites.graph.dialect);
+      const effect = effectOn(edge, lost.column, dialectOf(sites.graph, edge.site.asset));
       if (!note(edge, effect, edge.column)) continue;
       if (effect === 'loses-column') losing.push(edge);
       if (effect === 'breaks') broken.push({ site: edge.site });

@@ -1,4 +1,4 @@
-import { type Asset, type Consumer, type EstateGraph, type Evidence, queriesOf } from '../estate/index.js';
+import { type Asset, type Consumer, dialectOf, type EstateGraph, type Evidence, queriesOf } from '../estate/index.js';
 import { DATASET_ID, type Reader, READER_ID, relationDataset } from '../runtime/index.js';
 import { type DialectName, type Token, tokensOf } from '../sql/index.js';
 import type { AnswerNode } from './answer.js';
@@ -75,7 +75,7 @@ export class Sites {
 
   async ofAsset(asset: Asset): Promise<Site> {
     const { id, name, kind, location } = asset;
-    const key = relationDataset(this.graph.dialect, asset.relation);
+    const key = relationDataset(dialectOf(this.graph, asset), asset.relation);
     const record = await this.outside.get(key);
     const owners = [...new Set([...this.ownersOf(asset), ...(record?.owners ?? [])])];
     return {
@@ -97,9 +97,9 @@ export class Sites {
 
   /** A dataset that dbt knows is that asset. */
   async ofDataset(key: string): Promise<Site> {
-    const prefix = `${this.graph.dialect}:`;
-    const asset = key.startsWith(prefix) ? await this.graph.assetByRelation(key.slice(prefix.length)) : undefined;
-    if (asset) return (await this.byId(asset.id)) ?? this.ofAsset(asset);
+    const asset = await this.graph.assetByRelation(key.slice(key.indexOf(':') + 1));
+    if (asset && key.startsWith(`${dialectOf(this.graph, asset)}:`))
+      return (await this.byId(asset.id)) ?? this.ofAsset(asset);
     const { name: own = '', owners = [], mapped = false } = (await this.outside.get(key)) ?? {};
     // A bare `orders` would be taken for the model.
     const name = /[./]/.test(own) ? own : key;

@@ -66,7 +66,7 @@ export async function buildEstate(
   ];
   const disabled = outline.disabled.filter(({ kind, uniqueId }) => kind !== 'test' && !registry.get(uniqueId));
   const estate = {
-    dialect: projects[0]?.settings.dialect ?? settings.dialect,
+    dialect: settings.dialect,
     projects: projects.map(({ root: { name, dir }, found }) => ({ name, dir, ...found })),
     assets: builder.assets,
     consumers: distinctBy(consumers, ({ id }) => id),

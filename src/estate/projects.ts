@@ -39,10 +39,12 @@ export interface Dialects {
   readonly projects?: readonly EstateProject[];
 }
 
-/** The dialect of the project that an asset belongs to. */
+/** The dialect of the project that builds an asset, or else of the one that holds its file. */
 export function dialectOf(
-  { dialect, projects }: Dialects,
-  asset: { readonly project?: string } | undefined,
+  { dialect, projects = [] }: Dialects,
+  asset: { readonly project?: string; readonly location?: Location } | undefined,
 ): DialectName {
-  return projects?.find(({ dir }) => dir === asset?.project)?.dialect ?? dialect;
+  const holds = ({ dir }: EstateProject) =>
+    asset?.project === undefined ? asset?.location?.file.startsWith(`${dir}/`) : asset.project === dir;
+  return projects.findLast(holds)?.dialect ?? dialect;
 }

@@ -1,5 +1,6 @@
 import { executions, type Site } from '../ask/index.js';
 import { InputError } from '../errors/index.js';
+import { dialectOf } from '../estate/index.js';
 import { placesIn } from '../history/index.js';
 import { assetRuns, isTrialDataset, type RunSubject, versionedRuns, versionsThatRan } from '../history/runs/index.js';
 import type { Metric } from '../impact/index.js';
@@ -73,7 +74,7 @@ function sourceSeries(runs: readonly MatchedRun[]): JobHistory['sources'] {
 }
 
 function subjectOf({ sites }: View, { node, asset, key }: Site): RunSubject {
-  const { dialect } = sites.graph;
+  const dialect = dialectOf(sites.graph, asset);
   if (asset) return { ...asset, dialect };
   if (key === undefined) throw new InputError(`\`${node.name}\` only reads data, so it has no runs.`);
   return { id: node.asset, name: '', relation: '', dataset: key, dialect };

@@ -1,5 +1,5 @@
 import { InputError } from '../errors/index.js';
-import { type Asset, isBuilt, queriesOf } from '../estate/index.js';
+import { type Asset, dialectOf, isBuilt, queriesOf } from '../estate/index.js';
 import { editOf } from '../impact/index.js';
 import { selectAssets } from '../project/select.js';
 import {
@@ -63,7 +63,8 @@ async function findSubject(history: History, name: string): Promise<VersionSubje
   const built = found.filter(({ asset }) => isBuilt(asset));
   const [only, ...others] = built;
   if (!only) throw new InputError(`dbt does not build ${name}, so it has no versions. Name a model, seed or snapshot.`);
-  if (others.length === 0) return { ...only, dialect: tip.dialect, gone: !(await tip.asset(only.asset.id)) };
+  if (others.length === 0)
+    return { ...only, dialect: dialectOf(tip, only.asset), gone: !(await tip.asset(only.asset.id)) };
   const ids = built.map(({ asset, column }) => (column === undefined ? asset.id : `${asset.id}.${column}`));
   throw new InputError(`"${name}" names more than one model. Use one of ${ids.join(', ')}.`);
 }

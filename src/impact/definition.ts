@@ -1,6 +1,7 @@
 /** What a model's own edit does, apart from whatever reaches it from upstream. */
 import {
   type Asset,
+  dialectOf,
   type Estate,
   hasPlan,
   inputsOf,
@@ -33,8 +34,9 @@ export function definitionDiffers(before: Asset, after: Asset, estate: Estate): 
 }
 
 /** Whether anything that decides its contents differs, its inputs aside. */
-export function recipeDiffers(before: Asset, after: Asset, { dialect }: Estate): boolean {
+export function recipeDiffers(before: Asset, after: Asset, estate: Estate): boolean {
   if (before === after || (before.inspects && after.inspects)) return false;
+  const dialect = dialectOf(estate, after);
   const same = (pick: (asset: Asset) => unknown): boolean =>
     JSON.stringify(pick(before)) === JSON.stringify(pick(after));
   if (
@@ -64,7 +66,8 @@ export function recipeDiffers(before: Asset, after: Asset, { dialect }: Estate):
 }
 
 /** Once the rows differ every value may, so this tells the columns that were really redefined or renamed. */
-export function formulaDifference(before: Asset, after: Asset, { dialect }: Estate): Difference {
+export function formulaDifference(before: Asset, after: Asset, estate: Estate): Difference {
+  const dialect = dialectOf(estate, after);
   const symbols = new Symbols(true);
   const context = { symbols, dialect, meaningOf: (id: string) => opaqueMeaning(symbols, id) };
   return difference(symbols, dialect, storedMeaning(context, before), storedMeaning(context, after));

@@ -1,5 +1,6 @@
 import {
   type Asset,
+  dialectOf,
   type Estate,
   inputsOf,
   isBuilt,
@@ -22,8 +23,9 @@ type Effects = ReadonlyMap<string, ModelEffect>;
 const isIncremental = (asset: Asset | undefined): boolean => asset?.build?.materialized === 'incremental';
 
 /** When only `is_incremental()` or the way rows are merged changes, a rebuild would give the rows already there. */
-function onlyLaterRunsChange(before: Asset, after: Asset, effect: ModelEffect, { dialect }: Estate): boolean {
+function onlyLaterRunsChange(before: Asset, after: Asset, effect: ModelEffect, estate: Estate): boolean {
   if (effect.via.length > 0) return false;
+  const dialect = dialectOf(estate, after);
   const [was, is] = [before, after].map((asset) => normaliseSql(queriesOf(asset)[0]?.sql ?? '', dialect));
   const keyOf = ({ build }: Asset): string => String(build?.uniqueKey);
   return was === is && (!isIncremental(before) || keyOf(before) === keyOf(after));

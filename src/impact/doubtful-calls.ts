@@ -1,5 +1,5 @@
 /** Calls that a fingerprint takes on trust, and that a change brings in or takes out. */
-import { type Asset, type Problem, queriesOf } from '../estate/index.js';
+import { type Asset, dialectOf, type Problem, queriesOf } from '../estate/index.js';
 import {
   type ColumnTypes,
   displayName,
@@ -35,7 +35,8 @@ function unlistedCalls(before: Asset, after: Asset): Problem[] {
 
 /** A function that is on no list and that nothing in the project calls or creates is a UDF at best, or else a slip. */
 function unheardCalls(after: Asset, base: Revision, head: Revision): Problem[] {
-  const { dialect, assets, operations } = head.estate;
+  const { assets, operations } = head.estate;
+  const dialect = dialectOf(head.estate, after);
   const names = plansOf(after)
     .flatMap(unrepeatableCalls)
     .filter(({ name, kind }) => kind === 'unknown' && !/^(current_|session_user$|user$|\$)/.test(name))
@@ -69,7 +70,7 @@ function mistyped(asset: Asset | undefined, { assets, estate }: Revision): Probl
     (id, key) => {
       const table = assets.get(id);
       const [plan] = table && hops < MAX_HOPS ? plansOf(table) : [];
-      const type = table?.columns.find(({ name }) => name === displayName(key, estate.dialect))?.type;
+      const type = table?.columns.find(({ name }) => name === displayName(key, dialectOf(estate, table)))?.type;
       return typeFamily(type) ?? (plan === undefined ? undefined : outputFamily(plan, key, typesAt(hops + 1)));
     };
   if (!asset) return [];

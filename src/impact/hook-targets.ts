@@ -1,5 +1,5 @@
 /** Whether the tables that hooks act on can still take what the hooks do. */
-import { type Asset, isBuilt, type Problem, reshapes, type Statement } from '../estate/index.js';
+import { type Asset, dialectOf, isBuilt, type Problem, reshapes, type Statement } from '../estate/index.js';
 import { DIALECT } from '../sql/index.js';
 import type { HookPair } from './hooks.js';
 import type { Revision } from './revision.js';
@@ -38,7 +38,7 @@ function unbalanced(is: Write, was: Write | undefined, head: Revision): Finding 
   const wasExcess = was && (was.statement.width ?? NaN) - (known(was) ?? NaN);
   if (excess === 0 || excess === wasExcess) return undefined;
   if (columns) return finding('fault');
-  const { shortInserts } = DIALECT[head.estate.dialect].semantics;
+  const { shortInserts } = DIALECT[dialectOf(head.estate, is.table)].semantics;
   if (shortInserts && excess < 0 && known(is) !== undefined) return undefined;
   const isAltered = head.hookStatements.some((each) => each.target === target && reshapes(each));
   return finding(isAltered || (shortInserts && known(is) === undefined) ? 'gap' : 'fault');
@@ -66,7 +66,7 @@ function onView({ statement, table }: Write, was: Write | undefined, head: Revis
   const { action, onView: saysView } = statement;
   if (!isView(table) || isView(was?.table) || saysView || action === 'grant' || action === 'revoke') return undefined;
   const isCertain =
-    (isInsert(statement) || matchesRows(statement)) && !DIALECT[head.estate.dialect].semantics.writableViews;
+    (isInsert(statement) || matchesRows(statement)) && !DIALECT[dialectOf(head.estate, table)].semantics.writableViews;
   return {
     severity: isCertain ? 'fault' : 'gap',
     code: 'hook-on-view',

@@ -115,7 +115,10 @@ export function hookAccessGaps({ before, after, subject, location }: HookPair): 
 function fingerprints(revision: Revision, statements: readonly Statement[], id: string | undefined): Written[] {
   // What it does to a table depends on that table, but nothing that this change did to it through other hooks.
   return statements.map((statement) =>
-    writtenBy(revision.context(statement.target === id ? undefined : statement.target), statement),
+    writtenBy(
+      revision.context(id ?? statement.target, statement.target === id ? undefined : statement.target),
+      statement,
+    ),
   );
 }
 
@@ -131,7 +134,7 @@ function picksOtherRows(statement: Statement, base: Revision, head: Revision): b
   if (!matchesRows(statement) || !base.assets.has(target) || !head.assets.has(target)) return false;
   const [was, is] = [base, head].map((revision) => {
     const meaning = revision.meaning(target);
-    return { rows: revision.symbols.rows(meaning.rows), named: valuesNamedIn(revision.context(), meaning, text) };
+    return { rows: revision.symbols.rows(meaning.rows), named: valuesNamedIn(revision.context(target), meaning, text) };
   });
   return was?.rows === is?.rows && String(was?.named) !== String(is?.named);
 }

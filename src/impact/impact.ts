@@ -1,4 +1,4 @@
-import type { Asset, ColumnRef, Consumer, Estate, Evidence, Location, Problem } from '../estate/index.js';
+import type { Asset, ColumnRef, Consumer, Dialects, Evidence, Location, Problem } from '../estate/index.js';
 import type { JobChange, JobRuntime, RunHistory } from './cost.js';
 import type { Edit } from './edit.js';
 
@@ -116,9 +116,8 @@ export interface FeedStatus {
 }
 
 /** The head's assets, parents first. */
-export interface Outline {
-  readonly dialect: Estate['dialect'];
-  readonly assets: readonly (Pick<Asset, 'id' | 'name' | 'kind' | 'relation' | 'location' | 'owners'> & {
+export interface Outline extends Dialects {
+  readonly assets: readonly (Pick<Asset, 'id' | 'name' | 'kind' | 'relation' | 'location' | 'owners' | 'project'> & {
     readonly inputs: readonly string[];
   })[];
 }

@@ -1,4 +1,4 @@
-import { type Asset, assetsById, type Estate, inputsOf, isEphemeral, type Query } from '../estate/index.js';
+import { type Asset, assetsById, dialectOf, type Estate, inputsOf, isEphemeral, type Query } from '../estate/index.js';
 import { costFeatures, type CostFeatures, statementKey } from '../sql/index.js';
 import type { JobBranch, JobChange, JobSide, Scan } from './cost.js';
 import { definitionDiffers } from './definition.js';
@@ -68,10 +68,10 @@ class Jobs {
     );
   }
 
-  private branch(query: Query): JobBranch {
+  private branch(query: Query, project: string | undefined): JobBranch {
     const joins = this.featuresOf(query)?.joins ?? [];
     return {
-      statementKey: statementKey(query.sql, this.estate.dialect),
+      statementKey: statementKey(query.sql, dialectOf(this.estate, { project })),
       scans: this.throughViews(query),
       looseJoins: joins
         .filter(({ table, columns }) => !this.isUnique(table, columns))
@@ -79,13 +79,13 @@ class Jobs {
     };
   }
 
-  side({ definition, relation, build }: Asset): JobSide {
+  side({ definition, relation, build, project }: Asset): JobSide {
     const identity = { relation, materialized: build?.materialized ?? 'table' };
     if (definition.kind !== 'query') return { ...identity, full: { looseJoins: [] } };
-    const full = this.branch(definition.full);
+    const full = this.branch(definition.full, project);
     if (!definition.incremental) return { ...identity, full };
     const always = new Set(full.scans?.flatMap(({ filters }) => filters.map(({ key }) => key)));
-    const incremental = this.branch(definition.incremental);
+    const incremental = this.branch(definition.incremental, project);
     const scans = incremental.scans?.map((scan): Scan => ({
       ...scan,
       filters: scan.filters.map((filter) => (always.has(filter.key) ? filter : { ...filter, kind: 'incremental' })),
@@ -109,6 +109,6 @@ export function jobChanges(baseEstate: Estate, headEstate: Estate): JobChange[] 
     if (isInlined(asset) && (!was || isInlined(was))) return [];
     const [before, after] = [was && base.side(was), head.side(asset)];
     if (!edited && before && workOf(before) === workOf(after)) return [];
-    return [{ id: asset.id, name: asset.name, dialect: headEstate.dialect, before, after }];
+    return [{ id: asset.id, name: asset.name, dialect: dialectOf(headEstate, asset), before, after }];
   });
 }

@@ -1,4 +1,13 @@
-import { type Asset, distinctBy, hasPlan, inputsOf, isBuilt, keepsRows, type Problem } from '../estate/index.js';
+import {
+  type Asset,
+  dialectOf,
+  distinctBy,
+  hasPlan,
+  inputsOf,
+  isBuilt,
+  keepsRows,
+  type Problem,
+} from '../estate/index.js';
 import type { Meaning } from '../sql/index.js';
 import { accessChange } from './access.js';
 import { buildFaults, lostCtes } from './build-faults.js';
@@ -80,7 +89,7 @@ class Comparison {
       !before ||
       recipeDiffers(before, after, head.estate) ||
       inputs.some((id) => this.altered.has(id)) ||
-      indirectAspects(after, head.indirect, head.estate.dialect).size > 0;
+      indirectAspects(after, head.indirect, dialectOf(head.estate, after)).size > 0;
 
     const problems = this.newProblems(before, after, reached);
     const faults = faultsOf(problems);
@@ -109,7 +118,7 @@ class Comparison {
   /** What may stop it from building, and did not on the base. */
   private newProblems(before: Asset | undefined, after: Asset, reached: boolean): Problem[] {
     const { base, head } = this;
-    const { dialect } = head.estate;
+    const dialect = dialectOf(head.estate, after);
     const own = [
       ...introduced(faultsOf(before?.problems), faultsOf(after.problems)).map((fault) => unlessHooked(fault, head)),
       ...targetProblems(hookPair(before, after), base, head),
@@ -198,7 +207,7 @@ class Comparison {
     const edits = edited
       ? [
           ...repointed,
-          ...sqlEdits(before, after, { ...changes, unlistedMayGo }, this.head.estate.dialect),
+          ...sqlEdits(before, after, { ...changes, unlistedMayGo }, dialectOf(this.head.estate, after)),
           ...configEdits(before, after),
           ...hookEdits(hookPair(before, after)),
           ...otherEdits,
@@ -219,7 +228,7 @@ class Comparison {
     const straight = head.meaning(after.id);
     if (before.codeDigest === after.codeDigest || after.definition.kind !== 'query') return straight;
     const differs = (is: Meaning): boolean => {
-      const { rows, values } = difference(head.symbols, head.estate.dialect, was, is);
+      const { rows, values } = difference(head.symbols, dialectOf(head.estate, after), was, is);
       return rows || values.length > 0;
     };
     const mirrored = differs(straight) ? head.work(after, 'mirrored') : undefined;
@@ -249,13 +258,13 @@ class Comparison {
     const is = this.nearestMeaning(before, after, was);
     if (indistinguishable(head.symbols, was, is)) return NO_DIFFERENCE;
     const found = hasPlan(before)
-      ? difference(head.symbols, head.estate.dialect, was, is)
+      ? difference(head.symbols, dialectOf(head.estate, after), was, is)
       : { ...NO_DIFFERENCE, rows: true };
     if (found.rows && this.isSameWhenNarrowed(before, after)) {
       head.define(id, was);
       return NO_DIFFERENCE;
     }
-    if (keepsRows(after) && !found.rows) head.define(id, withOldValues(head.context(), is, found.values));
+    if (keepsRows(after) && !found.rows) head.define(id, withOldValues(head.context(id), is, found.values));
     this.altered.add(id);
     return found;
   }

@@ -1,5 +1,14 @@
 /** Beside columns that cannot be listed, a change can make a name ambiguous, repeat it, or move it to another table. */
-import { type Asset, edgesOf, isBuilt, isEphemeral, lineAt, type Problem, queriesOf } from '../estate/index.js';
+import {
+  type Asset,
+  dialectOf,
+  edgesOf,
+  isBuilt,
+  isEphemeral,
+  lineAt,
+  type Problem,
+  queriesOf,
+} from '../estate/index.js';
 import { DIALECT, displayName, type NameClash, nameClashes, normaliseSql, type OpenOption } from '../sql/index.js';
 import { columnsNeeded, columnsShown, isSound, namesOnSources, plansOf, rootOf } from './open-tables.js';
 import type { Revision } from './revision.js';
@@ -32,7 +41,7 @@ class Captures {
   ) {}
 
   private display(key: string): string {
-    return displayName(key, this.head.estate.dialect);
+    return displayName(key, dialectOf(this.head.estate, this.after));
   }
 
   private tablesIn(clash: NameClash, revision = this.head): string {
@@ -70,7 +79,7 @@ class Captures {
     if (!clash.written || clash.key === undefined || opened) return false;
     // The warehouse would rename the new column, and leave the old one as it was.
     return (
-      (DIALECT[head.estate.dialect].semantics.renamesDuplicates && clash.afterStars) ||
+      (DIALECT[dialectOf(head.estate, this.after)].semantics.renamesDuplicates && clash.afterStars) ||
       !namesOnSources(base).has(this.display(clash.key))
     );
   }
@@ -117,7 +126,7 @@ class Captures {
     if (!moved || readsIn(before).some(({ asset }) => asset === moved.asset)) return [];
     const [was, is] = [before, after].map((asset) =>
       queriesOf(asset)
-        .map(({ sql }) => normaliseSql(sql, head.estate.dialect))
+        .map(({ sql }) => normaliseSql(sql, dialectOf(head.estate, this.after)))
         .join(),
     );
     const [earlier, parent] = [this.base, head].map(({ assets }) => assets.get(moved.asset));

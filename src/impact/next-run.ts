@@ -1,5 +1,14 @@
 /** Joins what a change does to freshly built tables with what it does on the next run, to those that production has. */
-import { type Asset, assetsById, distinctBy, type Estate, inputsOf, type Problem, sameName } from '../estate/index.js';
+import {
+  type Asset,
+  assetsById,
+  dialectOf,
+  distinctBy,
+  type Estate,
+  inputsOf,
+  type Problem,
+  sameName,
+} from '../estate/index.js';
 import { displayName } from '../sql/index.js';
 import { gapsOf, introduced } from './faults.js';
 import type { ConsumerEffect, Impact, ModelEffect } from './impact.js';
@@ -34,7 +43,7 @@ function nullTestGaps(nextRun: Estate): Problem[] {
   return tests.flatMap(({ name, location, reads }) =>
     reads.flatMap(({ asset, columns = [] }): Problem[] => {
       const table = assets.get(asset);
-      const unsettled = table?.stored?.unsettled.map((key) => displayName(key, nextRun.dialect)) ?? [];
+      const unsettled = table?.stored?.unsettled.map((key) => displayName(key, dialectOf(nextRun, table))) ?? [];
       const column = columns.find((each) => unsettled.some((other) => sameName(other, each)));
       if (!table || column === undefined || table.kind === 'seed') return [];
       const message = `The test \`${name}\` is likely to fail, as an ordinary run leaves \`${column}\` null in some rows of \`${table.name}\`.`;

@@ -1,9 +1,10 @@
 import { type Asset, type Estate, inputsOf } from '../estate/index.js';
 import type { ModelEffect, Outline } from './impact.js';
 
-export const outlineOf = ({ dialect, assets }: Estate): Outline => ({
+export const outlineOf = ({ dialect, projects, assets }: Estate): Outline => ({
   dialect,
-  assets: assets.map((asset) => ({ ...identityOf(asset), inputs: inputsOf(asset) })),
+  projects,
+  assets: assets.map((asset) => ({ ...identityOf(asset), project: asset.project, inputs: inputsOf(asset) })),
 });
 
 type Identity = Pick<Asset, 'id' | 'name' | 'kind' | 'relation' | 'location' | 'owners'>;

@@ -1,5 +1,14 @@
 /** What one commit does to each model's own definition: the source of job versions and column versions. */
-import { type Asset, assetsById, type ColumnEdge, type Estate, hasPlan, isBuilt, queriesOf } from '../estate/index.js';
+import {
+  type Asset,
+  assetsById,
+  type ColumnEdge,
+  dialectOf,
+  type Estate,
+  hasPlan,
+  isBuilt,
+  queriesOf,
+} from '../estate/index.js';
 import { type Meaning, opaqueMeaning, queryMeaning, statementKey, Symbols } from '../sql/index.js';
 import { type Difference, difference, NO_DIFFERENCE } from './difference.js';
 import { type Edit, editOf, editsRows } from './edit.js';
@@ -121,7 +130,7 @@ class Step {
     const repointed = repointedSources(after, this.base.assets, this.head.assets);
     const edits: Edit[] = [
       ...repointed,
-      ...(found ? sqlEdits(before, after, found, this.head.estate.dialect) : []),
+      ...(found ? sqlEdits(before, after, found, dialectOf(this.head.estate, after)) : []),
       ...configEdits(before, after),
       ...hookEdits(hooks),
       ...(isStoredOtherwise ? [editOf({ kind: 'build-macro' })] : []),
@@ -164,7 +173,7 @@ class Step {
 
   /** Inputs are opaque, so nothing upstream shows. Values go by formula, so an edit to the rows redefines none. */
   private difference(before: Asset, after: Asset): Difference {
-    const { dialect } = this.head.estate;
+    const dialect = dialectOf(this.head.estate, after);
     const compare = (symbols: Symbols, mean: (asset: Asset, inputs: (id: string) => Meaning) => Meaning) => {
       const inputs = (id: string) => opaqueMeaning(symbols, this.formerIds.get(id) ?? id);
       const seed = revisedSeed(symbols, before, after);
@@ -185,7 +194,9 @@ class Step {
   }
 
   private keysOf(asset: Asset): NewVersion['statementKeys'] {
-    const [full, incremental] = queriesOf(asset).map(({ sql }) => statementKey(sql, this.head.estate.dialect));
+    const [full, incremental] = queriesOf(asset).map(({ sql }) =>
+      statementKey(sql, dialectOf(this.head.estate, asset)),
+    );
     return { full, incremental: incremental === full ? undefined : incremental };
   }
 }

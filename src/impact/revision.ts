@@ -1,4 +1,4 @@
-import { type Asset, assetsById, type Estate, inputsOf, type Statement } from '../estate/index.js';
+import { type Asset, assetsById, dialectOf, type Estate, inputsOf, type Statement } from '../estate/index.js';
 import { type Meaning, opaqueMeaning, type Reading, Symbols } from '../sql/index.js';
 import { type Indirect, indirectAspects, NOTHING_INDIRECT, withIndirectChanges } from './indirect.js';
 import type { StatementContext } from './statements.js';
@@ -49,17 +49,17 @@ export class Revision {
   /** Works an asset's meaning out from those of its inputs, which must be known. */
   work(asset: Asset, reading?: Reading, materialized?: Meaning): Meaning {
     const { symbols, indirect } = this;
-    const { dialect } = this.estate;
+    const dialect = dialectOf(this.estate, asset);
     const context = { symbols, dialect, meaningOf: (input: string) => this.known(input), reading };
     const meaning = storedMeaning(context, asset, materialized);
     return withIndirectChanges(symbols, meaning, indirectAspects(asset, indirect, dialect));
   }
 
-  /** For statements outside any query. Of the asset `opaque`, only the name counts. */
-  context(opaque?: string): StatementContext {
+  /** For statements outside any query, about the asset `subject`. Of the asset `opaque`, only the name counts. */
+  context(subject: string | undefined, opaque?: string): StatementContext {
     const { symbols } = this;
     const meaningOf = (id: string) => (id === opaque ? opaqueMeaning(symbols, id) : this.meaning(id));
-    return { symbols, dialect: this.estate.dialect, meaningOf };
+    return { symbols, dialect: dialectOf(this.estate, this.assets.get(subject ?? '')), meaningOf };
   }
 
   private known(id: string): Meaning {

@@ -10,7 +10,7 @@ import {
   type World,
 } from '../ask/index.js';
 import { InputError } from '../errors/index.js';
-import { type Estate, type EstateGraph, graphOf } from '../estate/index.js';
+import { dialectOf, type Estate, type EstateGraph, graphOf } from '../estate/index.js';
 import { findDefaultBranch, findMergeBase, type Repository, resolveCommit } from '../git/index.js';
 import { type History, openHistory, repositoryKeyOf } from '../history/index.js';
 import { assetRuns } from '../history/runs/index.js';
@@ -125,7 +125,7 @@ export async function openWorld(
       afterYield(() =>
         assetRuns(
           store,
-          { id: '', name: '', relation: '', ...of, dialect: graph.dialect },
+          { id: '', name: '', relation: '', ...of, dialect: dialectOf(graph, 'id' in of ? of : undefined) },
           { since, until, limit: RUNS_READ },
         ),
       ),

@@ -1,5 +1,5 @@
 import { InputError } from '../errors/index.js';
-import type { Asset, Estate } from '../estate/index.js';
+import { type Asset, dialectOf, type Estate } from '../estate/index.js';
 import { openHistory, repositoryKeyOf } from '../history/index.js';
 import { type ModelRuntime, modelRuntime } from '../history/runs/index.js';
 import { type FolderOptions, Project } from '../project/project.js';
@@ -37,7 +37,8 @@ export async function checkoutRuntime(
   const { store } = workspace;
   const project = await Project.inFolder(workspace, request);
   const estate = await project.estate();
-  const subject = { ...oneAsset(estate, request.model), dialect: estate.dialect };
+  const asset = oneAsset(estate, request.model);
+  const subject = { ...asset, dialect: dialectOf(estate, asset) };
   const history = openHistory(store, await repositoryKeyOf(store, request.project));
   const found = await modelRuntime(store, history, subject, numbers);
   const reviewed = numbers ? undefined : await review(project).catch(noChange);

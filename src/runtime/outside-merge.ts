@@ -1,3 +1,4 @@
+import { dialectOf } from '../estate/index.js';
 import {
   type ConsumerEffect,
   type Impact,
@@ -26,17 +27,13 @@ function mergeConsumers(declared: readonly ConsumerEffect[], outside: readonly C
 }
 
 /** A job outside dbt may write a table that dbt reads back as a source. We do not follow it by column. */
-function withReturningChanges(
-  models: readonly ModelEffect[],
-  { dialect, assets }: Outline,
-  { datasets }: Reach,
-): ModelEffect[] {
+function withReturningChanges(models: readonly ModelEffect[], outline: Outline, { datasets }: Reach): ModelEffect[] {
   const effects = new Map(models.map((model) => [model.id, model]));
   const returning = new Map<string, string>();
-  for (const asset of assets) {
+  for (const asset of outline.assets) {
     const external = asset.kind === 'source' || asset.kind === 'table';
     const source =
-      external && datasets.has(relationDataset(dialect, asset.relation))
+      external && datasets.has(relationDataset(dialectOf(outline, asset), asset.relation))
         ? asset.name
         : asset.inputs.map((id) => returning.get(id)).find(Boolean);
     if (source === undefined) continue;

@@ -1,5 +1,5 @@
 /** Follows a change out of dbt, along what runs and query history have shown. */
-import type { Evidence, Location, Problem } from '../estate/index.js';
+import { dialectOf, type Evidence, type Location, type Problem } from '../estate/index.js';
 import type { ConsumerEffect, Impact, ModelEffect, Outline } from '../impact/index.js';
 import { DATASET_ID, READER_ID, relationDataset } from './dataset.js';
 import { iso } from './iso.js';
@@ -94,7 +94,8 @@ function effectOn(identity: Identity, all: readonly Reading[]): ConsumerEffect[]
   return [{ ...identity, kind: 'outside', location: first.change.location, effect, faults, reads }];
 }
 
-function changesOf({ models, deployment }: Impact, { dialect }: Outline): Change[] {
+function changesOf({ models, deployment }: Impact, outline: Outline): Change[] {
+  const assets = new Map(outline.assets.map((asset) => [asset.id, asset]));
   return models.flatMap((model: ModelEffect): Change[] => {
     const { id, name, location, rows } = model;
     const relation = model.movedFrom ?? model.relation;
@@ -106,7 +107,7 @@ function changesOf({ models, deployment }: Impact, { dialect }: Outline): Change
         id,
         name,
         location,
-        key: relationDataset(dialect, relation),
+        key: relationDataset(dialectOf(outline, assets.get(id) ?? model), relation),
         rows,
         values,
         removed,
@@ -189,7 +190,7 @@ async function readerEffects(changes: readonly Change[], world: OutsideWorld): P
 export async function outsideReach(impact: Impact, outline: Outline, world: OutsideWorld): Promise<Reach> {
   // dbt's own builds appear in run events too, and the parsed SQL has already said more about them.
   const built = [...outline.assets, ...impact.models].filter(({ kind }) => kind !== 'source' && kind !== 'table');
-  const dbtBuilds = new Set(built.map(({ relation }) => relationDataset(outline.dialect, relation)));
+  const dbtBuilds = new Set(built.map((asset) => relationDataset(dialectOf(outline, asset), asset.relation)));
   const origins = changesOf(impact, outline);
   const targets = new Map<string, Downstream>();
   const changes = new Map<string, Change>();

@@ -1,5 +1,5 @@
 /** Versions that went live on the path between the good build and the symptom's. */
-import type { Asset } from '../../estate/index.js';
+import { type Asset, dialectOf } from '../../estate/index.js';
 import { type ColumnVersion, jobLabel, type MatchedRun } from '../../runtime/index.js';
 import { type DialectName, tokensOf } from '../../sql/index.js';
 import type { Change } from '../answer.js';
@@ -102,7 +102,7 @@ function examineRows(inquiry: Inquiry, candidate: Candidate, asset: Asset, doubt
 function examine(inquiry: Inquiry, candidate: Candidate, all: readonly Candidate[], asset: Asset): void {
   const { timeline, job, run, timing } = candidate;
   const { sha } = job.commit;
-  const { dialect } = inquiry.world.graph;
+  const dialect = dialectOf(inquiry.world.graph, asset);
   const what = `${citing(job.commit)} (${nameOf(timeline)} ${jobLabel(job)})`;
   const columns = job.number === 1 ? [] : candidate.columns.filter((version) => !followsRename(version, all, dialect));
   const isOnPath = columns.length > 0 || changesRows(candidate);

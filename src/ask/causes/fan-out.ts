@@ -1,5 +1,5 @@
 /** A fan-out takes both a reason, in a join or in what it joins, and rows that were measured to multiply. */
-import type { Asset } from '../../estate/index.js';
+import { type Asset, dialectOf } from '../../estate/index.js';
 import { type Edit, editsRows } from '../../impact/index.js';
 import type { JobVersion, MatchedRun } from '../../runtime/index.js';
 import { tokensOf } from '../../sql/index.js';
@@ -19,7 +19,7 @@ export const mayMultiply = ({ changesJoins, edits }: JobVersion): boolean =>
 
 /** History keeps no plans, so this goes by keywords. SQL that cannot be split may have any. */
 function mayUse({ world }: Inquiry, asset: Asset, ...keywords: string[]): boolean {
-  const tokens = tokensIn(asset, world.graph.dialect);
+  const tokens = tokensIn(asset, dialectOf(world.graph, asset));
   return (
     !tokens ||
     tokens.some(({ key }, at) => keywords.includes(key) || keywords.includes(`${key} ${tokens[at + 1]?.key}`))

@@ -1,4 +1,4 @@
-import type { Asset, Consumer, Estate } from '../../estate/index.js';
+import { type Asset, type Consumer, dialectOf, type Estate } from '../../estate/index.js';
 import type { CodeOwners } from '../../project/code-owners.js';
 import { DATASET_ID, type DatasetRecord, type Reader, READER_ID, relationDataset } from '../../runtime/index.js';
 import type { Coverage, Owned, Owner } from './facts.js';
@@ -23,7 +23,7 @@ export const ownersIn = ({ by }: Claim): string[] => [...new Set(Object.values(b
 export function claimsOn(estate: Estate, codeOwners: CodeOwners | undefined, seen: Seen): Map<string, Claim> {
   const projects = new Set(estate.projects.map(({ name }) => name));
   const datasets = new Map(seen.datasets.map((dataset) => [dataset.key, dataset]));
-  const keyOf = ({ relation }: Asset): string => relationDataset(estate.dialect, relation);
+  const keyOf = (asset: Asset): string => relationDataset(dialectOf(estate, asset), asset.relation);
   const declared = ({ owners, location }: Asset | Consumer) => ({
     dbt: owners,
     CODEOWNERS: codeOwners?.(location.file) ?? [],
