@@ -235,6 +235,8 @@ export interface Asset {
   readonly tags?: readonly string[];
   /** Present only in an estate of the next production run. `shape` is then the stored table's. */
   readonly stored?: Stored;
+  /** Its project's dbt adapter, where that has no dialect of ours. */
+  readonly unknownAdapter?: string;
   /** It belongs to a package that only describes the project, and that nothing else reads. */
   readonly inspects?: true;
   /** Digest of all that the asset itself is made from: its file, and the macros, vars and config that it uses. */

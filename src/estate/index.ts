@@ -7,3 +7,4 @@ export * from './graph.js';
 export * from './nearest.js';
 export * from './projects.js';
 export * from './selection.js';
+export * from './unknown-adapter.js';

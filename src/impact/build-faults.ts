@@ -2,6 +2,7 @@
 import { type Asset, type Build, keepsRows, lacks, type Problem, queriesOf, strategyOf } from '../estate/index.js';
 import { columnsInExpression, DIALECT, type DialectName, tokensOf } from '../sql/index.js';
 import { contractFaults } from './contracts.js';
+import { misplacedPartitions, unnamedColumns } from './table-rules.js';
 
 /** dbt puts these queries in parentheses. */
 const WRAPPED = ['view', 'table', 'incremental', 'ephemeral', 'snapshot'];
@@ -61,7 +62,11 @@ function missingKeys(asset: Asset, build: Build, dialect: DialectName, before: A
   const isLaidOut = build.materialized === 'table' || keepsRows(asset);
   const layout = (isLaidOut ? layoutSettings : []).map((key): Keys => [key, configured(asset, key)]);
   const isKept = keepsRows(asset) && before !== undefined && keepsRows(before) && !incremental.laysOutStaging;
-  return [...missing(matchingKeys(asset, build, dialect), 'fault'), ...missing(layout, isKept ? 'gap' : 'fault')];
+  return [
+    ...missing(matchingKeys(asset, build, dialect), 'fault'),
+    ...missing(layout, isKept ? 'gap' : 'fault'),
+    ...misplacedPartitions(asset, dialect, isKept),
+  ];
 }
 
 function missingSettings({ materialized, incrementalStrategy, uniqueKey, snapshot, dataConfig }: Build): string[] {
@@ -97,6 +102,7 @@ export function buildFaults(asset: Asset, dialect: DialectName, before: Asset | 
       fault('invalid-config', `It needs the setting ${key}.`, `Set ${key} in its config.`),
     ),
     ...contractFaults(asset),
+    ...unnamedColumns(asset, dialect),
     ...(endsEarly
       ? [
           fault(

@@ -4,6 +4,7 @@ import { faultsOf, gapsOf, introduced } from './faults.js';
 import type { ConsumerEffect, ModelEffect } from './impact.js';
 import { unaffected } from './outline.js';
 import type { Revision } from './revision.js';
+import { droppedReads } from './unknown-adapter.js';
 
 /** What stops a consumer from running against one revision. */
 function faultsAgainst(consumer: Consumer, { assets }: Revision): Problem[] {
@@ -71,6 +72,7 @@ function consumerEffect(
   });
   const faults = [
     ...introduced(before ? faultsAgainst(before, base) : [], faultsAgainst(after, head)),
+    ...droppedReads(before?.problems, after.problems, base, head),
     ...(before
       ? lostRelations(
           after,

@@ -45,6 +45,7 @@ import {
 } from './settings.js';
 import { sqlEdits } from './sql-edits.js';
 import { withOldValues } from './stored-meaning.js';
+import { droppedReads, onAdapterOf, rewriteGaps } from './unknown-adapter.js';
 import { untakenGaps, untakenReads, varyingGaps } from './untaken.js';
 import { arrivesVia } from './via.js';
 
@@ -121,17 +122,18 @@ class Comparison {
     const dialect = dialectOf(head.estate, after);
     const own = [
       ...introduced(faultsOf(before?.problems), faultsOf(after.problems)).map((fault) => unlessHooked(fault, head)),
-      ...targetProblems(hookPair(before, after), base, head),
+      ...droppedReads(before?.problems, after.problems, base, head),
+      ...onAdapterOf(after, targetProblems(hookPair(before, after), base, head)),
     ];
     if (!reached && before?.codeDigest === after.codeDigest) return own;
     const storing = (asset: Asset | undefined) => (asset ? buildFaults(asset, dialect, before) : []);
     const stored = storing(after);
-    return [
-      ...own,
+    const found = [
       ...(stored.length > 0 ? introduced(storing(before), stored) : []),
       ...(before ? lostCtes(before, after, dialect) : []),
       ...(reached ? doubtfulReads(before, after, this.effects, base, head) : []),
     ];
+    return [...own, ...onAdapterOf(after, found)];
   }
 
   /** Why its effect may be more than `effect` says. */
@@ -158,6 +160,7 @@ class Comparison {
       ...materializationGaps(before, after, head.assets),
       ...namedColumnGaps(after, effect),
       ...untakenGaps(before, after),
+      ...rewriteGaps(before, after, effect),
       ...varyingGaps(before, after, effect, base, head),
       ...editedHookGaps(hooks),
       ...(isAllChanged ? [] : varyingHookGaps(hooks)),

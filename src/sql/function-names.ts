@@ -1,8 +1,8 @@
 /**
- * The built-in functions of the six dialects, by what they are known to do. A name goes in a list of safe functions only
+ * The built-in functions of the dialects, by what they are known to do. A name goes in a list of safe functions only
  * if it is safe in every dialect that has it. Leaving one out costs precision, never soundness.
  */
-import { wordSet } from './words.js';
+import { words, wordSet } from './words.js';
 
 const LOGIC = `and or not in between like ilike rlike regexp glob similar overlaps collate div case cast try_cast safe_cast
   convert try coalesce nvl nvl2 ifnull nullif nullifzero zeroifnull iff if decode switch greatest least equal_null nanvl
@@ -33,7 +33,7 @@ const TEXT = `ascii bit_length btrim byte_length char char_length character_leng
   url_decode url_encode net.host net.reg_domain net.public_suffix net.ip_from_string net.safe_ip_from_string
   net.ip_to_string net.ip_net_mask net.ip_trunc net.ipv4_from_int64 net.ipv4_to_int64`;
 
-const ENCODINGS = `base64 base64_decode_binary base64_decode_string base64_encode checksum convert_from convert_to crc32 encode
+const ENCODINGS = `base64 base64_decode_binary base64_decode_string base64_encode convert_from convert_to crc32 encode
   farm_fingerprint farmfingerprint64 fnv_hash from_base32 from_base64 from_binary from_hex func_sha1 hash hashtext hex
   hex_decode_binary hex_decode_string hex_encode md5 md5_binary md5_hex md5_number md5_number_lower md5_number_lower64
   md5_number_upper md5_number_upper64 sha sha1 sha1_binary sha1_hex sha2 sha2_binary sha2_hex sha224 sha256 sha384 sha512
@@ -105,9 +105,30 @@ const GEOGRAPHY = `st_area st_asbinary st_asgeojson st_astext st_aswkb st_aswkt 
   st_startpoint st_touches st_transform st_within st_x st_xmax st_xmin st_y st_ymax st_ymin to_geography to_geometry
   try_to_geography try_to_geometry`;
 
+const TRINO = `all_match any_match none_match array_histogram combinations contains_sequence ngrams zip multimap_from_entries
+  split_to_map split_to_multimap at_timezone with_timezone day_of_month day_of_week day_of_year dow doy week_of_year
+  year_of_week yow last_day_of_month from_unixtime_nanos to_unixtime parse_duration parse_data_size human_readable_seconds
+  bitwise_and bitwise_or bitwise_xor bitwise_not bitwise_left_shift bitwise_right_shift bitwise_right_shift_arithmetic
+  from_base infinity nan is_finite is_infinite beta_cdf normal_cdf inverse_beta_cdf inverse_normal_cdf cosine_similarity
+  wilson_interval_lower wilson_interval_upper char2hexint codepoint index hamming_distance levenshtein_distance luhn_check
+  word_stem regexp_position regexp_split from_utf8 to_utf8 from_base64url to_base64url from_big_endian_32
+  from_big_endian_64 to_big_endian_32 to_big_endian_64 from_ieee754_32 from_ieee754_64 to_ieee754_32 to_ieee754_64 hmac_md5
+  hmac_sha1 hmac_sha256 hmac_sha512 murmur3 spooky_hash_v2_32 spooky_hash_v2_64 is_json_scalar json_array_contains
+  json_array_get url_extract_fragment url_extract_host url_extract_parameter url_extract_path url_extract_port
+  url_extract_protocol url_extract_query empty_approx_set hash_counts intersection_cardinality jaccard_index
+  quantile_at_value value_at_quantile values_at_quantiles great_circle_distance to_spherical_geography
+  from_geojson_geometry to_geojson_geometry st_geometryfromtext st_geomfrombinary st_linefromtext st_polygon st_crosses
+  st_overlaps`;
+
+/** What Dune adds to Trino. Each function of bytes has two names. */
+const DUNE = `keccak from_base58 to_base58 ${words(`concat length ltrim rtrim position replace reverse starts_with substring
+  to_bigint to_decimal to_int256 to_integer to_uint256`)
+  .map((name) => `bytearray_${name} varbinary_${name}`)
+  .join(' ')}`;
+
 /** One value from the arguments of one row, and always the same one. */
 export const PURE_SCALARS = wordSet(
-  [LOGIC, NUMBERS, TEXT, ENCODINGS, CONVERSIONS, DATES, ARRAYS, OBJECTS, GEOGRAPHY].join(' '),
+  [LOGIC, NUMBERS, TEXT, ENCODINGS, CONVERSIONS, DATES, ARRAYS, OBJECTS, GEOGRAPHY, TRINO, DUNE].join(' '),
 );
 
 /** Aggregates that give one result however their input is sorted. Ties rule out `mode` and `max_by`. */
@@ -119,7 +140,8 @@ export const ORDER_FREE_AGGREGATES =
   quantile_disc histogram histogram_exact product entropy mad fsum favg kahan_sum sumkahan geomean geometric_mean wavg
   weighted_avg regr_avgx regr_avgy regr_count regr_intercept regr_r2 regr_slope regr_sxx regr_sxy regr_syy hll
   hll_accumulate hll_combine minhash minhash_combine approximate_similarity approximate_jaccard_index approx_count_distinct
-  approx_distinct approximate_count_distinct grouping grouping_id try_sum try_avg #pivot`);
+  approx_distinct approximate_count_distinct grouping grouping_id try_sum try_avg bitwise_and_agg bitwise_or_agg
+  bitwise_xor_agg approx_set make_set_digest merge_set_digest #pivot`);
 
 /** Aggregates that depend on nothing but their input and its order. */
 export const ORDERED_AGGREGATES =
@@ -127,7 +149,9 @@ export const ORDERED_AGGREGATES =
   array_concat_agg array_union_agg array_unique_agg json_agg jsonb_agg json_arrayagg json_object_agg jsonb_object_agg
   json_objectagg json_group_array json_group_object json_group_structure object_agg objectagg map_agg xmlagg any_value
   arbitrary first last mode min_by max_by arg_min arg_max argmin argmax arg_min_null arg_max_null approx_percentile
-  percentile_approx approx_quantile approx_quantiles approx_top_count approx_top_k approx_top_sum st_union_agg`);
+  percentile_approx approx_quantile approx_quantiles approx_top_count approx_top_k approx_top_sum st_union_agg
+  multimap_agg map_union reduce_agg approx_most_frequent numeric_histogram qdigest_agg tdigest_agg merge convex_hull_agg
+  geometry_union_agg`);
 
 /** Functions that stand only before OVER. */
 export const WINDOW_FUNCTIONS =
@@ -140,7 +164,7 @@ export const SET_RETURNING =
   variant_explode variant_explode_outer generate_series generate_subscripts json_array_elements json_array_elements_text
   jsonb_array_elements jsonb_array_elements_text json_each json_each_text jsonb_each jsonb_each_text json_object_keys
   jsonb_object_keys json_populate_recordset jsonb_populate_recordset json_to_recordset jsonb_to_recordset
-  regexp_split_to_table regexp_matches string_to_table jsonb_path_query`);
+  regexp_split_to_table regexp_matches string_to_table jsonb_path_query arrayjoin`);
 
 /** Repeatable, but no plain function of one row: syntax written as a call, and table functions. A file is like a source. */
 export const OTHER_REPEATABLE = wordSet(`any some all rollup cube sys_connect_by_path generator split_to_table

@@ -1,6 +1,15 @@
 export type * from './analysis.js';
 export { OPEN_SHAPE } from './analysis.js';
-export { ADAPTER_NAMES, DIALECT, dialectOfAdapter, DIALECTS } from './dialects/index.js';
+export {
+  ADAPTER_NAMES,
+  adapterType,
+  DIALECT,
+  dialectOfAdapter,
+  DIALECTS,
+  dispatchPrefixes,
+  knowsAdapter,
+  unknownAdapterOf,
+} from './dialects/index.js';
 export { words, wordSet } from './words.js';
 export { analyseQuery, columnsInExpression } from './analyse.js';
 export { type NameClash, nameClashes, type OpenOption } from './clashes.js';

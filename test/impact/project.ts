@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { compileEstate, compileSide, productionOf } from '../../src/dbt/index.js';
 import { compareEstates } from '../../src/impact/index.js';
+import { dialectOfAdapter } from '../../src/sql/index.js';
 
 export const LIBRARY = {
   'dbt_project.yml': 'name: library\nvars:\n  late_days: 14\n',
@@ -16,12 +17,12 @@ export const LIBRARY = {
 /** `stg_loans` with one piece of its text replaced. */
 export const staging = (from, to) => ({ 'models/stg_loans.sql': LIBRARY['models/stg_loans.sql'].replace(from, to) });
 
-function inputsOf(files, dialect = 'snowflake') {
+function inputsOf(files, type = 'snowflake') {
   const texts = new Map(Object.entries(files).filter(([, text]) => text !== null));
   const ids = new Map([...texts].map(([path, text]) => [path, createHash('sha1').update(text).digest('hex')]));
   const tree = { files: ids, read: async (paths) => new Map(paths.map((path) => [path, texts.get(path)])) };
-  const target = { name: 'prod', database: 'db', schema: 'main' };
-  return [tree, { dirs: ['.'], dialect, target, vars: {}, env: {} }];
+  const target = { name: 'prod', database: 'db', schema: 'main', type };
+  return [tree, { dirs: ['.'], dialect: dialectOfAdapter(type), target, vars: {}, env: {} }];
 }
 
 export const estateOf = (files, dialect) => compileEstate(...inputsOf(files, dialect));

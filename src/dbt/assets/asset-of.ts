@@ -1,5 +1,5 @@
-import type { Asset, Column, Problem } from '../../estate/index.js';
-import { displayName, relationKey, type DialectName, type NamePart } from '../../sql/index.js';
+import { type Asset, type Column, type Problem, problemOn } from '../../estate/index.js';
+import { displayName, relationKey, type DialectName, type NamePart, unknownAdapterOf } from '../../sql/index.js';
 import { digestOf } from '../cache/digest.js';
 import type { Skipped } from '../context/branches.js';
 import { partsOf } from '../graph/admit.js';
@@ -41,7 +41,8 @@ function quotedRelation(node: Node): Pick<Asset, 'quotedRelation'> {
 }
 
 export function assetOf(node: Node, kind: Asset['kind'], parents: readonly Node[], body: AssetBody): Asset {
-  const problems = distinctProblems(body.problems);
+  const unknownAdapter = unknownAdapterOf(node.project.settings);
+  const problems = distinctProblems(body.problems).map((problem) => problemOn(unknownAdapter, problem));
   const [untaken, access, settings] = [untakenOf(node, body.skipped), accessOf(node), settingsOf(node)];
   const build = kind === 'source' ? undefined : buildOf(node);
   const [meta, tags] = [entriesOf(node.config.meta), [...new Set(textsOf(node.config.tags))].sort()];
@@ -73,6 +74,7 @@ export function assetOf(node: Node, kind: Asset['kind'], parents: readonly Node[
     ...(tags.length > 0 && { tags }),
     ...(untaken.length > 0 && { untaken }),
     ...(access && { access }),
+    ...(unknownAdapter !== undefined && { unknownAdapter }),
     codeDigest: digestOf(
       body.code,
       node.uses,

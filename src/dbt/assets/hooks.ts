@@ -1,5 +1,14 @@
 /** Analyses the statements that dbt runs around a query: what they write, and what they need to exist. */
-import { type Asset, type Hooks, lacks, type Problem, reshapes, sameName, type Statement } from '../../estate/index.js';
+import {
+  type Asset,
+  type Hooks,
+  lacks,
+  type Problem,
+  reshapes,
+  sameName,
+  type Statement,
+  problemOn,
+} from '../../estate/index.js';
 import {
   columnsRead,
   type DialectName,
@@ -7,6 +16,7 @@ import {
   readStatements,
   splitName,
   type SqlStatement,
+  unknownAdapterOf,
 } from '../../sql/index.js';
 import { wordsIn } from '../context/reach.js';
 import { renderName } from '../context/relation.js';
@@ -141,7 +151,9 @@ class HookAnalysis {
   }
 
   fault(issue: Fault): void {
-    this.faults.push({ ...issue, ...this.node.location, severity: 'fault', message: `A hook fails: ${issue.message}` });
+    const { location, project } = this.node;
+    const fault: Problem = { ...issue, ...location, severity: 'fault', message: `A hook fails: ${issue.message}` };
+    this.faults.push(problemOn(unknownAdapterOf(project.settings), fault));
   }
 
   private targetOf({ action, target }: SqlStatement): string | undefined {

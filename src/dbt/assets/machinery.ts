@@ -1,5 +1,5 @@
 /** The project's own macros that dbt calls to store a node. We do not analyse them, but must notice an edit. */
-import { ADAPTER_NAMES } from '../../sql/index.js';
+import { ADAPTER_NAMES, dispatchPrefixes } from '../../sql/index.js';
 import { digestOf } from '../cache/digest.js';
 import { reachOf } from '../context/reach.js';
 import { attributeOf, materializationOf } from '../passes/node-facts.js';
@@ -20,7 +20,8 @@ const CALLED: readonly (readonly [macros: RegExp, by: readonly string[] | 'all']
     ['snapshot'],
   ],
   [
-    names('(create|reset)_csv_table load_csv_rows get_(csv_sql|batch_size|binding_char|seed_column_quoted_csv)'),
+    names(`(create|reset)_csv_table load_csv_rows get_(csv_sql|batch_size|binding_char|seed_column_quoted_csv)
+      create_bindings create_csv_table_(insert|upload) try_cast_timestamp`),
     ['seed'],
   ],
   [
@@ -28,14 +29,17 @@ const CALLED: readonly (readonly [macros: RegExp, by: readonly string[] | 'all']
       get_(merge|delete_insert_merge|insert_overwrite_merge|insert_overwrite|insert_into)_sql get_quoted_csv
       (process|check_for)_schema_changes sync_column_schemas diff_column(s|_data_types) alter_column_type
       alter_relation_add_remove_columns incremental_validate_on_schema_change snowflake_dml_explicit_transaction
-      dbt_\\w+_get_incremental_sql bq_(generate|insert|dynamic|static|copy)_\\w+`),
+      dbt_\\w+_get_incremental_sql bq_(generate|insert|dynamic|static|copy)_\\w+ get_incremental_tmp_relation_type
+      (batch_)?(incremental_insert|iceberg_merge) get_update_statement delete_overlapping_partitions
+      validate_get_incremental_strategy alter_relation_(add|drop|replace|rename)_columns? (hive|iceberg)_snapshot_merge_sql`),
     ['incremental', 'snapshot'],
   ],
   [names('(get_)?create_view_as(_sql)? create_or_replace_view get_replace_view_sql bigquery_view_options'), ['view']],
   [
     names(`(get_)?create_table_as(_sql)? get_replace_table_sql get_select_subquery (get_)?table_columns_and_constraints
       create_indexes get_create_index_sql bigquery_table_options partition_by cluster_by py_(write_table|script_postfix)
-      (file_format|location|tblproperties|options)_clause`),
+      (file_format|location|tblproperties|options)_clause properties on_table_exists_logic safe_create_table_as
+      create_table_as_with_partitions get_partition_batches resolve_table_type (ddl|dml)_data_type`),
     ['table', 'incremental', 'snapshot'],
   ],
   [
@@ -52,7 +56,6 @@ const HARMLESS =
   test_\\w+ get_(test_sql|where_subquery|unit_test_sql|show_sql|limit_subquery_sql) materialization_\\w+`);
 
 const PREFIX = /^[a-z][a-z\d]*__/;
-const ADAPTER_PREFIXES = ['default', ...ADAPTER_NAMES];
 
 type Override = readonly [macro: Macro, by: readonly string[] | 'all'];
 
@@ -67,11 +70,12 @@ function overridesIn(project: DbtProject): readonly Override[] {
       all.flatMap(({ source }) => [...source.matchAll(/dispatch\([^'")]*['"](\w+)/g)].map(([, name]) => name)),
     );
     const defined = new Set(all.map(({ name }) => name));
+    const prefixes = [...dispatchPrefixes(project.settings), ...ADAPTER_NAMES];
     known = [...(project.macros.get(project.root.name)?.values() ?? [])].flatMap((macro): Override[] => {
       const name = macro.name.replace(PREFIX, '');
       const by = CALLED.find(([macros]) => macros.test(name))?.[1];
       if (by) return [[macro, by]];
-      const isForAdapter = ADAPTER_PREFIXES.some((prefix) => macro.name.startsWith(`${prefix}__`));
+      const isForAdapter = prefixes.some((prefix) => macro.name.startsWith(`${prefix}__`));
       return isForAdapter && !HARMLESS.test(name) && !dispatched.has(name) && !defined.has(name)
         ? [[macro, 'all']]
         : [];

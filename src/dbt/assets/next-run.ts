@@ -11,6 +11,7 @@ import {
   reshapes,
   type Statement,
   strategyOf,
+  problemOn,
 } from '../../estate/index.js';
 import {
   columnKey,
@@ -158,7 +159,9 @@ class NextRun {
   }
 
   private report(message: string, severity: Problem['severity'] = 'fault', fix?: string): void {
-    this.problems.push({ ...this.asset.location, severity, code: 'schema-change', message, ...(fix && { fix }) });
+    const { location, unknownAdapter } = this.asset;
+    const problem = { ...location, severity, code: 'schema-change', message, ...(fix && { fix }) };
+    this.problems.push(problemOn(unknownAdapter, problem));
   }
 
   checkColumns({ added, removed, positional, cause }: Policy): void {

@@ -15,7 +15,7 @@ const KNOWN_TYPES = new RegExp(
   `^(${words(`u?(big|small|tiny|huge|byte)?int(eger|\\d+)? (big)?(numeric|decimal) number dec float\\d* double real long
     short money (big)?serial n?(var)?char(acter|2)? bpchar text string date datetime time(tz)? timestamp\\w* interval
     bool(ean)? bit (var)?binary bytea? bytes blob uuid jsonb? variant object array struct map super geography geometry
-    inet`).join('|')})\\b`,
+    inet row ipaddress`).join('|')})\\b`,
 );
 
 const RESERVED =

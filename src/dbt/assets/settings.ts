@@ -3,7 +3,7 @@
  * a `Setting`, and an edit to it is unknown. docs/dbt.md repeats the harmless ones.
  */
 import type { Setting } from '../../estate/index.js';
-import { words } from '../../sql/index.js';
+import { DIALECT, words } from '../../sql/index.js';
 import { isMicrobatch, materializationOf } from '../passes/node-facts.js';
 import {
   dataOf,
@@ -26,11 +26,14 @@ const DESCRIPTIVE = words(`tags meta docs description group access persist_docs 
 
 /** They change how a node runs, and not what it holds. */
 export const RUN_CONFIG = words(`cluster_by automatic_clustering snowflake_warehouse databricks_compute transient secure
-  sort sort_type dist indexes liquid_clustered_by zorder concurrent_batches`);
+  sort sort_type dist indexes liquid_clustered_by zorder concurrent_batches views_enabled on_table_exists force_batch
+  unique_tmp_table_suffix`);
 
 /** In another form, an adapter or its warehouse may refuse these. */
 const RUN_CONFIG_FORMS: Readonly<Record<string, YamlSchema>> = {
   indexes: list(record({ columns: texts }, { required: 'columns' })),
+  // `skip` keeps a table as it is, and only some connectors can `replace` one.
+  on_table_exists: oneOf('rename drop'),
   sort_type: oneOf('compound interleaved', true),
   cluster_by: { expected: 'at most four columns', fits: (value) => !Array.isArray(value) || value.length <= 4 },
 };
@@ -96,11 +99,13 @@ function otherConfig(node: Parsed): Entry[] {
   const isAccounted = hasOwnMaterialization(node)
     ? (key: string) => isDescriptive(key) || NAMING.includes(key) || key === 'materialized'
     : (key: string) => ACCOUNTED_CONFIG.has(key) || rowConfigKeys(node).includes(key);
+  // An adapter that we do not know may make more of a key for speed.
+  const isKnown = DIALECT[node.project.settings.dialect].known;
   const meta = dataOf(config.meta);
   // dbt-duckdb reads a source from wherever its `meta` says.
   const locatesSource = node.kind === 'source' && ('external_location' in meta || 'plugin' in meta);
   return [
-    ...entriesOf(config).filter(([key]) => !isAccounted(key)),
+    ...entriesOf(config).filter(([key]) => !isAccounted(key) || (!isKnown && RUN_CONFIG.includes(key))),
     ...Object.entries(RUN_CONFIG_FORMS).flatMap(([key, form]): Entry[] =>
       check(form, config[key]).length > 0 ? [[key, config[key]]] : [],
     ),

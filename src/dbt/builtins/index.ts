@@ -70,5 +70,6 @@ function sourceOf({ signature, default: body }: Builtin, dialect: DialectName): 
 
 /** Jinja source for the macros that dbt and its adapter give every project, in the `dbt` namespace. */
 export function builtinMacros(dialect: DialectName): string {
-  return [...BUILTINS.map((builtin) => sourceOf(builtin, dialect)), ...HELPERS].join('');
+  const own = Object.entries(DIALECT[dialect].adapter.helpers).map(([signature, body]) => macro(signature, body));
+  return [...BUILTINS.map((builtin) => sourceOf(builtin, dialect)), ...HELPERS, ...own].join('');
 }

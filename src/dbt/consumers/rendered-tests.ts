@@ -1,5 +1,6 @@
 /** Renders the generic tests that a project or package defines, to learn from their SQL what they read. */
-import type { Consumer, Problem } from '../../estate/index.js';
+import { unknownAdapterOf } from '../../sql/index.js';
+import { type Consumer, type Problem, problemOn } from '../../estate/index.js';
 import { compileExpression, Dict, toText, type Value } from '../../jinja/index.js';
 import { analyseFor, distinctProblems, edgesOf } from '../assets/branch.js';
 import type { Reuse } from '../assets/reuse.js';
@@ -108,7 +109,12 @@ function renderTest(renderer: Renderer, warehouse: Warehouse, { consumer, unrend
     return { ...consumer, problems: run.unset.map((issue) => ({ ...issue, ...location })) };
   // Projects seldom run all the tests of an installed package, whose SQL a pull request cannot mend.
   const isForeign = ({ code }: Issue) => code === 'invalid-sql' && !node.member.editable;
-  const placed = (issue: Issue): Problem => ({ ...issue, ...location, ...(isForeign(issue) && { severity: 'gap' }) });
+  const placed = (issue: Issue): Problem =>
+    problemOn(unknownAdapterOf(node.project.settings), {
+      ...issue,
+      ...location,
+      ...(isForeign(issue) && { severity: 'gap' }),
+    });
   if (!run.rendered) return { ...consumer, problems: run.failure ? [placed(run.failure)] : [] };
 
   const { analysis } = analyseFor(renderer, warehouse, { ...node, location }, run.rendered);

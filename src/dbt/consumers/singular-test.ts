@@ -1,5 +1,5 @@
-import { type Consumer, type Location, type Problem, sameName } from '../../estate/index.js';
-import { columnsInExpression, tokensOf } from '../../sql/index.js';
+import { type Consumer, type Location, type Problem, sameName, problemOn } from '../../estate/index.js';
+import { columnsInExpression, tokensOf, unknownAdapterOf } from '../../sql/index.js';
 import type { Analysis } from '../assets/analysis.js';
 import { distinctProblems, edgesOf, type Branch } from '../assets/branch.js';
 import { isClosed, namedKeys } from '../assets/declared-columns.js';
@@ -57,7 +57,9 @@ export function singularTest(
       ...edges.map(({ asset, column }) => readOf(asset, column === '*' ? undefined : [column])),
     ]),
     // A test's result is counted, not stored, so it may name a column twice.
-    problems: distinctProblems([...problems.filter(({ code }) => code !== 'duplicate-column'), ...wrapping]),
+    problems: distinctProblems([...problems.filter(({ code }) => code !== 'duplicate-column'), ...wrapping]).map(
+      (problem) => problemOn(unknownAdapterOf(node.project.settings), problem),
+    ),
     owners: ownersOf(node.project, node.config),
   };
 }

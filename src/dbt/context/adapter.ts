@@ -9,7 +9,7 @@ import {
   Undefined,
   type Value,
 } from '../../jinja/index.js';
-import { DIALECT } from '../../sql/index.js';
+import { adapterType, DIALECT } from '../../sql/index.js';
 import { DbtColumn, columnClass, textType } from './column.js';
 import type { RenderHost } from './host.js';
 import { needsData, runQuery } from './queries.js';
@@ -112,11 +112,12 @@ export function adapterObject(host: RenderHost): Value {
     config: fromJson({ quoting: quoted }),
     type: new Callable('type', () => {
       if (host.isInEditableCode()) host.readSetting('`target.type`');
-      return dialect;
+      return adapterType(host.scope.project.settings);
     }),
     dispatch: hostFunction('dispatch', ['macro_name', 'macro_namespace?', 'packages?'], ([name, namespace]) =>
       dispatch(host, toText(name), namespace),
     ),
+    is_list: hostFunction('is_list', ['value'], ([value]) => Array.isArray(value)),
     quote: hostFunction('quote', ['identifier'], ([name]) => quote(toText(name), dialect)),
     quote_as_configured: hostFunction('quote_as_configured', ['identifier', 'quote_key'], ([name, key]) =>
       Object.entries(quoted).some(([part, isQuoted]) => part === key && isQuoted) ? quote(toText(name), dialect) : name,

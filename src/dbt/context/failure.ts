@@ -14,7 +14,8 @@ const DBT_ONLY = new RegExp(
   store_(raw_)?result sql_convert_columns_in_relation information_schema_name check_schema_exists should_\\w+ persist_docs
   apply_grants metric doc sql compiled_code pre_hooks post_hooks load_agate_table diff_of_two_dicts
   external_\\w+ column adapter_macro defer_relation alter_column_\\w+ (create|drop)_indexes\\w* copy_grants call_dcl_statements
-  collect_freshness\\w* snowflake_dml_explicit_transaction optimize`
+  collect_freshness\\w* snowflake_dml_explicit_transaction optimize (ddl|dml)_data_type try_cast_timestamp resolve_table_type
+  get_partition_batches set_table_classification drop_glue_database safe_create_table_as create_bindings`
     .split(/\s+/)
     .join('|')})$`,
 );

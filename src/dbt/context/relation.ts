@@ -123,6 +123,11 @@ export class Relation extends HostObject {
       case 'render':
       case 'render_limited':
         return new Callable(name, () => this.text());
+      // Athena's statements of upkeep take no quotes, and its DDL takes Hive's.
+      case 'render_pure':
+        return new Callable(name, () => this.with({ quoted: eachPart(() => false) }).text());
+      case 'render_hive':
+        return new Callable(name, () => this.with({ database: null }).text().replaceAll('"', '`'));
       case 'get':
         return hostFunction(
           name,

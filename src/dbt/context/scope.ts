@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { ValueOrigin } from '../../jinja/index.js';
-import { DIALECT } from '../../sql/index.js';
+import { dispatchPrefixes } from '../../sql/index.js';
 import { describe, digestOf } from '../cache/digest.js';
 import { fingerprint } from '../cache/trace.js';
 import type { Cache } from '../inputs.js';
@@ -57,7 +57,7 @@ export class RenderScope {
     const inPackage = (packageName: string, name: string) => macros.get(packageName)?.get(name);
     const unprefixed = (name: string) =>
       inPackage(member.name, name) ?? inPackage(root.name, name) ?? inPackage(DBT, name);
-    const prefixes = [settings.dialect, DIALECT[settings.dialect].adapter.parent?.name ?? [], 'default'].flat();
+    const prefixes = dispatchPrefixes(settings);
     const reach = reachOf(project, member);
     this.facts = {
       name: (name) =>

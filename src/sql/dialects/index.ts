@@ -44,3 +44,28 @@ const SAME_SQL: ReadonlyMap<string, DialectName> = new Map([
 export function dialectOfAdapter(type: string): DialectName {
   return DIALECTS.find((name) => name === type) ?? SAME_SQL.get(type) ?? 'generic';
 }
+
+/** What a project says of its warehouse. `target.type` is set where the adapter is not the dialect's own. */
+interface Connection {
+  readonly dialect: DialectName;
+  readonly target: Readonly<Record<string, unknown>>;
+}
+
+export const adapterType = ({ dialect, target }: Connection): string =>
+  typeof target.type === 'string' ? target.type : dialect;
+
+/** Whether its dialect's `adapter` describes the adapter that it really uses. */
+export const knowsAdapter = (connection: Connection): boolean =>
+  DIALECT[connection.dialect].known && adapterType(connection) === connection.dialect;
+
+/** The adapter's name, where not even its SQL is known. */
+export const unknownAdapterOf = (connection: Connection): string | undefined =>
+  DIALECT[connection.dialect].known ? undefined : adapterType(connection);
+
+/** The prefixes that `adapter.dispatch` tries, in order. */
+export function dispatchPrefixes(connection: Connection): string[] {
+  const [type, { name, known, adapter }] = [adapterType(connection), DIALECT[connection.dialect]];
+  // Spark and its kin lack what dbt-databricks adds to dbt-spark.
+  const inherits = known && !(adapter.parent && SAME_SQL.has(type));
+  return [...new Set([type, inherits ? name : [], adapter.parent?.name ?? [], 'default'].flat())];
+}

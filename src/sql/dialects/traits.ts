@@ -132,6 +132,8 @@ export interface Adapter {
   /** The adapter whose macros serve where it has none of its own. */
   readonly parent: { readonly name: string; readonly macros: AdapterMacros } | null;
   readonly macros: AdapterMacros;
+  /** The bodies of the macros that only it has and that models call, by signature. */
+  readonly helpers: AdapterMacros;
   /** Whether it quotes relations and seed columns unless told not to. */
   readonly quotesByDefault: boolean;
   /** Other names for parts of `target`. */
@@ -147,6 +149,10 @@ export interface Adapter {
   readonly layoutSettings: readonly string[];
   /** `partition_by` must be a mapping with a `field`. */
   readonly partitionsByField: boolean;
+  /** Which tables are Hive's: all but those of another `table_type`, or those in a catalog that we cannot see. */
+  readonly hiveTables: 'none' | 'by-default' | 'by-catalog';
+  /** A table or view cannot be made from `select a + 1`. */
+  readonly needsColumnNames: boolean;
   readonly incremental: {
     readonly strategies: readonly string[];
     readonly defaultStrategy: string;

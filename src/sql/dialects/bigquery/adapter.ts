@@ -30,6 +30,7 @@ const macros: jinja.AdapterMacros = {
 export const adapter: Adapter = {
   parent: null,
   macros,
+  helpers: {},
   quotesByDefault: true,
   targetAliases: { project: 'database', dataset: 'schema' },
   informationSchemaIn: 'schema',
@@ -38,6 +39,8 @@ export const adapter: Adapter = {
   materializations: ['materialized_view', 'copy'],
   layoutSettings: ['cluster_by', 'partition_by'],
   partitionsByField: true,
+  hiveTables: 'none',
+  needsColumnNames: false,
   incremental: {
     strategies: ['merge', 'insert_overwrite', 'microbatch'],
     defaultStrategy: 'merge',

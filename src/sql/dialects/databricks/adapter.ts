@@ -26,6 +26,7 @@ const macros: jinja.AdapterMacros = {
 export const adapter: Adapter = {
   parent: { name: 'spark', macros },
   macros,
+  helpers: {},
   quotesByDefault: true,
   targetAliases: { catalog: 'database' },
   informationSchemaIn: 'database',
@@ -34,6 +35,8 @@ export const adapter: Adapter = {
   materializations: ['materialized_view', 'streaming_table', 'metric_view'],
   layoutSettings: ['liquid_clustered_by', 'zorder', 'partition_by'],
   partitionsByField: false,
+  hiveTables: 'none',
+  needsColumnNames: false,
   incremental: {
     strategies: ['append', 'merge', 'delete+insert', 'insert_overwrite', 'replace_where', 'microbatch'],
     defaultStrategy: 'merge',

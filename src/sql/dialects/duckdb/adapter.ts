@@ -30,6 +30,7 @@ const macros: jinja.AdapterMacros = {
 export const adapter: Adapter = {
   parent: null,
   macros,
+  helpers: {},
   quotesByDefault: true,
   targetAliases: {},
   informationSchemaIn: 'database',
@@ -38,6 +39,8 @@ export const adapter: Adapter = {
   materializations: ['external', 'table_function'],
   layoutSettings: ['indexes'],
   partitionsByField: false,
+  hiveTables: 'none',
+  needsColumnNames: false,
   incremental: {
     strategies: ['append', 'merge', 'delete+insert', 'microbatch'],
     defaultStrategy: 'delete+insert',

@@ -1,9 +1,10 @@
 import { type Adapter, DBT_SEED_TYPES } from '../traits.js';
 
-/** What dbt itself does, where an adapter changes nothing. */
+/** What dbt itself does, or else what most adapters do. */
 export const adapter: Adapter = {
   parent: null,
   macros: {},
+  helpers: {},
   quotesByDefault: true,
   targetAliases: {},
   informationSchemaIn: 'database',
@@ -12,9 +13,12 @@ export const adapter: Adapter = {
   materializations: ['materialized_view'],
   layoutSettings: [],
   partitionsByField: false,
+  hiveTables: 'none',
+  needsColumnNames: false,
   incremental: {
     strategies: ['append', 'merge', 'delete+insert', 'insert_overwrite', 'microbatch'],
-    defaultStrategy: 'append',
+    // Most adapters match rows by a `unique_key` that is set.
+    defaultStrategy: 'merge',
     byName: [],
     byQueryColumns: [],
     byPartition: [],

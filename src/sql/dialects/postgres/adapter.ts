@@ -40,6 +40,7 @@ const macros: jinja.AdapterMacros = {
 export const adapter: Adapter = {
   parent: null,
   macros,
+  helpers: {},
   quotesByDefault: true,
   targetAliases: { dbname: 'database' },
   informationSchemaIn: 'database',
@@ -48,6 +49,8 @@ export const adapter: Adapter = {
   materializations: ['materialized_view'],
   layoutSettings: ['indexes'],
   partitionsByField: false,
+  hiveTables: 'none',
+  needsColumnNames: false,
   incremental: {
     strategies: ['append', 'merge', 'delete+insert', 'microbatch'],
     defaultStrategy: 'delete+insert',

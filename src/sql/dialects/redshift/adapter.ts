@@ -25,6 +25,7 @@ const macros: jinja.AdapterMacros = {
 export const adapter: Adapter = {
   parent: { name: 'postgres', macros: postgres.macros },
   macros,
+  helpers: {},
   quotesByDefault: true,
   targetAliases: { dbname: 'database' },
   informationSchemaIn: 'database',
@@ -33,6 +34,8 @@ export const adapter: Adapter = {
   materializations: ['materialized_view'],
   layoutSettings: ['sort', 'dist'],
   partitionsByField: false,
+  hiveTables: 'none',
+  needsColumnNames: false,
   incremental: {
     strategies: ['append', 'merge', 'delete+insert', 'microbatch'],
     defaultStrategy: 'delete+insert',

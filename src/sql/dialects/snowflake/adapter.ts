@@ -21,6 +21,7 @@ const macros: jinja.AdapterMacros = {
 export const adapter: Adapter = {
   parent: null,
   macros,
+  helpers: {},
   quotesByDefault: false,
   targetAliases: {},
   informationSchemaIn: 'database',
@@ -29,6 +30,8 @@ export const adapter: Adapter = {
   materializations: ['dynamic_table', 'interactive_table'],
   layoutSettings: ['cluster_by'],
   partitionsByField: false,
+  hiveTables: 'none',
+  needsColumnNames: false,
   incremental: {
     strategies: ['append', 'merge', 'delete+insert', 'insert_overwrite', 'microbatch'],
     defaultStrategy: 'merge',

@@ -42,11 +42,14 @@ const macros: jinja.AdapterMacros = {
   array_construct: `{% if inputs %}array[${jinja.ELEMENTS}]{% else %}null{% endif %}`,
   array_append: jinja.APPEND_BY_CONCAT,
   array_concat: 'concat({{ array_1 }}, {{ array_2 }})',
+  date_spine:
+    "{{ dbt.default__date_spine(datepart, 'cast(' ~ start_date ~ ' as date)', 'cast(' ~ end_date ~ ' as date)') }}",
 };
 
 export const adapter: Adapter = {
   parent: null,
   macros,
+  helpers: {},
   quotesByDefault: true,
   targetAliases: { catalog: 'database' },
   informationSchemaIn: 'database',
@@ -55,6 +58,8 @@ export const adapter: Adapter = {
   materializations: ['materialized_view'],
   layoutSettings: [],
   partitionsByField: false,
+  hiveTables: 'by-catalog',
+  needsColumnNames: true,
   incremental: {
     strategies: ['append', 'merge', 'delete+insert', 'microbatch'],
     defaultStrategy: 'append',
@@ -65,7 +70,7 @@ export const adapter: Adapter = {
     laysOutStaging: false,
   },
   seeds: {
-    reload: 'insert',
+    reload: 'replace',
     bareHeaders: 'identifier',
     types: { ...DBT_SEED_TYPES, decimal: 'double', text: 'varchar' },
   },

@@ -52,7 +52,7 @@ export const trino: Traits = {
     convertsText: false,
     plusJoinsText: false,
     integerHas32Bits: true,
-    integerRefusesFraction: true,
+    integerRefusesFraction: false,
     enforcesLength: true,
   },
   functions: {
