@@ -1,6 +1,6 @@
 /** A query with every name resolved: plain JSON, whose nodes refer to each other by index. */
 import type { DialectName, OpenColumns, Shape } from './analysis.js';
-import type { JoinType, Span } from './syntax.js';
+import type { JoinType, NameMatching, Span } from './syntax.js';
 
 export type Term =
   /** A column of one input of the select `scope`. `at` is where the query names it; a star names none. */
@@ -68,7 +68,7 @@ export interface SetNode {
   readonly kind: 'set';
   readonly operator: 'union' | 'intersect' | 'except';
   readonly all: boolean;
-  readonly byName?: true;
+  readonly byName?: NameMatching['mode'];
   readonly branches: readonly number[];
   readonly shape: Shape;
   /** For each output and each branch, the branch's column that lands there. */
@@ -80,8 +80,14 @@ export type PlanNode =
   | SelectNode
   | SetNode
   | { readonly kind: 'table'; readonly id: string; readonly shape: Shape; readonly span: Span }
-  /** A table function or a VALUES list: `rows` decides how many there are, and feeds every column. */
-  | { readonly kind: 'generator'; readonly rows: Term; readonly columns: readonly Output[]; readonly span: Span }
+  /** A table function or a VALUES list: `rows` decides how many there are, and unless `apart` feeds every column. */
+  | {
+      readonly kind: 'generator';
+      readonly rows: Term;
+      readonly apart?: true;
+      readonly columns: readonly Output[];
+      readonly span: Span;
+    }
   /** A recursive CTE, and its reading of itself. */
   | { readonly kind: 'recursive'; readonly body: number }
   | { readonly kind: 'self'; readonly of: number; readonly width: number };

@@ -73,6 +73,8 @@ export interface Pivot extends Span {
   /** A list, or the expression that finds the values at run time. */
   readonly values: readonly SelectItem[] | Expr;
   readonly otherwise?: Expr;
+  /** The columns to keep. Without it, they are all that the pivot does not read. */
+  readonly groupBy?: readonly Name[];
   readonly alias: Alias;
 }
 
@@ -82,7 +84,8 @@ export interface Unpivot extends Span {
   readonly keepsNulls: boolean;
   readonly valueNames: readonly NamePart[];
   readonly keyName: NamePart;
-  readonly groups: readonly { readonly columns: readonly Name[]; readonly label?: string }[];
+  /** A star stands for one group for each of its columns. */
+  readonly groups: readonly { readonly columns: readonly Name[]; readonly label?: string }[] | Star;
   readonly alias: Alias;
 }
 
@@ -94,8 +97,23 @@ export interface TableFunction extends Span {
   readonly position?: NamePart;
 }
 
+export interface MatchRecognize extends Span {
+  readonly kind: 'match';
+  readonly input: From;
+  readonly partitionBy: readonly Expr[];
+  readonly orderBy: readonly Expr[];
+  readonly measures: readonly (SelectItem & { readonly alias: NamePart })[];
+  readonly allRows: boolean;
+  /** The pattern and the clauses around it, which name no column. */
+  readonly rules: string;
+  readonly variables: readonly NamePart[];
+  readonly definitions: readonly { readonly variable: NamePart; readonly condition: Expr }[];
+  readonly alias: Alias;
+}
+
 export type From =
   | Join
+  | MatchRecognize
   | Pivot
   | Unpivot
   | TableFunction
@@ -115,6 +133,8 @@ export interface Select extends Span {
   readonly items: readonly SelectItem[];
   readonly from?: From;
   readonly where?: Expr;
+  /** WHERE holds a `(+)`, as a call of `#optional`. */
+  readonly marksOuterJoin?: boolean;
   readonly connectBy?: Expr;
   readonly groupBy?: Span & { readonly keys: readonly Expr[] | 'all' };
   readonly having?: Expr;
@@ -123,12 +143,21 @@ export interface Select extends Span {
   readonly ordering?: Ordering;
 }
 
+/** BY NAME or CORRESPONDING. */
+export interface NameMatching {
+  /** Which columns are kept: those of every side (which `strict` demands), of the first, or of any. */
+  readonly mode: 'strict' | 'inner' | 'left' | 'full';
+  readonly columns?: readonly Name[];
+  /** A mode was written, and neither BY NAME nor CORRESPONDING. */
+  readonly implied?: boolean;
+}
+
 /** Its span is that of its first operator. */
 export interface SetOperation extends Span {
   readonly kind: 'set';
   readonly operator: 'union' | 'intersect' | 'except';
   readonly all: boolean;
-  readonly byName: boolean;
+  readonly byName?: NameMatching;
   readonly branches: readonly QuerySyntax[];
 }
 
@@ -136,6 +165,8 @@ export interface Cte {
   readonly name: NamePart;
   readonly columns: readonly NamePart[];
   readonly query: QuerySyntax;
+  /** SEARCH, CYCLE and USING KEY, which steer a recursion by some of its columns and may add others. */
+  readonly steering: readonly (Span & { readonly rule: Call; readonly adds: readonly NamePart[] })[];
 }
 
 export type QuerySyntax =
@@ -155,6 +186,8 @@ export const bareStar = ({ start, end }: Span): Star => ({
   start,
   end,
 });
+
+export const unquoted = (text: string): NamePart => ({ text, quoted: false });
 
 /** `select * from …`, for syntax that is short for it. */
 export function selectAll(from: From): Select {

@@ -25,10 +25,13 @@ export class SqlSyntaxError extends Error {
 const SPACE = /\s+/y;
 const REST_OF_LINE = /[^\n\r]*/y;
 const WORD = /[A-Za-z_$\u0080-\u009f\u00a1-\uffff][\w$\u0080-\u009f\u00a1-\uffff]*/y;
-const NUMBER = /0x[\da-f]+|(?:\d+(?:_\d+)*(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?/iy;
+/** Dune's `0x` is an empty binary. */
+const NUMBER =
+  /0x[\da-f]+|0(?:x|b[01_]+|o[0-7_]+)\b|(?:\d+(?:_\d+)*(?:\.(?:\d+(?:_\d+)*)?)?|\.\d+)(?:e[+-]?\d+(?:_\d+)*)?/iy;
+const PATH_PART = /\w+/y;
 const NUMBER_SUFFIX = /(?:bd|[lsydf])\b/iy;
 const SYMBOL =
-  /<=>|<->|->>|#>>|!~~\*?|~~\*?|!?~\*|!~|-\|-|\?::|::|:=|=>|->|#>|<=|>=|<>|!=|==|\|\||&&|<<|@>|<@|@[@?]|\?[|&]|\*\*|\/\/|\^@|[^]/y;
+  /<=>|<<->>|<->|->>|#>>|!~~\*?|~~\*?|!?~\*|!~|-\|-|\?::|::|:=|=>|->|#>|<=|>=|<>|!=|==|\|\||&&|<<|@>|<@|@[@?]|\?[|&]|\*\*|\/\/|\^@|[^]/y;
 const DOLLAR_QUOTE = /\$(?:[A-Za-z_]\w*)?\$/y;
 const STRING_PREFIX = /^(?:[rbenx]|rb|br)$/i;
 
@@ -79,7 +82,7 @@ function readToken(sql: string, start: number, previous: Token | undefined, dial
     return { kind, text, key: kind === 'word' ? text.toLowerCase() : kind === 'symbol' ? text : '', start, end };
   };
   const first = sql[start];
-  if (first === dialect.quote) {
+  if (first === dialect.quote || (first === '`' && !dialect.known)) {
     const end = quoteEnd(sql, start, first, false);
     return {
       kind: 'quoted',
@@ -92,9 +95,14 @@ function readToken(sql: string, start: number, previous: Token | undefined, dial
   const tagEnd = first === '$' ? matchEnd(DOLLAR_QUOTE, sql, start) : undefined;
   if (tagEnd !== undefined) return upTo('string', quoteEnd(sql, start, sql.slice(start, tagEnd), false));
 
-  const wordEnd = matchEnd(WORD, sql, start);
+  const adjoins = previous?.end === start;
+  // After a dot, a part of a path may start with a digit: `raw.2024_orders`.
+  const inPath = dialect.grammar.tablePaths && adjoins && previous.key === '.';
+  const wordEnd = matchEnd(WORD, sql, start) ?? (inPath ? matchEnd(PATH_PART, sql, start) : undefined);
   if (wordEnd !== undefined) {
     const word = upTo('word', wordEnd);
+    if (word.key === 'u' && sql.startsWith("&'", wordEnd))
+      return upTo('string', quoteEnd(sql, wordEnd + 1, "'", false));
     const prefixed = wordEnd - start <= 2 && STRING_PREFIX.test(word.key);
     const end = prefixed ? stringEnd(sql, wordEnd, word.key, dialect) : undefined;
     return end === undefined ? word : upTo('string', end);
@@ -102,7 +110,10 @@ function readToken(sql: string, start: number, previous: Token | undefined, dial
   const end = stringEnd(sql, start, '', dialect);
   if (end !== undefined) return upTo('string', end);
 
-  const afterName = first === '.' && previous?.end === start && (previous.kind === 'quoted' || previous.key === ']');
+  const afterName =
+    first === '.' &&
+    adjoins &&
+    (previous.kind === 'quoted' || previous.key === ']' || (previous.kind === 'word' && dialect.grammar.tablePaths));
   const numberEnd = afterName ? undefined : matchEnd(NUMBER, sql, start);
   if (numberEnd === undefined) return upTo('symbol', matchEnd(SYMBOL, sql, start) ?? sql.length);
   return upTo('number', (dialect.grammar.numberSuffixes && matchEnd(NUMBER_SUFFIX, sql, numberEnd)) || numberEnd);

@@ -1,5 +1,6 @@
 import type { Read } from './analysis.js';
 import { displayName } from './names.js';
+import { shapeAt } from './open-columns.js';
 import {
   type Clause,
   itemAt,
@@ -65,7 +66,7 @@ export class Trace {
         const { term, span } = itemAt(node.columns, index);
         if (span) this.steps.push({ role: 'value', span });
         this.term(term, path);
-        if (node.kind === 'generator') this.term(node.rows, { guessed: path.guessed });
+        if (node.kind === 'generator' && !node.apart) this.term(node.rows, { guessed: path.guessed });
         break;
       }
       case 'set':
@@ -87,7 +88,12 @@ export class Trace {
     feeding.forEach((branch, i) => {
       const pick = itemAt(itemAt(node.picks, index), i);
       if (typeof pick === 'number') this.column(branch, pick, path);
-      else for (const candidate of pick) this.column(branch, candidate, { ...path, member, guessed: true });
+      else
+        for (const candidate of pick) {
+          const own = node.byName && member !== undefined ? shapeAt(this.plan, branch)[candidate] : undefined;
+          if (typeof own !== 'string' || own === member)
+            this.column(branch, candidate, { ...path, member, guessed: true });
+        }
     });
   }
 
@@ -164,10 +170,12 @@ export class Trace {
     else if (node.kind === 'generator') this.clause('table', { terms: [node.rows], span: node.span });
     else if (node.kind === 'set') {
       this.steps.push({ role: 'set operation', span: node.span });
-      for (const branch of node.branches) {
+      node.branches.forEach((branch, position) => {
         this.rows(branch);
-        if (node.operator !== 'union' || !node.all) this.allColumns(branch);
-      }
+        if (node.operator === 'union' && node.all) return;
+        if (!node.byName) return this.allColumns(branch);
+        for (const index of node.picks.flatMap((picks) => itemAt(picks, position))) this.column(branch, index);
+      });
     }
     return this;
   }

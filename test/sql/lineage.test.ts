@@ -250,7 +250,7 @@ describe('problems', () => {
   });
 
   test.each([
-    'select * from books match_recognize (pattern (a) define a as true)',
+    'select * from identifier($name)',
     'select 1; select 2',
     '-- nothing',
     `select ${'('.repeat(5000)}1${')'.repeat(5000)}`,

@@ -19,7 +19,7 @@ export interface Traits {
 }
 
 /** Syntax that only one warehouse has is accepted for all. This is the syntax that means something else elsewhere. */
-interface Grammar {
+export interface Grammar {
   readonly lineComments: readonly string[];
   readonly nestedComments: boolean;
   /** Where a backslash escapes a quote. `unless-raw` leaves out `r'…'`. */
@@ -46,12 +46,26 @@ interface Grammar {
   readonly intervalOfColumn: boolean;
   /** `array<int64>[1]`. No type can then end in `[]`. */
   readonly typedConstructors: boolean;
+  /** `where order = 1`: even the words that start a clause can be names. */
+  readonly softKeywords: boolean;
   /** Which of these are syntax. The others stay names. */
   readonly keywords: readonly Keyword[];
 }
 
-/** `array[1]`, `approximate count(x)`, `o.lines l at i`, `a div b`, `lambda x: x`, `prior id`, `f(variadic a)`, `@day` */
-type Keyword = 'array' | 'approximate' | 'at' | 'div' | 'lambda' | 'prior' | 'variadic' | '@';
+type Keyword =
+  | 'abs' // `@x`, as an operator
+  | 'approximate' // `approximate count(x)`
+  | 'array' // `array[1]`
+  | 'at' // `o.lines l at i`, `unpivot o.lines as v at k`
+  | 'current_datetime' // with no parentheses
+  | 'div' // `a div b`
+  | 'lambda' // `lambda x: x`
+  | 'pivot' // `pivot sales on year`, as a query
+  | 'prior' // `prior id`
+  | 'stage' // `directory(@files)`
+  | 'values' // `values a, b`, where no column can have that name
+  | 'variadic' // `f(variadic a)`
+  | '@'; // `@day`, as a variable
 
 /** What names refer to, and which columns and rows come out. */
 interface Semantics {
@@ -69,6 +83,12 @@ interface Semantics {
   readonly usingTakesFirst: boolean;
   /** USING leaves each key where the left side had it, instead of putting it first. */
   readonly usingKeepsOrder: boolean;
+  /** The keys of USING belong to neither side, so `o.*` leaves them out. */
+  readonly usingHidesKeys: boolean;
+  /** Whether a plain `union by name` fills a missing column with nulls, or refuses it. */
+  readonly byName: 'full' | 'strict';
+  /** ALL ROWS PER MATCH puts its keys and measures before the other columns, instead of its measures last. */
+  readonly matchKeysFirst: boolean;
   /** `select o from orders o` */
   readonly tableAsValue: boolean;
   /** A subquery that stands for a value is refused if it has several columns. */
@@ -121,9 +141,9 @@ interface Functions {
   readonly unsupported: readonly string[];
   /** Which functions may multiply the rows from a select list. */
   readonly setReturning: 'none' | 'built-in' | 'any';
-  /** What names the one column of `from generate_series(1, 3) as n`. */
-  readonly seriesColumn: 'function' | 'alias' | 'unknown';
-  /** The alias of any table function is also a column, as that of `unnest` is everywhere. */
+  /** What names the one column of `from generate_series(1, 3) as n`. With `none`, not even that of `unnest` has a name. */
+  readonly seriesColumn: 'function' | 'alias' | 'unknown' | 'none';
+  /** The alias of any table function is also a column, as that of `unnest` mostly is. */
   readonly aliasIsColumn: boolean;
 }
 

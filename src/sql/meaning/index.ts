@@ -29,7 +29,9 @@ function align(symbols: Symbols, node: SetNode, branch: SymbolicRelation, positi
     if (pick.length === 0) return { id: symbols.id('literal null') };
     const candidates = pick.map((candidate) => itemAt(branch.values, candidate));
     const name = itemAt(node.shape, index);
-    return { id: symbols.id(`one of ${index} ${typeof name === 'string' ? name : ''}`, idsOf(candidates)) };
+    return {
+      id: symbols.id(`one of ${index} ${typeof name === 'string' ? name : ''} ${node.byName}`, idsOf(candidates)),
+    };
   });
   return { ...branch, values };
 }

@@ -1,10 +1,13 @@
-import type { Alias, SelectItem } from '../syntax.js';
+import type { Alias, Expr, SelectItem } from '../syntax.js';
 import type { Cursor } from './cursor.js';
+
+export function withAlias(cursor: Cursor, value: Expr, start: number): SelectItem {
+  return { value, alias: value.kind === 'star' ? undefined : cursor.alias(), start, end: cursor.end };
+}
 
 export function parseItem(cursor: Cursor): SelectItem {
   const { start } = cursor;
-  const value = cursor.expression();
-  return { value, alias: value.kind === 'star' ? undefined : cursor.alias(), start, end: cursor.end };
+  return withAlias(cursor, cursor.expression(), start);
 }
 
 export function parseAlias(cursor: Cursor): Alias {
@@ -13,10 +16,7 @@ export function parseAlias(cursor: Cursor): Alias {
   const columns = cursor.listUntil(')', () => {
     const column = cursor.namePart();
     // Postgres gives types here: `as t(id int, tags text[])`.
-    while (!cursor.at(',') && !cursor.at(')')) {
-      if (cursor.at('(')) cursor.skipParentheses();
-      else cursor.next();
-    }
+    cursor.skipItem();
     return column;
   });
   return { name, columns };

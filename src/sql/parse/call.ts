@@ -1,9 +1,9 @@
 import type { NamePart } from '../analysis.js';
 import type { Expr } from '../syntax.js';
-import { SqlSyntaxError } from '../tokenise.js';
 import { wordSet } from '../words.js';
 import type { Cursor } from './cursor.js';
-import { parseDatePart } from './date-parts.js';
+import { isJsonFunction, parseJsonClause, takeJsonKey } from './json.js';
+import { parseKeywordArgument } from './keyword-arguments.js';
 import { COMPARISON } from './precedence.js';
 import { parseType } from './types.js';
 import { parseOrderBy, parseWindow } from './window.js';
@@ -17,7 +17,8 @@ function atLambda(cursor: Cursor, functionName: string): boolean {
   const { lambdas } = cursor.dialect.grammar;
   if (lambdas === 'none') return false;
   if (lambdas === 'list-functions' && !LIST_FUNCTIONS.test(functionName)) return false;
-  if (cursor.at('(')) return cursor.atName(1) && cursor.peek(cursor.closing(0) + 1).key === '->';
+  if (cursor.at('('))
+    return (cursor.atName(1) || cursor.at('(', ')')) && cursor.peek(cursor.closing(0) + 1).key === '->';
   if (lambdas === 'list-functions' && cursor.peek(-1).key === '(') return false;
   return cursor.atName() && (cursor.peek(1).key === '->' || (cursor.atName(1) && cursor.peek(2).key === '->'));
 }
@@ -31,7 +32,7 @@ function parseLambda(cursor: Cursor, functionName: string): Expr | undefined {
     return param;
   };
   let params: NamePart[];
-  if (cursor.dialect.grammar.keywords.includes('lambda') && cursor.atName(1) && cursor.take('lambda')) {
+  if (cursor.has('lambda') && cursor.atName(1) && cursor.take('lambda')) {
     params = cursor.list(() => cursor.namePart());
     cursor.expect(':');
   } else if (atLambda(cursor, functionName)) {
@@ -49,11 +50,10 @@ function parseValue(cursor: Cursor, functionName: string, index: number): Expr {
     cursor.next();
     return cursor.call(`#named ${label}`, [parseValue(cursor, '', index)], start);
   }
-  if (cursor.dialect.grammar.keywords.includes('variadic') && cursor.take('variadic'))
-    return cursor.call('#variadic', [cursor.expression()], start);
+  if (cursor.has('variadic') && cursor.take('variadic')) return cursor.call('#variadic', [cursor.expression()], start);
   if (cursor.atQuery()) return { kind: 'subquery', query: cursor.query(), exists: false, start, end: cursor.end };
   return (
-    parseDatePart(cursor, functionName, index) ??
+    parseKeywordArgument(cursor, functionName, index) ??
     parseLambda(cursor, functionName) ??
     cursor.expression(functionName === 'position' ? COMPARISON : undefined)
   );
@@ -66,16 +66,28 @@ function parseNullHandling(cursor: Cursor): Expr | undefined {
 
 /** One of the clauses that may follow an argument. */
 function parseArgumentClause(cursor: Cursor): Expr | undefined {
-  const { start, position } = cursor;
+  const { start } = cursor;
   const separator = cursor.takeAny(...SEPARATORS);
   if (separator) return cursor.call(`#${separator}`, [cursor.expression()], start);
   if (cursor.take('as')) return cursor.literal(`#as ${cursor.next().text}`, start);
   if (cursor.take('having')) return cursor.call(`#having ${cursor.next().key}`, [cursor.expression()], start);
-  if (cursor.take('on', 'overflow')) {
-    while (!cursor.at(')')) cursor.next();
-    return cursor.literal(cursor.textSince(position), start);
-  }
+  if (cursor.at('on', 'overflow')) return cursor.literal(cursor.skipItem(), start);
   return parseOrderBy(cursor) ?? parseNullHandling(cursor);
+}
+
+/** DuckDB's `*columns(*)` and `*columns(['a', 'b'])`. A pattern or a lambda picks columns that we cannot list. */
+function parseUnpacked(cursor: Cursor): Expr[] {
+  const { start } = cursor;
+  cursor.expect('*', 'columns');
+  const picked = cursor.inParentheses(() => cursor.expression());
+  if (picked.kind === 'star') return [picked];
+  const names =
+    picked.kind === 'call' && picked.name === '#array' ? picked.args : cursor.unsupported('COLUMNS(…)', start);
+  return names.map((name) =>
+    name.kind === 'literal' && /^'\w+'$/.test(name.text)
+      ? { kind: 'name', parts: [{ text: name.text.slice(1, -1), quoted: true }], start: name.start, end: name.end }
+      : cursor.unsupported('COLUMNS(…)', start),
+  );
 }
 
 function parseArguments(cursor: Cursor, functionName: string): Expr[] {
@@ -84,10 +96,19 @@ function parseArguments(cursor: Cursor, functionName: string): Expr[] {
   else if (!cursor.at('all', '(')) cursor.take('all');
   const side = functionName === 'trim' ? cursor.takeAny('both', 'leading', 'trailing') : undefined;
   if (side) args.push(cursor.literal(`#${side}`));
+  const isJson = isJsonFunction(functionName);
+  const parseClause = () => (isJson ? parseJsonClause(cursor) : undefined) ?? parseArgumentClause(cursor);
+  // `trim(from x)`, `json_array(returning text)` and `mode(order by x)` start with a clause.
+  const atClause = (): boolean =>
+    cursor.at('order', 'by') ||
+    (functionName === 'trim' && cursor.at('from')) ||
+    (isJson && ((cursor.at('returning') && cursor.atName(1)) || cursor.at('absent', 'on')));
   let index = 0;
   cursor.listUntil(')', () => {
-    if (!cursor.at('order', 'by') && !(side && cursor.at('from'))) args.push(parseValue(cursor, functionName, index++));
-    for (let clause; (clause = parseArgumentClause(cursor));) args.push(clause);
+    if (isJson) takeJsonKey(cursor);
+    if (cursor.at('*', 'columns')) args.push(...parseUnpacked(cursor));
+    else if (!atClause()) args.push(parseValue(cursor, functionName, index++));
+    for (let clause; (clause = parseClause());) args.push(clause);
   });
   return args;
 }
@@ -110,21 +131,28 @@ function parseCallClause(cursor: Cursor): Expr | undefined {
   return parseNullHandling(cursor);
 }
 
+/** What follows `collate`. */
+export function parseCollation(cursor: Cursor): Expr {
+  const { start, position } = cursor;
+  if (cursor.atName()) cursor.name();
+  else cursor.next();
+  return cursor.literal(cursor.textSince(position), start);
+}
+
 function parseCast(cursor: Cursor, name: string, start: number): Expr {
   const value = cursor.expression();
   cursor.expect('as');
   const args = [value, cursor.literal(parseType(cursor))];
-  if (cursor.take('collate')) args.push(cursor.literal(cursor.next().text));
+  if (cursor.take('collate')) args.push(parseCollation(cursor));
   if (cursor.take('format')) args.push(cursor.expression());
+  if (cursor.at('rename', 'fields') || cursor.at('add', 'fields')) args.push(cursor.literal(cursor.skipItem()));
   cursor.expect(')');
   return cursor.call(name, args, start);
 }
 
 /** A call whose name has been taken, from its opening parenthesis. */
 export function parseCall(cursor: Cursor, name: string, start: number): Expr {
-  if (cursor.dialect.functions.unsupported.includes(name)) {
-    throw new SqlSyntaxError(`${name.toUpperCase()}(…) is not supported.`, start);
-  }
+  if (cursor.dialect.functions.unsupported.includes(name)) cursor.unsupported(`${name.toUpperCase()}(…)`, start);
   cursor.expect('(');
   if (CASTS.has(name)) return parseCast(cursor, name, start);
   const args: Expr[] = [];
@@ -132,9 +160,13 @@ export function parseCall(cursor: Cursor, name: string, start: number): Expr {
     args.push(cursor.literal(parseType(cursor)));
     cursor.expect(',');
   }
-  args.push(...parseArguments(cursor, name));
+  // BigQuery's `safe.` changes nothing in how the arguments are written.
+  args.push(...parseArguments(cursor, name.replace(/^safe\./, '')));
   for (let clause; (clause = parseCallClause(cursor));) args.push(clause);
-  const call = cursor.call(name, args, start);
+  const definition = cursor.inlineFunctions.get(name);
+  const call = definition
+    ? cursor.call(`inline ${name}`, [...args, cursor.literal(definition)], start)
+    : cursor.call(name, args, start);
   if (!cursor.at('over') || !(cursor.atName(1) || cursor.peek(1).key === '(')) return call;
   cursor.next();
   return { kind: 'over', call, window: parseWindow(cursor), start, end: cursor.end };

@@ -1,5 +1,6 @@
 import type { NamePart } from '../analysis.js';
 import { type Dialect } from '../dialects/index.js';
+import type { Grammar as GrammarTraits } from '../dialects/traits.js';
 import type { Call, Expr, Name, QuerySyntax } from '../syntax.js';
 import { SqlSyntaxError, type Token } from '../tokenise.js';
 import { wordSet } from '../words.js';
@@ -17,16 +18,31 @@ export const RESERVED = wordSet(`select from where group having order union inte
   distinct join with`);
 
 /** Words that may follow an expression or a table, and so cannot be its alias without `as`. */
-const FOLLOWERS = wordSet(`qualify limit offset fetch window except minus into using inner left right full cross natural
-  lateral tablesample match_recognize match_condition not is in for`);
+const FOLLOWERS = wordSet(`except into using inner left right full cross natural tablesample match_recognize
+  match_condition not is in for`);
 const FOLLOWING_PAIRS = wordSet(`start:with connect:by cluster:by distribute:by sort:by asof:join asof:left semi:join
   anti:join positional:join outer:join pivot:( unpivot:( unpivot:include unpivot:exclude sample:( sample:row
-  sample:block sample:system sample:bernoulli at:( before:( changes:( version:as timestamp:as`);
+  sample:block sample:system sample:bernoulli at:( before:( changes:( version:as timestamp:as
+  outer:union outer:intersect outer:except exclude:(`);
+/** These follow too, but only with something after them. */
+const OPENERS = wordSet('qualify limit offset fetch window minus lateral');
+const ITEM_ENDS = wordSet(', ) ; from where on join union');
+
+const SET_OPERATORS = wordSet('union intersect except minus');
+const SET_MODES = wordSet('inner left full outer');
 
 const LIST_ENDS = wordSet('from ) ; where union having qualify');
 
+/** The places that have syntax of their own. */
+type Clause = 'where' | 'table function' | 'pattern';
+
 export class Cursor {
   position = 0;
+  clause?: Clause;
+  /** How many `(+)` have been taken. */
+  outerMarks = 0;
+  /** The text that defines each function of `with function`. */
+  readonly inlineFunctions = new Map<string, string>();
   private depth = 0;
   private readonly endToken: Token;
   /** Expressions that were written in parentheses. */
@@ -74,8 +90,39 @@ export class Cursor {
     return keys.includes(this.peek().key) ? this.next().key : undefined;
   }
 
-  expect(key: string): void {
-    if (!this.take(key)) this.fail(key);
+  expect(...keys: readonly string[]): void {
+    for (const key of keys) if (!this.take(key)) this.fail(key);
+  }
+
+  /** Whether this is syntax in the dialect, and no name. */
+  has(keyword: GrammarTraits['keywords'][number]): boolean {
+    return this.dialect.grammar.keywords.includes(keyword);
+  }
+
+  /** Whether no space comes before the next token. */
+  get adjoins(): boolean {
+    return this.start === this.end && this.peek().kind !== 'end';
+  }
+
+  /** For SQL that may be valid, and that we cannot follow. */
+  unsupported(what: string, start = this.start): never {
+    throw new SqlSyntaxError(`${what} is not supported.`, start);
+  }
+
+  within<T>(clause: Clause | undefined, parse: () => T): T {
+    const outer = this.clause;
+    this.clause = clause;
+    const result = parse();
+    this.clause = outer;
+    return result;
+  }
+
+  /** Whether the next word surely starts no expression and names no table. */
+  atReserved(): boolean {
+    const { key } = this.peek();
+    const after = this.peek(1).key;
+    if (!RESERVED.has(key) || key === 'by' || (key === 'with' && after === '(')) return false;
+    return !this.dialect.grammar.softKeywords || key === 'and' || key === 'or' || after === 'by';
   }
 
   fail(expected: string, certain = false): never {
@@ -98,28 +145,42 @@ export class Cursor {
   /** An expression where leaving it out is an error in every dialect. */
   operand(tighterThan?: number): Expr {
     const { kind, key } = this.peek();
-    if (kind === 'end' || key === ')' || key === ',' || RESERVED.has(key)) this.fail('an expression', true);
+    if (kind === 'end' || key === ')' || key === ',' || this.atReserved()) this.fail('an expression', true);
     return this.expression(tighterThan);
   }
 
   query(): QuerySyntax {
-    return this.nested(() => this.grammar.query(this));
+    return this.nested(() => this.within(undefined, () => this.grammar.query(this)));
   }
 
   /** Whether a query starts `ahead` tokens on. `((select 1) + 2)` does not start with one. */
   atQuery(ahead = 0): boolean {
     const { key } = this.peek(ahead);
-    if (key !== '(') return key === 'select' || key === 'with' || key === 'from' || this.atValues(ahead);
+    if (key === 'with') return this.peek(ahead + 1).key !== '(';
+    if (key !== '(') return key === 'select' || key === 'from' || this.atValues(ahead) || this.atShortQuery(ahead);
     if (ahead > MAX_NESTING || !this.atQuery(ahead + 1)) return false;
-    const after = this.peek(this.closing(ahead) + 1).key;
-    return [')', 'union', 'intersect', 'except', 'minus', 'order', 'limit'].includes(after);
+    const after = this.closing(ahead) + 1;
+    return [')', 'order', 'limit', 'offset', 'fetch'].includes(this.peek(after).key) || !!this.setOperator(after);
+  }
+
+  /** `table orders`, and DuckDB's `pivot orders on …` */
+  atShortQuery(ahead = 0): boolean {
+    const { key } = this.peek(ahead);
+    if (key === 'table') return this.atName(ahead + 1) && !this.atFollower(ahead + 1);
+    return (key === 'pivot' || key === 'unpivot') && this.has('pivot');
   }
 
   atValues(ahead = 0): boolean {
-    const after = this.peek(ahead + 1);
-    return (
-      this.peek(ahead).key === 'values' && (after.key === '(' || after.kind === 'number' || after.kind === 'string')
-    );
+    if (this.peek(ahead).key !== 'values') return false;
+    const { key, kind } = this.peek(ahead + 1);
+    return key === '(' || kind === 'number' || kind === 'string' || this.has('values');
+  }
+
+  /** The set operator that starts `ahead` tokens on, past a mode such as `full outer`. */
+  setOperator(ahead = 0): string | undefined {
+    for (let words = 0; words < 2 && SET_MODES.has(this.peek(ahead).key); words++) ahead++;
+    const { key } = this.peek(ahead);
+    return SET_OPERATORS.has(key) ? key : undefined;
   }
 
   /** How far ahead the parenthesis that opens `ahead` tokens on is closed. */
@@ -139,6 +200,16 @@ export class Cursor {
     return this.textSince(from);
   }
 
+  /** Takes the rest of an item of a list, which names no column, and returns its text. */
+  skipItem(): string {
+    const from = this.position;
+    while (!this.at(',') && !this.at(')')) {
+      if (this.at('(')) this.skipParentheses();
+      else this.next();
+    }
+    return this.textSince(from);
+  }
+
   textSince(position: number): string {
     const taken = this.tokens.slice(position, this.position);
     return taken.map((token) => token.key || this.sql.slice(token.start, token.end)).join(' ');
@@ -147,7 +218,14 @@ export class Cursor {
   /** Whether a clause's list ends `ahead` tokens on. */
   atListEnd(ahead = 0): boolean {
     const { kind, key } = this.peek(ahead);
-    return kind === 'end' || LIST_ENDS.has(key) || this.peek(ahead + 1).key === 'by';
+    if (kind === 'end' || LIST_ENDS.has(key) || this.peek(ahead + 1).key === 'by') return true;
+    return key !== 'minus' && this.setOperator(ahead) !== undefined;
+  }
+
+  /** Whether a select item or a table ends `ahead` tokens on. */
+  atItemEnd(ahead = 0): boolean {
+    const { kind, key } = this.peek(ahead);
+    return kind === 'end' || ITEM_ENDS.has(key);
   }
 
   list<T>(item: () => T): T[] {
@@ -201,9 +279,10 @@ export class Cursor {
   }
 
   /** Whether the next word ends what came before it, instead of naming it. */
-  atFollower(): boolean {
-    const { key } = this.peek();
-    return RESERVED.has(key) || FOLLOWERS.has(key) || FOLLOWING_PAIRS.has(`${key}:${this.peek(1).key}`);
+  atFollower(ahead = 0): boolean {
+    const { key } = this.peek(ahead);
+    if (OPENERS.has(key)) return !this.atItemEnd(ahead + 1);
+    return RESERVED.has(key) || FOLLOWERS.has(key) || FOLLOWING_PAIRS.has(`${key}:${this.peek(ahead + 1).key}`);
   }
 
   alias(): NamePart | undefined {

@@ -9,10 +9,11 @@ const PARTS =
   hr hrs hour hours m mi min mins minute minutes s sec secs second seconds ms msec millisecond milliseconds us usec
   microsecond microseconds ns nsec nanosec nsecond nanosecond nanoseconds nanosecs nseconds epoch epoch_second
   epoch_seconds epoch_millisecond epoch_milliseconds epoch_microsecond epoch_microseconds epoch_nanosecond
-  epoch_nanoseconds timezone_hour tzh timezone_minute tzm decade decades century centuries millennium`);
+  epoch_nanoseconds timezone_hour tzh timezone_minute tzm decade decades century centuries millennium millenniums millennia mil mils c cent
+  cents dec decs millisec millisecs millisecon msecs msecond mseconds microsec microsecs usecs usecond useconds timezone`);
 
 const PART_FIRST = wordSet(`dateadd datediff date_add date_diff date_part datepart date_trunc timeadd timediff
-  timestampadd timestampdiff extract`);
+  timestampadd timestampdiff extract pgdate_part`);
 const PART_LAST = wordSet(`date_trunc datetime_trunc timestamp_trunc time_trunc date_diff datetime_diff timestamp_diff
   time_diff last_day`);
 

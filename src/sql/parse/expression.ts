@@ -1,6 +1,6 @@
 import type { Expr } from '../syntax.js';
 import { wordSet } from '../words.js';
-import { parseCall } from './call.js';
+import { parseCall, parseCollation } from './call.js';
 import type { Cursor } from './cursor.js';
 import { AND, COMPARISON, NOT, OR, OTHER, PRODUCT, SIGN, SUM } from './precedence.js';
 import { parsePrimary } from './primary.js';
@@ -10,7 +10,12 @@ const COMPARISONS = wordSet('= == <> != < <= > >= <=>');
 const MATCHERS = wordSet('like ilike rlike regexp glob similar');
 const TESTS = wordSet('is isnull notnull in between overlaps');
 const OTHER_OPERATORS = wordSet(
-  '|| & | ^ << -> ->> #> #>> # @> <@ @@ @? && ? ?| ?& ~ ~* !~ !~* ~~ ~~* !~~ !~~* ** // ^@ <-> -|-',
+  '|| & | ^ << -> ->> #> #>> # @> <@ @@ @? && ? ?| ?& ~ ~* !~ !~* ~~ ~~* !~~ !~~* ** // ^@ <-> <<->> -|-',
+);
+/** Operators that some warehouse takes as an alias. */
+const ALSO_NAMES = wordSet('ilike rlike regexp glob similar overlaps div');
+const PREDICATES = wordSet(
+  `json value scalar object array with without unique keys normalized nfc nfd nfkc nfkd document`,
 );
 const SPELLINGS = new Map([
   ['==', '='],
@@ -26,21 +31,28 @@ function precedence(cursor: Cursor): number {
   if (key === 'and') return AND;
   if (key === '+' || key === '-') return SUM;
   if (key === '*' || key === '/' || key === '%') return PRODUCT;
-  if (key === 'div' && cursor.dialect.grammar.keywords.includes('div')) return PRODUCT;
-  if (OTHER_OPERATORS.has(key) || atShiftRight(cursor)) return OTHER;
+  if (ALSO_NAMES.has(key) && cursor.atItemEnd(1)) return 0;
+  if (key === 'div' && cursor.has('div')) return PRODUCT;
+  if (OTHER_OPERATORS.has(key) || atShiftRight(cursor) || cursor.at('operator', '(')) return OTHER;
   const test = key === 'not' ? cursor.peek(1).key : key;
   return COMPARISONS.has(test) || MATCHERS.has(test) || TESTS.has(test) ? COMPARISON : 0;
+}
+
+/** `is json object with unique keys`, `is nfc normalized` */
+function parsePredicate(cursor: Cursor, left: Expr): Expr {
+  const { position } = cursor;
+  const simple = cursor.takeAny('null', 'true', 'false', 'unknown');
+  if (simple) return cursor.call(`is ${simple}`, [left], left.start);
+  while (PREDICATES.has(cursor.peek().key)) cursor.next();
+  if (cursor.position === position) cursor.fail('null');
+  return cursor.call('#is', [left, cursor.literal(cursor.textSince(position))], left.start);
 }
 
 function parseIs(cursor: Cursor, left: Expr): Expr {
   const negated = cursor.take('not');
   const test = cursor.take('distinct', 'from')
     ? cursor.call('is distinct', [left, cursor.operand(COMPARISON)], left.start)
-    : cursor.call(
-        `is ${cursor.takeAny('null', 'true', 'false', 'unknown') ?? cursor.fail('null')}`,
-        [left],
-        left.start,
-      );
+    : parsePredicate(cursor, left);
   return negated ? cursor.call('not', [test], left.start) : test;
 }
 
@@ -52,7 +64,7 @@ function parseTest(cursor: Cursor, left: Expr): Expr {
   if (key === 'isnull') return cursor.call('is null', [left], start);
   if (key === 'notnull') return cursor.call('not', [cursor.call('is null', [left], start)], start);
   if (key === 'between') {
-    const symmetric = cursor.take('symmetric');
+    const symmetric = cursor.takeAny('symmetric', 'asymmetric') === 'symmetric';
     const low = cursor.operand(COMPARISON);
     cursor.expect('and');
     return cursor.call(symmetric ? 'between symmetric' : key, [left, low, cursor.operand(COMPARISON)], start);
@@ -77,10 +89,18 @@ function parsePathKey(cursor: Cursor, value: Expr): Expr {
 function parseSubscript(cursor: Cursor, value: Expr): Expr {
   const args = [value];
   while (!cursor.take(']')) {
-    const mark = cursor.takeAny(':', '::', '*');
+    // DuckDB's `xs[:-:-1]` leaves its end open with a dash.
+    const mark = cursor.at('-', ':') ? cursor.next().key : cursor.takeAny(':', '::', '*');
     args.push(mark ? cursor.literal(mark) : cursor.expression());
   }
   return cursor.call('[]', args, value.start);
+}
+
+function parseOuterMark(cursor: Cursor, value: Expr): Expr {
+  if (cursor.clause !== 'where' || value.kind !== 'name') cursor.unsupported('(+), except after a column in WHERE,');
+  cursor.skipParentheses();
+  cursor.outerMarks++;
+  return cursor.call('#optional', [value], value.start);
 }
 
 function parseSuffix(cursor: Cursor, value: Expr): Expr | undefined {
@@ -94,7 +114,9 @@ function parseSuffix(cursor: Cursor, value: Expr): Expr | undefined {
     return cursor.call('#method', [value, parseCall(cursor, cursor.next().key, start)], start);
   }
   if (cursor.take('.')) return parsePathKey(cursor, value);
-  if (cursor.take('collate')) return cursor.call('collate', [value, cursor.literal(cursor.next().text)], start);
+  if (cursor.take('collate')) return cursor.call('collate', [value, parseCollation(cursor)], start);
+  if (cursor.at('(', '+') && cursor.peek(2).key === ')') return parseOuterMark(cursor, value);
+  if (cursor.take('at', 'local')) return cursor.call('at time zone', [value], start);
   if (!cursor.take('at', 'time')) return undefined;
   cursor.expect('zone');
   return cursor.call('at time zone', [value, parsePrimary(cursor)], start);
@@ -103,20 +125,15 @@ function parseSuffix(cursor: Cursor, value: Expr): Expr | undefined {
 function parseUnary(cursor: Cursor): Expr {
   const { start, key } = cursor.peek();
   if (cursor.takeAny('not', '!')) return cursor.call('not', [cursor.operand(NOT)], start);
-  if (
-    cursor.dialect.grammar.keywords.includes('approximate') &&
-    cursor.peek(2).key === '(' &&
-    cursor.atName(1) &&
-    cursor.take('approximate')
-  ) {
+  if (cursor.has('approximate') && cursor.peek(2).key === '(' && cursor.atName(1) && cursor.take('approximate')) {
     return cursor.call('#approximate', [parsePrimary(cursor)], start);
   }
+  const takesSide = cursor.clause === 'pattern' && (key === 'running' || key === 'final') && cursor.peek(2).key === '(';
+  if (takesSide && cursor.atName(1) && !cursor.atFollower(1) && cursor.take(key))
+    return cursor.call(`#${key}`, [parsePrimary(cursor)], start);
+  if (cursor.has('abs') && cursor.take('@')) return cursor.call('abs', [cursor.expression(OTHER)], start);
   if (cursor.takeAny('-', '+', '~', '**')) return cursor.call(`unary ${key}`, [cursor.expression(SIGN)], start);
-  if (
-    (key === 'prior' || key === 'connect_by_root') &&
-    cursor.atName(1) &&
-    cursor.dialect.grammar.keywords.includes('prior')
-  ) {
+  if ((key === 'prior' || key === 'connect_by_root') && cursor.atName(1) && cursor.has('prior')) {
     const { position } = cursor;
     cursor.next();
     if (!cursor.atFollower()) return cursor.call(`#${key}`, [cursor.expression(SIGN)], start);
@@ -137,6 +154,8 @@ function bindsUnsurely(cursor: Cursor, operator: string, operand: Expr): boolean
 }
 
 function parseBinary(cursor: Cursor, left: Expr, level: number): Expr {
+  if (cursor.take('operator'))
+    return cursor.call(`operator ${cursor.skipParentheses()}`, [left, cursor.operand(level)], left.start);
   const operator = cursor.take('>', '>') ? '>>' : cursor.next().key;
   const args = [left, cursor.operand(level)];
   if (level <= AND) while (cursor.take(operator)) args.push(cursor.operand(level));

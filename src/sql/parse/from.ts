@@ -1,73 +1,12 @@
-import type { NamePart } from '../analysis.js';
 import { splitName } from '../names.js';
-import { type Expr, type From, type Join, type JoinType, type Name, selectAll } from '../syntax.js';
-import { SqlSyntaxError } from '../tokenise.js';
+import { type From, type Join, type JoinType, selectAll } from '../syntax.js';
 import { parseAlias } from './alias.js';
-import { parseCall } from './call.js';
-import { type Cursor, RESERVED } from './cursor.js';
+import type { Cursor } from './cursor.js';
+import { parseMatchRecognize } from './match-recognize.js';
 import { parsePivot, parseUnpivot } from './pivot.js';
-
-const unquoted = (text: string): NamePart => ({ text, quoted: false });
-
-/** `my-project` and `events_*` are several tokens with no space between them. */
-function parseTablePath(cursor: Cursor): Name {
-  const { start } = cursor.next();
-  while (cursor.start === cursor.end && /^[\w.*-]*$/.test(cursor.peek().key) && cursor.peek().kind !== 'end')
-    cursor.next();
-  return {
-    kind: 'name',
-    parts: splitName(cursor.sql.slice(start, cursor.end), cursor.dialect.name),
-    start,
-    end: cursor.end,
-  };
-}
-
-function parseTableName(cursor: Cursor): Name {
-  if (RESERVED.has(cursor.peek().key) || cursor.peek().kind === 'end') cursor.fail('a table', true);
-  if (!cursor.atName()) cursor.fail('a table');
-  if (cursor.dialect.grammar.tablePaths) return parseTablePath(cursor);
-  const name = cursor.name();
-  if (!cursor.take('.', '.')) return name;
-  return { ...name, parts: [...name.parts, unquoted('public'), cursor.namePart()], end: cursor.end };
-}
-
-function parseTableFunction(cursor: Cursor, named: Expr, start: number): From {
-  const ordinality = cursor.take('with', 'ordinality') ? unquoted('ordinality') : undefined;
-  const { position } = cursor;
-  const alias = parseAlias(cursor);
-  // In `json_to_record(x) as t(a int)`, the names and types decide what is read.
-  const typed = alias.columns.length > 0 && cursor.peek(-3).key !== ',' && cursor.peek(-3).key !== '(';
-  const call = typed
-    ? cursor.call('#typed', [named, cursor.literal(cursor.textSince(position).replace(/^[^(]*/, ''))], start)
-    : named;
-  const offset = cursor.take('with', 'offset') ? (cursor.alias() ?? unquoted('offset')) : undefined;
-  return { kind: 'function', call, alias, position: ordinality ?? offset, start, end: cursor.end };
-}
-
-/** Sampling and time travel, as text. */
-function parseSampling(cursor: Cursor): string | undefined {
-  const { position } = cursor;
-  if (!cursor.atFollower()) return undefined;
-  if (cursor.takeAny('sample', 'tablesample')) {
-    if (!cursor.at('(')) cursor.next();
-    cursor.skipParentheses();
-    if (cursor.takeAny('seed', 'repeatable')) cursor.skipParentheses();
-  } else if (cursor.takeAny('at', 'before', 'changes')) cursor.skipParentheses();
-  else if (cursor.take('for', 'system_time') || cursor.takeAny('version', 'timestamp')) {
-    if (!cursor.take('as', 'of')) cursor.fail('as of');
-    cursor.expression();
-  } else return undefined;
-  return cursor.textSince(position);
-}
-
-/** DuckDB's `from 'orders.parquet'`, and Snowflake's `from @stage/path (pattern => …)`. */
-function parseFiles(cursor: Cursor): Expr {
-  const { start } = cursor.next();
-  while (cursor.start === cursor.end && ![')', ',', '('].includes(cursor.peek().key) && cursor.peek().kind !== 'end')
-    cursor.next();
-  if (cursor.at('(')) cursor.skipParentheses();
-  return cursor.literal(cursor.sql.slice(start, cursor.end), start);
-}
+import { parseSampling } from './sampling.js';
+import { parseTableCall, parseUnnamedFunction } from './table-function.js';
+import { parseTableName } from './table-name.js';
 
 function parseNamedSource(cursor: Cursor, start: number): From {
   const byText = (cursor.at('table', '(') || cursor.at('identifier', '(')) && cursor.peek(2).kind === 'string';
@@ -81,26 +20,19 @@ function parseNamedSource(cursor: Cursor, start: number): From {
       end: cursor.end,
     };
   }
-  if (cursor.at('identifier', '(')) throw new SqlSyntaxError('The table is named by a variable.', start);
-  if (cursor.at('table', '(') && cursor.next()) {
-    return parseTableFunction(
-      cursor,
-      cursor.inParentheses(() => cursor.expression()),
-      start,
-    );
-  }
-  if (cursor.peek().kind === 'string' || cursor.at('@')) return parseTableFunction(cursor, parseFiles(cursor), start);
+  if (cursor.at('identifier', '(')) cursor.unsupported('A table named by a variable', start);
+  const unnamed = parseUnnamedFunction(cursor, start);
+  if (unnamed) return unnamed;
 
   const name = parseTableName(cursor);
-  if (cursor.at('(')) {
-    const functionName = name.parts.map((part) => part.text.toLowerCase()).join('.');
-    return parseTableFunction(cursor, parseCall(cursor, functionName, start), start);
-  }
+  if (cursor.at('(')) return parseTableCall(cursor, name, start);
+  // Postgres' `orders*` takes in the tables that inherit from it, as `orders` does.
+  if (cursor.adjoins) cursor.take('*');
   const sampling: string[] = [];
   for (let how; (how = parseSampling(cursor));) sampling.push(how);
   const alias = parseAlias(cursor);
   // `from orders o, o.lines l at i`
-  if (cursor.dialect.grammar.keywords.includes('at') && cursor.take('at')) {
+  if (cursor.has('at') && cursor.take('at')) {
     return {
       kind: 'function',
       call: cursor.call('unnest', [name], start),
@@ -116,18 +48,31 @@ function parseNamedSource(cursor: Cursor, start: number): From {
     : table;
 }
 
-function parseSource(cursor: Cursor): From {
+export function parseSource(cursor: Cursor): From {
   const { start } = cursor;
+  if (cursor.dialect.grammar.prefixAliases && cursor.atName() && cursor.peek(1).key === ':') {
+    const name = cursor.namePart();
+    cursor.next();
+    const source = cursor.nested(() => parseSource(cursor));
+    return 'alias' in source && !source.alias.name
+      ? { ...source, alias: { name, columns: [] } }
+      : cursor.fail('one alias');
+  }
   const lateral = cursor.take('lateral');
   if (cursor.atValues() || (cursor.at('(') && cursor.atQuery(1))) {
+    const isValues = cursor.atValues(1);
     const query = cursor.at('(') ? cursor.inParentheses(() => cursor.query()) : cursor.query();
-    return { kind: 'derived', query, lateral, start, end: cursor.end, alias: parseAlias(cursor) };
+    const { end } = cursor;
+    const alias = parseAlias(cursor);
+    // The alias of `(values (1) t(n))` can be read outside it.
+    const inner = isValues && query.kind === 'select' && query.from?.kind === 'derived' ? query.from.alias : undefined;
+    return { kind: 'derived', query, lateral, start, end, alias: { ...alias, name: alias.name ?? inner?.name } };
   }
   if (!cursor.at('(')) return parseNamedSource(cursor, start);
   const inner = cursor.nested(() => cursor.inParentheses(() => parseFrom(cursor)));
   const alias = parseAlias(cursor);
   if (!alias.name) return inner;
-  return 'alias' in inner
+  return 'alias' in inner && (inner.alias.columns.length === 0 || alias.columns.length > 0)
     ? { ...inner, alias }
     : { kind: 'derived', query: selectAll(inner), lateral, alias, start, end: cursor.end };
 }
@@ -139,7 +84,7 @@ function parseSuffixedSource(cursor: Cursor): From {
     if (how) source = { kind: 'sampled', input: source, how, start, end: cursor.end };
     else if (cursor.take('pivot')) source = parsePivot(cursor, source, start);
     else if (cursor.take('unpivot')) source = parseUnpivot(cursor, source, start);
-    else if (cursor.at('match_recognize')) throw new SqlSyntaxError('MATCH_RECOGNIZE is not supported.', start);
+    else if (cursor.take('match_recognize')) source = parseMatchRecognize(cursor, source, start);
     else return source;
   }
 }
@@ -164,7 +109,8 @@ function parseLateralView(cursor: Cursor, left: From, start: number): Join {
   const type = cursor.take('outer') ? 'left' : 'inner';
   const call = cursor.expression();
   const name = cursor.at('as') ? undefined : cursor.namePart();
-  const columns = cursor.take('as') ? cursor.list(() => cursor.namePart()) : [];
+  const isListed = cursor.take('as') || (cursor.atName() && !cursor.atFollower());
+  const columns = isListed ? cursor.list(() => cursor.namePart()) : [];
   const right: From = { kind: 'function', call, alias: { name, columns }, start, end: cursor.end };
   return { kind: 'join', type, left, right, on: [], using: [], start, end: cursor.end };
 }

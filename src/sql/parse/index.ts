@@ -3,6 +3,7 @@ import type { QuerySyntax } from '../syntax.js';
 import { SqlSyntaxError, type Token, tokenise } from '../tokenise.js';
 import { Cursor } from './cursor.js';
 import { parseExpression } from './expression.js';
+import { parsePreamble } from './preamble.js';
 import { parseQuery } from './query.js';
 
 function checkParentheses(tokens: readonly Token[]): void {
@@ -15,13 +16,30 @@ function checkParentheses(tokens: readonly Token[]): void {
   if (unclosed) throw new SqlSyntaxError('A ( is never closed.', unclosed.start, true);
 }
 
+/** In a dialect that we do not know, `[b]` may be a name and `final` may merge rows. Neither may be misread. */
+function checkForeignSyntax(tokens: readonly Token[]): void {
+  const foreign = tokens.find(({ key, start }, index) => {
+    const before = tokens[index - 1];
+    if (key === '[') return before?.end !== start || before.kind === 'symbol';
+    const afterName = before?.kind === 'quoted' || before?.kind === 'word';
+    return (
+      key === 'final' &&
+      afterName &&
+      !['with', 'from', 'join', 'as'].includes(before.key) &&
+      tokens[index + 1]?.key !== '.'
+    );
+  });
+  if (foreign) throw new SqlSyntaxError(`What ${foreign.text} means here depends on the warehouse.`, foreign.start);
+}
+
 /** Parses one query, or throws `SqlSyntaxError`. */
 export function parse(sql: string, dialect: Dialect): QuerySyntax {
   const tokens = tokenise(sql, dialect);
   if (tokens.length === 0) throw new SqlSyntaxError('There is no SQL, only comments or white space.', 0);
   checkParentheses(tokens);
+  if (!dialect.known) checkForeignSyntax(tokens);
   const cursor = new Cursor(sql, tokens, dialect, { expression: parseExpression, query: parseQuery });
-  const query = cursor.query();
+  const query = parsePreamble(cursor, () => cursor.query());
   while (cursor.take(';'));
   if (cursor.peek().kind !== 'end') cursor.fail('the end of the query');
   return query;

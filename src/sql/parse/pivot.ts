@@ -1,4 +1,13 @@
-import type { Expr, From, Pivot, SelectItem, Unpivot } from '../syntax.js';
+import {
+  type Expr,
+  type From,
+  type Name,
+  NO_ALIAS,
+  type Pivot,
+  type SelectItem,
+  unquoted,
+  type Unpivot,
+} from '../syntax.js';
 import { parseAlias, parseItem } from './alias.js';
 import type { Cursor } from './cursor.js';
 import { COMPARISON } from './precedence.js';
@@ -11,14 +20,20 @@ function parsePivotValues(cursor: Cursor): readonly SelectItem[] | Expr {
   return parseOrderBy(cursor) ?? cursor.literal('any');
 }
 
+const parseKept = (cursor: Cursor): Name[] | undefined =>
+  cursor.take('group', 'by') ? cursor.list(() => cursor.name()) : undefined;
+
 export function parsePivot(cursor: Cursor, input: From, start: number): Pivot {
   cursor.expect('(');
-  const aggregates = cursor.list(() => parseItem(cursor));
-  cursor.expect('for');
+  const aggregates = cursor.listUntil('for', () => parseItem(cursor));
   const key = cursor.expression(COMPARISON);
   cursor.expect('in');
-  const values = cursor.inParentheses(() => parsePivotValues(cursor));
+  // DuckDB can take the values from an enum.
+  const values = cursor.at('(')
+    ? cursor.inParentheses(() => parsePivotValues(cursor))
+    : cursor.literal(`#enum ${cursor.namePart().text}`);
   const otherwise = cursor.take('default', 'on') && cursor.take('null') ? cursor.expression() : undefined;
+  const groupBy = parseKept(cursor);
   cursor.expect(')');
   return {
     kind: 'pivot',
@@ -27,10 +42,51 @@ export function parsePivot(cursor: Cursor, input: From, start: number): Pivot {
     key,
     values,
     otherwise,
+    groupBy,
     start,
     end: cursor.end,
     alias: parseAlias(cursor),
   };
+}
+
+/** DuckDB's `pivot sales on year using sum(fee) group by shop`, after its table. */
+export function parsePivotQuery(cursor: Cursor, input: From, start: number): Pivot {
+  cursor.expect('on');
+  const key = cursor.expression(COMPARISON);
+  const values = cursor.take('in') ? cursor.inParentheses(() => parsePivotValues(cursor)) : cursor.literal('any');
+  const aggregates = cursor.take('using')
+    ? cursor.list(() => parseItem(cursor))
+    : [{ value: cursor.call('count', [], start), start, end: cursor.end }];
+  const groupBy = parseKept(cursor);
+  return { kind: 'pivot', input, aggregates, key, values, groupBy, alias: NO_ALIAS, start, end: cursor.end };
+}
+
+function parseGroups(cursor: Cursor): Unpivot['groups'] {
+  const { start } = cursor;
+  if (cursor.at('columns', '(') && cursor.take('columns')) {
+    const picked = cursor.inParentheses(() => cursor.expression());
+    const isPlain = picked.kind === 'star' && picked.replace.length + picked.rename.length === 0 && !picked.ilike;
+    return isPlain ? picked : cursor.unsupported('COLUMNS(…)', start);
+  }
+  const groups = [];
+  do {
+    const columns = cursor.oneOrList(() => cursor.name());
+    const isLabelled = cursor.take('as') || !(cursor.atItemEnd() || cursor.atFollower());
+    groups.push({ columns, label: isLabelled ? cursor.next().text : undefined });
+  } while (cursor.take(',') && !cursor.at(')'));
+  return groups;
+}
+
+/** DuckDB's `unpivot sales on jan, feb into name month value fee`, after its table. */
+export function parseUnpivotQuery(cursor: Cursor, input: From, start: number): Unpivot {
+  cursor.expect('on');
+  const groups = parseGroups(cursor);
+  const isNamed = cursor.take('into', 'name');
+  const keyName = isNamed ? cursor.namePart() : unquoted('name');
+  const valueNames =
+    isNamed && cursor.takeAny('value', 'values') ? cursor.list(() => cursor.namePart()) : [unquoted('value')];
+  const { end } = cursor;
+  return { kind: 'unpivot', input, keepsNulls: false, valueNames, keyName, groups, start, end, alias: NO_ALIAS };
 }
 
 export function parseUnpivot(cursor: Cursor, input: From, start: number): Unpivot {
@@ -40,12 +96,7 @@ export function parseUnpivot(cursor: Cursor, input: From, start: number): Unpivo
   cursor.expect('for');
   const keyName = cursor.namePart();
   cursor.expect('in');
-  cursor.expect('(');
-  const groups = cursor.listUntil(')', () => {
-    const columns = cursor.oneOrList(() => cursor.name());
-    cursor.take('as');
-    return { columns, label: cursor.at(',') || cursor.at(')') ? undefined : cursor.next().text };
-  });
+  const groups = cursor.inParentheses(() => parseGroups(cursor));
   cursor.expect(')');
   const { end } = cursor;
   return { kind: 'unpivot', input, keepsNulls, valueNames, keyName, groups, start, end, alias: parseAlias(cursor) };

@@ -16,7 +16,10 @@ const WITHOUT_PARENTHESES = wordSet(
 );
 const SCHEMAS = /(?:^|\.)(?:main|system|pg_catalog)\.\w+$/;
 const LITERAL_TYPES = wordSet(`date time timestamp timestamptz timestamp_ntz timestamp_ltz timestamp_tz datetime numeric
-  bignumeric decimal json jsonb uuid text varchar boolean`);
+  bignumeric decimal json jsonb uuid text varchar boolean bool char string tinyint smallint int integer bigint int256
+  uint256 real float double varbinary binary bytea ipaddress inet cidr point box circle polygon timetz money`);
+/** What follows a column that is named `interval`. */
+const AFTER_NAME = wordSet('is in not end asc desc nulls rows range groups between like');
 
 const mayVary = (expr: Expr): boolean =>
   expr.kind === 'call'
@@ -82,8 +85,9 @@ function atInterval(cursor: Cursor): boolean {
   if (!cursor.at('interval')) return false;
   const { kind, key } = cursor.peek(1);
   if (kind === 'string' || kind === 'number' || key === '(') return true;
+  if ((key === '-' || key === '+') && cursor.peek(2).kind === 'string') return true;
   if (!cursor.dialect.grammar.intervalOfColumn) return false;
-  return key === '-' || (cursor.atName(1) && !RESERVED.has(key) && !['is', 'in', 'not', 'end'].includes(key));
+  return key === '-' || (cursor.atName(1) && !RESERVED.has(key) && !AFTER_NAME.has(key));
 }
 
 function parseArray(cursor: Cursor, start: number): Expr {
@@ -101,6 +105,12 @@ function parseArray(cursor: Cursor, start: number): Expr {
 }
 
 function parseObject(cursor: Cursor, start: number): Expr {
+  // ODBC's `{fn log(x)}`
+  if (cursor.atName(1) && cursor.take('fn')) {
+    const call = cursor.expression();
+    cursor.expect('}');
+    return { ...call, start, end: cursor.end };
+  }
   const entries = cursor.listUntil('}', () => {
     if (cursor.peek(1).key !== ':') return [cursor.expression()];
     const key = cursor.literal(cursor.next().text);
@@ -123,13 +133,41 @@ function parseParenthesised(cursor: Cursor, start: number): Expr {
   return inner;
 }
 
+/** BigQuery's `with(a as x + 1, a * a)`, after its parenthesis. Each variable is a lambda's parameter. */
+function parseVariables(cursor: Cursor, start: number): Expr {
+  if (cursor.peek(1).key !== 'as') return cursor.expression();
+  const params = [cursor.namePart()];
+  cursor.expect('as');
+  const value = cursor.expression();
+  cursor.expect(',');
+  const body = cursor.nested(() => parseVariables(cursor, start));
+  return cursor.call('#with', [value, { kind: 'lambda', params, body, start, end: cursor.end }], start);
+}
+
+/** Whether a type starts here, and a value of it follows: `date '2024-01-31'`, `array<int64>[1]`. */
+function atTypedValue(cursor: Cursor): boolean {
+  const { key } = cursor.peek();
+  const after = cursor.peek(1);
+  if (after.key === '<') return cursor.dialect.grammar.typedConstructors && ['array', 'struct', 'range'].includes(key);
+  if (!LITERAL_TYPES.has(key)) return false;
+  if (after.key === 'precision') return cursor.peek(2).kind === 'string';
+  return after.kind === 'string' || (['with', 'without'].includes(after.key) && cursor.peek(2).key === 'time');
+}
+
 /** Syntax that starts with a word that could otherwise be a name. */
 function parseKeyword(cursor: Cursor, start: number): Expr | undefined {
   const { key } = cursor.peek();
   const after = cursor.peek(1);
   if (after.key === '.') return undefined;
   if (CONSTANTS.has(key)) return cursor.literal(cursor.next().key);
-  if (WITHOUT_PARENTHESES.has(key) && after.key !== '(') return cursor.call(cursor.next().key, [], start);
+  const isBareCall = WITHOUT_PARENTHESES.has(key) || (key === 'current_datetime' && cursor.has(key));
+  if (isBareCall && after.key !== '(') return cursor.call(cursor.next().key, [], start);
+  if (key === 'u' && after.key === '&' && cursor.peek(2).kind === 'quoted') cursor.unsupported('U&"…"');
+  if (cursor.take('with', '(')) {
+    const value = parseVariables(cursor, start);
+    cursor.expect(')');
+    return { ...value, end: cursor.end };
+  }
   if (cursor.take('case')) return parseCase(cursor, start);
   if (key === 'exists' && cursor.atQuery(2) && cursor.take('exists')) {
     return {
@@ -141,22 +179,30 @@ function parseKeyword(cursor: Cursor, start: number): Expr | undefined {
     };
   }
   if (atInterval(cursor) && cursor.take('interval')) return parseInterval(cursor, start);
-  if (cursor.dialect.grammar.keywords.includes('array') && cursor.take('array', '[')) return parseArray(cursor, start);
+  if (cursor.has('array') && cursor.take('array', '[')) return parseArray(cursor, start);
   if (cursor.take('map', '{')) return cursor.call('#map', [parseObject(cursor, start)], start);
-  const zoned = key === 'timestamp' && ['with', 'without'].includes(after.key) && cursor.peek(2).key === 'time';
-  const generic =
-    cursor.dialect.grammar.typedConstructors && (key === 'array' || key === 'struct') && after.key === '<';
-  if (!zoned && !generic && !(LITERAL_TYPES.has(key) && after.kind === 'string')) return undefined;
+  if (!atTypedValue(cursor)) return undefined;
   const type = cursor.literal(parseType(cursor));
   return cursor.call('cast', [parsePrimary(cursor), type], start);
 }
+
+const spell = (parts: readonly NamePart[]): string =>
+  parts.map(({ text, quoted }) => (quoted ? text : text.toLowerCase())).join('.');
 
 function parseNamed(cursor: Cursor, start: number): Expr {
   if (RESERVED.has(cursor.peek().key)) cursor.fail('an expression');
   const name = cursor.name();
   if (cursor.take('.', '*')) return parseStar(cursor, name.parts, start);
-  if (!cursor.at('(') || cursor.at('(', '+')) return name;
-  const functionName = name.parts.map((part) => (part.quoted ? part.text : part.text.toLowerCase())).join('.');
+  const isMethod = cursor.at('!') && cursor.adjoins && cursor.atName(1);
+  if (!isMethod && (!cursor.at('(') || (cursor.at('(', '+') && cursor.peek(2).key === ')'))) return name;
+  const functionName = spell(name.parts);
+  // Snowflake's `model!predict(x)`
+  if (isMethod && cursor.take('!')) {
+    const method = `${functionName}!${spell([cursor.namePart()])}`;
+    return cursor.at('(') ? parseCall(cursor, method, start) : cursor.call(method, [], start);
+  }
+  if (functionName === 'identifier' && cursor.peek(cursor.closing(0) + 1).key === '(')
+    return parseCall(cursor, `identifier ${cursor.skipParentheses()}`, start);
   if (functionName === 'identifier' && cursor.peek(1).kind === 'string' && cursor.peek(2).key === ')') {
     const parts = splitName(cursor.inParentheses(() => cursor.next()).text.slice(1, -1), cursor.dialect.name);
     return { kind: 'name', parts, start, end: cursor.end };
@@ -170,6 +216,13 @@ function parseNamed(cursor: Cursor, start: number): Expr {
   return parseCall(cursor, functionName, start);
 }
 
+/** A stage or a file, which is several tokens with no space between them. */
+export function parsePath(cursor: Cursor): string {
+  const { start } = cursor.next();
+  while (cursor.adjoins && ![')', ',', '(', ';'].includes(cursor.peek().key)) cursor.next();
+  return cursor.sql.slice(start, cursor.end);
+}
+
 /** An expression with no operator outside parentheses. */
 export function parsePrimary(cursor: Cursor): Expr {
   const { kind, start } = cursor.peek();
@@ -179,13 +232,15 @@ export function parsePrimary(cursor: Cursor): Expr {
   if (kind === 'string') {
     let { text } = cursor.next();
     while (cursor.peek().kind === 'string') text += ` ${cursor.next().text}`;
+    if (cursor.peek(1).kind === 'string' && cursor.take('uescape')) text += ` uescape ${cursor.next().text}`;
     return cursor.literal(text, start);
   }
   if (cursor.take('(')) return parseParenthesised(cursor, start);
   if (cursor.take('[')) return parseArray(cursor, start);
   if (cursor.take('{')) return parseObject(cursor, start);
   if (cursor.take('*')) return parseStar(cursor, [], start);
-  if (cursor.dialect.grammar.keywords.includes('@') && cursor.takeAny('@', '@@'))
-    return cursor.literal(`@${cursor.next().text}`, start);
+  if (cursor.has('@') && (cursor.at('@') || cursor.at('@@')))
+    return cursor.literal(cursor.next().key + cursor.next().text, start);
+  if (cursor.has('stage') && cursor.at('@')) return cursor.literal(parsePath(cursor), start);
   return cursor.fail('an expression');
 }

@@ -1,51 +1,79 @@
 import {
-  type Cte,
   type Expr,
+  type NameMatching,
   NO_ALIAS,
   type Ordering,
   type QuerySyntax,
   selectAll,
   type SetOperation,
 } from '../syntax.js';
+import { parseAlias } from './alias.js';
+import { parseCtes } from './cte.js';
 import type { Cursor } from './cursor.js';
+import { parseSource } from './from.js';
+import { parsePivotQuery, parseUnpivotQuery } from './pivot.js';
 import { parseSelect } from './select.js';
+import { selectFromTable } from './table-name.js';
 import { parseSortKeys } from './window.js';
 
-function parseCte(cursor: Cursor): Cte {
-  if (cursor.at('select')) cursor.fail('another CTE after the comma', true);
-  cursor.take('recursive');
-  const name = cursor.namePart();
-  const columns = cursor.at('(') && !cursor.atQuery(1) ? cursor.oneOrList(() => cursor.namePart()) : [];
-  cursor.take('as');
-  if (!cursor.take('not', 'materialized')) cursor.take('materialized');
-  return { name, columns, query: cursor.inParentheses(() => cursor.query()) };
+/** Where a row of VALUES is any expression, one that makes a row is spread over the columns. */
+function parseAnyRow(cursor: Cursor): readonly Expr[] {
+  const value = cursor.expression();
+  if (value.kind !== 'call') return [value];
+  const [, type] = value.args;
+  if (value.name === 'cast' && type?.kind === 'literal' && type.text.startsWith('row '))
+    cursor.unsupported('A row of VALUES that is a cast', value.start);
+  return value.name === 'row' || value.name === '#row' ? value.args : [value];
 }
 
-function parseCtes(cursor: Cursor): Cte[] {
-  const ctes = [parseCte(cursor)];
-  const { trailingCteComma } = cursor.dialect.grammar;
-  while (cursor.take(',') && !(trailingCteComma && cursor.at('select'))) ctes.push(parseCte(cursor));
-  if (cursor.atName() && cursor.peek(1).key === 'as' && cursor.peek(2).key === '(') cursor.fail('a comma', true);
-  return ctes;
+function parseValues(cursor: Cursor): QuerySyntax {
+  const enclosed = cursor.peek(-1).key === '(';
+  const { start } = cursor.next();
+  const parseRow = () => (cursor.has('values') ? parseAnyRow(cursor) : cursor.oneOrList(() => cursor.expression()));
+  // In `from values (1), (2), other`, the last comma is a join.
+  const atRow = () =>
+    cursor.at(',') && (enclosed || cursor.has('values') || !cursor.atName(1) || cursor.peek(1).key === 'null');
+  const rows = [parseRow()];
+  while (atRow() && cursor.take(',') && !cursor.at(')')) rows.push(parseRow());
+  const query: QuerySyntax = { kind: 'values', rows, start, end: cursor.end };
+  // `(values (1) as t(n))`
+  const alias = enclosed ? parseAlias(cursor) : NO_ALIAS;
+  return alias.name ? selectAll({ kind: 'derived', query, lateral: false, alias, start, end: cursor.end }) : query;
 }
 
 function parseBranch(cursor: Cursor): QuerySyntax {
   const { start } = cursor;
   if (cursor.at('(')) return cursor.inParentheses(() => cursor.query());
   if (cursor.at('with')) return cursor.query();
-  if (!cursor.take('values')) return parseSelect(cursor);
-  const rows = [cursor.oneOrList(() => cursor.expression())];
-  // In `from values (1), (2), other`, the last comma is a join.
-  while (
-    cursor.at(',') &&
-    (!cursor.atName(1) || cursor.peek(1).key === 'null') &&
-    cursor.take(',') &&
-    !cursor.at(')')
-  ) {
-    rows.push(cursor.oneOrList(() => cursor.expression()));
-  }
-  return { kind: 'values', rows, start, end: cursor.end };
+  if (cursor.at('values')) return parseValues(cursor);
+  if (!cursor.atShortQuery()) return parseSelect(cursor);
+  const { key } = cursor.next();
+  if (key === 'table') return selectFromTable(cursor);
+  return selectAll((key === 'pivot' ? parsePivotQuery : parseUnpivotQuery)(cursor, parseSource(cursor), start));
 }
+
+/** `written` is the mode before the operator. */
+function parseNameMatching(cursor: Cursor, written: NameMatching['mode'] | undefined): NameMatching | undefined {
+  const columnsAfter = (word: string) => (cursor.take(word) ? cursor.oneOrList(() => cursor.name()) : undefined);
+  if (cursor.take('by', 'name'))
+    return { mode: written ?? cursor.dialect.semantics.byName, columns: columnsAfter('on') };
+  if (!written && cursor.take('strict', 'corresponding')) return { mode: 'strict', columns: columnsAfter('by') };
+  if (cursor.take('corresponding')) return { mode: written ?? 'inner', columns: columnsAfter('by') };
+  return written && { mode: written, implied: true };
+}
+
+function parseSetOperator(cursor: Cursor): Omit<SetOperation, 'branches'> {
+  const { start } = cursor;
+  const side = (['inner', 'left', 'full'] as const).find((mode) => cursor.take(mode));
+  const mode = side !== 'inner' && cursor.take('outer') ? (side ?? 'full') : side;
+  const word = cursor.takeAny('union', 'intersect', 'except', 'minus') ?? cursor.fail('union');
+  const operator = word === 'union' || word === 'intersect' ? word : 'except';
+  const all = cursor.takeAny('all', 'distinct') === 'all';
+  return { kind: 'set', operator, all, byName: parseNameMatching(cursor, mode), start, end: cursor.end };
+}
+
+const spellOperator = ({ operator, all, byName }: Omit<SetOperation, 'branches'>): string =>
+  JSON.stringify([operator, all, byName?.mode, byName?.implied, byName?.columns?.map(({ parts }) => parts)]);
 
 function parseSetOperations(
   cursor: Cursor,
@@ -54,14 +82,9 @@ function parseSetOperations(
 ): QuerySyntax {
   let query = parseOperand();
   let open: (SetOperation & { branches: QuerySyntax[] }) | undefined;
-  for (let word; (word = cursor.takeAny(...operators));) {
-    const { start } = cursor.peek(-1);
-    const operator = word === 'union' || word === 'intersect' ? word : 'except';
-    const all = cursor.takeAny('all', 'distinct') === 'all';
-    const byName = cursor.take('by', 'name');
-    if (open?.operator !== operator || open.all !== all || open.byName !== byName) {
-      query = open = { kind: 'set', operator, all, byName, branches: [query], start, end: cursor.end };
-    }
+  while (operators.includes(cursor.setOperator() ?? '')) {
+    const next = parseSetOperator(cursor);
+    if (!open || spellOperator(open) !== spellOperator(next)) query = open = { ...next, branches: [query] };
     open.branches.push(parseOperand());
   }
   return query;

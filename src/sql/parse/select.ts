@@ -1,7 +1,8 @@
-import { bareStar, type Expr, type Select, type SelectItem } from '../syntax.js';
-import { parseItem } from './alias.js';
+import { bareStar, type Expr, type Name, type Select, type SelectItem } from '../syntax.js';
+import { withAlias } from './alias.js';
 import type { Cursor } from './cursor.js';
 import { parseFrom } from './from.js';
+import { parseUsingSample } from './sampling.js';
 import { parseWindow } from './window.js';
 
 /** The items of a list that may end in a comma. */
@@ -11,15 +12,51 @@ function parseClauseList<T>(cursor: Cursor, item: () => T): T[] {
   return items;
 }
 
-function parseSelectItem(cursor: Cursor): SelectItem {
+/** Databricks' `explode(prices) as (currency, price)`, as one item for each name. */
+function parseSeveralAliases(cursor: Cursor, value: Expr): SelectItem[] {
+  const { start } = value;
+  return cursor
+    .oneOrList(() => cursor.namePart())
+    .map((alias, index) => {
+      const field = cursor.call('#output', [value, cursor.literal(String(index))], start);
+      return { value: field, alias, start, end: cursor.end };
+    });
+}
+
+/** Redshift's `select *, a exclude (b)`, which is `select * exclude (b), a`. */
+function withoutExcluded(cursor: Cursor, items: readonly SelectItem[]): readonly SelectItem[] {
+  const { start } = cursor;
+  if (!cursor.take('exclude')) return items;
+  const names = cursor.at('(') ? cursor.oneOrList(() => cursor.name()) : cursor.list(() => cursor.name());
+  const lastPart = ({ parts }: Name) => parts.at(-1)?.text.toLowerCase();
+  const listed = items.map(
+    ({ alias, value }) => alias?.text.toLowerCase() ?? (value.kind === 'name' && lastPart(value)),
+  );
+  if (
+    items.filter(({ value }) => value.kind === 'star').length !== 1 ||
+    names.some((name) => listed.includes(lastPart(name)))
+  )
+    cursor.unsupported('EXCLUDE of a column that is not from the only star', start);
+  return items.map((item) =>
+    item.value.kind === 'star'
+      ? { ...item, value: { ...item.value, exclude: [...item.value.exclude, ...names] } }
+      : item,
+  );
+}
+
+function parseSelectItem(cursor: Cursor): SelectItem | SelectItem[] {
   if (cursor.at(',')) cursor.fail('a column', true);
+  const { start } = cursor;
   if (cursor.dialect.grammar.prefixAliases && cursor.atName() && cursor.peek(1).key === ':') {
-    const { start } = cursor;
     const alias = cursor.namePart();
     cursor.next();
     return { alias, value: cursor.expression(), start, end: cursor.end };
   }
-  const item = parseItem(cursor);
+  // T-SQL names a column so.
+  if (!cursor.dialect.known && cursor.atName() && cursor.peek(1).key === '=') cursor.unsupported('`name = value`');
+  const value = cursor.expression();
+  if (value.kind === 'call' && cursor.at('as', '(') && cursor.take('as')) return parseSeveralAliases(cursor, value);
+  const item = withAlias(cursor, value, start);
   const afterAlias = item.alias && cursor.peek(-2).key === 'as';
   if (afterAlias && cursor.atName() && !cursor.atFollower() && !cursor.at('exclude')) cursor.fail('a comma', true);
   return item;
@@ -38,8 +75,16 @@ function parseGroupKey(cursor: Cursor): Expr {
 function parseGroupBy(cursor: Cursor): Select['groupBy'] {
   const { start } = cursor;
   if (!cursor.take('group', 'by')) return undefined;
-  if (cursor.take('all')) return { keys: 'all', start, end: cursor.end };
-  const keys = parseClauseList(cursor, () => parseGroupKey(cursor));
+  // Before keys, ALL and DISTINCT say whether to keep repeated grouping sets.
+  const quantifier = cursor.takeAny('all', 'distinct');
+  const hasKeys = !cursor.atListEnd() && !cursor.atFollower();
+  if (quantifier === 'all' && !hasKeys) return { keys: 'all', start, end: cursor.end };
+  if (cursor.at('auto') && (cursor.atListEnd(1) || cursor.atFollower(1))) cursor.unsupported('GROUP BY AUTO');
+  const listed = parseClauseList(cursor, () => parseGroupKey(cursor));
+  const keys =
+    quantifier === 'distinct'
+      ? [cursor.call('grouping sets', [cursor.call('#row', listed, start), cursor.literal('#distinct')], start)]
+      : listed;
   if (!cursor.take('with', 'rollup') && !cursor.take('with', 'cube')) return { keys, start, end: cursor.end };
   return { keys: [cursor.call(cursor.peek(-1).key, keys, start)], start, end: cursor.end };
 }
@@ -87,7 +132,7 @@ function parseProjection(cursor: Cursor): Projection {
   takeTop();
 
   const asStruct = cursor.take('as', 'struct');
-  const items = parseClauseList(cursor, () => parseSelectItem(cursor));
+  const items = withoutExcluded(cursor, parseClauseList(cursor, () => parseSelectItem(cursor)).flat());
   if (!asStruct) return { distinct, items, ordering };
   const fields = items.flatMap(({ value, alias }) => [value, cursor.literal(`#as ${alias?.text ?? ''}`)]);
   return { distinct, ordering, items: [{ value: cursor.call('struct', fields, start), start, end: cursor.end }] };
@@ -103,18 +148,24 @@ export function parseSelect(cursor: Cursor): Select {
     : { items: [{ value: bareStar({ start, end: start }), start, end: start }] };
   const from = leadingFrom ?? (cursor.take('from') ? parseFrom(cursor) : undefined);
   const earlyConnectBy = parseConnectBy(cursor);
-  const where = cursor.take('where') ? cursor.operand() : undefined;
+  const earlySample = parseUsingSample(cursor);
+  const marks = cursor.outerMarks;
+  const filter = cursor.take('where') ? cursor.within('where', () => cursor.operand()) : undefined;
+  const marksOuterJoin = cursor.outerMarks > marks;
   const connectBy = earlyConnectBy ?? parseConnectBy(cursor);
   const groupBy = parseGroupBy(cursor);
   const having = cursor.take('having') ? cursor.operand() : undefined;
   const earlyWindows = parseWindows(cursor);
   const qualify = cursor.take('qualify') ? cursor.operand() : undefined;
   const windows = [...earlyWindows, ...parseWindows(cursor)];
+  const sample = earlySample ?? parseUsingSample(cursor);
+  const where = sample && filter ? cursor.call('and', [sample, filter], start) : (sample ?? filter);
   return {
     kind: 'select',
     ...projection,
     from,
     where,
+    marksOuterJoin,
     connectBy,
     groupBy,
     having,

@@ -12,6 +12,11 @@ function skipAngles(cursor: Cursor): void {
   } while (depth > 0);
 }
 
+/** `int[]`, or the standard's `int array` */
+function takeDimension(cursor: Cursor): boolean {
+  return cursor.take('[', ']') || (cursor.at('array', ')') && cursor.take('array'));
+}
+
 /** A type, in one spelling: `number ( 10 , 2 )`. */
 export function parseType(cursor: Cursor): string {
   const from = cursor.position;
@@ -28,6 +33,6 @@ export function parseType(cursor: Cursor): string {
   else if (cursor.take('with', 'local') && !cursor.take('time', 'zone')) cursor.fail('time zone');
   if (written === 'interval') while (cursor.takeAny('year', 'month', 'day', 'hour', 'minute', 'second', 'to'));
   // In `array<int64>[]`, the brackets are the value.
-  if (!cursor.dialect.grammar.typedConstructors) while (cursor.take('[', ']'));
+  if (!cursor.dialect.grammar.typedConstructors) while (takeDimension(cursor));
   return `${base} ${cursor.textSince(detail)}`.trim();
 }

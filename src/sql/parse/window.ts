@@ -4,6 +4,12 @@ import { AND } from './precedence.js';
 
 const FRAME_WORDS = 'between and unbounded preceding following current row exclude no others ties group'.split(' ');
 const FRAME_UNITS = ['rows', 'range', 'groups'];
+const PATTERN_STARTS = [
+  ['pattern', '('],
+  ['after', 'match'],
+  ['initial', 'pattern'],
+  ['seek', 'pattern'],
+] as const;
 
 /** The keys after `order by`, each as `#sort(key, direction)`. */
 export function parseSortKeys(cursor: Cursor): Expr[] {
@@ -24,6 +30,7 @@ function parseFrame(cursor: Cursor): Expr {
   const { start } = cursor;
   const parts = [cursor.literal(cursor.next().key)];
   while (!cursor.at(')')) {
+    if (PATTERN_STARTS.some(([key, then]) => cursor.at(key, then))) cursor.unsupported('A row pattern in a window');
     const word = cursor.takeAny(...FRAME_WORDS);
     parts.push(word ? cursor.literal(word) : cursor.expression(AND));
   }
@@ -44,7 +51,7 @@ export function parseWindow(cursor: Cursor): Window {
     const base = named ? cursor.namePart() : undefined;
     const { start } = cursor;
     const clauses: Expr[] = [];
-    if (cursor.take('partition', 'by')) {
+    if (cursor.take('partition', 'by') || cursor.take('distribute', 'by')) {
       clauses.push(
         cursor.call(
           '#partition',
@@ -53,7 +60,9 @@ export function parseWindow(cursor: Cursor): Window {
         ),
       );
     }
-    const order = parseOrderBy(cursor);
+    const order = cursor.take('sort', 'by')
+      ? cursor.call('#order', parseSortKeys(cursor), start)
+      : parseOrderBy(cursor);
     if (order) clauses.push(order);
     if (FRAME_UNITS.includes(cursor.peek().key)) clauses.push(parseFrame(cursor));
     return { base, clauses };

@@ -1,12 +1,12 @@
-import type { Shape } from '../analysis.js';
-import { columnKey } from '../names.js';
 import { call, type JoinTree, literal, type PlanNode } from '../plan.js';
-import { type Alias, type From, type Join, type Name, spanOf, type TableFunction } from '../syntax.js';
+import { type Alias, type From, type Join, type Name, spanOf } from '../syntax.js';
 import { type ResolveContext, resolveExpression, within } from './expression.js';
 import { Inputs, renamed } from './inputs.js';
+import { resolveMatchRecognize } from './match-recognize.js';
 import { resolvePivot, resolveUnpivot } from './pivot.js';
 import type { ResolvedRelation, Resolver } from './resolver.js';
 import { Columns, EMPTY_VIEW, type NameScope, scopeOf, sourcesNamed, type FromView } from './scope.js';
+import { resolveTableFunction } from './table-function.js';
 import { mergeKeys } from './using.js';
 
 interface Resolved {
@@ -22,52 +22,12 @@ const beside = (left: FromView, right: FromView): FromView =>
         columns: new Columns([...left.columns.all, ...right.columns.all]),
       };
 
-const SPLIT = ['seq', 'index', 'value'];
-const KNOWN_COLUMNS = new Map([
-  ['flatten', ['seq', 'key', 'path', 'index', 'value', 'this']],
-  ['split_to_table', SPLIT],
-  ['strtok_split_to_table', SPLIT],
-  ['generator', []],
-]);
-/** These give one column, which takes the function's name or the table's alias. */
-const SINGLE_COLUMN = ['unnest', 'generate_series', 'range', 'regexp_split_to_table', 'string_to_table'];
-
-function shapeOf(resolver: Resolver, { call, alias }: TableFunction): Shape {
-  const { name: dialect, functions } = resolver.dialect;
-  const name = call.kind === 'call' ? call.name : '';
-  const known = KNOWN_COLUMNS.get(name);
-  if (known) return known.map((column) => columnKey(column, dialect));
-  if (alias.columns.length > 0) return alias.columns.map((column) => resolver.key(column));
-
-  const aliased = alias.name && resolver.key(alias.name);
-  const open = { known: [], absent: [] };
-  if (functions.seriesColumn === 'function' && SINGLE_COLUMN.includes(name)) return [name];
-  if (functions.seriesColumn === 'alias' && SINGLE_COLUMN.includes(name)) return [aliased ?? name];
-  // The alias names the element, and a struct's fields are columns too.
-  return aliased && (name === 'unnest' || functions.aliasIsColumn) ? [aliased, open] : [open];
-}
-
-function resolveTableFunction(place: ResolveContext, source: TableFunction): ResolvedRelation {
-  const { resolver } = place;
-  const listed = shapeOf(resolver, source);
-  // In `with ordinality as t(x, n)`, the alias list already names the position.
-  const position = source.alias.columns.length > 1 ? undefined : source.position;
-  const shape = position ? [...listed, resolver.key(position)] : listed;
-  const node = resolver.add({
-    kind: 'generator',
-    rows: resolveExpression(place, source.call),
-    columns: shape.map((name, index) => ({ name, term: literal(index < listed.length ? String(index) : 'position') })),
-    span: spanOf(source),
-  });
-  return { node, shape, tables: [] };
-}
-
 /** `place` offers what stands to the left of the join, for lateral inputs. */
 function resolveJoin(place: ResolveContext, select: Inputs, join: Join): Resolved {
   const left = resolveFrom(place, select, join.left);
   const right = resolveFrom(within(place, { view: beside(place.scope.view, left.view) }), select, join.right);
-  const { conditions, columns } = mergeKeys(place.resolver, join, left.view, right.view);
-  const view = { sources: [...left.view.sources, ...right.view.sources], columns: new Columns(columns) };
+  const { conditions, columns, sources } = mergeKeys(place.resolver, join, left.view, right.view);
+  const view = { sources, columns: new Columns(columns) };
   const outer = place.scope.view === EMPTY_VIEW ? place.scope.outer : place.scope;
   const terms = [
     ...conditions,
@@ -158,6 +118,10 @@ export function resolveFrom(place: ResolveContext, select: Inputs, from: From): 
         sample.finish({ from: tree, where, columns: inner.scope.view.columns.all }),
         inner.scope.view.sources[0]?.path ?? [],
       );
+    }
+    case 'match': {
+      const { inner, select: own, tree } = isolate(place, from.input);
+      return add(resolveMatchRecognize(inner, own, tree, from), from.alias, false, inner.scope.view.sources[0]?.path);
     }
     case 'pivot':
     case 'unpivot': {

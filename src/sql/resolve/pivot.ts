@@ -1,16 +1,21 @@
 /** PIVOT and UNPIVOT, as the grouping and the join that they stand for. */
 import { columnKey } from '../names.js';
 import { call, itemAt, type JoinTree, literal, type Output, type Term } from '../plan.js';
-import { type Expr, type Pivot, type SelectItem, spanOf, type Unpivot } from '../syntax.js';
+import { type Expr, type Name, type Pivot, type SelectItem, spanOf, type Unpivot } from '../syntax.js';
 import { type ResolveContext, resolveExpression } from './expression.js';
 import type { Inputs } from './inputs.js';
 import type { ResolvedRelation, Resolver } from './resolver.js';
-import { without } from './star.js';
+import { expandStar, without } from './star.js';
 
 function namesIn(resolver: Resolver, expr: Expr): string[] {
   if (expr.kind === 'call') return expr.args.flatMap((arg) => namesIn(resolver, arg));
   return expr.kind === 'name' ? expr.parts.slice(-1).map((part) => resolver.key(part)) : [];
 }
+
+const namedColumn = (place: ResolveContext, name: Name): Output => ({
+  name: itemAt(namesIn(place.resolver, name), 0),
+  term: resolveExpression(place, name),
+});
 
 function pivotedName(resolver: Resolver, value: SelectItem, aggregate: SelectItem): string {
   const { name: dialect, semantics } = resolver.dialect;
@@ -29,7 +34,8 @@ export function resolvePivot(place: ResolveContext, select: Inputs, from: JoinTr
   const resolve = (expr: Expr): Term => resolveExpression(place, expr);
   const span = spanOf(pivot);
   const used = [pivot.key, ...pivot.aggregates.map(({ value }) => value)].flatMap((expr) => namesIn(resolver, expr));
-  const kept = used.reduce(without, place.scope.view.columns.all);
+  const kept =
+    pivot.groupBy?.map((name) => namedColumn(place, name)) ?? used.reduce(without, place.scope.view.columns.all);
   const cell = (aggregate: SelectItem, value: Expr): Term =>
     call('#pivot', [aggregate.value, pivot.key, value, ...(pivot.otherwise ? [pivot.otherwise] : [])].map(resolve));
 
@@ -53,6 +59,31 @@ export function resolvePivot(place: ResolveContext, select: Inputs, from: JoinTr
   return select.finish({ from, groupBy, columns: [...kept, ...pivoted] });
 }
 
+/** The label and cells of each group, and the columns that are in none. */
+function unpivotGroups(
+  place: ResolveContext,
+  { groups }: Unpivot,
+): [{ label: string; cells: Term[] }[], readonly Output[]] {
+  const { resolver, scope } = place;
+  if ('kind' in groups) {
+    const picked = expandStar(resolver, scope, groups, (expr) => resolveExpression(place, expr));
+    const excluded = groups.exclude.map((name) => namedColumn(place, name));
+    const order = scope.view.columns.all.map(({ name }) => name);
+    return [
+      picked.map(({ name, term }) => ({ label: typeof name === 'string' ? name : '*', cells: [term] })),
+      excluded.sort((a, b) => order.indexOf(a.name) - order.indexOf(b.name)),
+    ];
+  }
+  const keysOf = (columns: readonly Name[]): string[] => columns.flatMap((column) => namesIn(resolver, column));
+  return [
+    groups.map(({ columns, label }) => ({
+      label: label ?? String(keysOf(columns)),
+      cells: columns.map((column) => resolveExpression(place, column)),
+    })),
+    groups.flatMap(({ columns }) => keysOf(columns)).reduce(without, scope.view.columns.all),
+  ];
+}
+
 export function resolveUnpivot(
   place: ResolveContext,
   select: Inputs,
@@ -61,9 +92,8 @@ export function resolveUnpivot(
 ): ResolvedRelation {
   const { resolver } = place;
   const span = spanOf(unpivot);
-  const { groups } = unpivot;
-  const keys = groups.map(({ columns }) => columns.flatMap((column) => namesIn(resolver, column)));
-  const labels = groups.map(({ label }, index) => literal(label ?? String(keys[index])));
+  const [groups, kept] = unpivotGroups(place, unpivot);
+  const labels = groups.map(({ label }) => literal(label));
   const node = resolver.add({
     kind: 'generator',
     rows: call('#labels', labels),
@@ -74,13 +104,10 @@ export function resolveUnpivot(
   const label = itemAt(labelled.view.columns.all, 0).term;
 
   const values = unpivot.valueNames.map((name, index) => {
-    const cells = groups.flatMap(({ columns }) =>
-      columns.slice(index, index + 1).map((cell) => resolveExpression(place, cell)),
-    );
+    const cells = groups.flatMap((group) => group.cells.slice(index, index + 1));
     return { name: resolver.key(name), term: call('#unpivot', [label, ...cells]), span };
   });
   const key = { name: resolver.key(unpivot.keyName), term: label, span };
-  const kept = keys.flat().reduce(without, place.scope.view.columns.all);
   return select.finish({
     from: { type: 'inner', left: from, right: labelled.tree, terms: [], span },
     where: unpivot.keepsNulls

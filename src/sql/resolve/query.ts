@@ -2,7 +2,8 @@ import { columnKey } from '../names.js';
 import { call, literal, type Output } from '../plan.js';
 import { type Cte, type QuerySyntax, spanOf } from '../syntax.js';
 import { resolveExpression } from './expression.js';
-import { renamed } from './inputs.js';
+import { Inputs, renamed } from './inputs.js';
+import { joinMarked } from './outer-marks.js';
 import type { ResolvedRelation, Resolver, OuterScope } from './resolver.js';
 import { EMPTY_VIEW, scopeOf } from './scope.js';
 import { resolveSelect } from './select.js';
@@ -55,6 +56,21 @@ function resolveRecursive(resolver: Resolver, cte: Cte, around: OuterScope): Res
   return { ...body, node: recursive };
 }
 
+/** What SEARCH, CYCLE or USING KEY leaves of a recursion's rows, with the columns that it adds. */
+function steered(resolver: Resolver, relation: ResolvedRelation, clause: Cte['steering'][number]): ResolvedRelation {
+  const select = new Inputs(resolver);
+  const { tree, view } = select.add(relation, []);
+  const rule = resolveExpression({ resolver, findCte: () => undefined, scope: scopeOf(view) }, clause.rule);
+  const span = spanOf(clause);
+  const added = clause.adds.map((name, index) => ({
+    name: resolver.key(name),
+    term: call('#over', [call(`#added ${index}`, [rule])]),
+    span,
+  }));
+  const qualify = [{ terms: [call('#expand', [rule])], span }];
+  return select.finish({ from: tree, qualify, columns: [...view.columns.all, ...added] });
+}
+
 /** Each CTE is resolved when first read, so one that nothing reads adds nothing. */
 function withCtes(resolver: Resolver, query: Extract<QuerySyntax, { kind: 'with' }>, around: OuterScope): OuterScope {
   const { implicitRecursion, checksUnusedCtes } = resolver.dialect.semantics;
@@ -69,7 +85,11 @@ function withCtes(resolver: Resolver, query: Extract<QuerySyntax, { kind: 'with'
       query.recursive || implicitRecursion
         ? resolveRecursive(resolver, cte, inside)
         : resolver.query(cte.query, inside);
-    resolved.set(index, renamed(resolver, relation, cte.columns));
+    const named = renamed(resolver, relation, cte.columns);
+    resolved.set(
+      index,
+      cte.steering.reduce((sofar, clause) => steered(resolver, sofar, clause), named),
+    );
     return resolved.get(index);
   };
   const finder = (visible: number) => (key: string) =>
@@ -81,8 +101,11 @@ function withCtes(resolver: Resolver, query: Extract<QuerySyntax, { kind: 'with'
 
 export function resolveQuery(resolver: Resolver, query: QuerySyntax, around: OuterScope): ResolvedRelation {
   switch (query.kind) {
-    case 'select':
-      return resolveSelect(resolver, query, around);
+    case 'select': {
+      const relation = resolveSelect(resolver, query, around);
+      if (query.marksOuterJoin) joinMarked(resolver, relation.node);
+      return relation;
+    }
     case 'values':
       return resolveValues(resolver, query, around);
     case 'set':

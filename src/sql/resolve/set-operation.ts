@@ -1,6 +1,7 @@
 import type { OpenColumns, Shape } from '../analysis.js';
-import type { ColumnPick, SetNode } from '../plan.js';
+import type { ColumnPick } from '../plan.js';
 import { type SetOperation, spanOf } from '../syntax.js';
+import { alignByName } from './by-name.js';
 import type { ResolvedRelation, Resolver } from './resolver.js';
 import { tablesOf } from './scope.js';
 
@@ -21,20 +22,6 @@ function byPosition(first: Shape, branch: Shape, index: number): ColumnPick {
   return indexesWhere(branch, (_, i) => i >= sureBefore && i < branch.length - sureAfter);
 }
 
-function alignByName(shapes: readonly Shape[]): [Shape, SetNode['picks']] {
-  const all = shapes.flat();
-  const open = all.filter(isOpen);
-  const named = [...new Set(all.filter((name) => typeof name === 'string'))];
-  const known = [...new Set(open.flatMap((each) => each.known))].filter((name) => !named.includes(name));
-  const shape: Shape = open.length > 0 ? [...named, { known, absent: [] }] : named;
-  const picks = shape.map((name) =>
-    shapes.map((branch) =>
-      typeof name === 'string' && branch.includes(name) ? branch.indexOf(name) : indexesWhere(branch, isOpen),
-    ),
-  );
-  return [shape, picks];
-}
-
 function checkWidths(resolver: Resolver, operation: SetOperation, shapes: readonly Shape[]): void {
   const widths = [...new Set(shapes.filter((shape) => !shape.some(isOpen)).map(({ length }) => length))];
   if (widths.length < 2) return;
@@ -52,14 +39,14 @@ export function combineBranches(
   resolver.countColumns(first.length * shapes.length);
   if (!operation.byName) checkWidths(resolver, operation, shapes);
   const [shape, picks] = operation.byName
-    ? alignByName(shapes)
+    ? alignByName(resolver, operation, operation.byName, branches)
     : [first, first.map((_, index) => shapes.map((branch) => byPosition(first, branch, index)))];
   const { operator, all } = operation;
   const node = resolver.add({
     kind: 'set',
     operator,
     all,
-    ...(operation.byName && { byName: true }),
+    ...(operation.byName && { byName: operation.byName.mode }),
     branches: branches.map((each) => each.node),
     shape,
     picks,

@@ -2,7 +2,7 @@ import { call, literal, type Output, type Term } from '../plan.js';
 import type { Join } from '../syntax.js';
 import { findColumn, missingColumn, noteLookup, rowArguments } from './names.js';
 import type { Resolver } from './resolver.js';
-import { choose, type FromView } from './scope.js';
+import { choose, Columns, type FromSource, type FromView } from './scope.js';
 import { without } from './star.js';
 
 function keyColumn(resolver: Resolver, side: FromView, key: string, at: number): Term {
@@ -19,7 +19,7 @@ export function mergeKeys(
   join: Join,
   left: FromView,
   right: FromView,
-): { conditions: Term[]; columns: readonly Output[] } {
+): { conditions: Term[]; columns: readonly Output[]; sources: readonly FromSource[] } {
   const shadows = resolver.dialect.semantics.usingTakesFirst && join.using.length > 0;
   const seen = new Set<Output['name']>();
   const both = [...left.columns.all, ...right.columns.all].map((column) =>
@@ -47,12 +47,16 @@ export function mergeKeys(
       term: join.type === 'full' ? call('coalesce', [ours, theirs]) : join.type === 'right' ? theirs : ours,
     };
   });
+  const hidden = resolver.dialect.semantics.usingHidesKeys ? keys : [];
+  const sources = [...left.sources, ...right.sources].map((source) =>
+    hidden.length > 0 ? { ...source, columns: new Columns(hidden.reduce(without, source.columns.all)) } : source,
+  );
   if (!resolver.dialect.semantics.usingKeepsOrder)
-    return { conditions, columns: [...merged, ...keys.reduce(without, both)] };
+    return { conditions, sources, columns: [...merged, ...keys.reduce(without, both)] };
 
   const placed = merged.filter(({ name }) => left.columns.named(name).length > 0);
   const unplaced = merged.filter((key) => !placed.includes(key));
   const ours = left.columns.all.map((column) => placed.find(({ name }) => name === column.name) ?? column);
   const rest = unplaced.map(({ name }) => name).reduce(without, ours);
-  return { conditions, columns: [...unplaced, ...rest, ...keys.reduce(without, right.columns.all)] };
+  return { conditions, sources, columns: [...unplaced, ...rest, ...keys.reduce(without, right.columns.all)] };
 }

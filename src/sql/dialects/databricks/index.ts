@@ -22,6 +22,7 @@ export const databricks: Traits = {
     lambdas: 'any-function',
     intervalOfColumn: true,
     typedConstructors: false,
+    softKeywords: true,
     keywords: ['array', 'div', 'prior'],
   },
   semantics: {
@@ -32,6 +33,9 @@ export const databricks: Traits = {
     renamesDuplicates: false,
     usingTakesFirst: false,
     usingKeepsOrder: false,
+    usingHidesKeys: false,
+    byName: 'full',
+    matchKeysFirst: false,
     tableAsValue: true,
     singleColumnSubqueries: false,
     checksUnusedCtes: true,

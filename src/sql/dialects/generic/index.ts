@@ -23,6 +23,7 @@ export const generic: Traits = {
     lambdas: 'any-function',
     intervalOfColumn: true,
     typedConstructors: false,
+    softKeywords: true,
     keywords: ['array'],
   },
   semantics: {
@@ -33,6 +34,9 @@ export const generic: Traits = {
     renamesDuplicates: false,
     usingTakesFirst: false,
     usingKeepsOrder: false,
+    usingHidesKeys: false,
+    byName: 'full',
+    matchKeysFirst: false,
     tableAsValue: true,
     singleColumnSubqueries: false,
     checksUnusedCtes: false,
