@@ -60,6 +60,19 @@ export interface VaryingSpan {
   readonly variables: readonly Variable[];
 }
 
+/** What a template asked the warehouse, where its SQL rests on answers that we do not have. */
+export interface Asked {
+  /** The plans of the queries that it ran. */
+  readonly plans: readonly string[];
+  /** The ids of the assets whose columns it listed. */
+  readonly listed: readonly string[];
+  /**
+   * The words of its code and vars, in lower case. Present only where other answers could make it read no column
+   * that is neither among these nor read by its plan.
+   */
+  readonly words?: string;
+}
+
 export interface Query {
   readonly sql: string;
   /** Flat pairs of an offset in `sql` and the line of the asset's file that wrote it, by ascending offset. */
@@ -67,6 +80,7 @@ export interface Query {
   /** `QueryAnalysis.plan`; absent when the SQL could not be parsed. */
   readonly plan?: string;
   readonly varying?: readonly VaryingSpan[];
+  readonly asked?: Asked;
 }
 
 export interface SeedContent {

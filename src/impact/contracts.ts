@@ -1,6 +1,6 @@
 /** Types are not inferred, so a contract's types are held only against a column's own cast. */
 import type { Asset, Problem } from '../estate/index.js';
-import { typeFamily } from '../sql/index.js';
+import { plannedShape, typeFamily } from '../sql/index.js';
 
 const compact = (type = ''): string => type.toLowerCase().replace(/\s+/g, '');
 const castOf = ({ columns }: Asset, column: string) => columns.find(({ name }) => name === column)?.type;
@@ -27,6 +27,29 @@ export function contractFaults(asset: Asset): Problem[] {
     return faults;
   const message = 'An incremental model with a contract needs on_schema_change.';
   return [...faults, fault(message, 'Set it to append_new_columns or fail.')];
+}
+
+/**
+ * What a contract takes on trust of the columns that its query leaves open. The base's having built shows which they
+ * are, and a change must keep them so.
+ */
+function leftOpen(asset: Asset): string | undefined {
+  const { build, definition } = asset;
+  const plan = build?.contract && definition.kind === 'query' ? definition.full.plan : undefined;
+  const selected = plan === undefined ? [] : plannedShape(plan);
+  const open = selected.filter((name) => typeof name !== 'string');
+  const promised = asset.shape.filter((name) => typeof name === 'string');
+  if (open.length === 0 || promised.length < asset.shape.length) return undefined;
+  const keys = [...promised.filter((key) => !selected.includes(key)), ...open.flatMap(({ absent }) => absent)];
+  return JSON.stringify([open.length, keys.sort()]);
+}
+
+export function openContractGaps(before: Asset, after: Asset): Problem[] {
+  const now = leftOpen(after);
+  if (now === undefined || now === leftOpen(before)) return [];
+  const message = 'Its query has columns that are not known, and they may no longer be the ones in its contract.';
+  const fix = 'List the columns in the query, or pass a dbt catalog.json.';
+  return [{ ...after.location, severity: 'gap', code: 'contract-changed', message, fix }];
 }
 
 /** What a contract newly demands that we cannot check. A column that is new to the model has no data to lose. */

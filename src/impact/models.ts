@@ -11,7 +11,7 @@ import {
 import type { Meaning } from '../sql/index.js';
 import { accessChange } from './access.js';
 import { buildFaults, lostCtes } from './build-faults.js';
-import { contractGaps } from './contracts.js';
+import { contractGaps, openContractGaps } from './contracts.js';
 import { type Difference, difference, indistinguishable, NO_DIFFERENCE } from './difference.js';
 import { doubtfulReads } from './doubtful-reads.js';
 import { type Edit, editOf } from './edit.js';
@@ -31,6 +31,7 @@ import {
 import { indirectAspects } from './indirect.js';
 import type { ModelEffect } from './impact.js';
 import { blindSpots, formerRelation, formulaDifference, recipeDiffers, repointedSources } from './definition.js';
+import { asksWarehouse, keepsAnswers, otherAnswerGaps } from './open-answers.js';
 import { unaffected } from './outline.js';
 import { inheritedRenames, pairRenamedModels } from './renames.js';
 import type { Revision } from './revision.js';
@@ -131,7 +132,9 @@ class Comparison {
     const found = [
       ...(stored.length > 0 ? introduced(storing(before), stored) : []),
       ...(before ? lostCtes(before, after, dialect) : []),
-      ...(reached ? doubtfulReads(before, after, this.effects, base, head) : []),
+      ...(reached ? doubtfulReads(before, after, this.effects, base, head) : []).map((problem): Problem =>
+        asksWarehouse(after) ? { ...problem, severity: 'gap' } : problem,
+      ),
     ];
     return [...own, ...onAdapterOf(after, found)];
   }
@@ -156,6 +159,8 @@ class Comparison {
     return [
       ...common,
       ...contractGaps(before, after),
+      ...openContractGaps(before, after),
+      ...otherAnswerGaps(before, after, effect, base, head),
       ...settingGaps(before, after),
       ...materializationGaps(before, after, head.assets),
       ...namedColumnGaps(after, effect),
@@ -169,6 +174,7 @@ class Comparison {
   }
 
   private blindSpots(before: Asset | undefined, after: Asset): ModelEffect['gaps'] {
+    if (before && keepsAnswers(before, after, this.effects, this.base, this.head)) return [];
     const now = blindSpots(after);
     // A model that could not be built before has no earlier result to differ from.
     const wasBroken = !before || (!hasPlan(before) && faultsOf(before.problems).length > 0);

@@ -2,6 +2,7 @@
 import {
   type Asset,
   type Build,
+  hasPlan,
   keepsRows,
   relationOf,
   type SeedContent,
@@ -228,5 +229,9 @@ export function storedMeaning(
   const meaning = writes.reduce((table, statement) => afterStatement(context, asset, table, statement), materialized);
   const isReshaped =
     asset.stored !== undefined || writes.some(({ action }) => action === 'drop-column' || action === 'create');
-  return isReshaped ? fitted(context.symbols, asset, meaning) : meaning;
+  const isClosedByContract =
+    asset.build?.contract !== undefined &&
+    hasPlan(asset) &&
+    JSON.stringify(asset.shape) !== JSON.stringify(meaning.shape);
+  return isReshaped || isClosedByContract ? fitted(context.symbols, asset, meaning) : meaning;
 }

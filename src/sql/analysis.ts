@@ -32,6 +32,8 @@ export interface QueryContext {
   readonly dialect: DialectName;
   /** Called for each name in FROM that is not a CTE. A table nobody knows still gets an id and an open shape. */
   findTable(name: readonly NamePart[]): Table;
+  /** Whether the marks of `stand-ins.ts` are ours, and not the author's. */
+  readonly standIns?: boolean;
 }
 
 /** A column of a table, and where the query first names it. `column` is a display name, or `*` for open columns. */

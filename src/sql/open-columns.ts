@@ -3,6 +3,7 @@ import type { Shape } from './analysis.js';
 import { isDatePart } from './parse/date-parts.js';
 import { itemAt, type JoinTree, type Plan, type PlanNode, selectAt, type Term } from './plan.js';
 import { readPlan } from './plan-text.js';
+import { EACH } from './stand-ins.js';
 
 /** The open columns at `index` of a table's shape. */
 export interface OpenOrigin {
@@ -28,8 +29,9 @@ export function inputColumn(plan: Plan, term: Term): ColumnAt | undefined {
   if (term.kind === 'column')
     return { node: itemAt(selectAt(plan.nodes, term.scope).inputs, term.input).node, index: term.index };
   const [inner, label] = term.kind === 'call' && term.name === '#without' ? term.args : [];
-  // `* ilike` keeps a part that cannot be told.
-  return inner && label?.kind === 'literal' && !label.text.startsWith('#ilike') ? inputColumn(plan, inner) : undefined;
+  // `* ilike` keeps a part that cannot be told, and so does a template's loop.
+  const isWhole = label?.kind === 'literal' && !label.text.startsWith('#ilike') && label.text !== EACH;
+  return inner && isWhole ? inputColumn(plan, inner) : undefined;
 }
 
 /** Follows open columns back to the node that makes them: a table, a table function, a pivot or a union by name. */

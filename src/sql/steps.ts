@@ -1,3 +1,4 @@
+import type { Read } from './analysis.js';
 import { readPlan } from './plan-text.js';
 import { type Step, Trace } from './trace.js';
 
@@ -21,6 +22,17 @@ export function querySteps(serialisedPlan: string): QuerySteps {
     rows: () => new Trace(plan).rows(plan.root).steps,
     column: (key) => (plan.shape.includes(key) ? new Trace(plan).column(plan.root, plan.shape.indexOf(key)).steps : []),
   };
+}
+
+/** What the open column `key` of a query's result would be made from. */
+export function openColumnReads(serialisedPlan: string, key: string): Read[] {
+  const plan = readPlan(serialisedPlan);
+  const places = plan.shape.flatMap((name, index) =>
+    typeof name === 'string' || name.absent.includes(key) ? [] : [index],
+  );
+  const trace = new Trace(plan);
+  for (const index of places) trace.column(plan.root, index, { member: key, guessed: places.length > 1 });
+  return trace.reads;
 }
 
 export const plannedShape = (serialisedPlan: string) => readPlan(serialisedPlan).shape;

@@ -1,5 +1,15 @@
-import { lineAt } from '../../estate/index.js';
-import { analyseQuery, type DialectName, type Read, type Shape, type SqlProblem, type Table } from '../../sql/index.js';
+import { distinctBy, lineAt, type Query } from '../../estate/index.js';
+import {
+  analyseQuery,
+  type DialectName,
+  holdsStandIn,
+  isAnyColumn,
+  openColumnReads,
+  type Read,
+  type Shape,
+  type SqlProblem,
+  type Table,
+} from '../../sql/index.js';
 import { describe, digestOf } from '../cache/digest.js';
 import { recall } from '../cache/trace.js';
 import { internalError, type Issue, type CachedTree } from '../cache/workspace.js';
@@ -22,6 +32,13 @@ export interface Analysis {
   readonly rowSources: readonly PackedRead[];
   readonly issues: readonly Issue[];
   readonly plan?: string;
+  /** Whether a query's result gives the name of a table or column that it reads. */
+  readonly readsByData?: true;
+}
+
+export interface Analysed {
+  readonly query: Query;
+  readonly analysis: Analysis;
 }
 
 const FIXES: Partial<Record<SqlProblem['code'], string>> = {
@@ -34,12 +51,20 @@ const FIXES: Partial<Record<SqlProblem['code'], string>> = {
   'unsupported-sql': 'Check the SQL, and `dialect:` in .callisto.yml.',
 };
 
-function analyse({ sql, lines }: RenderedSql, dialect: DialectName, findTable: (name: string) => Table): Analysis {
+function analyse(rendered: RenderedSql, dialect: DialectName, findTable: (name: string) => Table): Analysis {
+  const { sql, lines, standIns } = rendered;
+  const isStandIn = (name = '') => standIns === true && holdsStandIn(name);
+  const unnamed = new Set<string>();
   const tables = new Map<string, { index: number; line: number }>();
   const analysis = analyseQuery(sql, {
     dialect,
+    standIns,
     findTable(parts) {
       const name = joinName(parts);
+      if (isStandIn(name)) {
+        unnamed.add(name);
+        return { id: name, shape: openShape() };
+      }
       const table = findTable(name);
       if (!tables.has(table.id)) {
         const offset = [name, parts.at(-1)?.text ?? ''].map((text) => sql.indexOf(text)).find((at) => at >= 0);
@@ -48,23 +73,33 @@ function analyse({ sql, lines }: RenderedSql, dialect: DialectName, findTable: (
       return table;
     },
   });
+  // No column can list what the open ones are computed from, so that counts as deciding the rows.
+  const ofOpen = standIns && analysis.plan ? openColumnReads(analysis.plan, '').filter(({ column }) => column) : [];
+  const rowSources = distinctBy([...analysis.rowSources, ...ofOpen], ({ table, column }) => `${table}\0${column}`);
+  const isByData = ({ column }: { readonly column?: string }) => isStandIn(column) && !isAnyColumn(column ?? '');
+  const readsByData =
+    unnamed.size > 0 ||
+    [...rowSources, ...analysis.columns.flatMap(({ sources }) => sources)].some(isByData) ||
+    analysis.problems.some(({ column }) => isStandIn(column));
   const pack = (reads: readonly Read[]) =>
     reads
-      .filter(({ column }) => !isPlaceholder(column))
+      .filter((read) => !isPlaceholder(read.column) && !isByData(read) && !unnamed.has(read.table))
       .map(({ table, column, offset, guessed }): PackedRead => {
-        const read = [tables.get(table)?.index ?? -1, column, lineAt(lines, offset)] as const;
+        const read = [tables.get(table)?.index ?? -1, isStandIn(column) ? '*' : column, lineAt(lines, offset)] as const;
         return guessed ? [...read, guessed] : read;
       });
   return {
     tables: [...tables].map(([id, { line }]) => [id, line]),
     shape: analysis.shape,
     columns: analysis.columns.map(({ name, offset, sources, type }) =>
-      type ? [name, lineAt(lines, offset), pack(sources), type] : [name, lineAt(lines, offset), pack(sources)],
+      type && !isStandIn(type)
+        ? [name, lineAt(lines, offset), pack(sources), type]
+        : [name, lineAt(lines, offset), pack(sources)],
     ),
-    openTables: analysis.openTables,
-    rowSources: pack(analysis.rowSources),
+    openTables: analysis.openTables.filter((id) => !unnamed.has(id)),
+    rowSources: pack(rowSources),
     issues: analysis.problems
-      .filter(({ column }) => !isPlaceholder(column ?? ''))
+      .filter(({ column }) => !isPlaceholder(column ?? '') && !isStandIn(column))
       .map(({ offset, tables: assets, ...problem }) => ({
         ...problem,
         fix: FIXES[problem.code],
@@ -72,6 +107,7 @@ function analyse({ sql, lines }: RenderedSql, dialect: DialectName, findTable: (
         ...(assets && { assets }),
       })),
     plan: analysis.plan,
+    ...(readsByData && { readsByData }),
   };
 }
 

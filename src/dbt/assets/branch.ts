@@ -1,18 +1,17 @@
-import { type Asset, type ColumnEdge, distinctBy, type Problem, type Query } from '../../estate/index.js';
+import { type Asset, type ColumnEdge, distinctBy, type Problem } from '../../estate/index.js';
+import { typeFamily } from '../../sql/index.js';
 import type { Issue } from '../cache/workspace.js';
 import type { BranchCoverage } from '../context/branches.js';
 import { textType } from '../context/column.js';
 import type { Renderer } from '../passes/renderer.js';
-import { runNode, type RenderedSql, type RunResult } from '../passes/run.js';
+import { lacksAnswers, runNode, type RenderedSql, type RunResult } from '../passes/run.js';
 import { isEphemeral, type Node } from '../project/node.js';
-import { analyseCached, type Analysis, type PackedRead } from './analysis.js';
+import { analyseCached, type Analysed, type Analysis, type PackedRead } from './analysis.js';
 import { configFaults } from './config-faults.js';
+import { bestReading } from './unanswered.js';
 import type { Warehouse } from './warehouse.js';
 
-export interface Analysed {
-  readonly query: Query;
-  readonly analysis: Analysis;
-}
+export type { Analysed };
 
 /** One render of a node, and what its SQL means. */
 export interface Branch {
@@ -56,11 +55,31 @@ function guessedOnlyCasts({ issues, rendered }: RunResult, node: Node): boolean 
   return issues.every(({ code }) => code === 'unknown-type') && cast.test(rendered?.sql ?? '');
 }
 
+/** A union casts to the text type where a column's own is not known, which says nothing of the column. */
+function withoutTextTypes(node: Node, { query, analysis }: Analysed): Analysed {
+  const casts = new RegExp(`(?:\\bas\\s+|::)${textType(node.project.settings.dialect)}\\)?\\s+as\\s+\\W?(\\w+)`, 'g');
+  const names = new Set([...query.sql.matchAll(casts)].map(([, name]) => name?.toLowerCase()));
+  const columns = analysis.columns.map((column) =>
+    names.has(column[0].toLowerCase()) && typeFamily(column[3]) === 'text'
+      ? ([column[0], column[1], column[2]] as const)
+      : column,
+  );
+  return { query, analysis: { ...analysis, columns } };
+}
+
 /** With `own`, the node's full-refresh build, this is the incremental branch. */
 export async function renderBranch(renderer: Renderer, warehouse: Warehouse, node: Node, own?: Asset): Promise<Branch> {
   const { file } = node.location;
-  const run = await runNode(renderer, node, own ? 'incremental' : 'full', warehouse.factsFor(node, own));
-  const analysed = run.rendered && analyseFor(renderer, warehouse, node, run.rendered, own);
+  const render = (standsIn: boolean) =>
+    runNode(renderer, node, own ? 'incremental' : 'full', warehouse.factsFor(node, own), standsIn);
+  const analyse = (rendered: RenderedSql) => analyseFor(renderer, warehouse, node, rendered, own);
+  const first = await render(false);
+  const second = lacksAnswers(first) && !first.rendered?.fromManifest ? await render(true) : undefined;
+  const runs = second && lacksAnswers(second) ? ([second, first] as const) : ([first] as const);
+  const { run, analysed: read } = lacksAnswers(first)
+    ? bestReading(node, runs, analyse)
+    : { run: first, analysed: first.rendered && analyse(first.rendered) };
+  const analysed = read && run.guessedType ? withoutTextTypes(node, read) : read;
   const dangling = run.dangling.flatMap((reference) => warehouse.registry.check(node, reference, file));
   // What follows from an invented answer may not happen in the warehouse.
   const isUncertain = run.guessed || node.problems.some(({ severity }) => severity === 'gap');
@@ -75,13 +94,14 @@ export async function renderBranch(renderer: Renderer, warehouse: Warehouse, nod
   return {
     analysed,
     problems: [...issues.map((issue) => ({ ...issue, file })), ...dangling.map((it) => ({ ...it, ...soften(it) }))],
-    consulted: [...run.consulted, ...(analysed?.analysis.tables ?? []).map(([id]) => id)],
-    branches: run.branches,
+    consulted: [...runs.flatMap(({ consulted }) => consulted), ...(analysed?.analysis.tables ?? []).map(([id]) => id)],
+    branches: runs.some(({ branches }) => branches),
     guessed: run.guessed && !run.rendered?.fromManifest && !guessedOnlyCasts(run, node),
-    sent: run.sent ?? [],
+    // What it would send for a stand-in is never sent.
+    sent: first.sent ?? [],
     adaptive: run.consulted.includes(node.id),
     coverage: run.coverage,
-    uses: run.uses,
+    uses: runs.map(({ uses }) => uses).join(),
   };
 }
 

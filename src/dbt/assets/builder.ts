@@ -14,8 +14,8 @@ import { displayNameOf, type Node } from '../project/node.js';
 import type { Member } from '../project/project.js';
 import { assetOf, tableAsset, unsourced, type AssetBody } from './asset-of.js';
 import { type Analysed, analyseFor, type Branch, earlyProblems, renderBranch } from './branch.js';
-import { contractProblems } from './contract.js';
-import { catalogColumns, declaredColumns, hasContract, openShape } from './declared-columns.js';
+import { contractProblems, withContractColumns } from './contract.js';
+import { catalogColumns, declaredColumns, openShape } from './declared-columns.js';
 import { analyseHooks, withHookEffects } from './hooks.js';
 import { queryBody, unanalysedBody, withIncremental, withSnapshotColumns, withUnknownColumns } from './query.js';
 import type { Built, Reuse } from './reuse.js';
@@ -166,14 +166,15 @@ export class Builder {
     if (!full.analysed) return { body: unanalysedBody(node, problems, code), consulted: full.consulted };
 
     const severity = problems.some((problem) => problem.severity === 'gap') ? 'gap' : 'fault';
-    problems.push(...contractProblems(node, full.analysed.analysis.shape, severity));
+    const { shape } = full.analysed.analysis;
+    problems.push(...contractProblems(node, full.guessed ? [...shape, ...openShape()] : shape, severity));
     const queried = {
       ...queryBody(node, parents, full.analysed, problems, code),
       skipped: neverTaken(full.coverage),
     };
     const expressions = new ExpressionColumns(this.renderer.workspace.cache, node.project.settings.dialect);
     const own = withSnapshotColumns(node, queried, expressions);
-    const body = full.guessed && !hasContract(node) ? withUnknownColumns(own) : own;
+    const body = withContractColumns(node, full.guessed ? withUnknownColumns(own) : own);
     if (!isMicrobatch(node) && !(full.branches && runsIncrementally(node)))
       return { body, queries: [full.analysed], consulted: full.consulted, sent: full.sent };
 

@@ -65,8 +65,9 @@ const edgeKey = ({ asset, column }: ColumnEdge) => `${asset}\0${column}`;
 /** Whatever only the incremental branch reads of other assets counts as deciding the rows. */
 export function withIncremental(node: Node, parents: readonly Node[], body: AssetBody, branch: Branch): AssetBody {
   const { analysed: incremental, adaptive } = branch;
-  if (!incremental || body.definition.kind !== 'query' || body.definition.full.sql === incremental.query.sql)
-    return body;
+  if (!incremental || body.definition.kind !== 'query') return body;
+  const [was, is] = [body.definition.full, incremental.query];
+  if (was.sql === is.sql && JSON.stringify(was.asked) === JSON.stringify(is.asked)) return body;
   const { analysis } = incremental;
   const inValues = new Set(body.columns.flatMap(({ sources }) => sources.map(edgeKey)));
   const valueReads = analysis.columns.flatMap(([, , reads]) => reads);

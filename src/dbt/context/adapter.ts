@@ -1,5 +1,7 @@
+import { distinctBy } from '../../estate/index.js';
 import {
   Callable,
+  charge,
   fromJson,
   hostFunction,
   hostRecord,
@@ -9,11 +11,13 @@ import {
   Undefined,
   type Value,
 } from '../../jinja/index.js';
-import { adapterType, DIALECT } from '../../sql/index.js';
+import { adapterType, columnKey, DIALECT } from '../../sql/index.js';
 import { DbtColumn, columnClass, textType } from './column.js';
+import type { KnownColumns } from './facts.js';
 import type { RenderHost } from './host.js';
 import { needsData, runQuery } from './queries.js';
 import { namePartsOf, quote, quotePolicy, Relation, relationClass, renderName } from './relation.js';
+import { COLUMN_TOKEN, marksIn, VALUE_TOKEN } from './stand-ins.js';
 
 /** They return nothing that shapes SQL, and change no data. */
 const SILENT = ['cache_added', 'cache_dropped', 'commit', 'create_schema', 'verify_database'];
@@ -60,13 +64,44 @@ function guessType(host: RenderHost, asset: string): string {
     const fix = 'Pass a catalog with --catalog, or give the columns a `data_type` in YAML.';
     host.guess({ severity: 'gap', code: 'unknown-type', message, fix, assets: [asset] }, 'get_columns_in_relation');
   }
+  host.findings.guessedType = true;
   return textType(host.dialect);
+}
+
+const listArgument = (host: RenderHost, name: string): readonly Value[] => {
+  const value = host.argument(name);
+  return Array.isArray(value) ? value : value instanceof Tuple ? value.items : [];
+};
+
+/**
+ * What stands for the columns of `asset` that are not `known`. A union picks columns by name, so it is also given
+ * those that it was told to include, and those that its other relations have.
+ */
+function standInColumns(host: RenderHost, asset: string, known: KnownColumns['columns']): DbtColumn[] {
+  const { dialect, findings } = host;
+  const included = listArgument(host, 'include').filter((name) => typeof name === 'string');
+  const others = host.isInside(/union/) ? listArgument(host, 'relations') : [];
+  const ofOthers = others
+    .filter((other) => other instanceof Relation)
+    .flatMap((other) => host.ask('columns', nameOf(host, other)).columns.map(({ name }) => name));
+  charge(others.length + ofOthers.length);
+  const assumed = distinctBy(
+    [...ofOthers, ...included.map((name) => columnKey(name, dialect))],
+    (name) => name.toLowerCase(),
+    new Set(known.map(({ name }) => name.toLowerCase())),
+  );
+  for (const key of assumed) findings.assumed.push([asset, key]);
+  findings.guessedType = true;
+  return [...assumed, COLUMN_TOKEN].map((name) => new DbtColumn(dialect, name, () => textType(dialect)));
 }
 
 export function columnsIn(host: RenderHost, relation: Value): DbtColumn[] {
   if (host.mode === 'parse') return [];
   const { id, columns, complete } = host.ask('columns', nameOf(host, relation));
   if (isAbsentSelf(host, id)) return [];
+  const { standsIn } = host.findings;
+  // The relation's own name came from a query, which is reported already.
+  if (standsIn && marksIn(id).length > 0) return standInColumns(host, id, []);
   host.findings.consulted.add(id);
   if (!complete) {
     const known = columns.length > 0 ? 'only some are' : 'none is';
@@ -74,7 +109,8 @@ export function columnsIn(host: RenderHost, relation: Value): DbtColumn[] {
     const fix = 'Pass a catalog from `dbt docs generate` with --catalog.';
     host.guess({ severity: 'gap', code: 'unknown-columns', message, fix, assets: [id] }, 'get_columns_in_relation');
   }
-  return columns.map(({ name, type }) => new DbtColumn(host.dialect, name, () => type ?? guessType(host, id)));
+  const listed = columns.map(({ name, type }) => new DbtColumn(host.dialect, name, () => type ?? guessType(host, id)));
+  return complete || !standsIn ? listed : [...listed, ...standInColumns(host, id, columns)];
 }
 
 function dispatch(host: RenderHost, name: string, namespace: Value | undefined): Value {
@@ -93,11 +129,17 @@ function dispatch(host: RenderHost, name: string, namespace: Value | undefined):
 export function adapterObject(host: RenderHost): Value {
   const { dialect } = host;
   const quoted = quotePolicy(dialect, host.scope.project.quoting);
-  const unknownList = (name: string) =>
+  const askCatalog = (name: string) => {
+    needsData(host, name);
+    host.findings.askedCatalog = true;
+  };
+  const unknownList = (name: string, standIn: () => Value) =>
     new Callable(name, () => {
-      needsData(host, name);
-      return [];
+      askCatalog(name);
+      return host.findings.standsIn ? [standIn()] : [];
     });
+  const anyRelation = () =>
+    new Relation(dialect, { database: VALUE_TOKEN, schema: VALUE_TOKEN, identifier: VALUE_TOKEN, quoted }, 'table');
   const write = (name: string, words: string) =>
     new Callable(name, (args, kwargs) => {
       const given = [...args, ...kwargs.values()].map(toText);
@@ -137,16 +179,19 @@ export function adapterObject(host: RenderHost): Value {
       return columnsIn(host, from).filter(({ name }) => !present.has(name));
     }),
     check_schema_exists: new Callable('check_schema_exists', () => {
-      needsData(host, 'check_schema_exists');
+      askCatalog('check_schema_exists');
       return host.mode !== 'parse';
     }),
     execute: new Callable('execute', (args, kwargs) => {
       const result = runQuery(host, args[0] ?? kwargs.get('sql') ?? '', 'execute');
       return new Tuple([result, result]);
     }),
-    list_schemas: unknownList('list_schemas'),
-    list_relations: unknownList('list_relations'),
-    list_relations_without_caching: unknownList('list_relations_without_caching'),
-    get_column_schema_from_query: unknownList('get_column_schema_from_query'),
+    list_schemas: unknownList('list_schemas', () => VALUE_TOKEN),
+    list_relations: unknownList('list_relations', anyRelation),
+    list_relations_without_caching: unknownList('list_relations_without_caching', anyRelation),
+    get_column_schema_from_query: unknownList(
+      'get_column_schema_from_query',
+      () => new DbtColumn(dialect, COLUMN_TOKEN, () => textType(dialect)),
+    ),
   });
 }

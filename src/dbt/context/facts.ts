@@ -25,6 +25,8 @@ export interface SharedFacts {
   env(name: string): unknown;
   /** A digest of every macro and var that code holding these space-separated words could use. */
   reach(words: string): string;
+  /** The text of those macros and vars, but for dbt_utils, which names no column of a project. */
+  reachedCode(words: string): readonly string[];
   /** The descriptive attributes of its node, such as `meta`, that such code could read. */
   describing(words: string): readonly string[];
   /** The macros of this name for any adapter, without dbt's own. */

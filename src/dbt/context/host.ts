@@ -42,6 +42,14 @@ export class RenderFindings {
   branches = false;
   /** Whether it went on with an answer that we invented. */
   guessed = false;
+  /** Whether a list that only the warehouse knows holds a stand-in, and is not empty. */
+  standsIn = false;
+  /** The columns that it was told an asset has, though the asset is not known to have them. */
+  readonly assumed: (readonly [asset: string, key: string])[] = [];
+  /** Whether it was given the text type for a type that is not known. */
+  guessedType = false;
+  /** Whether it asked the warehouse something that no query of its own states, such as which schemas exist. */
+  askedCatalog = false;
 }
 
 /** What dbt's functions need of the render that calls them. */
@@ -60,6 +68,8 @@ export interface RenderHost {
   callable(macro: Macro): Value;
   renderText(text: string): string;
   isInside(macroName: RegExp): boolean;
+  /** What the nearest running macro that has this parameter was given for it. */
+  argument(name: string): Value | undefined;
   /** Whether a macro of one of these packages is running. */
   isCalledBy(packages: ReadonlySet<string>): boolean;
   /** The line of the node's file that holds one of these words, or else that called the running macro. */

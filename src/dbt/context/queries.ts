@@ -1,13 +1,49 @@
-import { Callable, Dict, HostObject, hostFunction, NO_KWARGS, toText, type Value } from '../../jinja/index.js';
+import {
+  Callable,
+  charge,
+  Dict,
+  HostObject,
+  hostFunction,
+  NO_KWARGS,
+  toText,
+  Tuple,
+  type Value,
+} from '../../jinja/index.js';
+import { analyseQuery, DIALECT, OPEN_SHAPE, tokensOf } from '../../sql/index.js';
+import { joinName } from '../graph/tables.js';
 import type { FetchedPart, RenderHost } from './host.js';
-import { placeholder } from './unset.js';
+import { resultToken, VALUE_TOKEN } from './stand-ins.js';
 
 /** Date spines ask this only to size a series of numbers, which no lineage depends on. */
 const ROW_COUNT_STATEMENT = 'get_intervals_between';
 
+/** The step from a list to any of its items. */
+const ITEM = '#';
+
+/** The paths, less the steps that only lead to the rows, of the parts that have an item for each column. */
+const BY_COLUMN = /^(?:columns|column_names|(?:#|\d+)(?: dict \(\))?)(?: (keys|values|items) \(\))?$/;
+
+/** The names of a query's columns as its result spells them, if they can all be told. */
+function resultColumns(host: RenderHost, sql: string): string[] | undefined {
+  const { dialect } = host;
+  charge(sql.length);
+  const { shape } = analyseQuery(sql, {
+    dialect,
+    findTable(parts) {
+      const { id, columns, complete } = host.ask('columns', joinName(parts));
+      return { id, shape: complete ? columns.map(({ name }) => name) : OPEN_SHAPE };
+    },
+  });
+  const keys = shape.filter((key) => typeof key === 'string');
+  if (keys.length < shape.length) return undefined;
+  const tokens = DIALECT[dialect].quotesKeepCase ? [] : (tokensOf(sql, dialect) ?? []);
+  return keys.map((key) => tokens.find(({ text }) => text.toLowerCase() === key)?.text ?? key);
+}
+
 /**
- * A query's result, or any part of one. It is empty, yet `rows[0][0]` and `columns[0].values()` still give
- * something, so that the template goes on. Printing a part is noted; deciding anything by it needs the data.
+ * A query's result, or any part of one. It is empty, or holds one stand-in, yet `rows[0][0]` and
+ * `columns[0].values()` always give something, so that the template goes on. Printing a part is noted; deciding
+ * anything by it needs the data.
  */
 class Unfetched extends HostObject {
   readonly typeName = 'query result';
@@ -44,14 +80,20 @@ class Unfetched extends HostObject {
     return this.step('()', ...args);
   }
 
-  override arithmetic(): Value {
+  override arithmetic(operator: string, other: Value, reversed: boolean): Value {
     this.inspected();
-    return this;
+    if (operator !== '+' || typeof other !== 'string') return this;
+    return reversed ? other + this.text() : this.text() + other;
   }
 
   override items(): Value[] {
     this.inspected();
-    return [];
+    if (!this.host.findings.standsIn) return [];
+    const path = this.part.path.filter((step) => !['table', 'rows', 'data'].includes(step)).join(' ');
+    const byColumn = BY_COLUMN.exec(path);
+    const names = (byColumn && resultColumns(this.host, this.part.sql)) ?? [VALUE_TOKEN];
+    if (path === 'column_names' || byColumn?.[1] === 'keys') return names;
+    return names.map((name) => (path.endsWith('items ()') ? new Tuple([name, this.step(ITEM)]) : this.step(ITEM)));
   }
 
   override compare(): number {
@@ -65,9 +107,9 @@ class Unfetched extends HostObject {
   }
 
   override text(): string {
-    const { fetched } = this.host.findings;
-    if (!fetched.includes(this.part)) this.inspected();
-    return (this.part.token ||= placeholder(`result_${fetched.indexOf(this.part) + 1}_`));
+    const { fetched, standsIn } = this.host.findings;
+    if (standsIn || !fetched.includes(this.part)) this.inspected();
+    return standsIn ? VALUE_TOKEN : (this.part.token ||= resultToken(fetched.indexOf(this.part) + 1));
   }
 
   override repr(): string {

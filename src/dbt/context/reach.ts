@@ -32,6 +32,7 @@ interface Explored {
   readonly digest: string;
   readonly macros: readonly Macro[];
   readonly describing: readonly string[];
+  readonly values: readonly unknown[];
 }
 
 /** Bounds what a template could use on paths that we did not run, by the words in it. */
@@ -50,6 +51,12 @@ class Reach {
 
   macros(words: string): readonly Macro[] {
     return this.from(words).macros;
+  }
+
+  code(words: string): string[] {
+    const { macros, values } = this.from(words);
+    const own = macros.filter(({ packageName }) => packageName !== 'dbt_utils');
+    return [...own.map(({ source }) => source), ...values.map((value) => JSON.stringify(value))].sort();
   }
 
   describing(words: string): string[] {
@@ -104,7 +111,7 @@ class Reach {
     const describing = [...macros]
       .filter(({ packageName }) => !INSPECTORS.has(packageName))
       .flatMap(({ source }) => [...source.matchAll(DESCRIBING)].map(([, attribute = '']) => attribute));
-    return { digest, macros: editable, describing };
+    return { digest, macros: editable, describing, values };
   }
 
   private valuesOf(word: string): unknown[] {

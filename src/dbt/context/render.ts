@@ -43,6 +43,8 @@ export class Render implements RenderHost {
   private readonly varyingGlobals = new Set<string>();
   private readonly callables = new Map<Macro, Callable>();
   private readonly stack: Macro[] = [];
+  /** Of each macro in `stack`. */
+  private readonly given: (readonly [readonly Value[], Kwargs])[] = [];
   private failedIn: Macro | undefined;
   /** Rises whenever the template touches something that is particular to this node. */
   private personal = 0;
@@ -129,6 +131,17 @@ export class Render implements RenderHost {
     return this.stack.some(({ name }) => macroName.test(name));
   }
 
+  argument(name: string): Value | undefined {
+    for (const [depth, [args, kwargs]] of [...this.given.entries()].reverse()) {
+      const signature = /\(([^]*?)%\}/.exec(this.stack[depth]?.source ?? '')?.[1] ?? '';
+      charge(signature.length);
+      const parameters = [...signature.matchAll(/(?:^|,)\s*(\w+)/g)].map(([, parameter]) => parameter);
+      const value = kwargs.get(name) ?? args[parameters.indexOf(name)];
+      if (value !== undefined) return value;
+    }
+    return undefined;
+  }
+
   isCalledBy(packages: ReadonlySet<string>): boolean {
     return this.stack.some(({ packageName }) => packages.has(packageName));
   }
@@ -198,6 +211,7 @@ export class Render implements RenderHost {
 
   private call(macro: Macro, args: readonly Value[], kwargs: Kwargs, runtime: Runtime): Value {
     this.stack.push(macro);
+    this.given.push([args, kwargs]);
     try {
       return macro.callable.invoke(args, kwargs, runtime);
     } catch (error) {
@@ -205,6 +219,7 @@ export class Render implements RenderHost {
       throw error;
     } finally {
       this.stack.pop();
+      this.given.pop();
     }
   }
 

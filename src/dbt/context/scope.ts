@@ -81,6 +81,7 @@ export class RenderScope {
       var: (name) => field(member.vars, name),
       env: (name) => field(settings.env, name),
       reach: (words) => reach.digest(words),
+      reachedCode: (words) => reach.code(words),
       describing: (words) => reach.describing(words),
       variants: (name) => reach.variants(name).filter(({ packageName }) => packageName !== DBT),
       versions: () => Object.fromEntries(project.members.map(({ name, settings }) => [name, textOf(settings.version)])),

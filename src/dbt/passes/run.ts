@@ -6,7 +6,9 @@ import type { BranchCoverage } from '../context/branches.js';
 import type { NodeFacts, RunFacts } from '../context/facts.js';
 import { needsData, scratchTables } from '../context/queries.js';
 import type { Render } from '../context/render.js';
-import type { FetchedPart, RenderHost, TemplateSource } from '../context/host.js';
+import type { FetchedPart, RenderFindings, RenderHost, TemplateSource } from '../context/host.js';
+import { wordsIn } from '../context/reach.js';
+import { marksIn, type Replacement, withMarks } from '../context/stand-ins.js';
 import type { Node, PlacedReference } from '../project/node.js';
 import { distinctReferences } from './parse.js';
 import type { Renderer, Traced } from './renderer.js';
@@ -18,6 +20,8 @@ export interface RenderedSql {
   readonly varying?: readonly VaryingSpan[];
   /** Whether it is a manifest's compiled SQL, which names the relations of the manifest's target. */
   readonly fromManifest?: true;
+  /** Whether it holds marks for what only the warehouse knows. */
+  readonly standIns?: true;
 }
 
 export interface RunResult {
@@ -32,7 +36,16 @@ export interface RunResult {
   /** The SQL that the template sent to the warehouse. */
   readonly sent?: readonly string[];
   readonly coverage?: BranchCoverage;
+  /** See `RenderFindings`. */
+  readonly assumed?: RenderFindings['assumed'];
+  readonly guessedType?: true;
+  /** For a render on stand-ins: see `Asked.words`. */
+  readonly words?: string;
 }
+
+/** Whether its SQL rests on a list that only the warehouse could give. */
+export const lacksAnswers = ({ issues }: Pick<RunResult, 'issues'>): boolean =>
+  issues.some(({ code }) => code === 'needs-data' || code === 'unknown-columns');
 
 // `where day > '{{ run_query("select max(day) …").columns[0][0] }}'` has the same shape whatever the answer, so
 // the query can stand in for its result, as a subquery. Any other use of a result needs the data.
@@ -75,13 +88,52 @@ function withQueriesInlined(host: RenderHost, output: Output | undefined): Outpu
   const parts = host.findings.fetched.filter(({ token }) => token !== '');
   const [first] = parts;
   if (!first) return output;
-  const inlined = output && !host.findings.guessed ? inline(host, output, parts) : undefined;
+  const inlined = output && !host.findings.guessed && !host.findings.standsIn ? inline(host, output, parts) : undefined;
   if (!inlined) needsData(host, first.asker);
   return inlined ?? output;
 }
 
 export function renderedSql(sql: string, lines: readonly number[]): RenderedSql {
   return { sql, lines, digest: digestOf(sql, lines) };
+}
+
+/** `rendered` with marks put in, by ascending offset. */
+export function withStandIns(rendered: RenderedSql, marks: readonly Replacement[]): RenderedSql {
+  if (marks.length === 0) return rendered;
+  let [sql, copied] = ['', 0];
+  // After each mark, its end before and now.
+  const ends = marks.map(({ start, end, text }) => {
+    sql += rendered.sql.slice(copied, start) + text;
+    return [(copied = end), sql.length] as const;
+  });
+  sql += rendered.sql.slice(copied);
+  const moved = (offset: number): number => {
+    let [low, high] = [0, ends.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if ((ends[middle]?.[0] ?? 0) <= offset) low = middle + 1;
+      else high = middle;
+    }
+    const [before, now] = ends[low - 1] ?? [0, 0];
+    return Math.min(offset - before + now, ends[low]?.[1] ?? Infinity);
+  };
+  const lines = rendered.lines.map((value, index) => (index % 2 === 0 ? moved(value) : value));
+  const varying = rendered.varying?.map((span) => ({ ...span, start: moved(span.start), end: moved(span.end) }));
+  return { sql, lines, digest: digestOf('stand-ins', sql, lines), ...(varying && { varying }), standIns: true };
+}
+
+const STAR = /(?:\bselect|\bdistinct|[,.}])\s*\*(?!\/)/i;
+
+/** The words by which an arm that other answers would take can name a column, unless it may take them all. */
+function wordsOfCode(render: Render, { text }: TemplateSource): string | undefined {
+  const called = render.ask('reachedCode', wordsIn(text).join(' '));
+  let depth = 0;
+  const arms = text.split(/(?=\{%)/).filter((part) => {
+    const [, ends, opens] = /^\{%[-+]?\s*(?:(end(?:if|for|macro))|(if|for|macro))\b/.exec(part) ?? [];
+    return (depth += ends ? -1 : opens ? 1 : 0) > 0;
+  });
+  if (render.findings.askedCatalog || [...called, ...arms].some((code) => STAR.test(code))) return undefined;
+  return wordsIn([text, ...called].join(' ').toLowerCase()).join(' ');
 }
 
 /** Keeps only the points at which the line changes. */
@@ -114,7 +166,7 @@ function runTemplate(render: Render, source: TemplateSource): RunResult {
   const outcome = render.attempt(() => render.session.render(render.compile()));
   const { findings } = render;
   const output = withQueriesInlined(render, 'value' in outcome ? outcome.value : undefined);
-  const compiled = fromManifest(render, source);
+  const compiled = findings.standsIn ? undefined : fromManifest(render, source);
   const isShifted = 'value' in outcome && output !== outcome.value;
   const varying = render.branches.spans.map((span) => (isShifted ? { ...span, start: 0, end: 0 } : span));
   const own = output && {
@@ -125,7 +177,10 @@ function runTemplate(render: Render, source: TemplateSource): RunResult {
     const message = `It reads ${table}, which it fills by a statement of its own that Callisto does not follow.`;
     render.guess({ severity: 'gap', code: 'side-effect', message }, 'run_query', 'statement');
   }
-  const issues = [...findings.issues, ...('issue' in outcome && !compiled ? [outcome.issue] : [])];
+  const isMarked = lacksAnswers(findings);
+  const issues = [...findings.issues, ...('issue' in outcome && !compiled ? [outcome.issue] : [])].map((issue) =>
+    isMarked ? { ...issue, message: withMarks(issue.message) } : issue,
+  );
   // The paths that we did not run may use other macros.
   if (issues.length > 0) render.reach(source.text);
   const usedManifest = (issue: Issue) =>
@@ -133,26 +188,35 @@ function runTemplate(render: Render, source: TemplateSource): RunResult {
       ? { ...issue, fix: 'The SQL that the manifest holds for it was analysed instead.' }
       : issue;
   return {
-    rendered: compiled ?? own,
+    rendered: compiled ?? (own && isMarked ? withStandIns(own, marksIn(own.sql)) : own),
     issues: compiled ? issues.map(usedManifest) : issues,
-    dangling: distinctReferences(findings.references),
+    dangling: distinctReferences(findings.references).filter(
+      (reference) => !isMarked || marksIn(JSON.stringify(reference)).length === 0,
+    ),
     consulted: [...findings.consulted],
     branches: findings.branches,
     guessed: findings.guessed,
     sent: findings.statements,
     coverage: render.branches.coverage(),
+    ...(findings.guessedType && { guessedType: true }),
+    ...(findings.standsIn && { assumed: findings.assumed, words: wordsOfCode(render, source) }),
   };
 }
 
-/** Renders one branch of a node's SQL. */
+/** Renders one branch of a node's SQL. With `standsIn`, a list that only the warehouse knows holds a stand-in. */
 export async function runNode(
   renderer: Renderer,
   node: Node,
   mode: 'full' | 'incremental',
   facts: NodeFacts & RunFacts,
+  standsIn = false,
 ): Promise<Traced<RunResult>> {
-  const key = ['run', renderer.codeKey(node), node.location.line];
-  const job = renderer.prepare({ node, key, mode, facts, run: runTemplate });
+  const key = [standsIn ? 'run on stand-ins' : 'run', renderer.codeKey(node), node.location.line];
+  const run = (render: Render, source: TemplateSource) => {
+    render.findings.standsIn = standsIn;
+    return runTemplate(render, source);
+  };
+  const job = renderer.prepare({ node, key, mode, facts, run });
   if ('result' in job) return job.result;
   await renderer.load([node]);
   const source = renderer.sourceOf(node);

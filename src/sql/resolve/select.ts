@@ -1,6 +1,7 @@
 import { isAggregate, isGroupingSet, returnsSet } from '../functions.js';
 import { columnKey } from '../names.js';
 import { call, type CallTerm, type Clause, literal, type Output, type SelectNode, type Term } from '../plan.js';
+import { asOpenColumns } from '../stand-ins.js';
 import { type Expr, type Select, type SelectItem, spanOf } from '../syntax.js';
 import { SqlSyntaxError } from '../tokenise.js';
 import { type ResolveContext, resolveExpression, resolveValue, within } from './expression.js';
@@ -117,7 +118,7 @@ function resolveItems(
       columns.push({ name: outputName(resolver, item), term: resolve(item.value), span: spanOf(item) });
     else for (const column of expandStar(resolver, here.scope, item.value, resolve)) columns.push(column);
   });
-  return columns;
+  return resolver.context.standIns ? columns.map(asOpenColumns) : columns;
 }
 
 /** Each side of a top-level AND is a clause of its own, so that a report can quote the one that changed. */
