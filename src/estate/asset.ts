@@ -66,6 +66,8 @@ export interface Asked {
   readonly plans: readonly string[];
   /** The ids of the assets whose columns it listed. */
   readonly listed: readonly string[];
+  /** LIKE patterns, as in `db.events.web_%`, for the tables that it reads by the names that its queries find. */
+  readonly patterns: readonly string[];
   /**
    * The words of its code and vars, in lower case. Present only where other answers could make it read no column
    * that is neither among these nor read by its plan.

@@ -20,6 +20,7 @@ import type { Impact, ModelEffect, NewRead, Verdict } from './impact.js';
 import type { Indirect } from './indirect.js';
 import { modelEffects } from './models.js';
 import { withNextRun } from './next-run.js';
+import { doubtedSearches } from './open-answers.js';
 import { outlineOf } from './outline.js';
 import { functionChanges, operationChanges, unanalysedChanges } from './project-changes.js';
 import { baseRevision, Revision } from './revision.js';
@@ -144,7 +145,9 @@ function judge(base: Revision, estate: Estate, selectedBy: Production['selectedB
       (id) => head.assets.has(id) && !indirect.rewritten.has(id),
     );
     const called = [...functions].filter((name) => !indirect.functions.has(name));
-    const doubted = doubtedWrites(head, effects).filter(([id]) => !indirect.gaps.has(id));
+    const doubted = [...doubtedWrites(head, effects), ...doubtedSearches(head, effects)].filter(
+      ([id]) => !indirect.gaps.has(id),
+    );
     if (rewritten.length + called.length + doubted.length === 0) {
       const consumers = consumerEffects(base, head, effects);
       const models = [...[...effects.values()].filter(isBuilt), ...skippedModels(head, consumers, effects)];

@@ -1,6 +1,6 @@
 /** Where a model's SQL rests on answers from the warehouse, its plan shows one way that it could come out. */
-import { type Asset, type Asked, inputsOf, type Problem, queriesOf } from '../estate/index.js';
-import { queryMeaning } from '../sql/index.js';
+import { type Asset, type Asked, inputsOf, isBuilt, isEphemeral, type Problem, queriesOf } from '../estate/index.js';
+import { matchesLike, queryMeaning } from '../sql/index.js';
 import { indistinguishable, UNLISTED } from './difference.js';
 import type { ModelEffect } from './impact.js';
 import type { Revision } from './revision.js';
@@ -54,6 +54,35 @@ export function keepsAnswers(
         indistinguishable(head.symbols, result(earlier.plans[index] ?? plan, base), result(plan, head)),
       )
     );
+  });
+}
+
+/** Each model that finds its tables by their names, where the change alters a table of such a name. */
+export function doubtedSearches({ estate }: Revision, effects: ReadonlyMap<string, ModelEffect>): [string, Problem][] {
+  const searchers = estate.assets.filter((asset) => askedBy(asset).some(({ patterns }) => patterns.length > 0));
+  if (searchers.length === 0) return [];
+  const ephemeral = new Set(estate.assets.filter(isEphemeral).map(({ id }) => id));
+  const altered = [...effects.values()].filter(
+    ({ rows, values, added, removed, presence, movedFrom, unknown, fails }) =>
+      rows ||
+      unknown ||
+      fails ||
+      presence !== 'kept' ||
+      movedFrom !== undefined ||
+      values.length + added.length + removed.length > 0,
+  );
+  return searchers.flatMap((asset): [string, Problem][] => {
+    const patterns = askedBy(asset).flatMap((asked) => asked.patterns);
+    const matches = (relation = '') => patterns.some((pattern) => matchesLike(pattern, relation));
+    const found = altered.find(
+      (effect) =>
+        isBuilt(effect) &&
+        effect.id !== asset.id &&
+        (matches(effect.movedFrom) || (!ephemeral.has(effect.id) && matches(effect.relation))),
+    );
+    if (!found) return [];
+    const message = `It reads the tables that a query finds by their names, and \`${found.name}\` may be one of them.`;
+    return [[asset.id, { ...asset.location, severity: 'gap', code: 'needs-data', message }]];
   });
 }
 

@@ -81,7 +81,7 @@ describe('what cannot be analysed', () => {
   const reader = { 'models/after.sql': "select a from {{ ref('dark') }}" };
   const UNPARSED = "select * from {{ ref('late') }} match_recognize (pattern (a))";
   const NEEDS_DATA =
-    "select 1 as a {% if execute %}{% for row in run_query('select 1') %}, 2 as b{% endfor %}{% endif %} from {{ ref('late') }}";
+    "select 1 as a {% if execute %}{% for row in run_query('select 1') if row[0] == 1 %}, 2 as b{% endfor %}{% endif %} from {{ ref('late') }}";
   const PYTHON = "def model(dbt, session):\n    return dbt.ref('late').limit(2)";
 
   describe.each([

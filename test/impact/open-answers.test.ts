@@ -188,6 +188,15 @@ describe('a change to a model with open columns', () => {
     });
   });
 
+  test.each([
+    ['main', 'lat%', 'unknown'],
+    ['main', 'web_%', undefined],
+    ['events', '%', undefined],
+  ])('one that finds the tables %s.%s may read a model without a ref', async (schema, name, effect) => {
+    const files = { ...COMMON, 'models/m.sql': `{{ union_of(tables_like('${schema}', '${name}')) }}` };
+    expect(summary(await impactOf({ 'models/late.sql': `${LIBRARY['models/late.sql']} + 1` }, files)).m).toBe(effect);
+  });
+
   test('a column that its parent gains passes through the loop', async () => {
     const files = {
       ...COMMON,

@@ -34,6 +34,8 @@ export interface Analysis {
   readonly plan?: string;
   /** Whether a query's result gives the name of a table or column that it reads. */
   readonly readsByData?: true;
+  /** The names of those tables, with their marks. */
+  readonly unnamed?: readonly string[];
 }
 
 export interface Analysed {
@@ -107,7 +109,7 @@ function analyse(rendered: RenderedSql, dialect: DialectName, findTable: (name: 
         ...(assets && { assets }),
       })),
     plan: analysis.plan,
-    ...(readsByData && { readsByData }),
+    ...(readsByData && { readsByData, unnamed: [...unnamed] }),
   };
 }
 

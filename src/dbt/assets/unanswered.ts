@@ -1,5 +1,14 @@
 /** Reads the SQL of a template that needs answers from the warehouse, as far as it can be read without them. */
-import { displayName, ANY_VALUE, type DialectName, tokensOf, wordSet } from '../../sql/index.js';
+import {
+  ANY_VALUE,
+  DIALECT,
+  type DialectName,
+  displayName,
+  normaliseSql,
+  splitName,
+  tokensOf,
+  wordSet,
+} from '../../sql/index.js';
 import { marksIn, type Replacement } from '../context/stand-ins.js';
 import { TABLE_PREFIX } from '../graph/tables.js';
 import { type RenderedSql, renderedSql, type RunResult, withStandIns } from '../passes/run.js';
@@ -63,16 +72,51 @@ function isFollowed({ plan, issues, readsByData, tables }: Analysis, sql: string
   return plan !== undefined && issues.length === 0 && !readsByData && !isOutside && !readsCatalog;
 }
 
+const MAX_PATTERNS = 20;
+
+/** What a search of the catalog demands of a column. A condition that is not understood demands nothing. */
+function demanded(search: string, column: string): string[] {
+  const conditions = new RegExp(
+    `(?<!not (?:lower \\( |upper \\( )?)\\b${column} (?:\\) )?(?:i?like|=) (?:(?:lower|upper) \\( )?'([^'\\\\]*)'(?! \\|\\|)`,
+    'g',
+  );
+  return / or /.test(search) ? [] : [...search.matchAll(conditions)].map(([, pattern = '']) => pattern);
+}
+
+/** The relations that a table named by a query's result may be. One that could be any is not followed. */
+function patternsOf(name: string, searches: readonly string[], dialect: DialectName): string[] {
+  const like = (text: string) => text.replace(/‹\w+›/g, '%').toLowerCase();
+  const [database = '%', schema = '%', table = '%'] = [
+    '%',
+    '%',
+    ...splitName(name, dialect).map(({ text }) => like(text)),
+  ].slice(-3);
+  return searches.flatMap((sql) => {
+    const search = normaliseSql(sql, dialect);
+    const inSchema = DIALECT[dialect].adapter.informationSchemaIn === 'schema';
+    const home = inSchema ? /(\w+)\W+information_schema\b/i.exec(search)?.slice(1) : undefined;
+    const among = (written: string, found: readonly string[]) =>
+      written === '%' && found.length > 0 ? found.slice(0, MAX_PATTERNS).map(like) : [written];
+    const places = among(schema, home ?? demanded(search, 'table_schema')).flatMap((each) =>
+      among(table, demanded(search, 'table_name')).map((other) => `${each}.${other}`),
+    );
+    return places.filter((place) => /[^%.]/.test(place)).map((place) => `${database}.${place}`);
+  });
+}
+
 function withAsked(node: Node, run: RunResult, { query, analysis }: Analysed, analyse: Analyse): Analysed {
   const line = run.issues.find(({ code }) => code === 'needs-data')?.line ?? node.location.line;
   const sent = [...new Set(run.sent)].map((sql) => analyse(withStandIns(renderedSql(sql, [0, line]), marksIn(sql))));
   const isBounded = !analysis.readsByData && sent.every((each) => isFollowed(each.analysis, each.query.sql));
+  const { dialect } = node.project.settings;
+  const searches = sent.map((each) => each.query.sql);
   const asked = {
     plans: sent.flatMap((each) => each.query.plan ?? []),
     listed: run.consulted,
+    patterns: [...new Set(analysis.unnamed?.flatMap((name) => patternsOf(name, searches, dialect)))],
     ...(isBounded && run.words !== undefined && { words: run.words }),
   };
-  const own = withAssumedReads(analysis, run, node.project.settings.dialect);
+  const own = withAssumedReads(analysis, run, dialect);
   const queries = sent.map((each) => each.analysis);
   return { query: { ...query, asked }, analysis: withQueries(own, queries) };
 }

@@ -6,7 +6,7 @@ import type { Resolver } from './resolver.js';
 import { Columns, findSources, type NameScope, type FromSource } from './scope.js';
 
 /** SQL's LIKE without case, in time linear in the name for each character of the pattern. */
-function matchesLike(pattern: string, name: string): boolean {
+export function matchesLike(pattern: string, name: string): boolean {
   const text = name.toLowerCase();
   let ends = [0];
   for (const char of pattern.toLowerCase()) {
