@@ -95,6 +95,7 @@ export function buildFaults(asset: Asset, dialect: DialectName, before: Asset | 
   });
   const endsEarly =
     WRAPPED.includes(build.materialized) &&
+    !DIALECT[dialect].adapter.allowsSemicolon.includes(build.materialized) &&
     queriesOf(asset).some(({ sql }) => sql.includes(';') && tokensOf(sql, dialect)?.at(-1)?.key === ';');
   return [
     ...missingKeys(asset, build, dialect, before),

@@ -31,7 +31,8 @@ const settingOf = ({ settings }: Asset, key: string): unknown =>
 function partitionColumns(asset: Asset, dialect: DialectName): string[] {
   const { hiveTables } = DIALECT[dialect].adapter;
   const properties = settingOf(asset, 'properties');
-  const isHive = String(settingOf(asset, 'table_type') ?? 'hive').toLowerCase() === 'hive';
+  const type = settingOf(asset, 'table_type');
+  const isHive = typeof type !== 'string' || type.toLowerCase() === 'hive';
   const written =
     hiveTables === 'by-default' && isHive
       ? settingOf(asset, 'partitioned_by')

@@ -258,6 +258,7 @@ function readAlter(clauses: Clauses): Reading {
   const verb = clauses.nameEnd(table);
   const words = `${clauses.key(verb)} ${clauses.key(verb + 1)}`;
   if (['add search', 'drop search'].includes(words)) return { action: 'tune', target };
+  if (words === 'execute optimize' && !clauses.has('where', verb)) return { action: 'tune', target };
   if (words === 'cluster by') return { action: 'tune', target, ...listedColumns(clauses, verb, target) };
   const column = clauses.skip(verb + 1, 'column');
   if (clauses.key(verb) === 'rename' && clauses.key(column + 1) === 'to' && column + 3 === clauses.end)

@@ -28,7 +28,8 @@ test.each([
 });
 
 describe('Trino and Athena', () => {
-  const hive = "materialized='table', partitioned_by=['days']";
+  const table = "materialized='table'";
+  const hive = `${table}, partitioned_by=['days']`;
   const iceberg = `${hive}, table_type='iceberg'`;
   const kept = "materialized='incremental', on_schema_change='append_new_columns', partitioned_by=['days']";
   const properties = `materialized='table', properties={'partitioned_by': "ARRAY['days']"}`;
@@ -66,8 +67,19 @@ describe('Trino and Athena', () => {
     ["on_table_exists='skip'", 'unknown'],
     ['views_enabled=false', 'no-change'],
     ["view_security='invoker'", 'unknown'],
+    ["post_hook='alter table {{ this }} execute optimize'", 'no-change'],
+    ["post_hook='alter table {{ this }} execute expire_snapshots'", 'unknown'],
   ])('setting %s is %s', async (config, expected) => {
-    expect(await verdict('trino', configured(''), configured(config))).toBe(expected);
+    expect(await verdict('trino', configured(table), configured(`${table}, ${config}`))).toBe(expected);
+  });
+
+  test.each([
+    ['athena', 'table', 'no-change'],
+    ['trino', 'view', 'no-change'],
+    ['trino', 'table', 'breaking'],
+  ])('on %s, a semicolon after a %s is %s', async (adapter, materialized, expected) => {
+    const sql = configured(`materialized='${materialized}'`);
+    expect(await verdict(adapter, sql, `${sql};`)).toBe(expected);
   });
 
   test("a seed's table is made anew, so it may gain a column", async () => {

@@ -173,6 +173,8 @@ export interface Adapter {
   readonly hiveTables: 'none' | 'by-default' | 'by-catalog';
   /** A table or view cannot be made from `select a + 1`. */
   readonly needsColumnNames: boolean;
+  /** The materialisations whose statement ends with the query, so that a closing semicolon does no harm. */
+  readonly allowsSemicolon: readonly string[];
   readonly incremental: {
     readonly strategies: readonly string[];
     readonly defaultStrategy: string;

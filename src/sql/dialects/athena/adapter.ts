@@ -32,6 +32,7 @@ export const adapter: Adapter = {
   materializations: [],
   layoutSettings: ['partitioned_by', 'bucketed_by'],
   hiveTables: 'by-default',
+  allowsSemicolon: ['view', 'table', 'incremental'],
   incremental: {
     strategies: ['insert_overwrite', 'append', 'merge', 'microbatch'],
     defaultStrategy: 'insert_overwrite',

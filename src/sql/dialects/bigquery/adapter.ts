@@ -41,6 +41,7 @@ export const adapter: Adapter = {
   partitionsByField: true,
   hiveTables: 'none',
   needsColumnNames: false,
+  allowsSemicolon: [],
   incremental: {
     strategies: ['merge', 'insert_overwrite', 'microbatch'],
     defaultStrategy: 'merge',

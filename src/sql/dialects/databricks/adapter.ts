@@ -37,6 +37,7 @@ export const adapter: Adapter = {
   partitionsByField: false,
   hiveTables: 'none',
   needsColumnNames: false,
+  allowsSemicolon: [],
   incremental: {
     strategies: ['append', 'merge', 'delete+insert', 'insert_overwrite', 'replace_where', 'microbatch'],
     defaultStrategy: 'merge',

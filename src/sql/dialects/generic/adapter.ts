@@ -15,6 +15,7 @@ export const adapter: Adapter = {
   partitionsByField: false,
   hiveTables: 'none',
   needsColumnNames: false,
+  allowsSemicolon: [],
   incremental: {
     strategies: ['append', 'merge', 'delete+insert', 'insert_overwrite', 'microbatch'],
     // Most adapters match rows by a `unique_key` that is set.

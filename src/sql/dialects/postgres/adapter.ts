@@ -51,6 +51,7 @@ export const adapter: Adapter = {
   partitionsByField: false,
   hiveTables: 'none',
   needsColumnNames: false,
+  allowsSemicolon: [],
   incremental: {
     strategies: ['append', 'merge', 'delete+insert', 'microbatch'],
     defaultStrategy: 'delete+insert',

@@ -32,6 +32,7 @@ export const adapter: Adapter = {
   partitionsByField: false,
   hiveTables: 'none',
   needsColumnNames: false,
+  allowsSemicolon: [],
   incremental: {
     strategies: ['append', 'merge', 'delete+insert', 'insert_overwrite', 'microbatch'],
     defaultStrategy: 'merge',

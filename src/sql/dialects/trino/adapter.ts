@@ -60,6 +60,7 @@ export const adapter: Adapter = {
   partitionsByField: false,
   hiveTables: 'by-catalog',
   needsColumnNames: true,
+  allowsSemicolon: ['view'],
   incremental: {
     strategies: ['append', 'merge', 'delete+insert', 'microbatch'],
     defaultStrategy: 'append',
