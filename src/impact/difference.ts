@@ -33,6 +33,10 @@ const ANY_OPEN_COLUMN = '\0';
 const openOf = (shape: Shape): OpenColumns[] => shape.filter((name) => typeof name !== 'string');
 const namedKeys = (shape: Shape): string[] => shape.filter((name) => typeof name === 'string');
 
+/** Whether columns that all had names are now among a struct's fields, which cannot be listed: they may all be there. */
+export const isLeftToStruct = (before: Shape, after: Shape): boolean =>
+  openOf(before).length === 0 && openOf(after).some(({ ofStruct }) => ofStruct);
+
 /** Whether a reader could tell the two apart in any way, by position or sort order included. */
 export function indistinguishable(symbols: Symbols, before: Meaning, after: Meaning): boolean {
   const outline = ({ rows, order, shape, values }: Meaning): string =>
@@ -54,6 +58,7 @@ export function difference(symbols: Symbols, dialect: DialectName, before: Meani
   ]);
   const [added, removed] = [new Map<string, string>(), new Map<string, string>()];
   const values: string[] = [];
+  const leftToStruct = isLeftToStruct(before.shape, after.shape);
   for (const key of keys) {
     const [was, is] = [columnOf(symbols, before, key), columnOf(symbols, after, key)];
     if (was?.id === is?.id) continue;
@@ -65,7 +70,7 @@ export function difference(symbols: Symbols, dialect: DialectName, before: Meani
       openOf(shape).some(({ known }) => known.includes(key)) ||
       openOf(other).some(({ absent }) => absent.includes(key));
     if (is && !(was && (openAfter.length === 0 || isThere(before.shape, after.shape)))) added.set(name, is.id);
-    else if (was && !(is && isThere(after.shape, before.shape))) removed.set(name, was.id);
+    else if (was && !(is && (leftToStruct || isThere(after.shape, before.shape)))) removed.set(name, was.id);
     else values.push(name);
   }
 

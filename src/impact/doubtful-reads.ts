@@ -1,6 +1,7 @@
 /** What resolves only because open columns accept any name, and any function is taken for a scalar. */
 import { type Asset, type ColumnEdge, edgesOf, type Problem } from '../estate/index.js';
 import { doubtfulCalls } from './doubtful-calls.js';
+import { doubtfulFields } from './doubtful-fields.js';
 import type { ModelEffect } from './impact.js';
 import { nameCaptures } from './name-capture.js';
 import { unbalancedUnions } from './open-unions.js';
@@ -42,6 +43,7 @@ export function doubtfulReads(
     ...nameCaptures(before, after, base, head),
     ...unbalancedUnions(before, after, base, head),
     ...doubtfulCalls(before, after, base, head),
+    ...doubtfulFields(before, after, base, head),
   ];
   // The two branches of an incremental model mostly say the same.
   return [...undefinedReads, ...new Map(found.map((problem) => [problem.message, problem])).values()];

@@ -9,6 +9,8 @@ export interface OpenColumns {
   readonly known: readonly string[];
   /** Keys of columns known not to be, after `* exclude`. */
   readonly absent: readonly string[];
+  /** They are the fields of a struct, spread by `s.*`. */
+  readonly ofStruct?: true;
 }
 
 /** A relation's columns in order, by key (see `columnKey`). It is closed when it holds no `OpenColumns`. */

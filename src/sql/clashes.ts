@@ -93,6 +93,7 @@ function clashesOf(plan: Plan, { key, at: offset, options, strict }: Lookup): Na
 
 export function nameClashes(serialisedPlan: string): NameClash[] {
   const plan = readPlan(serialisedPlan);
+  const { pseudoColumns, renamesDuplicates } = DIALECT[plan.dialect].semantics;
   const named = plan.shape.filter((name) => typeof name === 'string');
   const inResult =
     named.length === plan.shape.length ? [] : [undefined, ...named].flatMap(duplicatesIn(plan, plan.root));
@@ -105,9 +106,7 @@ export function nameClashes(serialisedPlan: string): NameClash[] {
   return [
     ...inResult.map((clash) => ({ ...clash, inResult: true, strict: true })),
     ...[...lookups.values()].flatMap((lookup) => clashesOf(plan, lookup)),
-  ].map((clash) =>
-    clash.kind === 'duplicate' && DIALECT[plan.dialect].semantics.renamesDuplicates
-      ? { ...clash, strict: false }
-      : clash,
-  );
+  ]
+    .filter(({ key = '' }) => !pseudoColumns.includes(key))
+    .map((clash) => (clash.kind === 'duplicate' && renamesDuplicates ? { ...clash, strict: false } : clash));
 }

@@ -91,6 +91,7 @@ class Costing {
   private ofTerm(term: Term, member?: string): readonly Root[] {
     switch (term.kind) {
       case 'literal':
+      case 'element':
       case 'subquery':
         return [];
       case 'column':

@@ -35,7 +35,7 @@ const SYNTAX = /^(?:#|(?:in set|between symmetric|at time zone|grouping sets)$)/
 export const WINDOWED = 'windowed ';
 
 /** BigQuery's `safe.` turns errors into nulls, and `pg_catalog.` is where the built-ins are. */
-const builtInName = (name: string): string => name.replace(/^(?:windowed )?(?:safe\.|pg_catalog\.)?/, '');
+export const builtInName = (name: string): string => name.replace(/^(?:windowed )?(?:safe\.|pg_catalog\.)?/, '');
 
 const isListedAggregate = (name: string): boolean => ORDER_FREE_AGGREGATES.has(name) || ORDERED_AGGREGATES.has(name);
 

@@ -18,6 +18,8 @@ export { columnKey, displayName, relationKey, splitName } from './names.js';
 export { normaliseSql, stringLiterals } from './normalise.js';
 export { type Token, tokensOf } from './tokenise.js';
 export * from './meaning/index.js';
+export type { TableFields } from './structs/layouts.js';
+export { missingFields, type ResultFields, resultFields } from './structs/missing-fields.js';
 export { rowChangingCalls } from './row-changing-calls.js';
 export { columnsRead, openColumnReads, plannedShape, querySteps, type Step } from './steps.js';
 export { ANY_COLUMN, ANY_VALUE, holdsStandIn, isAnyColumn } from './stand-ins.js';

@@ -71,7 +71,7 @@ export function openOrigin(serialisedPlan: string, index: number): OpenOrigin | 
 const joinTerms = (tree: JoinTree | undefined): Term[] =>
   typeof tree === 'object' ? [...joinTerms(tree.left), ...joinTerms(tree.right), ...tree.terms] : [];
 
-function termsOf(node: PlanNode | undefined): Term[] {
+export function termsOf(node: PlanNode | undefined): Term[] {
   if (node?.kind === 'generator') return [node.rows];
   if (node?.kind !== 'select') return [];
   const clauses = [...node.where, node.groupBy, ...node.having, ...node.qualify, node.distinct];

@@ -17,6 +17,8 @@ export type Term =
   | { readonly kind: 'member'; readonly of: Term; readonly name: string; readonly at: number }
   /** A name that is one of `options`, depending on columns we cannot see. The first `likely` are our best guess. */
   | { readonly kind: 'choice'; readonly options: readonly Term[]; readonly likely: number }
+  /** In the columns of the generator `of`, the element of the array that it unnests. */
+  | { readonly kind: 'element'; readonly of: number }
   | { readonly kind: 'literal'; readonly text: string }
   | { readonly kind: 'call'; readonly name: string; readonly args: readonly Term[] }
   | { readonly kind: 'subquery'; readonly node: number; readonly exists: boolean };
@@ -80,7 +82,7 @@ export type PlanNode =
   | SelectNode
   | SetNode
   | { readonly kind: 'table'; readonly id: string; readonly shape: Shape; readonly span: Span }
-  /** A table function or a VALUES list: `rows` decides how many there are, and unless `apart` feeds every column. */
+  /** A table function or a VALUES list: `rows` decides how many there are, and unless `apart` feeds each column that reads no element. */
   | {
       readonly kind: 'generator';
       readonly rows: Term;
@@ -111,6 +113,19 @@ export interface Plan {
 
 export const literal = (text: string): Term => ({ kind: 'literal', text });
 export const call = (name: string, args: readonly Term[]): Term => ({ kind: 'call', name, args });
+
+/** The array of `unnest(array)`. */
+export function unnestedBy(term: Term): Term | undefined {
+  return term.kind === 'call' && /^(?:unnest|explode(?:_outer)?)$/.test(term.name) && term.args.length === 1
+    ? term.args[0]
+    : undefined;
+}
+
+export const unnested = (node: PlanNode | undefined): Term | undefined =>
+  node?.kind === 'generator' ? unnestedBy(node.rows) : undefined;
+
+export const readsElement = (term: Term): boolean =>
+  term.kind === 'element' || (term.kind === 'call' && term.args.some(readsElement));
 
 /** An item that the resolver's own bookkeeping guarantees. */
 export function itemAt<T>(items: readonly (T | undefined)[], index: number): T {

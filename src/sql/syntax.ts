@@ -23,6 +23,8 @@ export interface Call extends Span {
 export interface Star extends Span {
   readonly kind: 'star';
   readonly qualifier: readonly NamePart[];
+  /** The struct of `f(x).*`. */
+  readonly of?: Expr;
   readonly ilike?: string;
   readonly exclude: readonly Name[];
   readonly replace: readonly { readonly name: Name; readonly value: Expr }[];
@@ -130,6 +132,8 @@ export interface Ordering extends Span {
 export interface Select extends Span {
   readonly kind: 'select';
   readonly distinct?: Span & { readonly on: readonly Expr[] };
+  /** `select as struct` and `select as value` give one value a row, which in FROM is a column for each field. */
+  readonly as?: 'struct' | 'value';
   readonly items: readonly SelectItem[];
   readonly from?: From;
   readonly where?: Expr;
@@ -189,8 +193,16 @@ export const bareStar = ({ start, end }: Span): Star => ({
 
 export const unquoted = (text: string): NamePart => ({ text, quoted: false });
 
+/** The select that names a query's columns. */
+export function firstSelect(query: QuerySyntax | undefined): Select | undefined {
+  if (query?.kind === 'with') return firstSelect(query.body);
+  if (query?.kind === 'set') return firstSelect(query.branches[0]);
+  return query?.kind === 'select' ? query : undefined;
+}
+
 /** `select * from …`, for syntax that is short for it. */
 export function selectAll(from: From): Select {
   const { start, end } = from;
-  return { kind: 'select', items: [{ value: bareStar(from), start, end }], from, windows: [], start, end };
+  const as = from.kind === 'derived' && firstSelect(from.query)?.as ? 'struct' : undefined;
+  return { kind: 'select', as, items: [{ value: bareStar(from), start, end }], from, windows: [], start, end };
 }

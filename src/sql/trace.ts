@@ -1,16 +1,23 @@
 import type { Read } from './analysis.js';
+import { DIALECT } from './dialects/index.js';
 import { displayName } from './names.js';
 import { shapeAt } from './open-columns.js';
 import {
+  type CallTerm,
   type Clause,
   itemAt,
   type JoinTree,
   type Plan,
+  type PlanNode,
+  readsElement,
   type SelectNode,
   selectAt,
   type SetNode,
   type Term,
+  unnested,
 } from './plan.js';
+import { carrierOf, ELEMENT, type FieldPath, fieldsOf, headOf, keyIn, NO_FIELD, pathInto } from './structs/calls.js';
+import { isKnownAlong, Layouts } from './structs/layouts.js';
 import type { Span } from './syntax.js';
 
 /** A piece of the query that a trace passed through. */
@@ -24,6 +31,16 @@ interface Path {
   readonly member?: string;
   readonly at?: number;
   readonly guessed?: boolean;
+  /** The only part of its value that is read. */
+  readonly part?: FieldPath;
+}
+
+const layouts = new WeakMap<Plan, Layouts>();
+
+function layoutsOf(plan: Plan): Layouts {
+  const known = layouts.get(plan) ?? Layouts.of(plan);
+  layouts.set(plan, known);
+  return known;
 }
 
 /** One walk from some outputs or rows of a plan back to its tables. */
@@ -51,7 +68,12 @@ export class Trace {
   }
 
   column(nodeIndex: number, index: number, path: Path = {}): this {
-    if (!this.firstVisit(`${nodeIndex} ${index} ${path.guessed} ${path.member}`)) return this;
+    if (
+      !this.firstVisit(
+        `${nodeIndex} ${index} ${path.guessed} ${path.member} ${path.part ? JSON.stringify(path.part) : ''}`,
+      )
+    )
+      return this;
     const node = itemAt(this.plan.nodes, nodeIndex);
     switch (node.kind) {
       case 'table': {
@@ -64,16 +86,24 @@ export class Trace {
       case 'select':
       case 'generator': {
         const { term, span } = itemAt(node.columns, index);
-        if (span) this.steps.push({ role: 'value', span });
+        // What only carries a field says less about it than what computes it.
+        if (span && !path.part) this.steps.push({ role: 'value', span });
         this.term(term, path);
-        if (node.kind === 'generator' && !node.apart) this.term(node.rows, { guessed: path.guessed });
+        if (span && path.part) this.steps.push({ role: 'value', span });
+        if (node.kind === 'generator' && !node.apart && !readsElement(term))
+          this.term(node.rows, { guessed: path.guessed });
         break;
       }
       case 'set':
-        this.setColumn(node, index, path);
+        this.setColumn(node, index, {
+          ...path,
+          part: this.knownPart(path.part, (at) =>
+            layoutsOf(this.plan).ofColumn(nodeIndex, index, path.member === undefined ? at : [path.member, ...at]),
+          ),
+        });
         break;
       case 'recursive':
-        return this.column(node.body, index, path);
+        return this.column(node.body, index, { ...path, part: undefined });
       case 'self':
         return this.column(node.of, index, path);
     }
@@ -116,13 +146,63 @@ export class Trace {
           this.term(option, term.likely > 1 ? { ...path, guessed: true } : path);
         return;
       case 'call':
-        for (const arg of term.args)
-          this.term(arg, term.name === '#without' ? path : { at: path.at, guessed: path.guessed });
+        return this.call(term, path);
+      case 'element': {
+        const array = unnested(this.plan.nodes[term.of]);
+        if (array) this.partOf(array, path.part && pathInto({ takes: ELEMENT }, path.part), path);
         return;
+      }
       case 'subquery':
-        if (!term.exists) this.allColumns(term.node);
+        if (path.part && widthOf(this.plan, term.node) === 1) this.column(term.node, 0, { part: path.part });
+        else if (!term.exists) this.allColumns(term.node);
         this.rows(term.node);
     }
+  }
+
+  private knownPart(part: FieldPath | undefined, fieldsAt: Parameters<typeof isKnownAlong>[0]): FieldPath | undefined {
+    const hasStructs = DIALECT[this.plan.dialect].structs.constructors.length > 0;
+    if (!hasStructs || !part?.some((step) => step !== ELEMENT)) return undefined;
+    // As far as the fields are known, and the whole of what lies there.
+    const known = part.findIndex((_, index) => !isKnownAlong(fieldsAt, part.slice(0, index + 1)));
+    return known < 0 ? part : this.knownPart(part.slice(0, known), fieldsAt);
+  }
+
+  private partOf(term: Term, part: FieldPath | undefined, { at, guessed }: Path): void {
+    this.term(term, { at, guessed, part: this.knownPart(part, (inner) => layoutsOf(this.plan).fields(term, inner)) });
+  }
+
+  private call(term: CallTerm, path: Path): void {
+    const { name, args } = term;
+    const [first, second] = args;
+    const { at, guessed, member, part = [] } = path;
+    const whole = { at, guessed };
+    if (!first) return;
+    if (name === '#without') return this.term(first, path);
+    if (name === '#fields') return this.partOf(first, member === undefined ? undefined : [member, ...part], path);
+    const [step, ...rest] = part;
+    const inner = rest.length > 0 ? rest : undefined;
+    if (name === '#members' && typeof step === 'string')
+      return this.term(first, { ...whole, member: step, part: inner });
+
+    const fields = typeof step === 'string' ? fieldsOf(name, args, headOf)?.filter(([key]) => key === step) : undefined;
+    if (fields && (fields.length > 0 || step === NO_FIELD)) {
+      for (const [, value] of fields) this.term(value, { ...whole, part: inner });
+      return;
+    }
+    const readsField = name === '[]' && second !== undefined && keyIn(headOf(second)) !== undefined;
+    const carrier = step !== undefined || readsField ? carrierOf(name, args, headOf) : undefined;
+    const carried = carrier && !carrier.compares ? pathInto(carrier, part) : undefined;
+    args.forEach((arg, index) =>
+      carried && carrier?.carried.includes(index) ? this.partOf(arg, carried, path) : this.term(arg, whole),
+    );
+  }
+
+  /** The number of an array's elements does not depend on their fields. */
+  private generatorRows(node: Extract<PlanNode, { kind: 'generator' }>): void {
+    this.steps.push({ role: 'table', span: node.span });
+    const array = node.columns.some(({ term }) => readsElement(term)) ? unnested(node) : undefined;
+    if (array) this.partOf(array, [ELEMENT, NO_FIELD], {});
+    else this.term(node.rows);
   }
 
   private allColumns(nodeIndex: number): void {
@@ -167,7 +247,7 @@ export class Trace {
     if (node.kind === 'select') this.selectRows(nodeIndex, node);
     else if (node.kind === 'recursive') this.rows(node.body);
     else if (node.kind === 'table') this.steps.push({ role: 'table', span: node.span });
-    else if (node.kind === 'generator') this.clause('table', { terms: [node.rows], span: node.span });
+    else if (node.kind === 'generator') this.generatorRows(node);
     else if (node.kind === 'set') {
       this.steps.push({ role: 'set operation', span: node.span });
       node.branches.forEach((branch, position) => {

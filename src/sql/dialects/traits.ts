@@ -13,6 +13,7 @@ export interface Traits {
   readonly quote: '"' | '`';
   readonly grammar: Grammar;
   readonly semantics: Semantics;
+  readonly structs: Structs;
   readonly types: Types;
   readonly functions: Functions;
   readonly adapter: Adapter;
@@ -75,7 +76,7 @@ interface Semantics {
   readonly aliasHidesColumn: boolean;
   /** Even in WHERE, a select alias settles a name that two tables have. */
   readonly aliasSettlesAmbiguity: boolean;
-  /** The alias of `unnest(stop_ids) as stop_id` hides a column of that name. */
+  /** An alias in FROM, such as that of `unnest(stop_ids) as stop_id`, hides a column of that name. */
   readonly elementHidesColumn: boolean;
   /** A second `id` in a result is renamed instead of refused. */
   readonly renamesDuplicates: boolean;
@@ -91,6 +92,8 @@ interface Semantics {
   readonly matchKeysFirst: boolean;
   /** `select o from orders o` */
   readonly tableAsValue: boolean;
+  /** The keys of the columns that a table has and `*` leaves out, such as `_table_suffix`. */
+  readonly pseudoColumns: readonly string[];
   /** A subquery that stands for a value is refused if it has several columns. */
   readonly singleColumnSubqueries: boolean;
   /** Whether a mistake in a CTE that nothing reads stops the query. */
@@ -116,6 +119,16 @@ interface Semantics {
   /** An INSERT with no column list may be narrower than its table. */
   readonly shortInserts: boolean;
   readonly writableViews: boolean;
+}
+
+/** Values that have named fields. */
+interface Structs {
+  /** The calls that make one; `#object` is `{'a': 1}`. With none, no field is followed. */
+  readonly constructors: readonly ('struct' | 'struct_pack' | 'named_struct' | 'row' | '#object')[];
+  /** A cast or a CASE pairs the fields of two by name, and not by position. */
+  readonly matchByName: boolean;
+  /** Where `unnest` gives a column for each field: in FROM of an array's structs, in a select list of one struct. */
+  readonly unnestSpreads: 'in-from' | 'in-select' | 'never';
 }
 
 interface Types {

@@ -2,6 +2,9 @@
 import type { DialectName } from '../analysis.js';
 import { DIALECT } from '../dialects/index.js';
 import { isPure } from '../functions.js';
+import { itemAt } from '../plan.js';
+import { carrierOf, fieldsOf, keyIn, labelOf, NO_FIELD } from '../structs/calls.js';
+import { carrying, headOfValue, type Pruner, remembered } from './structs.js';
 import { byId, idsOf, type Symbols, type Value } from './symbols.js';
 
 const SYNONYMS = new Map([
@@ -41,7 +44,7 @@ export class Canonical {
 
   literal(text: string): Value {
     const integer = /^\d{1,9}$/.test(text) ? Number(text) : undefined;
-    return { id: this.symbols.id(`literal ${text}`), constant: true, integer };
+    return { id: this.symbols.id(`literal ${text}`), constant: true, text, integer };
   }
 
   /** The conditions that must all hold. */
@@ -55,6 +58,44 @@ export class Canonical {
   }
 
   private plain(name: string, args: readonly Value[]): Value {
+    const whole = this.whole(name, args);
+    const fields = fieldsOf(name, args, headOfValue);
+    if (fields) return { ...whole, prune: remembered(this.pruner(name, fields)) };
+    const carrier = args.some(({ prune }) => prune) ? carrierOf(name, args, headOfValue) : undefined;
+    return carrier ? carrying(whole, args, carrier, (parts) => this.plain(name, parts)) : whole;
+  }
+
+  private pruner(name: string, fields: readonly (readonly [string, Value])[]): Pruner {
+    return ([key, ...rest]) => {
+      if (key === NO_FIELD) return { value: this.plain(name, [this.literal(NO_FIELD)]), layout: '' };
+      const [field, twin] = fields.filter(([own]) => own === key);
+      if (!field || twin) return undefined;
+      const inner = rest.length > 0 ? field[1].prune?.(rest) : undefined;
+      const value = this.plain(name, [this.literal(labelOf(field[0])), inner?.value ?? field[1]]);
+      return { value, layout: JSON.stringify(fields.map(([own]) => own)) + (inner?.layout ?? '') };
+    };
+  }
+
+  /** Open columns as a struct. Their order is not known, so they line up with no others. */
+  private members(open: Value): Value {
+    const prune: Pruner = (path) => {
+      const [key] = path;
+      if (typeof key !== 'string') return undefined;
+      const pruned = this.pruner('#row', [[key, this.symbols.member(open, key)]])(path);
+      return pruned && { ...pruned, layout: `${open.id} ${pruned.layout}` };
+    };
+    return { ...this.whole('#members', [open]), prune };
+  }
+
+  private field(struct: Value, subscript: Value): Value | undefined {
+    const key = keyIn(subscript.text ?? '');
+    const pruned = key === undefined ? undefined : struct.prune?.([key])?.value;
+    if (!pruned) return undefined;
+    const written = pruned.call && fieldsOf(pruned.call.name, pruned.call.args, headOfValue);
+    return written ? itemAt(written, 0)[1] : this.plain('[]', [pruned, subscript]);
+  }
+
+  private whole(name: string, args: readonly Value[]): Value {
     const id = this.symbols.id(`call ${name}`, idsOf(args));
     if (!isPure(name)) return { id, call: { name, args } };
     const size = args.reduce((sum, arg) => sum + (arg.pure?.size ?? 0), 1);
@@ -72,6 +113,10 @@ export class Canonical {
     if (name === 'in') return this.plain(name, [first, ...unique(args.slice(1))]);
     if (name === '=' && first.id === second?.id && first.id === this.literal('1').id) return this.truth;
     if (name === '#without') return { ...this.plain(name, args), member: (key) => this.symbols.member(first, key) };
+    if (name === '#members') return this.members(first);
+    if (name === '#fields')
+      return { ...this.plain(name, args), member: (key) => this.call('[]', [first, this.literal(`'${key}'`)]) };
+    if (name === '[]' && second && !third) return this.field(first, second);
     if (name === 'not') return this.negate(first);
     if (COMMUTATIVE.includes(name) && !(name === '+' && DIALECT[this.dialect].types.plusJoinsText))
       return this.plain(name, sorted(args));

@@ -1,7 +1,9 @@
-import { isAggregate, isOrderFree, readsOtherRows, returnsSet, unrepeatable } from '../functions.js';
+import { isAggregate, isOrderFree, readsOtherRows, returnsSet, unrepeatable, WINDOWED } from '../functions.js';
 import { type CallTerm, itemAt, type Output, type Term } from '../plan.js';
+import { carrierOf } from '../structs/calls.js';
 import type { Canonical } from './canonical.js';
 import type { Draws } from './draws.js';
+import { headOfValue, passing } from './structs.js';
 import { idsOf, type SymbolicRelation, type Rows, type Symbols, type Value } from './symbols.js';
 
 /**
@@ -37,6 +39,8 @@ function takesInputOrder(term: CallTerm): boolean {
 export class SelectFrame {
   rows: Rows = { atoms: [], filters: [] };
   order?: string;
+  /** By generator, the element that its columns read. */
+  readonly elements = new Map<number, Value>();
   private readonly inputs: (readonly Value[] | undefined)[] = [];
   private groups?: { readonly atom: string; readonly keys: ReadonlySet<string>; readonly nullable: boolean };
   private readonly ungrouped = new Map<Term, Value>();
@@ -46,6 +50,8 @@ export class SelectFrame {
   private whole?: Term;
   /** The expressions that have made an unrepeatable call, by formula. */
   private readonly drawn = new Map<string, Term>();
+  /** The structs that aggregates and windows pick, by how they pick them. */
+  private readonly picked = new Map<string, string[]>();
 
   constructor(
     private readonly evaluation: Evaluation,
@@ -133,6 +139,8 @@ export class SelectFrame {
         return canonical.literal(term.text);
       case 'member':
         return symbols.member(this.rowValue(term.of), term.name);
+      case 'element':
+        return this.elements.get(term.of) ?? this.circular();
       case 'choice':
         return canonical.call(
           '#choice',
@@ -145,12 +153,11 @@ export class SelectFrame {
         );
       case 'subquery': {
         const { rows, order, values } = this.evaluation.relation(term.node, this.depth + 1);
-        return {
-          id: symbols.id(term.exists ? 'exists' : 'subquery', [
-            symbols.rows(rows),
-            ...(term.exists ? [] : [order ?? '', ...idsOf(values)]),
-          ]),
-        };
+        if (term.exists) return { id: symbols.id('exists', [symbols.rows(rows)]) };
+        const of = (parts: readonly Value[]): Value => ({
+          id: symbols.id('subquery', [symbols.rows(rows), order ?? '', ...idsOf(parts)]),
+        });
+        return values[0] && values.length === 1 ? passing(values[0], (value) => of([value])) : of(values);
       }
       case 'column':
       case 'output': {
@@ -176,6 +183,19 @@ export class SelectFrame {
     return value;
   }
 
+  /** Fields of one struct come from one row. Two calls may settle a tie differently, so each further one is numbered. */
+  private pickNumber({ name, args: terms }: CallTerm, args: readonly Value[]): number {
+    if (!args.some(({ prune }) => prune) || !(isAggregate(name, terms) || name.startsWith(WINDOWED))) return 0;
+    const { symbols } = this.evaluation;
+    const carried = carrierOf(name, args, headOfValue)?.carried ?? [];
+    if (carried.length === 0 || symbols.formulasOnly) return 0;
+    const how = symbols.id(`pick ${name}`, idsOf(args.filter((_, index) => !carried.includes(index))));
+    const structs = this.picked.get(how) ?? [];
+    const what = idsOf(args).join();
+    this.picked.set(how, structs);
+    return structs.includes(what) ? structs.indexOf(what) : structs.push(what) - 1;
+  }
+
   private call(term: CallTerm, args: readonly Value[]): Value {
     const { symbols, canonical, draws } = this.evaluation;
     const { name } = term;
@@ -190,6 +210,8 @@ export class SelectFrame {
     }
     if (readsOtherRows(name) || returnsSet(name)) context.push(symbols.rows(this.rows));
     if (this.order !== undefined && takesInputOrder(term)) context.push(this.order);
-    return canonical.call(name, [...args, ...context.map((id) => ({ id }))]);
+    const pick = this.pickNumber(term, args);
+    if (pick > 0) context.push(symbols.id(`pick ${pick}`));
+    return canonical.call(name, [...args, ...context.map((id) => ({ id, text: '#context' }))]);
   }
 }

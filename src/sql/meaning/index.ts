@@ -11,6 +11,7 @@ import { Draws } from './draws.js';
 import { type Evaluation, SelectFrame, type Reading } from './frame.js';
 import { generate } from './joins.js';
 import { evaluateSelect } from './select.js';
+import { carrying } from './structs.js';
 import { byId, idsOf, type SymbolicRelation, single, Symbols, type Value } from './symbols.js';
 
 export type { Reading } from './frame.js';
@@ -49,9 +50,12 @@ function evaluateSet(
   const rowsOf = ({ rows }: SymbolicRelation): string => symbols.rows(rows);
   const ordered = (reading === 'mirrored' ? branches.reverse() : branches).sort((a, b) => byId(rowsOf(a), rowsOf(b)));
   const atom = symbols.atom('union', ordered.map(rowsOf));
-  const values = node.shape.map((_, index) => ({
-    id: symbols.id('union', [atom, ...ordered.map((branch) => itemAt(branch.values, index).id)]),
-  }));
+  const unite = (parts: readonly Value[]): Value => {
+    const whole = { id: symbols.id('union', [atom, ...idsOf(parts)]) };
+    if (!parts.some(({ prune }) => prune)) return whole;
+    return carrying(whole, parts, { carried: parts.flatMap(({ text }, i) => (text === 'null' ? [] : [i])) }, unite);
+  };
+  const values = node.shape.map((_, index) => unite(ordered.map((branch) => itemAt(branch.values, index))));
   const orders = ordered.map(({ order }) => order ?? '');
   const union = {
     rows: single(atom),
@@ -122,7 +126,7 @@ class PlanEvaluation implements Evaluation {
           node.branches.map((branch) => this.relation(branch, depth)),
         );
       case 'generator':
-        return generate(this, new SelectFrame(this, index, [], depth), node);
+        return generate(this, new SelectFrame(this, index, [], depth), index, node);
       case 'self':
         return this.numbered(
           symbols.id(`self ${this.recursions.length - this.recursions.indexOf(node.of)}`),

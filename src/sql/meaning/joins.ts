@@ -1,6 +1,16 @@
-import { itemAt, type JoinNode, type JoinTree, type PlanNode, type SelectNode } from '../plan.js';
+import {
+  itemAt,
+  type JoinNode,
+  type JoinTree,
+  type PlanNode,
+  readsElement,
+  type SelectNode,
+  unnested,
+} from '../plan.js';
+import { ELEMENT, NO_FIELD } from '../structs/calls.js';
 import type { Evaluation, SelectFrame } from './frame.js';
 import { padded } from './narrowing.js';
+import { passing } from './structs.js';
 import { asSet, byId, idsOf, type Padding, type SymbolicRelation, type Rows, single, type Value } from './symbols.js';
 
 /** Past this many atoms and filters an input is sealed, so that a deep DAG costs linear time. */
@@ -9,10 +19,19 @@ const MAX_OPEN_PARTS = 128;
 export function generate(
   { symbols }: Evaluation,
   frame: SelectFrame,
+  index: number,
   node: Extract<PlanNode, { kind: 'generator' }>,
 ): SymbolicRelation {
-  const seed = frame.value(node.rows).id;
-  const values = node.columns.map(({ term }) => ({ id: symbols.id('generated', [seed, frame.value(term).id]) }));
+  const arrayTerm = node.columns.some(({ term }) => readsElement(term)) ? unnested(node) : undefined;
+  const array = arrayTerm && frame.value(arrayTerm);
+  // The number of an array's elements does not depend on their fields.
+  const outline = array?.prune?.([ELEMENT, NO_FIELD])?.value;
+  const seed = outline ? symbols.id('elements', [outline.id]) : frame.value(node.rows).id;
+  const generated = ({ id }: Value): Value => ({ id: symbols.id('generated', [seed, id]) });
+  if (array) frame.elements.set(index, passing(array, generated, ELEMENT));
+  const values = node.columns.map(({ term }) =>
+    readsElement(term) ? frame.value(term) : generated(frame.value(term)),
+  );
   return { rows: single(symbols.atom('generator', [seed])), values };
 }
 
@@ -84,7 +103,7 @@ export class Joins {
     const { node } = itemAt(this.select.inputs, index);
     const plan = itemAt(this.nodes, node);
     const input =
-      plan.kind === 'generator' ? generate(evaluation, frame, plan) : evaluation.relation(node, frame.depth + 1);
+      plan.kind === 'generator' ? generate(evaluation, frame, node, plan) : evaluation.relation(node, frame.depth + 1);
     const placed = this.seal(input);
     if (placed.order !== undefined) frame.order = evaluation.symbols.atom('then', [frame.order ?? '', placed.order]);
     return this.place(index, placed);

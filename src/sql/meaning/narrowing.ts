@@ -1,6 +1,7 @@
 /** `a left join b … where b.fee > 0` is an inner join, as the filter drops every row that was padded with nulls. */
 import { isQuantified } from './canonical.js';
 import type { Evaluation, SelectFrame } from './frame.js';
+import { passing } from './structs.js';
 import { type Padding, partsOf, type Symbols, type Value } from './symbols.js';
 
 /** Null whenever any argument is. */
@@ -38,8 +39,11 @@ function withoutLooseBounds(filters: readonly Value[]): Value[] {
 /** `value` as a column of the side of an outer join that `by` describes. */
 export function padded(symbols: Symbols, by: Padding, value: Value): Value {
   if (symbols.formulasOnly) return value;
-  const { id } = symbols.through(by.label, value, true);
-  return { id, padded: { by, value }, member: (key) => padded(symbols, by, symbols.member(value, key)) };
+  return passing(value, (part) => ({
+    id: symbols.through(by.label, part, true).id,
+    padded: { by, value: part },
+    member: (key) => padded(symbols, by, symbols.member(part, key)),
+  }));
 }
 
 /** `value`, and the parts of it whose being null makes it null. */

@@ -1,8 +1,12 @@
+import { passing, type Pruner } from './structs.js';
+
 /** What a column holds, as a function of its relation's rows. Equal ids mean equal values. */
 export interface Value {
   readonly id: string;
   /** The same on every row. */
   readonly constant?: boolean;
+  /** For a literal. */
+  readonly text?: string;
   /** For a whole number small enough that every warehouse gives it one type. */
   readonly integer?: number;
   /** Its outermost call, kept so that `a and b` can be taken apart after passing through a CTE. */
@@ -11,6 +15,8 @@ export interface Value {
   readonly pure?: { readonly size: number; readonly maker: { call(name: string, args: readonly Value[]): Value } };
   /** For open columns: the one with this key. */
   readonly member?: (key: string) => Value;
+  /** For a struct, or an array of them: the same value with only the fields on one path. */
+  readonly prune?: Pruner;
   /** For a column that an outer join may fill with null: the column itself. */
   readonly padded?: { readonly by: Padding; readonly value: Value };
 }
@@ -92,7 +98,11 @@ export class Symbols {
     };
     const settled = (value: Value): Value =>
       this.unsettled.has(value.id)
-        ? { id: settledId(value.id), member: (key) => settled(this.member(value, key)) }
+        ? passing(value, (part) =>
+            this.unsettled.has(part.id)
+              ? { id: settledId(part.id), member: (key) => settled(this.member(part, key)) }
+              : part,
+          )
         : value;
     const rowsId = this.rows(relation.rows);
     const { rows, order, values } = this.unsettled.has(rowsId) ? this.seal(relation, settledId(rowsId)) : relation;
@@ -137,10 +147,14 @@ export class Symbols {
         value.call.name,
         parts.map((part) => this.through(atom, part)),
       );
-    return {
-      id: this.id('through', [atom, value.id]),
-      member: (key) => this.through(atom, this.member(value, key), nullable),
-    };
+    return passing(value, (part) =>
+      part === value
+        ? {
+            id: this.id('through', [atom, value.id]),
+            member: (key) => this.through(atom, this.member(value, key), nullable),
+          }
+        : this.through(atom, part, nullable),
+    );
   }
 
   /** The same relation as one atom, so that its parts cannot be confused with those of another. */

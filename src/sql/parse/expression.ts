@@ -3,7 +3,7 @@ import { wordSet } from '../words.js';
 import { parseCall, parseCollation } from './call.js';
 import type { Cursor } from './cursor.js';
 import { AND, COMPARISON, NOT, OR, OTHER, PRODUCT, SIGN, SUM } from './precedence.js';
-import { parsePrimary } from './primary.js';
+import { parsePrimary, parseStar } from './primary.js';
 import { parseType } from './types.js';
 
 const COMPARISONS = wordSet('= == <> != < <= > >= <=>');
@@ -113,6 +113,7 @@ function parseSuffix(cursor: Cursor, value: Expr): Expr | undefined {
     cursor.next();
     return cursor.call('#method', [value, parseCall(cursor, cursor.next().key, start)], start);
   }
+  if (cursor.take('.', '*')) return { ...parseStar(cursor, [], start), of: value };
   if (cursor.take('.')) return parsePathKey(cursor, value);
   if (cursor.take('collate')) return cursor.call('collate', [value, parseCollation(cursor)], start);
   if (cursor.at('(', '+') && cursor.peek(2).key === ')') return parseOuterMark(cursor, value);

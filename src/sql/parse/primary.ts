@@ -27,7 +27,7 @@ const mayVary = (expr: Expr): boolean =>
     : expr.kind !== 'name' && expr.kind !== 'literal';
 
 /** What follows a `*` that has just been taken. */
-function parseStar(cursor: Cursor, qualifier: readonly NamePart[], start: number): Star {
+export function parseStar(cursor: Cursor, qualifier: readonly NamePart[], start: number): Star {
   const ilike = cursor.take('ilike') ? cursor.next().text.slice(1, -1) : undefined;
   // `* except (select …)` is a set operation.
   const excludes = cursor.take('exclude') || (cursor.at('except', '(') && !cursor.atQuery(2) && cursor.take('except'));

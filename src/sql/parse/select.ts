@@ -113,7 +113,7 @@ function parseWindows(cursor: Cursor): Select['windows'] {
   });
 }
 
-type Projection = Pick<Select, 'distinct' | 'items' | 'ordering'>;
+type Projection = Pick<Select, 'distinct' | 'as' | 'items' | 'ordering'>;
 
 function parseProjection(cursor: Cursor): Projection {
   const { start } = cursor;
@@ -131,11 +131,9 @@ function parseProjection(cursor: Cursor): Projection {
   } else cursor.take('all');
   takeTop();
 
-  const asStruct = cursor.take('as', 'struct');
+  const as = cursor.take('as', 'struct') ? 'struct' : cursor.take('as', 'value') ? 'value' : undefined;
   const items = withoutExcluded(cursor, parseClauseList(cursor, () => parseSelectItem(cursor)).flat());
-  if (!asStruct) return { distinct, items, ordering };
-  const fields = items.flatMap(({ value, alias }) => [value, cursor.literal(`#as ${alias?.text ?? ''}`)]);
-  return { distinct, ordering, items: [{ value: cursor.call('struct', fields, start), start, end: cursor.end }] };
+  return { distinct, as, items, ordering };
 }
 
 export function parseSelect(cursor: Cursor): Select {

@@ -1,10 +1,13 @@
 import { isAggregate, isPlainScalar, WINDOWED } from '../functions.js';
-import { call, literal, type Term } from '../plan.js';
-import type { Call, Expr, Window } from '../syntax.js';
-import { resolveName, rowArguments } from './names.js';
+import { call, literal, type Output, type Term } from '../plan.js';
+import { anonymousKey, keyIn } from '../structs/calls.js';
+import { type Call, type Expr, firstSelect, type QuerySyntax, type Window } from '../syntax.js';
+import { Inputs } from './inputs.js';
+import { resolveName } from './names.js';
 import type { Resolver, OuterScope } from './resolver.js';
 import type { NameScope } from './scope.js';
 import { expandStar } from './star.js';
+import { readField, rowArguments, structOf, withFieldNames } from './structs.js';
 
 /** Where an expression stands, and the CTEs that its subqueries can read. */
 export interface ResolveContext {
@@ -22,7 +25,9 @@ function resolveArguments(place: ResolveContext, { name, args }: Call): Term[] {
   // `count(*)` and `count(1)` read no column.
   const [first] = args;
   const countsRows =
-    first?.kind === 'star' ? first.qualifier.length === 0 : first?.kind === 'literal' && first.text === '1';
+    first?.kind === 'star'
+      ? first.qualifier.length === 0 && !first.of
+      : first?.kind === 'literal' && first.text === '1';
   // Inside an aggregate, `having sum(fee) > 0` reads the column, even beside `sum(fee) as fee`.
   const inner = isAggregate(name, []) && place.scope.clause !== 'select' ? within(place, { clause: 'where' }) : place;
   const comparesRows = first?.kind === 'subquery' || (first?.kind === 'call' && first.name === '#row');
@@ -45,11 +50,64 @@ export function resolveValue(place: ResolveContext, expr: Expr): Term {
   return { kind: 'subquery', node, exists: false };
 }
 
-/** `struct(fee)` names its field after the column, so that name is part of the value. */
-function impliedFields({ resolver }: ResolveContext, { name, args }: Call): Term[] {
-  if (name !== 'struct' && name !== 'struct_pack') return [];
-  const names = args.flatMap((arg) => (arg.kind === 'name' ? arg.parts.slice(-1) : []));
-  return names.map((part) => literal(`#field ${resolver.key(part)}`));
+/** A constructor's arguments, each with the name written for it. Undefined where the names are not all constants. */
+function writtenFields({ name, args }: Call): { readonly name?: string; readonly value: Expr }[] | undefined {
+  if (name === '#object' || name === 'named_struct') {
+    const fields = args.flatMap((value, index) => {
+      const label = args[index - 1];
+      const key =
+        index % 2 === 1 && label?.kind === 'literal' ? /^'?([a-z_][^']*)'?$/i.exec(label.text)?.[1] : undefined;
+      return key === undefined ? [] : [{ name: key, value }];
+    });
+    return fields.length * 2 === args.length ? fields : undefined;
+  }
+  const aliasIn = (arg?: Expr) => (arg?.kind === 'literal' ? /^#as (.*)$/s.exec(arg.text)?.[1] : undefined);
+  return args.flatMap((arg, index) => {
+    if (aliasIn(arg) !== undefined) return [];
+    const [value] = arg.kind === 'call' && arg.name.startsWith('#named ') ? arg.args : [];
+    if (arg.kind === 'call' && value) return [{ name: arg.name.slice('#named '.length), value }];
+    const implied = arg.kind === 'name' && name !== 'row' ? arg.parts.at(-1)?.text : undefined;
+    return [{ name: aliasIn(args[index + 1]) ?? implied, value: arg }];
+  });
+}
+
+function resolveCall(place: ResolveContext, expr: Call): Term {
+  const { resolver, scope } = place;
+  const resolve = (value: Expr): Term => resolveExpression(place, value);
+  const fields = resolver.dialect.structs.constructors.some((name) => name === expr.name) && writtenFields(expr);
+  if (fields) {
+    const columns = fields.flatMap(({ name, value }, index): readonly Output[] => {
+      if (value.kind !== 'star') return [{ name: name?.toLowerCase() ?? anonymousKey(index), term: resolve(value) }];
+      const all = expandStar(resolver, scope, value, resolve);
+      // `row(t.*)` does not keep the names.
+      return expr.name === 'row' ? [{ name: anonymousKey(index), term: call('#row', rowArguments(all)) }] : all;
+    });
+    const written = fields.flatMap(({ name }) => name ?? []);
+    return structOf(columns, written);
+  }
+  const args = resolveArguments(place, expr);
+  const [struct, subscript] = args;
+  const key = expr.name === '[]' && args.length === 2 && subscript?.kind === 'literal' && keyIn(subscript.text);
+  return struct && key ? readField(resolver, struct, key, expr.start) : withFieldNames(resolver, expr.name, args);
+}
+
+/** `select as value` is a plain select where one value is wanted. */
+function asOneValue(query: QuerySyntax): QuerySyntax {
+  if (query.kind === 'with') return { ...query, body: asOneValue(query.body) };
+  if (query.kind === 'set') return { ...query, branches: query.branches.map(asOneValue) };
+  return query.kind === 'select' && query.as === 'value' ? { ...query, as: undefined } : query;
+}
+
+function resolveSubquery({ resolver, scope, findCte }: ResolveContext, query: QuerySyntax): number {
+  const first = firstSelect(query);
+  const relation = resolver.query(first?.as ? asOneValue(query) : query, { findCte, outer: scope });
+  if (first?.as !== 'struct') return relation.node;
+  const select = new Inputs(resolver);
+  const { tree, view } = select.add(relation, []);
+  const written = first.items.flatMap(
+    ({ alias, value }) => (alias ?? (value.kind === 'name' ? value.parts.at(-1) : undefined))?.text ?? [],
+  );
+  return select.finish({ from: tree, columns: [{ name: '', term: structOf(view.columns.all, written) }] }).node;
 }
 
 function windowClauses(place: ResolveContext, window: Window, seen: readonly string[] = []): readonly Expr[] {
@@ -68,14 +126,14 @@ function isImplied(inner: Expr, clause: Expr): boolean {
 }
 
 export function resolveExpression(place: ResolveContext, expr: Expr): Term {
-  const { resolver, scope, findCte } = place;
+  const { resolver, scope } = place;
   switch (expr.kind) {
     case 'literal':
       return literal(expr.text);
     case 'name':
       return resolveName(resolver, scope, expr);
     case 'call':
-      return call(expr.name, [...resolveArguments(place, expr), ...impliedFields(place, expr)]);
+      return resolveCall(place, expr);
     case 'star':
       return call('#row', rowArguments(expandStar(resolver, scope, expr, (value) => resolveExpression(place, value))));
     case 'over': {
@@ -104,7 +162,7 @@ export function resolveExpression(place: ResolveContext, expr: Expr): Term {
     case 'subquery':
       return {
         kind: 'subquery',
-        node: resolver.query(expr.query, { findCte, outer: scope }).node,
+        node: resolveSubquery(place, expr.query),
         exists: expr.exists,
       };
   }

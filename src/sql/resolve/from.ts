@@ -4,7 +4,7 @@ import { type ResolveContext, resolveExpression, within } from './expression.js'
 import { Inputs, renamed } from './inputs.js';
 import { resolveMatchRecognize } from './match-recognize.js';
 import { resolvePivot, resolveUnpivot } from './pivot.js';
-import type { ResolvedRelation, Resolver } from './resolver.js';
+import type { ResolvedRelation } from './resolver.js';
 import { Columns, EMPTY_VIEW, type NameScope, scopeOf, sourcesNamed, type FromView } from './scope.js';
 import { resolveTableFunction } from './table-function.js';
 import { mergeKeys } from './using.js';

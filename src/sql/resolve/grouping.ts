@@ -51,7 +51,7 @@ export class SelectTerms {
       if (seen.has(term)) return;
       seen.add(term);
       mentioned.add(termIdentity(term));
-      blurred ||= term.kind === 'subquery' || (term.kind === 'call' && term.name === '#position');
+      blurred ||= term.kind === 'subquery' || (term.kind === 'call' && ['#position', '#members'].includes(term.name));
       (term.kind === 'choice' ? term.options : this.children(term)).forEach(mention);
     };
     keys.forEach(mention);

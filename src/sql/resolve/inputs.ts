@@ -34,17 +34,18 @@ export class Inputs {
 
   constructor(private readonly resolver: Resolver) {
     this.scope = resolver.reserve();
+    resolver.inputs.set(this.scope, this.inputs);
   }
 
   add(relation: ResolvedRelation, path: readonly string[], lateral = false): { tree: JoinTree; view: FromView } {
     const { scope } = this;
-    const { node, shape, tables, label } = relation;
+    const { node, shape, tables, label, isElement, hasOffset } = relation;
     const input = this.inputs.push(lateral ? { node, lateral } : { node }) - 1;
     this.first ??= relation;
     for (const table of tables) this.tables.add(table);
     this.resolver.countColumns(shape.length);
     const columns = new Columns(shape.map((name, index) => ({ name, term: { kind: 'column', scope, input, index } })));
-    return { tree: input, view: { sources: [{ path, label, columns, tables }], columns } };
+    return { tree: input, view: { sources: [{ path, label, columns, tables, isElement, hasOffset }], columns } };
   }
 
   /** The one input, where it does not depend on this select. */

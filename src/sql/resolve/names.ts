@@ -2,19 +2,31 @@ import { call, literal, type Lookup, type Output, type Term, termIdentity } from
 import type { Name } from '../syntax.js';
 import { wordSet } from '../words.js';
 import type { Resolver } from './resolver.js';
-import { choose, Columns, findSources, type NameScope, type SelectAlias, type FromSource, tablesOf } from './scope.js';
+import {
+  choose,
+  Columns,
+  findSources,
+  type NameScope,
+  type SelectAlias,
+  type FromSource,
+  rowOf,
+  sourcesNamed,
+  tablesOf,
+} from './scope.js';
+import { readField, rowArguments } from './structs.js';
 
 /** Names that the warehouse supplies itself. */
-const BUILT_IN = wordSet(`sysdate current_schema current_catalog current_role session_user user rowid ctid xmin
-  _table_suffix _partitiontime _partitiondate _file_name _metadata`);
+const BUILT_IN = wordSet(`sysdate current_schema current_catalog current_role session_user user`);
 
 const isBuiltIn = (text: string): boolean => BUILT_IN.has(text.toLowerCase()) || /^\$|^metadata\$/i.test(text);
 
 const namedAt = (term: Term, at: number): Term => (term.kind === 'column' ? { ...term, at } : term);
 
-/** A whole row as one value, as in `object_construct(*)`: its names are part of it. */
-export const rowArguments = (columns: readonly Output[]): Term[] =>
-  columns.flatMap(({ name, term }) => (typeof name === 'string' ? [literal(`#as ${name}`), term] : [term]));
+/** A table's alias as a value. */
+function valueOf(source: FromSource, at: number): Term {
+  const [first] = source.columns.all;
+  return source.isElement && first ? namedAt(first.term, at) : call('#row', rowArguments(rowOf(source)));
+}
 
 /** The column at a position from 1. Past open columns, it may be any of those that follow. */
 export function columnAt(columns: readonly Output[], position: number): Term | undefined {
@@ -53,10 +65,6 @@ function pickNamed(
   // Once a subquery's second `id` is renamed, the name means the first.
   const renamesDuplicates = resolver.dialect.semantics.renamesDuplicates && holders.length === 1;
   if (matches.length < 2 || renamesDuplicates) return matches[0] && namedAt(matches[0], at);
-  const element = resolver.dialect.semantics.elementHidesColumn
-    ? holders.find(({ path }) => path.join() === key)
-    : undefined;
-  if (element) return element.columns.named(key)[0];
   const column = resolver.display(key);
   const places = labelsOf(resolver, holders);
   const where = places.length > 1 ? `it is in both ${places.join(' and ')}` : 'the query has two of that name';
@@ -140,8 +148,7 @@ function findUnqualified(resolver: Resolver, scope: NameScope | undefined, key: 
 
   const column = findColumn(resolver, columns, key, at, sources);
   if (!settled) resolver.bareNames.push({ key, at, view: scope.view });
-  if (!resolver.dialect.semantics.elementHidesColumn || !sources.some(({ path }) => path.join() === key))
-    noteLookup(resolver, columns, { key, at, strict: !settled && !takesFirst(resolver, columns) });
+  noteLookup(resolver, columns, { key, at, strict: !settled && !takesFirst(resolver, columns) });
   if (!column) return alias?.term ?? findUnqualified(resolver, scope.outer, key, at);
   const certain = columns.named(key).length > 0 || columns.members(key, at).known.length > 0 || alias?.readsOwnName;
   if (alias?.explicit && !certain) {
@@ -165,8 +172,14 @@ export function resolveName(resolver: Resolver, scope: NameScope, name: Name): T
   const keys = parts.map((part) => resolver.key(part));
   const [first = ''] = keys;
   const last = keys.at(-1) ?? '';
-  const withFields = (term: Term, taken: number): Term =>
-    keys.slice(taken).reduce((value, key) => call('[]', [value, literal(`'${key}'`)]), term);
+  const { pseudoColumns, tableAsValue, elementHidesColumn } = resolver.dialect.semantics;
+  const withFields = (term: Term, taken: number): Term => {
+    // No star has a pseudo-column, so it is not the open column of that name.
+    const isPseudo =
+      pseudoColumns.includes(keys[taken - 1] ?? '') && (term.kind === 'member' || term.kind === 'choice');
+    const value = isPseudo ? call('#pseudo', [term]) : term;
+    return keys.slice(taken).reduce((struct, key) => readField(resolver, struct, key, at), value);
+  };
 
   const param = scope.params.get(first);
   if (param) return withFields(param, 1);
@@ -182,20 +195,20 @@ export function resolveName(resolver: Resolver, scope: NameScope, name: Name): T
     noteLookup(resolver, columns, { key: keys[length] ?? '', at, strict: sources.length === 1 });
     if (column?.kind === 'member') resolver.provenMembers.add(termIdentity(column));
     if (column) return withFields(column, length + 1);
+    if (only.isElement) return withFields(valueOf(only, at), length);
     sought = sources;
   }
 
-  const builtIn = isBuiltIn(last) || (scope.hierarchical && last === 'LEVEL');
+  const builtIn = !pseudoColumns.includes(last) && (isBuiltIn(last) || (scope.hierarchical && last === 'LEVEL'));
   const builtInTerm = call('#built-in', [literal(keys.join('.'))]);
   if (keys.length > 1 && last === 'NEXTVAL') return call('nextval', [literal(keys.join('.'))]);
-  if (keys.length === 1 && scope.view.columns.named(first).length === 0) {
-    if (builtIn && !/^\$\d/.test(first) && first.toLowerCase() !== 'user' && !scope.aliases.has(first))
-      return builtInTerm;
-    const row = resolver.dialect.semantics.tableAsValue ? findSources(scope, keys)[0] : undefined;
+  const row = tableAsValue && keys.length === 1 ? findSources(scope, keys)[0] : undefined;
+  if (row && elementHidesColumn && sourcesNamed(scope.view, keys).length > 0 && !visibleAlias(resolver, scope, first))
+    return valueOf(row, at);
+  if (keys.length === 1 && scope.view.columns.named(first).length === 0 && !scope.aliases.has(first)) {
+    if (builtIn && !/^\$\d/.test(first) && first.toLowerCase() !== 'user') return builtInTerm;
     // An open relation may have a column named like itself, which the whole row covers too.
-    if (row && !scope.aliases.has(first) && row.columns.members(first, at).known.length === 0) {
-      return call('#row', rowArguments(row.columns.all));
-    }
+    if (row?.columns.members(first, at).known.length === 0) return valueOf(row, at);
   }
   // Where `o` is a table, `o.fee` is no field of some unlisted column `o`.
   const { columns: visible } = scope.view;
@@ -203,7 +216,9 @@ export function resolveName(resolver: Resolver, scope: NameScope, name: Name): T
   const column =
     keys.length === 1 || (dottedFields && mayBeField) ? findUnqualified(resolver, scope, first, at) : undefined;
   if (column) return withFields(column, 1);
+  if (row) return valueOf(row, at);
   if (builtIn) return builtInTerm;
+  if (keys.some((key) => pseudoColumns.includes(key))) return call('#pseudo', [literal(keys.join('.'))]);
   if (sought.length > 0 || keys.length === 1) {
     return missingColumn(resolver, last, at, sought.length > 0 ? sought : scope.view.sources);
   }

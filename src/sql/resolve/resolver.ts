@@ -1,12 +1,13 @@
 import type { NamePart, QueryContext, Shape, SqlProblem } from '../analysis.js';
 import { DIALECT, type Dialect } from '../dialects/index.js';
 import { displayName, partKey } from '../names.js';
-import type { Lookup, PlanNode } from '../plan.js';
+import { itemAt, type Lookup, type PlanNode, type SelectNode } from '../plan.js';
+import { Layouts } from '../structs/layouts.js';
 import type { QuerySyntax } from '../syntax.js';
-import type { NameScope, FromView } from './scope.js';
+import type { NameScope, FromSource, FromView } from './scope.js';
 
 /** A node of the plan, as its readers see it. */
-export interface ResolvedRelation {
+export interface ResolvedRelation extends Pick<FromSource, 'isElement' | 'hasOffset'> {
   readonly node: number;
   readonly shape: Shape;
   /** The tables beneath it, to say where a missing column was sought. */
@@ -35,6 +36,9 @@ export class Resolver {
   readonly bareNames: { readonly key: string; readonly at: number; readonly view: FromView }[] = [];
   readonly provenMembers = new Set<string>();
   readonly lookups: Lookup[] = [];
+  /** By select, finished or not. */
+  readonly inputs = new Map<number, SelectNode['inputs']>();
+  readonly layouts = new Layouts(this.nodes, (scope, input) => itemAt(this.inputs.get(scope) ?? [], input).node);
   private columnCount = 0;
 
   constructor(

@@ -41,7 +41,15 @@ export interface FromSource {
   readonly label?: string;
   readonly columns: Columns;
   readonly tables: readonly string[];
+  /** Its alias stands for an array's element, which is its first column. */
+  readonly isElement?: true;
+  /** Its last column is that of `with offset`, which its alias does not cover. */
+  readonly hasOffset?: true;
 }
+
+/** The columns that a source's alias stands for. */
+export const rowOf = ({ columns, hasOffset }: FromSource): readonly Output[] =>
+  hasOffset ? columns.all.slice(0, -1) : columns.all;
 
 export const tablesOf = (holders: readonly Pick<FromSource, 'tables'>[]): string[] => [
   ...new Set(holders.flatMap(({ tables }) => tables)),

@@ -12,6 +12,7 @@ import { columnAt } from './names.js';
 import type { OuterScope, ResolvedRelation, Resolver } from './resolver.js';
 import { type ClauseName, EMPTY_VIEW, scopeOf, type SelectAlias } from './scope.js';
 import { expandStar } from './star.js';
+import { knownFields, spread } from './structs.js';
 
 // Aggregates and windows where no warehouse takes them.
 
@@ -103,6 +104,19 @@ function declareAliases(
   return [aliases, terms];
 }
 
+/** The columns of one item that is no star. With no alias, DuckDB's `unnest(address)` gives one for each field. */
+function itemColumns(resolver: Resolver, item: SelectItem, term: Term): Output[] {
+  const span = spanOf(item);
+  const own = { name: outputName(resolver, item), term, span };
+  const spreads =
+    resolver.dialect.structs.unnestSpreads === 'in-select' && term.kind === 'call' && term.name === 'unnest';
+  const [value, option] = spreads ? term.args : [];
+  if (!value) return [own];
+  const fields = option ? undefined : knownFields(resolver, value);
+  if (fields) return spread(value, fields).map((column) => ({ ...column, span }));
+  return item.alias ? [own] : [own, ...spread(term, undefined)];
+}
+
 function resolveItems(
   place: ResolveContext,
   items: readonly SelectItem[],
@@ -114,8 +128,7 @@ function resolveItems(
     const here = within(place, { clause: 'select', position });
     const resolve = (expr: Expr): Term => resolveValue(here, expr);
     Object.assign(aliasTerms[position] ?? {}, { index: columns.length });
-    if (item.value.kind !== 'star')
-      columns.push({ name: outputName(resolver, item), term: resolve(item.value), span: spanOf(item) });
+    if (item.value.kind !== 'star') columns.push(...itemColumns(resolver, item, resolve(item.value)));
     else for (const column of expandStar(resolver, here.scope, item.value, resolve)) columns.push(column);
   });
   return resolver.context.standIns ? columns.map(asOpenColumns) : columns;
@@ -183,8 +196,18 @@ function passesThrough({ items: [item, second], from, ...select }: Select): bool
   const { distinct, where, connectBy, groupBy, having, qualify, ordering } = select;
   return (
     !changes &&
-    [star.ilike, distinct, where, connectBy, groupBy, having, qualify, ordering].every((part) => part === undefined)
+    [star.of, star.ilike, distinct, where, connectBy, groupBy, having, qualify, ordering].every(
+      (part) => part === undefined,
+    )
   );
+}
+
+/** A table of values has a column for each of their fields. */
+function valueTable(resolver: Resolver, values: ResolvedRelation): ResolvedRelation {
+  const inputs = new Inputs(resolver);
+  const { tree, view } = inputs.add(values, []);
+  const columns = view.columns.all.flatMap(({ term }) => spread(term, knownFields(resolver, term)));
+  return inputs.finish({ from: tree, columns });
 }
 
 export function resolveSelect(resolver: Resolver, select: Select, { findCte, outer }: OuterScope): ResolvedRelation {
@@ -222,7 +245,7 @@ export function resolveSelect(resolver: Resolver, select: Select, { findCte, out
   const groupBy = resolveGroupBy(place, select, terms, outputs, later);
   const selected = columns.map(({ term, span }) => ({ terms: [term], span: span ?? spanOf(select) }));
   checkPlacement(resolver, terms, { where, groupBy, having, values: selected }, outer !== undefined);
-  return inputs.finish({
+  const relation = inputs.finish({
     from: from?.tree,
     where,
     groupBy,
@@ -235,4 +258,5 @@ export function resolveSelect(resolver: Resolver, select: Select, { findCte, out
       : undefined,
     columns,
   });
+  return select.as === 'value' ? valueTable(resolver, relation) : relation;
 }

@@ -1,9 +1,10 @@
 import type { OpenColumns } from '../analysis.js';
 import { call, literal, type Output, type Term } from '../plan.js';
-import type { Expr, Name, Star } from '../syntax.js';
+import { type Expr, type Name, spanOf, type Star } from '../syntax.js';
 import { findColumn, missingColumn, resolveName } from './names.js';
 import type { Resolver } from './resolver.js';
-import { Columns, findSources, type NameScope, type FromSource } from './scope.js';
+import { Columns, findSources, type NameScope, type FromSource, rowOf } from './scope.js';
+import { knownFields, spread } from './structs.js';
 
 /** SQL's LIKE without case, in time linear in the name for each character of the pattern. */
 export function matchesLike(pattern: string, name: string): boolean {
@@ -27,24 +28,31 @@ function takeOut(columns: readonly Output[], key: string, label: string): Output
   return columns.flatMap((column) => {
     const { name, term } = column;
     if (typeof name === 'string') return name === key ? [] : [column];
-    const rest: OpenColumns = { known: name.known.filter((known) => known !== key), absent: [...name.absent, key] };
+    const rest: OpenColumns = {
+      ...name,
+      known: name.known.filter((known) => known !== key),
+      absent: [...name.absent, key],
+    };
     return [{ name: rest, term: call('#without', [term, literal(label)]) }];
   });
 }
 
-function starColumns(resolver: Resolver, scope: NameScope, star: Star): [readonly Output[], readonly FromSource[]] {
-  if (star.qualifier.length === 0) return [scope.view.columns.all, scope.view.sources];
-  const qualifier = star.qualifier.map((part) => resolver.key(part));
-  const sources = findSources(scope, qualifier);
-  if (sources.length > 0) return [sources.flatMap(({ columns }) => columns.all), sources];
-  // `address.*` spreads a struct, whose fields we cannot list.
-  const struct = resolveName(resolver, scope, {
-    kind: 'name',
-    parts: star.qualifier,
-    start: star.start,
-    end: star.end,
-  });
-  return [[{ name: { known: [], absent: [] }, term: call('#fields', [struct]), span: star }], []];
+function starColumns(
+  resolver: Resolver,
+  scope: NameScope,
+  star: Star,
+  resolve: (expr: Expr) => Term,
+): [readonly Output[], readonly FromSource[]] {
+  const { qualifier, of, start, end } = star;
+  if (!of && qualifier.length === 0) return [scope.view.columns.all, scope.view.sources];
+  const keys = qualifier.map((part) => resolver.key(part));
+  const sources = findSources(scope, keys);
+  const isValue = resolver.dialect.semantics.elementHidesColumn && sources[0]?.isElement;
+  if (sources.length > 0 && !isValue) return [sources.flatMap(rowOf), sources];
+  const struct = resolve(of ?? { kind: 'name', parts: qualifier, start, end });
+  const columns = spread(struct, knownFields(resolver, struct));
+  const span = spanOf(star);
+  return [columns.map((column) => (of || typeof column.name !== 'string' ? { ...column, span } : column)), []];
 }
 
 export function expandStar(
@@ -53,7 +61,7 @@ export function expandStar(
   star: Star,
   resolve: (expr: Expr) => Term,
 ): readonly Output[] {
-  const [all, sources] = starColumns(resolver, scope, star);
+  const [all, sources] = starColumns(resolver, scope, star, resolve);
   resolver.countColumns(all.length);
   let columns = all;
   const { ilike } = star;

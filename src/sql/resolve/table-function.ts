@@ -1,8 +1,9 @@
 import type { Shape } from '../analysis.js';
 import { isRepeatable } from '../functions.js';
 import { columnKey } from '../names.js';
-import { call, literal, type Output, type Term } from '../plan.js';
+import { call, literal, type Output, type Term, unnestedBy } from '../plan.js';
 import { spanOf, type TableFunction } from '../syntax.js';
+import { elementColumns } from './elements.js';
 import { type ResolveContext, resolveExpression } from './expression.js';
 import type { ResolvedRelation, Resolver } from './resolver.js';
 import { choose } from './scope.js';
@@ -64,8 +65,21 @@ export function resolveTableFunction(place: ResolveContext, source: TableFunctio
     const from = isZipped ? zippedSource(arrays, listed.length, index) : choose([rows, own]);
     return apart && from ? call('#output', [from, own]) : own;
   };
-  const columns: Output[] = listed.map((column, index) => ({ name: column, term: termAt(index) }));
+  const node = resolver.reserve();
+  const [array, hasColumnList] = [unnestedBy(rows), source.alias.columns.length > 0];
+  const element: Term = { kind: 'element', of: node };
+  const columns: Output[] =
+    (array && elementColumns(resolver, array, element, listed, hasColumnList)) ??
+    listed.map((column, index) => ({ name: column, term: termAt(index) }));
   if (position) columns.push({ name: position, term: apart ? call('#position', [rows]) : literal('position') });
-  const node = resolver.add({ kind: 'generator', rows, ...(apart && { apart }), columns, span: spanOf(source) });
-  return { node, shape: columns.map((column) => column.name), tables: [] };
+  resolver.nodes[node] = { kind: 'generator', rows, ...(apart && { apart }), columns, span: spanOf(source) };
+  const { semantics, structs } = resolver.dialect;
+  const isElement = !hasColumnList && columns[0]?.term === element && structs.unnestSpreads === 'in-from';
+  return {
+    node,
+    shape: columns.map((column) => column.name),
+    tables: [],
+    ...(isElement && { isElement }),
+    ...(position && semantics.elementHidesColumn && { hasOffset: true }),
+  };
 }

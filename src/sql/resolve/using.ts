@@ -1,9 +1,10 @@
 import { call, literal, type Output, type Term } from '../plan.js';
 import type { Join } from '../syntax.js';
-import { findColumn, missingColumn, noteLookup, rowArguments } from './names.js';
+import { findColumn, missingColumn, noteLookup } from './names.js';
 import type { Resolver } from './resolver.js';
 import { choose, Columns, type FromSource, type FromView } from './scope.js';
 import { without } from './star.js';
+import { rowArguments } from './structs.js';
 
 function keyColumn(resolver: Resolver, side: FromView, key: string, at: number): Term {
   noteLookup(resolver, side.columns, { key, at, strict: false });

@@ -37,6 +37,14 @@ export const bigquery: Traits = {
     byName: 'strict',
     matchKeysFirst: false,
     tableAsValue: true,
+    pseudoColumns: [
+      '_table_suffix',
+      '_partitiontime',
+      '_partitiondate',
+      '_file_name',
+      '_change_type',
+      '_change_timestamp',
+    ],
     singleColumnSubqueries: false,
     checksUnusedCtes: true,
     implicitRecursion: false,
@@ -51,6 +59,7 @@ export const bigquery: Traits = {
     shortInserts: false,
     writableViews: false,
   },
+  structs: { constructors: ['struct'], matchByName: false, unnestSpreads: 'in-from' },
   types: {
     synonyms: { ...STANDARD_SYNONYMS, int64: 'int', bigint: 'int', decimal: 'numeric' },
     convertsText: false,

@@ -37,6 +37,7 @@ export const databricks: Traits = {
     byName: 'full',
     matchKeysFirst: false,
     tableAsValue: true,
+    pseudoColumns: ['_metadata'],
     singleColumnSubqueries: false,
     checksUnusedCtes: true,
     implicitRecursion: false,
@@ -51,6 +52,7 @@ export const databricks: Traits = {
     shortInserts: false,
     writableViews: false,
   },
+  structs: { constructors: ['struct', 'named_struct'], matchByName: false, unnestSpreads: 'never' },
   types: {
     synonyms: { ...STANDARD_SYNONYMS, long: 'bigint', decimal: 'numeric' },
     convertsText: true,

@@ -37,6 +37,7 @@ export const duckdb: Traits = {
     byName: 'full',
     matchKeysFirst: false,
     tableAsValue: true,
+    pseudoColumns: ['rowid'],
     singleColumnSubqueries: false,
     checksUnusedCtes: false,
     implicitRecursion: false,
@@ -51,6 +52,7 @@ export const duckdb: Traits = {
     shortInserts: false,
     writableViews: false,
   },
+  structs: { constructors: ['struct_pack', 'row', '#object'], matchByName: true, unnestSpreads: 'in-select' },
   types: {
     synonyms: {
       ...STANDARD_SYNONYMS,

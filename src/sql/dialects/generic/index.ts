@@ -38,6 +38,7 @@ export const generic: Traits = {
     byName: 'full',
     matchKeysFirst: false,
     tableAsValue: true,
+    pseudoColumns: ['rowid', 'ctid', '_metadata'],
     singleColumnSubqueries: false,
     checksUnusedCtes: false,
     implicitRecursion: true,
@@ -52,6 +53,7 @@ export const generic: Traits = {
     shortInserts: true,
     writableViews: true,
   },
+  structs: { constructors: [], matchByName: false, unnestSpreads: 'never' },
   types: {
     synonyms: {},
     convertsText: true,

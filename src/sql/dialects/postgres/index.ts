@@ -37,6 +37,7 @@ export const postgres: Traits = {
     byName: 'full',
     matchKeysFirst: false,
     tableAsValue: true,
+    pseudoColumns: ['ctid', 'xmin', 'xmax', 'cmin', 'cmax', 'tableoid'],
     singleColumnSubqueries: false,
     checksUnusedCtes: true,
     implicitRecursion: false,
@@ -51,6 +52,7 @@ export const postgres: Traits = {
     shortInserts: true,
     writableViews: true,
   },
+  structs: { constructors: ['row'], matchByName: false, unnestSpreads: 'in-from' },
   types: {
     synonyms: { ...STANDARD_SYNONYMS, int4: 'int', int8: 'bigint', decimal: 'numeric', float8: 'double precision' },
     convertsText: false,

@@ -37,6 +37,7 @@ export const redshift: Traits = {
     byName: 'full',
     matchKeysFirst: false,
     tableAsValue: true,
+    pseudoColumns: ['$path', '$size'],
     singleColumnSubqueries: false,
     checksUnusedCtes: true,
     implicitRecursion: false,
@@ -51,6 +52,7 @@ export const redshift: Traits = {
     shortInserts: true,
     writableViews: true,
   },
+  structs: { constructors: [], matchByName: false, unnestSpreads: 'never' },
   types: {
     synonyms: { ...STANDARD_SYNONYMS, int4: 'int', int8: 'bigint', decimal: 'numeric', float8: 'double precision' },
     convertsText: true,

@@ -37,6 +37,7 @@ export const snowflake: Traits = {
     byName: 'full',
     matchKeysFirst: false,
     tableAsValue: false,
+    pseudoColumns: [],
     singleColumnSubqueries: true,
     checksUnusedCtes: false,
     implicitRecursion: true,
@@ -51,6 +52,7 @@ export const snowflake: Traits = {
     shortInserts: false,
     writableViews: false,
   },
+  structs: { constructors: [], matchByName: false, unnestSpreads: 'never' },
   types: {
     synonyms: {
       ...STANDARD_SYNONYMS,

@@ -37,6 +37,7 @@ export const trino: Traits = {
     byName: 'full',
     matchKeysFirst: true,
     tableAsValue: false,
+    pseudoColumns: ['$path', '$file_size', '$file_modified_time', '$partition', '$bucket', '$row_id'],
     singleColumnSubqueries: false,
     checksUnusedCtes: true,
     implicitRecursion: false,
@@ -51,6 +52,7 @@ export const trino: Traits = {
     shortInserts: false,
     writableViews: false,
   },
+  structs: { constructors: ['row'], matchByName: false, unnestSpreads: 'in-from' },
   types: {
     synonyms: { ...STANDARD_SYNONYMS, 'double precision': 'double', decimal: 'numeric' },
     convertsText: false,
