@@ -83,7 +83,8 @@ function problemOf(error: unknown): SqlProblem {
 export function analyseQuery(sql: string, context: QueryContext): QueryAnalysis {
   try {
     const resolver = new Resolver(sql, context, resolveQuery);
-    const { node: root, shape } = resolver.query(parse(sql, resolver.dialect), { findCte: () => undefined });
+    const { query, gaps } = parse(sql, resolver.dialect);
+    const { node: root, shape } = resolver.query(query, { findCte: () => undefined });
     checkBareNames(resolver);
     const { nodes, lookups } = resolver;
     const plan: Plan = { dialect: context.dialect, nodes, root, shape, ...(lookups.length > 0 && { lookups }) };
@@ -92,7 +93,7 @@ export function analyseQuery(sql: string, context: QueryContext): QueryAnalysis 
       columns: traceColumns(plan),
       openTables: openTables(plan),
       rowSources: new Trace(plan).rows(root).reads,
-      problems: [...resolver.problems, ...duplicateColumns(plan)],
+      problems: [...gaps, ...resolver.problems, ...duplicateColumns(plan)],
       plan: writePlan(plan),
     };
   } catch (error) {

@@ -71,7 +71,7 @@ const PURE_FROM = new Map<string, readonly [count: number, otherwise: Unrepeatab
 
 export function unrepeatable({ name: written, args }: CallTerm): UnrepeatableCall | undefined {
   const text = args[0]?.kind === 'literal' ? args[0].text.toLowerCase() : '';
-  if (written === '#sample')
+  if (written === '#sample' && text !== 'only')
     return /^(?:table)?sample/.test(text)
       ? { name: 'sample', kind: 'volatile' }
       : { name: 'time travel', kind: 'clock' };

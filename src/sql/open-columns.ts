@@ -16,7 +16,7 @@ interface ColumnAt {
   readonly index: number;
 }
 
-export function shapeAt(plan: Plan, index: number): Shape {
+export function shapeAt(plan: Pick<Plan, 'nodes'>, index: number): Shape {
   const node = itemAt(plan.nodes, index);
   if (node.kind === 'recursive') return shapeAt(plan, node.body);
   if (node.kind === 'self') return shapeAt(plan, node.of);

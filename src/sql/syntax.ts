@@ -26,6 +26,8 @@ export interface Star extends Span {
   /** The struct of `f(x).*`. */
   readonly of?: Expr;
   readonly ilike?: string;
+  /** The pattern of DuckDB's `columns('^fee_')`. */
+  readonly regex?: string;
   readonly exclude: readonly Name[];
   readonly replace: readonly { readonly name: Name; readonly value: Expr }[];
   readonly rename: readonly { readonly name: Name; readonly to: NamePart }[];
@@ -152,8 +154,6 @@ export interface NameMatching {
   /** Which columns are kept: those of every side (which `strict` demands), of the first, or of any. */
   readonly mode: 'strict' | 'inner' | 'left' | 'full';
   readonly columns?: readonly Name[];
-  /** A mode was written, and neither BY NAME nor CORRESPONDING. */
-  readonly implied?: boolean;
 }
 
 /** Its span is that of its first operator. */

@@ -154,7 +154,7 @@ export class Trace {
       }
       case 'subquery':
         if (path.part && widthOf(this.plan, term.node) === 1) this.column(term.node, 0, { part: path.part });
-        else if (!term.exists) this.allColumns(term.node);
+        else if (!term.exists) this.allColumns(term.node, { guessed: path.guessed });
         this.rows(term.node);
     }
   }
@@ -205,8 +205,8 @@ export class Trace {
     else this.term(node.rows);
   }
 
-  private allColumns(nodeIndex: number): void {
-    for (let index = 0; index < widthOf(this.plan, nodeIndex); index++) this.column(nodeIndex, index);
+  private allColumns(nodeIndex: number, path?: Path): void {
+    for (let index = 0; index < widthOf(this.plan, nodeIndex); index++) this.column(nodeIndex, index, path);
   }
 
   private clause(role: Step['role'], clause: Clause | undefined): void {

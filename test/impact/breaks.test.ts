@@ -79,7 +79,7 @@ describe('models that break', () => {
 
 describe('what cannot be analysed', () => {
   const reader = { 'models/after.sql': "select a from {{ ref('dark') }}" };
-  const UNPARSED = "select * from {{ ref('late') }} match_recognize (pattern (a))";
+  const UNPARSED = "select * from {{ ref('late') }} |> where (a)";
   const NEEDS_DATA =
     "select 1 as a {% if execute %}{% for row in run_query('select 1') if row[0] == 1 %}, 2 as b{% endfor %}{% endif %} from {{ ref('late') }}";
   const PYTHON = "def model(dbt, session):\n    return dbt.ref('late').limit(2)";
@@ -112,7 +112,7 @@ describe('what cannot be analysed', () => {
 
   test('a model that stops being readable makes no claim about its readers', async () => {
     const impact = await impactOf({
-      'models/loans.sql': "select * from {{ ref('stg_loans') }} match_recognize (pattern (a))",
+      'models/loans.sql': "select * from {{ ref('stg_loans') }} |> where (a)",
     });
     expect(summary(impact)).toEqual({ loans: 'unknown', income: 'unknown', late: 'unknown' });
   });

@@ -58,12 +58,15 @@ type Keyword =
   | 'approximate' // `approximate count(x)`
   | 'array' // `array[1]`
   | 'at' // `o.lines l at i`, `unpivot o.lines as v at k`
+  | 'auto' // `group by auto`
   | 'current_datetime' // with no parentheses
   | 'div' // `a div b`
   | 'lambda' // `lambda x: x`
-  | 'pivot' // `pivot sales on year`, as a query
+  | 'only' // `from only orders`
+  | 'pivot' // `pivot sales on year` and `describe sales`, as queries
   | 'prior' // `prior id`
   | 'stage' // `directory(@files)`
+  | 'stream' // `from stream orders`
   | 'values' // `values a, b`, where no column can have that name
   | 'variadic' // `f(variadic a)`
   | '@'; // `@day`, as a variable

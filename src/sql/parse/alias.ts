@@ -10,13 +10,13 @@ export function parseItem(cursor: Cursor): SelectItem {
   return withAlias(cursor, cursor.expression(), start);
 }
 
-export function parseAlias(cursor: Cursor): Alias {
+/** After a function, Postgres takes types too: `as t(id int, tags text[])`. With `typed`, they are passed over. */
+export function parseAlias(cursor: Cursor, typed = false): Alias {
   const name = cursor.at('as', '(') && cursor.take('as') ? undefined : cursor.alias();
   if (!(name ?? cursor.peek(-1).key === 'as') || !cursor.take('(')) return { name, columns: [] };
   const columns = cursor.listUntil(')', () => {
     const column = cursor.namePart();
-    // Postgres gives types here: `as t(id int, tags text[])`.
-    cursor.skipItem();
+    if (typed) cursor.skipItem();
     return column;
   });
   return { name, columns };

@@ -1,6 +1,7 @@
 import type { NamePart } from '../analysis.js';
 import type { Expr } from '../syntax.js';
 import { wordSet } from '../words.js';
+import { parseUnpacked } from './columns.js';
 import type { Cursor } from './cursor.js';
 import { isJsonFunction, parseJsonClause, takeJsonKey } from './json.js';
 import { parseKeywordArgument } from './keyword-arguments.js';
@@ -75,21 +76,6 @@ function parseArgumentClause(cursor: Cursor): Expr | undefined {
   return parseOrderBy(cursor) ?? parseNullHandling(cursor);
 }
 
-/** DuckDB's `*columns(*)` and `*columns(['a', 'b'])`. A pattern or a lambda picks columns that we cannot list. */
-function parseUnpacked(cursor: Cursor): Expr[] {
-  const { start } = cursor;
-  cursor.expect('*', 'columns');
-  const picked = cursor.inParentheses(() => cursor.expression());
-  if (picked.kind === 'star') return [picked];
-  const names =
-    picked.kind === 'call' && picked.name === '#array' ? picked.args : cursor.unsupported('COLUMNS(…)', start);
-  return names.map((name) =>
-    name.kind === 'literal' && /^'\w+'$/.test(name.text)
-      ? { kind: 'name', parts: [{ text: name.text.slice(1, -1), quoted: true }], start: name.start, end: name.end }
-      : cursor.unsupported('COLUMNS(…)', start),
-  );
-}
-
 function parseArguments(cursor: Cursor, functionName: string): Expr[] {
   const args: Expr[] = [];
   if (cursor.take('distinct')) args.push(cursor.literal('#distinct'));
@@ -106,8 +92,7 @@ function parseArguments(cursor: Cursor, functionName: string): Expr[] {
   let index = 0;
   cursor.listUntil(')', () => {
     if (isJson) takeJsonKey(cursor);
-    if (cursor.at('*', 'columns')) args.push(...parseUnpacked(cursor));
-    else if (!atClause()) args.push(parseValue(cursor, functionName, index++));
+    if (!atClause()) args.push(...(parseUnpacked(cursor) ?? [parseValue(cursor, functionName, index++)]));
     for (let clause; (clause = parseClause());) args.push(clause);
   });
   return args;

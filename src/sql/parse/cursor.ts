@@ -23,11 +23,13 @@ const FOLLOWERS = wordSet(`except into using inner left right full cross natural
 const FOLLOWING_PAIRS = wordSet(`start:with connect:by cluster:by distribute:by sort:by asof:join asof:left semi:join
   anti:join positional:join outer:join pivot:( unpivot:( unpivot:include unpivot:exclude sample:( sample:row
   sample:block sample:system sample:bernoulli at:( before:( changes:( version:as timestamp:as
-  outer:union outer:intersect outer:except exclude:(`);
-/** These follow too, but only with something after them. */
-const OPENERS = wordSet('qualify limit offset fetch window minus lateral');
+  outer:union outer:intersect outer:except exclude:( end:(`);
+/** These follow too, unless a comma or a clause comes next. */
+const OPENERS = wordSet('qualify limit offset fetch minus lateral');
+const AFTER_ALIAS = wordSet(', from where on join');
 const ITEM_ENDS = wordSet(', ) ; from where on join union');
 
+const SHORT_QUERIES = wordSet('pivot unpivot describe summarize show');
 const SET_OPERATORS = wordSet('union intersect except minus');
 const SET_MODES = wordSet('inner left full outer');
 
@@ -39,6 +41,8 @@ type Clause = 'where' | 'table function' | 'pattern';
 export class Cursor {
   position = 0;
   clause?: Clause;
+  /** What was parsed, and may not mean what the tree says. */
+  readonly doubts: { readonly message: string; readonly offset: number }[] = [];
   /** How many `(+)` have been taken. */
   outerMarks = 0;
   /** The text that defines each function of `with function`. */
@@ -167,7 +171,7 @@ export class Cursor {
   atShortQuery(ahead = 0): boolean {
     const { key } = this.peek(ahead);
     if (key === 'table') return this.atName(ahead + 1) && !this.atFollower(ahead + 1);
-    return (key === 'pivot' || key === 'unpivot') && this.has('pivot');
+    return SHORT_QUERIES.has(key) && this.has('pivot');
   }
 
   atValues(ahead = 0): boolean {
@@ -281,7 +285,8 @@ export class Cursor {
   /** Whether the next word ends what came before it, instead of naming it. */
   atFollower(ahead = 0): boolean {
     const { key } = this.peek(ahead);
-    if (OPENERS.has(key)) return !this.atItemEnd(ahead + 1);
+    if (key === 'window') return !this.atItemEnd(ahead + 1);
+    if (OPENERS.has(key)) return !AFTER_ALIAS.has(this.peek(ahead + 1).key);
     return RESERVED.has(key) || FOLLOWERS.has(key) || FOLLOWING_PAIRS.has(`${key}:${this.peek(ahead + 1).key}`);
   }
 

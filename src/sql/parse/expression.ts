@@ -13,7 +13,7 @@ const OTHER_OPERATORS = wordSet(
   '|| & | ^ << -> ->> #> #>> # @> <@ @@ @? && ? ?| ?& ~ ~* !~ !~* ~~ ~~* !~~ !~~* ** // ^@ <-> <<->> -|-',
 );
 /** Operators that some warehouse takes as an alias. */
-const ALSO_NAMES = wordSet('ilike rlike regexp glob similar overlaps div');
+const ALSO_NAMES = wordSet('rlike regexp glob similar overlaps div');
 const PREDICATES = wordSet(
   `json value scalar object array with without unique keys normalized nfc nfd nfkc nfkd document`,
 );
@@ -31,7 +31,7 @@ function precedence(cursor: Cursor): number {
   if (key === 'and') return AND;
   if (key === '+' || key === '-') return SUM;
   if (key === '*' || key === '/' || key === '%') return PRODUCT;
-  if (ALSO_NAMES.has(key) && cursor.atItemEnd(1)) return 0;
+  if (ALSO_NAMES.has(key) && cursor.clause !== 'where' && cursor.atItemEnd(1)) return 0;
   if (key === 'div' && cursor.has('div')) return PRODUCT;
   if (OTHER_OPERATORS.has(key) || atShiftRight(cursor) || cursor.at('operator', '(')) return OTHER;
   const test = key === 'not' ? cursor.peek(1).key : key;

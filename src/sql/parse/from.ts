@@ -8,6 +8,13 @@ import { parseSampling } from './sampling.js';
 import { parseTableCall, parseUnnamedFunction } from './table-function.js';
 import { parseTableName } from './table-name.js';
 
+/** Databricks' `stream orders` or `stream(orders)`: the rows that are new since the last run. */
+function parseStream(cursor: Cursor, start: number): From {
+  cursor.next();
+  const input = cursor.nested(() => parseSource(cursor));
+  return { kind: 'sampled', input, how: 'stream', start, end: cursor.end };
+}
+
 function parseNamedSource(cursor: Cursor, start: number): From {
   const byText = (cursor.at('table', '(') || cursor.at('identifier', '(')) && cursor.peek(2).kind === 'string';
   if (byText && cursor.next()) {
@@ -21,6 +28,9 @@ function parseNamedSource(cursor: Cursor, start: number): From {
     };
   }
   if (cursor.at('identifier', '(')) cursor.unsupported('A table named by a variable', start);
+  if (cursor.has('stream') && cursor.at('stream') && !cursor.atItemEnd(1) && !cursor.atFollower(1))
+    return parseStream(cursor, start);
+  const sampling = cursor.has('only') && cursor.take('only') ? ['only'] : [];
   const unnamed = parseUnnamedFunction(cursor, start);
   if (unnamed) return unnamed;
 
@@ -28,7 +38,6 @@ function parseNamedSource(cursor: Cursor, start: number): From {
   if (cursor.at('(')) return parseTableCall(cursor, name, start);
   // Postgres' `orders*` takes in the tables that inherit from it, as `orders` does.
   if (cursor.adjoins) cursor.take('*');
-  const sampling: string[] = [];
   for (let how; (how = parseSampling(cursor));) sampling.push(how);
   const alias = parseAlias(cursor);
   // `from orders o, o.lines l at i`
@@ -128,15 +137,39 @@ function parseJoin(cursor: Cursor, left: From): Join | undefined {
   const right = parseSuffixedSource(cursor);
   if (cursor.take('match_condition'))
     on.push(cursor.call('#match', [cursor.inParentheses(() => cursor.expression())], start));
-  if (cursor.take('on')) on.push(cursor.operand());
-  const using = cursor.at('using', '(') && cursor.take('using') ? cursor.oneOrList(() => cursor.name()) : [];
-  return { kind: 'join', type, left, right, on, using: natural ? 'natural' : using, start, end: cursor.end };
+  const join: Join = { kind: 'join', type, left, right, on, using: natural ? 'natural' : [], start, end: cursor.end };
+  return withCondition(cursor, join);
 }
+
+/** `join` with the ON or USING that comes next, if any. */
+function withCondition(cursor: Cursor, join: Join): Join {
+  const on = cursor.take('on') ? [...join.on, cursor.operand()] : join.on;
+  if (!cursor.at('using', '(')) return { ...join, on, end: cursor.end };
+  if (join.using === 'natural') cursor.doubts.push({ message: 'A NATURAL join takes no USING.', offset: cursor.start });
+  cursor.next();
+  return { ...join, on, using: cursor.oneOrList(() => cursor.name()), end: cursor.end };
+}
+
+/** In `a left join b join c on … on …`, the last condition closes the first join, around all that came since. */
+function closeEarlierJoin(cursor: Cursor, from: From): Join {
+  const inner: Join[] = [];
+  let open = from;
+  for (; open.kind === 'join' && !awaitsCondition(cursor, open); open = open.left) inner.unshift(open);
+  if (open.kind !== 'join') return cursor.fail('the end of FROM');
+  return withCondition(cursor, { ...open, right: inner.reduce((left, join) => ({ ...join, left }), open.right) });
+}
+
+const awaitsCondition = ({ sql }: Cursor, { on, using, start }: Join): boolean =>
+  on.length + using.length === 0 && !/^(?:,|cross|lateral|positional)/i.test(sql.slice(start, start + 10));
 
 export function parseFrom(cursor: Cursor): From {
   let from = parseSuffixedSource(cursor);
   for (let afterComma = false; ;) {
     afterComma ||= cursor.at(',');
+    if (cursor.at('on') || cursor.at('using', '(')) {
+      from = closeEarlierJoin(cursor, from);
+      continue;
+    }
     const join = parseJoin(cursor, from);
     if (!join) return from;
     // Most warehouses read `a, b right join c` as `a, (b right join c)`, so that comma is no CROSS JOIN.

@@ -1,3 +1,4 @@
+import type { SqlProblem } from '../analysis.js';
 import type { Dialect } from '../dialects/index.js';
 import type { QuerySyntax } from '../syntax.js';
 import { SqlSyntaxError, type Token, tokenise } from '../tokenise.js';
@@ -33,7 +34,7 @@ function checkForeignSyntax(tokens: readonly Token[]): void {
 }
 
 /** Parses one query, or throws `SqlSyntaxError`. */
-export function parse(sql: string, dialect: Dialect): QuerySyntax {
+export function parse(sql: string, dialect: Dialect): { query: QuerySyntax; gaps: SqlProblem[] } {
   const tokens = tokenise(sql, dialect);
   if (tokens.length === 0) throw new SqlSyntaxError('There is no SQL, only comments or white space.', 0);
   checkParentheses(tokens);
@@ -42,5 +43,5 @@ export function parse(sql: string, dialect: Dialect): QuerySyntax {
   const query = parsePreamble(cursor, () => cursor.query());
   while (cursor.take(';'));
   if (cursor.peek().kind !== 'end') cursor.fail('the end of the query');
-  return query;
+  return { query, gaps: cursor.doubts.map((doubt) => ({ severity: 'gap', code: 'unsupported-sql', ...doubt })) };
 }

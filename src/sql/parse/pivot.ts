@@ -9,6 +9,7 @@ import {
   type Unpivot,
 } from '../syntax.js';
 import { parseAlias, parseItem } from './alias.js';
+import { parseColumns } from './columns.js';
 import type { Cursor } from './cursor.js';
 import { COMPARISON } from './precedence.js';
 import { parseOrderBy } from './window.js';
@@ -63,10 +64,10 @@ export function parsePivotQuery(cursor: Cursor, input: From, start: number): Piv
 
 function parseGroups(cursor: Cursor): Unpivot['groups'] {
   const { start } = cursor;
-  if (cursor.at('columns', '(') && cursor.take('columns')) {
-    const picked = cursor.inParentheses(() => cursor.expression());
-    const isPlain = picked.kind === 'star' && picked.replace.length + picked.rename.length === 0 && !picked.ilike;
-    return isPlain ? picked : cursor.unsupported('COLUMNS(…)', start);
+  if (cursor.at('columns', '(')) {
+    const [star] = parseColumns(cursor);
+    const isPlain = star?.kind === 'star' && star.replace.length + star.rename.length + star.qualifier.length === 0;
+    return isPlain && (star.ilike ?? star.regex) === undefined ? star : cursor.unsupported('This COLUMNS(…)', start);
   }
   const groups = [];
   do {

@@ -2,9 +2,10 @@ import type { NamePart } from '../analysis.js';
 import { CLOCKS } from '../function-names.js';
 import { isPure, isRepeatable } from '../functions.js';
 import { splitName } from '../names.js';
-import type { Expr, Star } from '../syntax.js';
+import { type Expr, type Star, unquoted } from '../syntax.js';
 import { wordSet } from '../words.js';
 import { parseCall } from './call.js';
+import { parseUnpacked } from './columns.js';
 import { type Cursor, RESERVED } from './cursor.js';
 import { isDatePart } from './date-parts.js';
 import { COMPARISON } from './precedence.js';
@@ -92,6 +93,8 @@ function atInterval(cursor: Cursor): boolean {
 
 function parseArray(cursor: Cursor, start: number): Expr {
   const items = cursor.listUntil(']', () => {
+    const unpacked = parseUnpacked(cursor);
+    if (unpacked) return unpacked;
     const body = cursor.expression();
     if (!cursor.take('for')) return body;
     // DuckDB's `[x + 1 for x in xs if x > 0]`
@@ -101,7 +104,7 @@ function parseArray(cursor: Cursor, start: number): Expr {
     const kept = cursor.call('#kept', cursor.take('if') ? [body, cursor.expression()] : [body], start);
     return cursor.call('#for', [list, { kind: 'lambda', params, body: kept, start, end: cursor.end }], start);
   });
-  return cursor.call('#array', items, start);
+  return cursor.call('#array', items.flat(), start);
 }
 
 function parseObject(cursor: Cursor, start: number): Expr {
@@ -223,9 +226,27 @@ export function parsePath(cursor: Cursor): string {
   return cursor.sql.slice(start, cursor.end);
 }
 
+/** `?`, `:name`, `%(name)s` or `${name}`, which a client fills in. */
+function parseParameter(cursor: Cursor, start: number): Expr | undefined {
+  const { position } = cursor;
+  if (cursor.take('$', '{')) {
+    cursor.name();
+    cursor.expect('}');
+  } else if (cursor.take('%')) {
+    if (cursor.at('(')) cursor.skipParentheses();
+    cursor.expect('s');
+  } else if (cursor.at(':') && (cursor.atName(1) || cursor.peek(1).kind === 'number')) cursor.position += 2;
+  else if (!cursor.take('?')) return undefined;
+  const message = `The value of the parameter ${cursor.sql.slice(start, cursor.end)} is not known.`;
+  cursor.doubts.push({ message, offset: start });
+  return cursor.call('#parameter', [cursor.literal(cursor.textSince(position))], start);
+}
+
 /** An expression with no operator outside parentheses. */
 export function parsePrimary(cursor: Cursor): Expr {
-  const { kind, start } = cursor.peek();
+  const { kind, key, start } = cursor.peek();
+  const parameter = (kind === 'symbol' || key === '$') && parseParameter(cursor, start);
+  if (parameter) return parameter;
   if (kind === 'word') return parseKeyword(cursor, start) ?? parseNamed(cursor, start);
   if (kind === 'quoted') return parseNamed(cursor, start);
   if (kind === 'number') return cursor.literal(cursor.next().text);
@@ -242,5 +263,8 @@ export function parsePrimary(cursor: Cursor): Expr {
   if (cursor.has('@') && (cursor.at('@') || cursor.at('@@')))
     return cursor.literal(cursor.next().key + cursor.next().text, start);
   if (cursor.has('stage') && cursor.at('@')) return cursor.literal(parsePath(cursor), start);
+  // DuckDB's `#2` is the second column. With no alias it would have that column's name, and in ORDER BY mean another.
+  if (cursor.peek(1).kind === 'number' && cursor.peek(2).key === 'as' && cursor.take('#'))
+    return { kind: 'name', parts: [unquoted(`$${cursor.next().text}`)], start, end: cursor.end };
   return cursor.fail('an expression');
 }

@@ -49,6 +49,7 @@ function parseBranch(cursor: Cursor): QuerySyntax {
   if (!cursor.atShortQuery()) return parseSelect(cursor);
   const { key } = cursor.next();
   if (key === 'table') return selectFromTable(cursor);
+  if (!key.endsWith('pivot')) cursor.unsupported(key.toUpperCase(), start);
   return selectAll((key === 'pivot' ? parsePivotQuery : parseUnpivotQuery)(cursor, parseSource(cursor), start));
 }
 
@@ -59,7 +60,10 @@ function parseNameMatching(cursor: Cursor, written: NameMatching['mode'] | undef
     return { mode: written ?? cursor.dialect.semantics.byName, columns: columnsAfter('on') };
   if (!written && cursor.take('strict', 'corresponding')) return { mode: 'strict', columns: columnsAfter('by') };
   if (cursor.take('corresponding')) return { mode: written ?? 'inner', columns: columnsAfter('by') };
-  return written && { mode: written, implied: true };
+  if (!written) return undefined;
+  const message = `${written.toUpperCase()} before a set operator needs BY NAME or CORRESPONDING.`;
+  cursor.doubts.push({ message, offset: cursor.start });
+  return { mode: written };
 }
 
 function parseSetOperator(cursor: Cursor): Omit<SetOperation, 'branches'> {
@@ -73,7 +77,7 @@ function parseSetOperator(cursor: Cursor): Omit<SetOperation, 'branches'> {
 }
 
 const spellOperator = ({ operator, all, byName }: Omit<SetOperation, 'branches'>): string =>
-  JSON.stringify([operator, all, byName?.mode, byName?.implied, byName?.columns?.map(({ parts }) => parts)]);
+  JSON.stringify([operator, all, byName?.mode, byName?.columns?.map(({ parts }) => parts)]);
 
 function parseSetOperations(
   cursor: Cursor,

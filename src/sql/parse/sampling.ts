@@ -16,7 +16,7 @@ export function parseSampling(cursor: Cursor): string | undefined {
     if (!cursor.at('(')) cursor.next();
     cursor.skipParentheses();
     if (cursor.takeAny('seed', 'repeatable')) cursor.skipParentheses();
-  } else if (cursor.takeAny('at', 'before', 'changes')) cursor.skipParentheses();
+  } else if (cursor.takeAny('at', 'before', 'changes', 'end')) cursor.skipParentheses();
   else if (takeVersion(cursor)) {
     cursor.expect('as', 'of');
     cursor.expression();

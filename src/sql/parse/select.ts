@@ -1,5 +1,6 @@
 import { bareStar, type Expr, type Name, type Select, type SelectItem } from '../syntax.js';
 import { withAlias } from './alias.js';
+import { parseColumns } from './columns.js';
 import type { Cursor } from './cursor.js';
 import { parseFrom } from './from.js';
 import { parseUsingSample } from './sampling.js';
@@ -52,6 +53,9 @@ function parseSelectItem(cursor: Cursor): SelectItem | SelectItem[] {
     cursor.next();
     return { alias, value: cursor.expression(), start, end: cursor.end };
   }
+  const isColumns = cursor.at('columns', '(') && cursor.dialect.functions.unsupported.includes('columns');
+  if (isColumns && cursor.atItemEnd(cursor.closing(1) + 1))
+    return parseColumns(cursor).map((value) => ({ value, start, end: cursor.end }));
   // T-SQL names a column so.
   if (!cursor.dialect.known && cursor.atName() && cursor.peek(1).key === '=') cursor.unsupported('`name = value`');
   const value = cursor.expression();
@@ -79,7 +83,8 @@ function parseGroupBy(cursor: Cursor): Select['groupBy'] {
   const quantifier = cursor.takeAny('all', 'distinct');
   const hasKeys = !cursor.atListEnd() && !cursor.atFollower();
   if (quantifier === 'all' && !hasKeys) return { keys: 'all', start, end: cursor.end };
-  if (cursor.at('auto') && (cursor.atListEnd(1) || cursor.atFollower(1))) cursor.unsupported('GROUP BY AUTO');
+  if (cursor.has('auto') && cursor.at('auto') && (cursor.atListEnd(1) || cursor.atFollower(1)))
+    cursor.unsupported('GROUP BY AUTO');
   const listed = parseClauseList(cursor, () => parseGroupKey(cursor));
   const keys =
     quantifier === 'distinct'

@@ -11,7 +11,7 @@ import { selectFromTable } from './table-name.js';
 function parseSuffixes(cursor: Cursor, named: Expr, start: number, declared: readonly NamePart[] = []): TableFunction {
   const ordinality = cursor.take('with', 'ordinality') ? unquoted('ordinality') : undefined;
   const { position } = cursor;
-  const { name, columns } = parseAlias(cursor);
+  const { name, columns } = parseAlias(cursor, true);
   // In `json_to_record(x) as t(a int)`, the names and types decide what is read.
   const typed = columns.length > 0 && cursor.peek(-3).key !== ',' && cursor.peek(-3).key !== '(';
   const call = typed

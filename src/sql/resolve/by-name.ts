@@ -53,14 +53,10 @@ function pick(branch: Shape, name: Shape[number], named: ReadonlySet<string>): C
 function check(
   resolver: Resolver,
   { operator, start: offset }: SetOperation,
-  { mode, implied }: NameMatching,
+  { mode }: NameMatching,
   branches: readonly ResolvedRelation[],
   listed: readonly string[] | undefined,
 ): void {
-  if (implied) {
-    const message = `${mode.toUpperCase()} before a ${operator} needs BY NAME or CORRESPONDING, which was assumed.`;
-    resolver.problems.push({ severity: 'gap', code: 'unsupported-sql', message, offset });
-  }
   const names = [...new Set(namedIn(branches.flatMap(({ shape }) => shape)))];
   const needed = listed ?? (mode === 'strict' ? names : []);
   for (const key of needed) {

@@ -196,7 +196,7 @@ function passesThrough({ items: [item, second], from, ...select }: Select): bool
   const { distinct, where, connectBy, groupBy, having, qualify, ordering } = select;
   return (
     !changes &&
-    [star.of, star.ilike, distinct, where, connectBy, groupBy, having, qualify, ordering].every(
+    [star.of, star.ilike, star.regex, distinct, where, connectBy, groupBy, having, qualify, ordering].every(
       (part) => part === undefined,
     )
   );

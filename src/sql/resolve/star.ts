@@ -64,13 +64,15 @@ export function expandStar(
   const [all, sources] = starColumns(resolver, scope, star, resolve);
   resolver.countColumns(all.length);
   let columns = all;
-  const { ilike } = star;
-  if (ilike !== undefined) {
+  const pattern = star.ilike ?? star.regex;
+  if (pattern !== undefined) {
+    const regex = star.regex === undefined ? undefined : new RegExp(pattern, 'i');
+    const matches = (key: string): boolean => regex?.test(key) ?? matchesLike(pattern, key);
     columns = columns.flatMap((column) => {
       const { name, term } = column;
-      if (typeof name === 'string') return matchesLike(ilike, name) ? [column] : [];
-      const known = name.known.filter((key) => matchesLike(ilike, key));
-      return [{ name: { ...name, known }, term: call('#without', [term, literal(`#ilike ${ilike}`)]) }];
+      if (typeof name === 'string') return matches(name) ? [column] : [];
+      const known = name.known.filter(matches);
+      return [{ name: { ...name, known }, term: call('#without', [term, literal(`#ilike ${regex ?? pattern}`)]) }];
     });
   }
 

@@ -1,12 +1,16 @@
 import type { Shape } from '../analysis.js';
 import { isRepeatable } from '../functions.js';
 import { columnKey } from '../names.js';
-import { call, literal, type Output, type Term, unnestedBy } from '../plan.js';
-import { spanOf, type TableFunction } from '../syntax.js';
+import { shapeAt } from '../open-columns.js';
+import { call, type CallTerm, itemAt, literal, type Output, type Term, unnestedBy } from '../plan.js';
+import { type Span, spanOf, type TableFunction } from '../syntax.js';
+import { wordSet } from '../words.js';
 import { elementColumns } from './elements.js';
 import { type ResolveContext, resolveExpression } from './expression.js';
+import { Inputs } from './inputs.js';
 import type { ResolvedRelation, Resolver } from './resolver.js';
 import { choose } from './scope.js';
+import { without } from './star.js';
 
 const SPLIT = ['seq', 'index', 'value'];
 const KNOWN_COLUMNS = new Map([
@@ -34,19 +38,59 @@ function shapeOf(resolver: Resolver, { call, alias }: TableFunction): Shape {
   return aliased && (name === 'unnest' || functions.aliasIsColumn) ? [aliased, open] : [open];
 }
 
-/** The arguments of `unnest(a, b)` that may give the column at `index`. A map or a row gives several, but none gives none. */
-function zippedSource(arrays: readonly Term[], width: number, index: number): Term | undefined {
-  if (index === 0 || index === width - 1) return arrays.at(index === 0 ? 0 : -1);
-  return choose(arrays.slice(Math.max(0, arrays.length - (width - index)), index + 1));
+const leavesOf = (term: Term): Term[] =>
+  term.kind === 'call' ? term.args.flatMap(leavesOf) : term.kind === 'literal' ? [] : [term];
+
+/** A value that depends on `terms`, and that lineage marks as a guess. */
+const guessFrom = (terms: readonly Term[]): Term =>
+  choose([...terms.flatMap(leavesOf), literal('#own')]) ?? literal('#own');
+
+/** What gives the column at `index` of `unnest(a, b)`. An argument gives one column, or several for a map or a row. */
+function zippedSource(arrays: readonly Term[], width: number, index: number): Term {
+  const last = index === width - 1 ? arrays.length - 1 : undefined;
+  const candidates = arrays.slice(last ?? Math.max(0, arrays.length - (width - index)), index + 1);
+  return candidates.length === 1 ? itemAt(candidates, 0) : guessFrom(candidates);
 }
 
-const holdsQuery = (term: Term): boolean =>
-  term.kind === 'subquery' || (term.kind === 'call' && term.name.startsWith('#') && term.args.some(holdsQuery));
+/** Its argument that is a table or a query. */
+function tableArgument(args: readonly Term[]): number | undefined {
+  const values = args.flatMap((arg) => (arg.kind === 'call' && /^#(?:named|table)/.test(arg.name) ? arg.args : [arg]));
+  return values.find((value) => value.kind === 'subquery')?.node;
+}
+
+/** These give every column of their table, and others. */
+const EXTENDS_TABLE =
+  wordSet(`appends changes range_sessionize ml.predict ml.explain_predict ml.generate_text ml.translate
+  ml.generate_embedding ml.understand_text ai.generate_text ai.generate_table ai.generate_embedding`);
+
+/** A function that passes on the columns of the table `node`. Undefined for any other. */
+function passedOn(resolver: Resolver, rows: CallTerm, node: number, span: Span): ResolvedRelation | undefined {
+  const dropped = rows.name === 'exclude_columns' ? descriptorIn(rows) : undefined;
+  if (!dropped && !EXTENDS_TABLE.has(rows.name)) return undefined;
+  const select = new Inputs(resolver);
+  const { tree, view } = select.add({ node, shape: shapeAt(resolver, node), tables: [] }, []);
+  const { all } = view.columns;
+  if (dropped) {
+    const keys = dropped.map((name) => columnKey(name, resolver.dialect.name));
+    return select.finish({ from: tree, columns: keys.reduce(without, all) });
+  }
+  const added = { name: { known: [], absent: [] }, term: call('#output', [guessFrom([rows])]), span };
+  const qualify = [{ terms: [call('#expand', [rows])], span }];
+  return select.finish({ from: tree, qualify, columns: rows.name.includes('.') ? [added, ...all] : [...all, added] });
+}
+
+function descriptorIn({ name, args }: CallTerm): string[] | undefined {
+  if (name === '#descriptor') return args.flatMap((arg) => (arg.kind === 'literal' ? [arg.text] : []));
+  return args.map((arg) => (arg.kind === 'call' ? descriptorIn(arg) : undefined)).find(Boolean);
+}
 
 export function resolveTableFunction(place: ResolveContext, source: TableFunction): ResolvedRelation {
   const { resolver } = place;
   const rows = resolveExpression(place, source.call);
   const [name, args] = rows.kind === 'call' ? [rows.name, rows.args] : ['', []];
+  const table = tableArgument(args);
+  const passed = rows.kind === 'call' && table !== undefined && passedOn(resolver, rows, table, spanOf(source));
+  if (passed) return passed;
   const arrays =
     name === 'unnest' && !args.some((arg) => arg.kind === 'call' && arg.name.startsWith('#named')) ? args : [];
 
@@ -58,12 +102,12 @@ export function resolveTableFunction(place: ResolveContext, source: TableFunctio
 
   const isZipped = arrays.length > 1 && source.alias.columns.length >= arrays.length;
   // Which of a table's columns feed which of a function's cannot be told, so each is a guess.
-  const takesTable = !isRepeatable(name) && args.some(holdsQuery);
+  const takesTable = !isRepeatable(name) && leavesOf(rows).some(({ kind }) => kind === 'subquery');
   const apart = isZipped || takesTable;
   const termAt = (index: number): Term => {
     const own = literal(String(index));
-    const from = isZipped ? zippedSource(arrays, listed.length, index) : choose([rows, own]);
-    return apart && from ? call('#output', [from, own]) : own;
+    if (!apart) return own;
+    return call('#output', [isZipped ? zippedSource(arrays, listed.length, index) : guessFrom([rows]), own]);
   };
   const node = resolver.reserve();
   const [array, hasColumnList] = [unnestedBy(rows), source.alias.columns.length > 0];

@@ -23,7 +23,7 @@ export const databricks: Traits = {
     intervalOfColumn: true,
     typedConstructors: false,
     softKeywords: true,
-    keywords: ['array', 'div', 'prior'],
+    keywords: ['array', 'div', 'prior', 'stream'],
   },
   semantics: {
     lateralAliases: true,

@@ -23,7 +23,7 @@ export const postgres: Traits = {
     intervalOfColumn: true,
     typedConstructors: false,
     softKeywords: false,
-    keywords: ['abs', 'array', 'prior', 'variadic'],
+    keywords: ['abs', 'array', 'only', 'prior', 'variadic'],
   },
   semantics: {
     lateralAliases: false,

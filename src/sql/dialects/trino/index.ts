@@ -23,7 +23,7 @@ export const trino: Traits = {
     intervalOfColumn: false,
     typedConstructors: false,
     softKeywords: false,
-    keywords: ['array', 'values'],
+    keywords: ['array', 'auto', 'values'],
   },
   semantics: {
     lateralAliases: false,
