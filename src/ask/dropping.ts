@@ -34,9 +34,15 @@ export async function dropping(sites: Sites, target: SiteColumn): Promise<Operat
     return isWorse;
   };
   const [losing, broken]: [SiteColumn[], SiteColumn[]] = [[target], []];
+  // Reached only if an assumed database or schema is right.
+  const guessed = new Set<string>();
   for (const lost of losing) {
     for (const edge of await edgesDown(sites, lost)) {
-      const effect = effectOn(edge, lost.column, dialectOf(sites.graph, edge.site.asset));
+      const found = effectOn(edge, lost.column, dialectOf(sites.graph, edge.site.asset));
+      const isGuess =
+        guessed.has(lost.site.node.asset) || edge.site.asset?.inferredInputs?.includes(lost.site.node.asset);
+      const effect = isGuess && found === 'breaks' ? 'may-break' : found;
+      if (isGuess) guessed.add(edge.site.node.asset);
       if (!note(edge, effect, edge.column)) continue;
       if (effect === 'loses-column') losing.push(edge);
       if (effect === 'breaks') broken.push({ site: edge.site });

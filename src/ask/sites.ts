@@ -1,5 +1,22 @@
-import { type Asset, type Consumer, dialectOf, type EstateGraph, type Evidence, queriesOf } from '../estate/index.js';
-import { DATASET_ID, type Reader, READER_ID, relationDataset } from '../runtime/index.js';
+import {
+  type Asset,
+  type Consumer,
+  dialectOf,
+  type EstateGraph,
+  type Evidence,
+  isBuilt,
+  queriesOf,
+} from '../estate/index.js';
+import {
+  DATASET_ID,
+  type Located,
+  mayBeDataset,
+  type Reader,
+  READER_ID,
+  relationInKey,
+  tableName,
+  withoutClaimed,
+} from '../runtime/index.js';
 import { type DialectName, type Token, tokensOf } from '../sql/index.js';
 import type { AnswerNode } from './answer.js';
 import type { Outside, World } from './world.js';
@@ -10,6 +27,8 @@ export interface Site {
   readonly asset?: Asset;
   /** Its dataset's key. A reader such as a dashboard has none. */
   readonly key?: string;
+  /** Present when `key` is only a guess: the keys of all the datasets that it may be. */
+  readonly namesakes?: readonly string[];
   /** For a dataset, whether its columns or its writer are known. */
   readonly mapped?: boolean;
 }
@@ -23,6 +42,9 @@ export interface SiteColumn {
 export interface SiteRead extends SiteColumn {
   readonly evidence: Evidence;
 }
+
+/** How well we know that what was seen of a site's dataset is true of the site. */
+export const evidenceAt = ({ namesakes }: Site, seen: Evidence): Evidence => (namesakes ? 'inferred' : seen);
 
 export const nodeOf = ({ site, column }: SiteColumn): AnswerNode => ({ ...site.node, column });
 export const labelOf = ({ name, column }: Pick<AnswerNode, 'name' | 'column'>): string =>
@@ -75,13 +97,14 @@ export class Sites {
 
   async ofAsset(asset: Asset): Promise<Site> {
     const { id, name, kind, location } = asset;
-    const key = relationDataset(dialectOf(this.graph, asset), asset.relation);
+    const { key, namesakes } = await this.locate(asset);
     const record = await this.outside.get(key);
-    const owners = [...new Set([...this.ownersOf(asset), ...(record?.owners ?? [])])];
+    const owners = [...new Set([...this.ownersOf(asset), ...((!namesakes && record?.owners) || [])])];
     return {
       node: { asset: id, name, kind, location, owners },
       asset,
       key,
+      namesakes,
       mapped: kind !== 'table' || record?.mapped,
     };
   }
@@ -97,9 +120,8 @@ export class Sites {
 
   /** A dataset that dbt knows is that asset. */
   async ofDataset(key: string): Promise<Site> {
-    const asset = await this.graph.assetByRelation(key.slice(key.indexOf(':') + 1));
-    if (asset && key.startsWith(`${dialectOf(this.graph, asset)}:`))
-      return (await this.byId(asset.id)) ?? this.ofAsset(asset);
+    const asset = await this.assetAt(key);
+    if (asset) return (await this.byId(asset.id)) ?? this.ofAsset(asset);
     const { name: own = '', owners = [], mapped = false } = (await this.outside.get(key)) ?? {};
     // A bare `orders` would be taken for the model.
     const name = /[./]/.test(own) ? own : key;
@@ -110,8 +132,10 @@ export class Sites {
   async readsOf({ node }: Site): Promise<SiteRead[]> {
     const reads: SiteRead[] = [];
     const found = node.kind === 'reader' ? await this.outside.reader(node.asset.slice(READER_ID.length)) : undefined;
-    for (const { dataset, column } of found?.reads ?? [])
-      reads.push({ site: await this.ofDataset(dataset), column, evidence: found?.reader.evidence ?? 'observed' });
+    for (const { dataset, column } of found?.reads ?? []) {
+      const site = await this.ofDataset(dataset);
+      reads.push({ site, column, evidence: evidenceAt(site, found?.reader.evidence ?? 'observed') });
+    }
     const consumer = await this.graph.consumer(node.asset);
     for (const { asset, columns } of consumer?.reads ?? []) {
       const site = await this.byId(asset);
@@ -119,6 +143,26 @@ export class Sites {
         reads.push(...(columns ?? [undefined]).map((column) => ({ site, column, evidence: consumer.evidence })));
     }
     return reads;
+  }
+
+  private async locate(asset: Asset): Promise<Located> {
+    const located = await this.outside.locate({ ...asset, dialect: dialectOf(this.graph, asset) });
+    if (!located.namesakes?.length) return located;
+    return withoutClaimed(located, asset, await this.graph.assetsNamed(tableName(asset.relation)));
+  }
+
+  /** What is known wins over a guess, and an asset that dbt builds over a source that names the same table. */
+  private async assetAt(key: string): Promise<Asset | undefined> {
+    const stated = await this.graph.assetByRelation(relationInKey(key));
+    if (stated && !stated.assumed && isBuilt(stated) && (await this.locate(stated)).key === key) return stated;
+    const found: { readonly asset: Asset; readonly rank: number }[] = [];
+    for (const asset of await this.graph.assetsNamed(tableName(key))) {
+      if (!mayBeDataset({ ...asset, dialect: dialectOf(this.graph, asset) }, key)) continue;
+      const located = await this.locate(asset);
+      if (located.key !== key || located.namesakes?.includes(key) === false) continue;
+      found.push({ asset, rank: (located.namesakes ? 2 : 0) + (isBuilt(asset) ? 0 : 1) });
+    }
+    return found.sort((a, b) => a.rank - b.rank)[0]?.asset;
   }
 
   private async load(id: string): Promise<Site | undefined> {

@@ -1,6 +1,6 @@
 import { type Asset, type Evidence, isBuilt, type Reading, sameName } from '../estate/index.js';
 import type { Reached } from './answer.js';
-import { nodeOf, placeKey, type Site, type Sites, type SiteColumn } from './sites.js';
+import { evidenceAt, nodeOf, placeKey, type Site, type Sites, type SiteColumn } from './sites.js';
 
 /** A direct reader, with the column of its own that the read feeds. */
 export interface Edge extends SiteColumn, Pick<Reached, 'via' | 'evidence' | 'job'> {}
@@ -27,7 +27,8 @@ function parsedEdges(site: Site, { reader, values, rows, open }: Reading, read: 
 }
 
 /** Those that read a column, or any part of a site, dbt's tests included. */
-export async function edgesDown(sites: Sites, { site: { asset, key }, column }: SiteColumn): Promise<Edge[]> {
+export async function edgesDown(sites: Sites, { site: read, column }: SiteColumn): Promise<Edge[]> {
+  const { asset, key, namesakes } = read;
   const edges: Edge[] = [];
   const addReader = (site: Site, evidence: Evidence, columns: readonly (string | undefined)[]) => {
     const isNamed = column === undefined || columns.some((each) => sameName(each ?? '', column));
@@ -37,22 +38,23 @@ export async function edgesDown(sites: Sites, { site: { asset, key }, column }: 
     for (const reading of await sites.graph.readersOf(asset.id, column))
       edges.push(...parsedEdges(await sites.ofAsset(reading.reader), reading, asset, column));
     for (const consumer of await sites.graph.consumersOf(asset.id)) {
-      const reads = consumer.reads.filter((read) => read.asset === asset.id);
-      const columns = reads.flatMap<string | undefined>((read) => read.columns ?? [undefined]);
+      const reads = consumer.reads.filter((each) => each.asset === asset.id);
+      const columns = reads.flatMap<string | undefined>((each) => each.columns ?? [undefined]);
       addReader(sites.ofConsumer(consumer), consumer.evidence, columns);
     }
   }
-  if (key === undefined) return edges;
-  for (const { to, fromColumn, toColumn, job, evidence } of await sites.outside.flows('from', key)) {
-    if (to === key || (column !== undefined && !sameName(fromColumn ?? column, column))) continue;
-    const site = await sites.ofDataset(to);
-    // dbt's own builds appear in run events too, and the parsed SQL has already said more about them.
-    if (site.asset && isBuilt(site.asset)) continue;
-    const via = fromColumn === undefined ? 'unknown' : toColumn === undefined ? 'rows' : 'value';
-    edges.push({ site, column: toColumn, via, evidence, job });
+  for (const dataset of namesakes ?? (key === undefined ? [] : [key])) {
+    for (const { to, fromColumn, toColumn, job, evidence } of await sites.outside.flows('from', dataset)) {
+      if (to === dataset || (column !== undefined && !sameName(fromColumn ?? column, column))) continue;
+      const site = await sites.ofDataset(to);
+      // dbt's own builds appear in run events too, and the parsed SQL has already said more about them.
+      if (site.asset && isBuilt(site.asset)) continue;
+      const via = fromColumn === undefined ? 'unknown' : toColumn === undefined ? 'rows' : 'value';
+      edges.push({ site, column: toColumn, via, evidence: evidenceAt(read, evidence), job });
+    }
+    for (const use of await sites.outside.uses(dataset))
+      addReader(sites.ofReader(use.reader), evidenceAt(read, use.reader.evidence), [use.column]);
   }
-  for (const use of await sites.outside.uses(key))
-    addReader(sites.ofReader(use.reader), use.reader.evidence, [use.column]);
   return edges;
 }
 

@@ -1,6 +1,6 @@
 import { type Asset, type ColumnEdge, inputsOf, isBuilt, sameName } from '../estate/index.js';
 import type { Reached, TrailEnd } from './answer.js';
-import { nodeOf, placeKey, type Site, type Sites, type SiteColumn } from './sites.js';
+import { evidenceAt, nodeOf, placeKey, type Site, type Sites, type SiteColumn } from './sites.js';
 
 /** A site on the way up, and what is wanted of it. Columns are in lower case. */
 export interface Stop {
@@ -71,7 +71,11 @@ async function observedEdges(sites: Sites, key: string, { column, whole }: Visit
 async function edgesUp(sites: Sites, visit: Visit, isFirst: boolean): Promise<Edge[]> {
   const { asset, key } = visit.site;
   if (asset && isBuilt(asset)) return parsedEdges(sites, asset, visit, isFirst);
-  if (key !== undefined) return observedEdges(sites, key, visit);
+  if (key !== undefined)
+    return (await observedEdges(sites, key, visit)).map((edge) => ({
+      ...edge,
+      evidence: evidenceAt(visit.site, edge.evidence),
+    }));
   return (await sites.readsOf(visit.site)).map((read) => {
     const whole = read.column === undefined;
     return { ...read, whole, via: whole ? 'unknown' : 'value' };

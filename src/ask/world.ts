@@ -8,6 +8,7 @@ import type {
   FeedState,
   Flow,
   JobVersion,
+  Locator,
   PlaceOf,
   Reader,
   SightingRecord,
@@ -33,7 +34,7 @@ export interface Past {
 }
 
 /** What connectors have seen of datasets, as of one time. */
-export interface Outside {
+export interface Outside extends Locator {
   get(key: string): Promise<DatasetRecord | undefined>;
   /** Newest first. */
   sightings(key: string, limit: number): Promise<SightingRecord[]>;

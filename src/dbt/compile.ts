@@ -11,6 +11,7 @@ import { Tables } from './graph/tables.js';
 import type { CompileHooks, CompileSettings, FileTree } from './inputs.js';
 import { type ProjectOutline, readOutline, reviseOutline } from './outline.js';
 import { Renderer } from './passes/renderer.js';
+import { idIn } from './project/project.js';
 import { readSelectors } from './selection/selectors.js';
 import { unanalysedIn } from './unanalysed.js';
 
@@ -64,13 +65,15 @@ export async function buildEstate(
     ...(await unitTests(renderer, warehouse, outline.unitTests)),
     ...outline.otherConsumers,
   ];
-  const disabled = outline.disabled.filter(({ kind, uniqueId }) => kind !== 'test' && !registry.get(uniqueId));
+  const disabled = outline.disabled.flatMap(({ kind, member, uniqueId }) =>
+    kind === 'test' ? [] : idIn(member, uniqueId),
+  );
   const estate = {
     dialect: settings.dialect,
     projects: projects.map(({ root: { name, dir }, found }) => ({ name, dir, ...found })),
     assets: builder.assets,
     consumers: distinctBy(consumers, ({ id }) => id),
-    disabled: [...new Set(disabled.map(({ uniqueId }) => uniqueId))],
+    disabled: [...new Set(disabled.filter((id) => !registry.get(id)))],
     selectors: selection.selectors,
     operations,
     unanalysed,

@@ -62,6 +62,8 @@ export interface TaskSettings extends StatedSettings {
   readonly env: Readonly<Record<string, string>>;
   /** Also builds the nodes that only another target, engine or var enables. */
   readonly switchOn?: boolean;
+  /** By package, the folder of the project whose copy keeps dbt's ids, so that two revisions agree on that. */
+  readonly packageOwners?: Readonly<Record<string, string>>;
   readonly catalog?: Catalog;
   readonly manifest?: Manifest;
   /** Files to give up on unread, each with the reason: they killed or stalled an earlier attempt. */

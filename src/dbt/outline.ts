@@ -6,7 +6,7 @@ import { ExpressionColumns } from './consumers/expressions.js';
 import { genericTests } from './consumers/generic-tests.js';
 import { enabledEntries, type ConfiguredEntry, type Listed, type ProjectContext } from './consumers/reads.js';
 import { SemanticLayer } from './consumers/semantic-layer.js';
-import { distinctAcrossProjects, withoutDuplicates, withRelationClashes } from './graph/admit.js';
+import { withoutDuplicates, withRelationClashes } from './graph/admit.js';
 import { Registry } from './graph/registry.js';
 import type { CompileSettings } from './inputs.js';
 import { nameNode } from './passes/names.js';
@@ -14,9 +14,9 @@ import { parseNodes } from './passes/parse.js';
 import type { Renderer } from './passes/renderer.js';
 import { isEnabled, ProjectConfig } from './project/config.js';
 import { Declarer } from './project/declare.js';
-import { findProjects } from './project/find.js';
 import type { Declared, Node, Parsed } from './project/node.js';
-import { readProject, type DbtProject } from './project/project.js';
+import type { DbtProject } from './project/project.js';
+import { readProjects } from './project/projects.js';
 import { foreignKeyFaults, validateProject } from './validation/index.js';
 
 /** All that is known of a revision before any query is rendered. */
@@ -75,15 +75,12 @@ export async function readOutline(renderer: Renderer, settings: CompileSettings)
   const { workspace } = renderer;
   const problems: Problem[] = [];
   const loaded: Loaded[] = [];
-  for (const dir of findProjects(workspace.tree, settings.dirs)) {
-    const project = await readProject(workspace, dir, settings, problems);
-    if (project) loaded.push(await load(renderer, project, problems));
-  }
+  const projects = await readProjects(workspace, settings, problems);
+  for (const project of projects) loaded.push(await load(renderer, project, problems));
 
-  const projects = loaded.map(({ project }) => project);
   const nodes = loaded.flatMap((one) => one.nodes);
   const disabled = loaded.flatMap((one) => one.disabled);
-  const registry = new Registry(projects, distinctAcrossProjects(nodes), disabled);
+  const registry = new Registry(projects, nodes, disabled);
   problems.push(...foreignKeyFaults(registry));
   const context = loaded.map(({ project, config }) => {
     const expressions = new ExpressionColumns(workspace.cache, project.settings.dialect);
@@ -128,6 +125,6 @@ export async function reviseOutline(
     if (outwardFace(after) !== outwardFace(before)) return undefined;
     nodes[index] = after;
   }
-  const registry = new Registry(outline.projects, distinctAcrossProjects(nodes), outline.disabled);
+  const registry = new Registry(outline.projects, nodes, outline.disabled);
   return { ...outline, nodes, registry };
 }

@@ -210,6 +210,14 @@ export interface Untaken extends Location {
   readonly namesRelation?: true;
 }
 
+/** The parts of a relation that are only a guess, as neither the repository nor the settings give them. */
+export interface Assumed {
+  readonly dialect?: true;
+  readonly database?: true;
+  /** The words that the schema ends in whatever the target: `marts` for `dbt_marts`, and none for `dbt`. */
+  readonly schema?: string;
+}
+
 export interface Asset {
   /** dbt's `unique_id`, or `table.<relation>` for a table that dbt does not know. */
   readonly id: string;
@@ -225,6 +233,11 @@ export interface Asset {
   readonly relation: string;
   /** Present where quotes make it another relation than `relation` would name, as `"orders"` is in Snowflake. */
   readonly quotedRelation?: string;
+  readonly assumed?: Assumed;
+  /** For an assumed relation, the one that a manifest names. */
+  readonly manifestRelation?: string;
+  /** Other projects have a copy of it, which dbt knows by the same `unique_id`. */
+  readonly copied?: true;
   /** Where it is defined; for a `table`, where it is first named. */
   readonly location: Location;
   /** `failed`: no lineage at all. `partial`: lineage with problems. */
@@ -234,6 +247,8 @@ export interface Asset {
   readonly parents: readonly string[];
   /** Every other asset that either branch of its SQL names, such as a hard-coded table. */
   readonly namedTables: readonly string[];
+  /** Those of `namedTables` that its names match only if an assumed target is right. */
+  readonly inferredInputs?: readonly string[];
   /** What a reader can select. A snapshot's includes the columns that dbt adds. */
   readonly shape: Shape;
   readonly columns: readonly Column[];

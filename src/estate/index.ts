@@ -6,5 +6,6 @@ export * from './lookup.js';
 export * from './graph.js';
 export * from './nearest.js';
 export * from './projects.js';
+export * from './relations.js';
 export * from './selection.js';
 export * from './unknown-adapter.js';

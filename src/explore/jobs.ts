@@ -2,7 +2,7 @@ import { executions, type Site } from '../ask/index.js';
 import { InputError } from '../errors/index.js';
 import { dialectOf } from '../estate/index.js';
 import { placesIn } from '../history/index.js';
-import { assetRuns, isTrialDataset, type RunSubject, versionedRuns, versionsThatRan } from '../history/runs/index.js';
+import { assetRuns, type RunSubject, versionedRuns, versionsThatRan } from '../history/runs/index.js';
 import type { Metric } from '../impact/index.js';
 import { DAY } from '../runtime/durations.js';
 import {
@@ -10,6 +10,7 @@ import {
   countsReads,
   figureOf,
   firstRuns,
+  isTrialDataset,
   jobLabel,
   type MatchedRun,
   matchRuns,

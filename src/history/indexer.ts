@@ -1,3 +1,5 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { TaskSettings } from '../dbt/index.js';
 import { PROJECT_FILE } from '../dbt/project/find.js';
 import { InputError } from '../errors/index.js';
 import { firstParentLine } from '../git/index.js';
@@ -37,6 +39,20 @@ interface IndexResult extends HistoryStatus {
   readonly indexed: number;
 }
 
+/** One set of settings serves every commit, so others mean indexing afresh. Where a value was read is no part of it. */
+function basisOf({ dirs, target: stated, vars, env, projects = [], profiles = {} }: TaskSettings): string {
+  const targets = Object.entries(profiles).map(([dir, { dialect, target }]) => ({ dir, dialect, target }));
+  const [first] = targets;
+  const others = targets.filter(
+    ({ dialect, target }) => dialect !== first?.dialect || !isDeepStrictEqual(target, first.target),
+  );
+  const ownSettings = projects.filter((entry) =>
+    Object.entries(entry).some(([key, value]) => key !== 'dir' && Object.keys(value ?? {}).length > 0),
+  );
+  const shared = { dirs, dialect: first?.dialect, target: { ...first?.target, ...stated }, vars, env };
+  return digestOf(JSON.stringify([shared, [...others, ...ownSettings]]));
+}
+
 /** Queues again the commits that were indexed without a package that is now available. */
 async function reopenGaps(store: Store, key: string, id: number, steps: Steps): Promise<void> {
   const reader = new HistoryReader(store, key);
@@ -70,12 +86,13 @@ async function indexHistory(
 ): Promise<IndexResult> {
   const { store } = project.host;
   const line = await firstParentLine(project.repository, tip);
-  const steps = new Steps(project, line);
+  // The tip's profiles serve every commit, or one that edits a profile would give each model a new version.
+  const settings = { ...project.compileSettings, profiles: await project.profilesAt(tip) };
+  const steps = new Steps(project, line, settings);
   const reader = new HistoryReader(store, key);
   const history = openHistory(store, key);
 
-  // One set of settings serves every commit, so others mean indexing afresh. Stored digests include the empty list.
-  const recorded = { key, origin, basis: digestOf(JSON.stringify([project.compileSettings, []])), ...line };
+  const recorded = { key, origin, basis: basisOf(settings), ...line };
   // A tip that is indexed already needs no analysis, and so no package.
   const id =
     (await recordLine(store, recorded)) ??

@@ -1,4 +1,4 @@
-import type { FileTree } from '../dbt/index.js';
+import type { FileTree, TaskSettings } from '../dbt/index.js';
 import { isCodeFile, isInside } from '../dbt/project/find.js';
 import { changedFiles, differIn } from '../git/index.js';
 import type { OwnChange } from '../impact/index.js';
@@ -27,6 +27,7 @@ export class Steps {
   constructor(
     private readonly project: Project,
     readonly line: { readonly commits: readonly Commit[]; readonly shallow: boolean },
+    private readonly settings: TaskSettings,
   ) {}
 
   /** Before the first commit there are no files. */
@@ -92,6 +93,6 @@ export class Steps {
   }
 
   private analyse<Kind extends TaskKind>(kind: Kind, trees: Trees) {
-    return this.project.host.analyser.run(kind, trees, { settings: this.project.compileSettings });
+    return this.project.host.analyser.run(kind, trees, { settings: this.settings });
   }
 }

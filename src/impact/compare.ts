@@ -12,6 +12,7 @@ import {
   type Problem,
   type Production,
 } from '../estate/index.js';
+import { namesakeGaps } from './assumed-relations.js';
 import { consumerEffects, consumerGaps, skippedModels } from './consumers.js';
 import { planDeployment } from './deploy.js';
 import { disabledModels } from './disabled.js';
@@ -145,9 +146,11 @@ function judge(base: Revision, estate: Estate, selectedBy: Production['selectedB
       (id) => head.assets.has(id) && !indirect.rewritten.has(id),
     );
     const called = [...functions].filter((name) => !indirect.functions.has(name));
-    const doubted = [...doubtedWrites(head, effects), ...doubtedSearches(head, effects)].filter(
-      ([id]) => !indirect.gaps.has(id),
-    );
+    const doubted = [
+      ...doubtedWrites(head, effects),
+      ...doubtedSearches(head, effects),
+      ...namesakeGaps(base, head, effects),
+    ].filter(([id]) => !indirect.gaps.has(id));
     if (rewritten.length + called.length + doubted.length === 0) {
       const consumers = consumerEffects(base, head, effects);
       const models = [...[...effects.values()].filter(isBuilt), ...skippedModels(head, consumers, effects)];
@@ -199,7 +202,10 @@ export function compareEstates(baseEstate: Estate, headEstate: Estate, productio
     newReads: newReads(base, head),
     runtime: [],
     namespaces: namespacesReached(head, models),
-    outline: outlineOf(headEstate),
+    outline: outlineOf(
+      headEstate,
+      models.flatMap(({ id }) => base.assets.get(id) ?? []),
+    ),
     modelCount: headEstate.assets.filter((asset) => isBuilt(asset) && asset.kind !== 'seed').length,
   };
 }

@@ -1,4 +1,5 @@
 import { type Consumer, type Estate, lacks, type Problem, sameName } from '../estate/index.js';
+import { mayNotMove } from './assumed-relations.js';
 import { UNLISTED } from './difference.js';
 import { faultsOf, gapsOf, introduced } from './faults.js';
 import type { ConsumerEffect, ModelEffect } from './impact.js';
@@ -26,8 +27,9 @@ function faultsAgainst(consumer: Consumer, { assets }: Revision): Problem[] {
 /** An exposure reads a table by its name, which `ref` does not keep up to date for it. */
 function lostRelations(consumer: Consumer, read: readonly ModelEffect[]): Problem[] {
   if (consumer.kind !== 'exposure') return [];
-  return read.flatMap(({ id, movedFrom }): Problem[] => {
-    if (movedFrom === undefined) return [];
+  return read.flatMap((effect): Problem[] => {
+    const { id, movedFrom } = effect;
+    if (movedFrom === undefined || mayNotMove(effect)) return [];
     const message = `It reads \`${movedFrom}\`, which dbt will no longer build.`;
     const fix = 'Point it at the new relation, or keep the old name with an alias.';
     return [{ ...consumer.location, severity: 'fault', code: 'relation-moved', message, fix, assets: [id] }];
@@ -64,7 +66,7 @@ function consumerEffect(
           {
             effect,
             changes,
-            mayLose: readsAny && removed.length > 0,
+            mayLose: (readsAny && removed.length > 0) || (after.kind === 'exposure' && mayNotMove(effect)),
             columns: effect.rows && !readsAny ? [...columns] : [...removed, ...values],
           },
         ]

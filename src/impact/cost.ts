@@ -1,4 +1,5 @@
 /** What a change does to the cost of running each job. Plain JSON; times are milliseconds since the epoch. */
+import type { Asset } from '../estate/index.js';
 import type { DialectName, ScanFilter } from '../sql/index.js';
 
 /** A read of a stored table, with views and ephemeral models looked through. */
@@ -29,7 +30,7 @@ export interface JobSide {
 }
 
 /** A job that will run differently, whether or not its result differs. `before` is absent for a new one. */
-export interface JobChange {
+export interface JobChange extends Pick<Asset, 'assumed' | 'copied'> {
   readonly id: string;
   readonly name: string;
   readonly dialect: DialectName;

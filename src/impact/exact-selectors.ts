@@ -48,11 +48,7 @@ export class ExactSelectors {
     estate: Estate,
     private readonly project: string,
   ) {
-    // A node that two projects share is listed under one, so the other projects' nodes count too.
-    const built = estate.assets.filter(isBuilt);
-    const keyOf = (asset: Asset) => `${asset.kind}.${asset.package}.${asset.name}`;
-    const own = new Set(built.filter((asset) => asset.project === project).map(keyOf));
-    this.nodes = built.filter((asset) => asset.project === project || !own.has(keyOf(asset)));
+    this.nodes = estate.assets.filter((asset) => isBuilt(asset) && (asset.project ?? '.') === project);
     for (const node of this.nodes) {
       const { fqn = [], location } = node;
       for (const word of new Set(wordsOf(...fqn, location.file, fqn.slice(-2).join('_'))))

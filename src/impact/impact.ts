@@ -11,6 +11,8 @@ export interface ModelEffect {
   readonly name: string;
   readonly kind: Asset['kind'];
   readonly relation: string;
+  /** The folder of the project that builds it. */
+  readonly project?: string;
   readonly location: Location;
   readonly owners: readonly string[];
   /** Whether it exists on both sides. A `created` or `deleted` model lists its columns as added or removed. */
@@ -115,11 +117,18 @@ export interface FeedStatus {
   readonly problem?: string;
 }
 
-/** The head's assets, parents first. */
+export interface OutlineAsset
+  extends
+    Pick<ModelEffect, 'id' | 'name' | 'kind' | 'relation' | 'location' | 'owners' | 'project'>,
+    Pick<Asset, 'assumed' | 'manifestRelation' | 'copied'> {
+  readonly inputs: readonly string[];
+}
+
 export interface Outline extends Dialects {
-  readonly assets: readonly (Pick<Asset, 'id' | 'name' | 'kind' | 'relation' | 'location' | 'owners' | 'project'> & {
-    readonly inputs: readonly string[];
-  })[];
+  /** The head's assets, parents first. */
+  readonly assets: readonly OutlineAsset[];
+  /** The affected models as the base has them, which is how production does. */
+  readonly former: readonly OutlineAsset[];
 }
 
 /** The JSON of `callisto impact`. */

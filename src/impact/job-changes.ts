@@ -109,6 +109,7 @@ export function jobChanges(baseEstate: Estate, headEstate: Estate): JobChange[] 
     if (isInlined(asset) && (!was || isInlined(was))) return [];
     const [before, after] = [was && base.side(was), head.side(asset)];
     if (!edited && before && workOf(before) === workOf(after)) return [];
-    return [{ id: asset.id, name: asset.name, dialect: dialectOf(headEstate, asset), before, after }];
+    const { assumed, copied } = was ?? asset;
+    return [{ id: asset.id, name: asset.name, dialect: dialectOf(headEstate, asset), assumed, copied, before, after }];
   });
 }

@@ -10,6 +10,7 @@ import {
 } from '../estate/index.js';
 import type { Meaning } from '../sql/index.js';
 import { accessChange } from './access.js';
+import { abandonedSourceGaps, moveGaps, onAssumption } from './assumed-relations.js';
 import { buildFaults, lostCtes } from './build-faults.js';
 import { contractGaps, openContractGaps } from './contracts.js';
 import { type Difference, difference, indistinguishable, NO_DIFFERENCE } from './difference.js';
@@ -70,6 +71,8 @@ class Comparison {
   private readonly altered = new Set<string>();
   /** Assets whose head version cannot be compared with the base, nor can anything after them. */
   private readonly lost = new Set<string>();
+  /** Assets that the change reaches only if an assumed database or schema is right. */
+  private readonly guessed = new Set<string>();
   /** For each asset, the upstream models that make it unknown. */
   private readonly doubts = new Map<string, readonly string[]>();
 
@@ -93,7 +96,10 @@ class Comparison {
       inputs.some((id) => this.altered.has(id)) ||
       indirectAspects(after, head.indirect, dialectOf(head.estate, after)).size > 0;
 
-    const problems = this.newProblems(before, after, reached);
+    const isGuess = before?.codeDigest === after.codeDigest && this.isReachedOnGuess(after, inputs);
+    if (isGuess) this.guessed.add(after.id);
+    const found = this.newProblems(before, after, reached);
+    const problems = isGuess ? found.map(onAssumption) : found;
     const faults = faultsOf(problems);
     const fails = faults.length > 0;
     const stopped = fails || blockedBy.length > 0;
@@ -115,6 +121,12 @@ class Comparison {
       edits: before && effect.edited ? [...effect.edits, ...metaEdits(before, after)] : effect.edits,
       via: arrivesVia(before ? [before, after] : [after], this.effects),
     });
+  }
+
+  private isReachedOnGuess({ inferredInputs }: Asset, inputs: readonly string[]): boolean {
+    if (!inferredInputs && this.guessed.size === 0) return false;
+    const changed = inputs.filter((id) => this.altered.has(id) || !this.base.assets.has(id));
+    return changed.length > 0 && changed.every((id) => this.guessed.has(id) || inferredInputs?.includes(id));
   }
 
   /** What may stop it from building, and did not on the base. */
@@ -153,6 +165,7 @@ class Comparison {
       ...ofSources,
     ];
     if (!before) return [...common, ...newHookEffects(after, base).gaps];
+    common.push(...moveGaps(before, after), ...abandonedSourceGaps(before, after));
     if (!reached && before.codeDigest === after.codeDigest) return common;
     const hooks = hookPair(before, after);
     const isAllChanged = effect.rows || effect.writes !== undefined;

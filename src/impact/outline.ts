@@ -1,21 +1,28 @@
 import { type Asset, type Estate, inputsOf } from '../estate/index.js';
-import type { ModelEffect, Outline } from './impact.js';
+import type { ModelEffect, Outline, OutlineAsset } from './impact.js';
 
-export const outlineOf = ({ dialect, projects, assets }: Estate): Outline => ({
+function outlined(asset: Asset): OutlineAsset {
+  const { assumed, manifestRelation, copied } = asset;
+  return { ...identityOf(asset), assumed, manifestRelation, copied, inputs: inputsOf(asset) };
+}
+
+export const outlineOf = ({ dialect, projects, assets }: Estate, former: readonly Asset[]): Outline => ({
   dialect,
   projects,
-  assets: assets.map((asset) => ({ ...identityOf(asset), project: asset.project, inputs: inputsOf(asset) })),
+  assets: assets.map(outlined),
+  former: former.map(outlined),
 });
 
-type Identity = Pick<Asset, 'id' | 'name' | 'kind' | 'relation' | 'location' | 'owners'>;
+type Identity = Pick<Asset, 'id' | 'name' | 'kind' | 'relation' | 'location' | 'owners' | 'project'>;
 
-const identityOf = ({ id, name, kind, relation, location, owners }: Identity): Identity => ({
+const identityOf = ({ id, name, kind, relation, location, owners, project }: Identity): Identity => ({
   id,
   name,
   kind,
   relation,
   location,
   owners,
+  project,
 });
 
 export function unaffected(asset: Identity): ModelEffect {

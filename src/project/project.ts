@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { FileTree, TaskSettings } from '../dbt/index.js';
 // Past dbt's index, which would load the whole compiler into the calling process.
 import { foldersRead } from '../dbt/project/declarations.js';
-import { findProjects, isProjectFile, PROJECT_FILE } from '../dbt/project/find.js';
+import { analysedAmong, findProjects, isProjectFile, PROJECT_FILE } from '../dbt/project/find.js';
 import { InputError } from '../errors/index.js';
 import type { Estate } from '../estate/index.js';
 import {
@@ -20,7 +20,7 @@ import {
   RepositoryError,
   resolveCommit,
 } from '../git/index.js';
-import type { AnalysisOptions } from '../sandbox/protocol.js';
+import type { AnalysisOptions, TaskResults } from '../sandbox/protocol.js';
 import { type ArtifactFiles, readArtifacts } from './artifacts.js';
 import { locateFolder } from './checkout.js';
 import { type CodeOwners, readCodeOwners } from './code-owners.js';
@@ -187,6 +187,13 @@ export class Project<H = ProjectHost> {
   /** What the dbt projects call themselves. */
   async dbtNames(commit: string): Promise<string[]> {
     return projectNames(this.repository, await this.list(commit), this.dirs);
+  }
+
+  /** Each project's dialect and target at a commit, by its folder. It needs no package. */
+  async profilesAt(this: Project, commit: string): Promise<TaskResults['profiles']> {
+    const listing = await this.list(commit);
+    const tree = openTree(this.repository, listing, analysedAmong(listing.keys()));
+    return this.host.analyser.run('profiles', { base: tree, head: tree }, { settings: this.compileSettings });
   }
 
   async owners(commit: string): Promise<CodeOwners> {

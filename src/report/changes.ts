@@ -1,4 +1,5 @@
 import type { Edit, ModelEffect } from '../impact/index.js';
+import { withoutCopies } from './copies.js';
 import { outcomes, worstFirst } from './effects.js';
 import type { Subject } from './subject.js';
 import { code, firstFew, joined, sentence, type Link, type Text } from './text.js';
@@ -13,12 +14,12 @@ export const editedModels = ({ impact }: Subject): ModelEffect[] =>
   worstFirst(impact.models.filter((model) => model.edited));
 
 export function changeRows(subject: Subject, except: ModelEffect | undefined): ChangeRow[] {
-  return editedModels(subject)
-    .filter((model) => model !== except)
-    .map((model) => {
+  return withoutCopies(editedModels(subject), subject)
+    .filter(({ model }) => model !== except || subject.isInSeveralProjects(model.name))
+    .map(({ model, name }) => {
       const edits = worstEdits(model).map((edit) => describeEdit(model, edit, subject));
       return {
-        name: code(model.name),
+        name,
         effect: sentence(joined(outcomes(model, subject), '; ')),
         how: edits.length > 0 ? sentence(firstFew(edits, 3, '; ')) : modelLink(model, subject),
       };

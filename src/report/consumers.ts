@@ -1,5 +1,6 @@
 import type { Evidence } from '../estate/index.js';
 import type { ConsumerEffect, ModelEffect } from '../impact/index.js';
+import { withoutCopiedConsumers, withoutCopies } from './copies.js';
 import { usageWords } from './coverage.js';
 import { columnNames, goesStale, isUnanalysed, outcomes, worstFirst } from './effects.js';
 import type { Subject } from './subject.js';
@@ -38,7 +39,7 @@ export const merelyReruns = ({ kind, effect }: ConsumerEffect): boolean =>
 
 /** What people look at, worst first; then broken tests. */
 export function rankedConsumers({ impact }: Subject): ConsumerEffect[] {
-  return impact.consumers
+  return withoutCopiedConsumers(impact.consumers)
     .filter((consumer) => !merelyReruns(consumer))
     .sort(
       (a, b) =>
@@ -58,7 +59,7 @@ export function consumerRows(subject: Subject): ConsumerRow[] {
   );
   return [
     ...consumers.map((consumer) => consumerRow(consumer, subject)),
-    ...worstFirst(models).map((model) => modelRow(model, subject)),
+    ...withoutCopies(worstFirst(models), subject).map(({ model, name }) => ({ ...modelRow(model, subject), name })),
   ];
 }
 

@@ -2,6 +2,7 @@ import type { Problem } from '../estate/index.js';
 import type { ModelEffect } from '../impact/index.js';
 import { modelLink } from './changes.js';
 import { consumerType, ownerNames, rankedConsumers } from './consumers.js';
+import { withoutCopies } from './copies.js';
 import { isUnanalysed } from './effects.js';
 import type { Subject } from './subject.js';
 import { code, counted, firstFew, names, sentence, type Text } from './text.js';
@@ -60,14 +61,15 @@ export function breaks(subject: Subject): Break[] {
         faults: [problem],
         suspects: [],
       })),
-    ...models
-      .filter(({ fails }) => fails)
-      .map((model) => ({
-        ...explainAll([code(model.name), ' fails to build'], model.faults, modelLink(model, subject)),
-        where: subject.linkWithin(model.name, model.faults[0] ?? model.location),
-        owners: ownerNames(model.owners),
-        suspects: [...model.via.map(({ asset }) => asset), model.id],
-      })),
+    ...withoutCopies(
+      models.filter(({ fails }) => fails),
+      subject,
+    ).map(({ model, name }) => ({
+      ...explainAll([name, ' fails to build'], model.faults, modelLink(model, subject)),
+      where: subject.linkWithin(model.name, model.faults[0] ?? model.location),
+      owners: ownerNames(model.owners),
+      suspects: [...model.via.map(({ asset }) => asset), model.id],
+    })),
     ...rankedConsumers(subject)
       .filter(({ effect }) => effect === 'breaks')
       .map((consumer) => ({
@@ -88,7 +90,7 @@ export function skippedLine({ impact }: Subject): Text | undefined {
   const skipped = impact.models.filter(({ edited, fails, blockedBy }) => !edited && !fails && blockedBy.length > 0);
   if (skipped.length === 0) return undefined;
   const owners = ownerNames([...new Set(skipped.flatMap((model) => model.owners))]);
-  return [names(skipped.map(({ name }) => name)), owners ? [' (owned by ', owners, ')'] : '', '.'];
+  return [names([...new Set(skipped.map(({ name }) => name))]), owners ? [' (owned by ', owners, ')'] : '', '.'];
 }
 
 /** One finding for each cause, however many models share it; then the models that are only downstream of one. */

@@ -36,12 +36,19 @@ const MAX_URL_LENGTH = 600;
 /** The impact being reported, with the look-ups that every section needs. */
 export class Subject {
   private readonly modelsById: ReadonlyMap<string, ModelEffect>;
+  private readonly projectsByName = new Map<string, Set<string | undefined>>();
 
   constructor(
     readonly impact: Impact,
     readonly context: ReportContext,
   ) {
     this.modelsById = new Map(impact.models.map((model) => [model.id, model]));
+    for (const { name, project } of impact.models)
+      this.projectsByName.set(name, (this.projectsByName.get(name) ?? new Set<string | undefined>()).add(project));
+  }
+
+  isInSeveralProjects(name: string): boolean {
+    return (this.projectsByName.get(name)?.size ?? 0) > 1;
   }
 
   model(id: string): ModelEffect | undefined {

@@ -13,6 +13,7 @@ import type { Settings } from '../project/settings/schema.js';
 import type { Prediction } from '../runtime/index.js';
 import type { AnalysisOptions, Trees } from '../sandbox/protocol.js';
 import type { Store } from '../store/index.js';
+import { unseenProjectGaps } from './unseen.js';
 
 interface ReviewOptions extends Pick<AnalysisOptions, 'onProgress'> {
   /** False for a public repository: costs and consumers outside dbt are withheld, unless the settings allow them. */
@@ -130,7 +131,7 @@ export async function review(
       joined = await withWarehouse(store, analysed, { ...compared, showWarehouse, project });
       predictions = predictionsOf(analysed, joined);
     }
-    const impact = withGaps(joined, gaps);
+    const impact = withGaps(joined, [...gaps, ...(await unseenProjectGaps(project, trees, changed, joined))]);
     const codeOwners = await project.owners(baseSha);
     const mentions = ownersToMention(impact, codeOwners, settings);
     const owned = withCodeOwners(impact, codeOwners);

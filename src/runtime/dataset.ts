@@ -29,5 +29,4 @@ export function datasetOf(namespace: string, name: string): Dataset {
 export const shortName = (dataset: string): string =>
   dataset.includes('/') ? dataset : dataset.replace(/^\w+:/, '').toLowerCase().split('.').slice(-2).join('.');
 
-/** The part of a key or relation that is the same in every database and schema. */
-export const tableName = (dataset: string): string => dataset.slice(dataset.lastIndexOf('.') + 1).toLowerCase();
+export { tableName } from '../estate/relations.js';

@@ -1,5 +1,6 @@
 export { DATASET_ID, datasetOf, READER_ID, relationDataset, shortName, tableName, warehouseOf } from './dataset.js';
 export type * from './observation.js';
+export * from './locate.js';
 export * from './version.js';
 export { coverage, feedStatuses } from './coverage.js';
 export { outsideReach } from './outside.js';

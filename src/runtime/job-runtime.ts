@@ -1,4 +1,5 @@
 /** Says what a changed job will cost: measured if it has run, else estimated, else only its history. */
+import { uniqueIdOf } from '../estate/index.js';
 import type { Estimate, JobChange, JobRuntime, JobSide, RunComparison } from '../impact/index.js';
 import { compareRuns } from './compare.js';
 import { relationDataset, shortName, tableName } from './dataset.js';
@@ -92,7 +93,9 @@ function inputDoubts(trials: readonly Run[], { sources }: RunComparison, estimat
 /** The head's runs and the baseline that they are compared with. */
 export function sidesOf(job: JobChange, { runs, candidates, headSha, baseVersion }: Omit<JobEvidence, 'sizes'>) {
   const isOfJob = ({ node, dataset }: Run): boolean =>
-    node === undefined ? tableName(dataset ?? '') === tableName(job.after.relation) : [job.id, job.name].includes(node);
+    node === undefined
+      ? tableName(dataset ?? '') === tableName(job.after.relation)
+      : [uniqueIdOf(job.id), job.name].includes(node);
   const isHead = (run: Run): boolean => ranHead(job, run, headSha);
   const { era, notes } = baselineOf(job, erasOf(runs.filter((run) => !isHead(run))), baseVersion);
   // A revert's SQL has run before, but as an older version and on the data of that time.

@@ -1,4 +1,3 @@
-import { dialectOf } from '../estate/index.js';
 import {
   type ConsumerEffect,
   type Impact,
@@ -7,7 +6,6 @@ import {
   unaffected,
   verdictOf,
 } from '../impact/index.js';
-import { relationDataset } from './dataset.js';
 import type { Reach } from './outside.js';
 
 const WORST_FIRST: readonly ConsumerEffect['effect'][] = ['breaks', 'may-break', 'changes', 'unknown'];
@@ -27,15 +25,14 @@ function mergeConsumers(declared: readonly ConsumerEffect[], outside: readonly C
 }
 
 /** A job outside dbt may write a table that dbt reads back as a source. We do not follow it by column. */
-function withReturningChanges(models: readonly ModelEffect[], outline: Outline, { datasets }: Reach): ModelEffect[] {
+function withReturningChanges(models: readonly ModelEffect[], outline: Outline, reach: Reach): ModelEffect[] {
   const effects = new Map(models.map((model) => [model.id, model]));
   const returning = new Map<string, string>();
   for (const asset of outline.assets) {
     const external = asset.kind === 'source' || asset.kind === 'table';
-    const source =
-      external && datasets.has(relationDataset(dialectOf(outline, asset), asset.relation))
-        ? asset.name
-        : asset.inputs.map((id) => returning.get(id)).find(Boolean);
+    const source = reach.returning.has(asset.id)
+      ? asset.name
+      : asset.inputs.map((id) => returning.get(id)).find(Boolean);
     if (source === undefined) continue;
     returning.set(asset.id, source);
     if (external) continue;

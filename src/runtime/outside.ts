@@ -1,11 +1,13 @@
 /** Follows a change out of dbt, along what runs and query history have shown. */
-import { dialectOf, type Evidence, type Location, type Problem } from '../estate/index.js';
-import type { ConsumerEffect, Impact, ModelEffect, Outline } from '../impact/index.js';
-import { DATASET_ID, READER_ID, relationDataset } from './dataset.js';
+import { type Evidence, isBuilt, type Location, type Problem } from '../estate/index.js';
+import { type ConsumerEffect, type Impact, mayNotMove, type Outline } from '../impact/index.js';
+import { DATASET_ID, READER_ID } from './dataset.js';
 import { iso } from './iso.js';
+import { Joiner } from './joiner.js';
+import { datasetsOf, type Locator } from './locate.js';
 import type { DatasetRecord, Flow, Use } from './observation.js';
 
-export interface OutsideWorld {
+export interface OutsideWorld extends Locator {
   flows(direction: 'from', key: string): Promise<readonly Flow[]>;
   uses(key: string): Promise<readonly Use[]>;
   get(key: string): Promise<DatasetRecord | undefined>;
@@ -24,6 +26,8 @@ interface Change {
   readonly unknown: boolean;
   /** dbt will no longer build it under this name. */
   readonly gone: boolean;
+  /** That the change reaches this dataset rests on an assumed database or schema. */
+  readonly inferred: boolean;
 }
 
 /** What one reader or job takes from one changed dataset. `undefined` is any column. */
@@ -38,6 +42,8 @@ export interface Reach {
   readonly consumers: readonly ConsumerEffect[];
   /** The keys of the datasets outside dbt's builds that may change, each with its consumer's id. */
   readonly datasets: ReadonlyMap<string, string>;
+  /** The ids of the sources and tables that are among those. */
+  readonly returning: ReadonlySet<string>;
 }
 
 const lower = (names: readonly string[]): string[] => names.map((name) => name.toLowerCase());
@@ -80,7 +86,9 @@ function effectOn(identity: Identity, all: readonly Reading[]): ConsumerEffect[]
   if (!first) return [];
   const lost = readings.flatMap(faultsOf);
   // A link that rests on a name alone never fails a check.
-  const faults = identity.evidence === 'inferred' ? [] : lost;
+  const certain = identity.evidence === 'inferred' ? [] : readings.filter(({ change }) => !change.inferred);
+  const faults = certain.flatMap(faultsOf);
+  const evidence = certain.length > 0 ? identity.evidence : 'inferred';
   const mayLose = lost.length > 0 || readings.some(({ change, columns }) => among(change.removed, columns).length > 0);
   const changes = readings.some(({ change, columns }) => change.rows || among(change.values, columns).length > 0);
   const reads = readings.map(({ change, columns }) => ({
@@ -91,31 +99,24 @@ function effectOn(identity: Identity, all: readonly Reading[]): ConsumerEffect[]
       : among([...change.removed, ...change.values], columns),
   }));
   const effect = faults.length > 0 ? 'breaks' : mayLose ? 'may-break' : changes ? 'changes' : 'unknown';
-  return [{ ...identity, kind: 'outside', location: first.change.location, effect, faults, reads }];
+  return [{ ...identity, evidence, kind: 'outside', location: first.change.location, effect, faults, reads }];
 }
 
-function changesOf({ models, deployment }: Impact, outline: Outline): Change[] {
-  const assets = new Map(outline.assets.map((asset) => [asset.id, asset]));
-  return models.flatMap((model: ModelEffect): Change[] => {
+async function changesOf({ models, deployment }: Impact, outline: Outline, joiner: Joiner): Promise<Change[]> {
+  const assets = new Map([...outline.assets, ...outline.former].map((asset) => [asset.id, asset]));
+  const leftBehind = new Set(deployment.leftBehind);
+  const changes: Change[] = [];
+  for (const model of models) {
     const { id, name, location, rows } = model;
-    const relation = model.movedFrom ?? model.relation;
-    const gone = deployment.leftBehind.includes(relation);
-    if (model.presence !== 'kept' && !gone) return [];
-    const [values, removed] = [lower(model.values), lower(model.removed)];
-    return [
-      {
-        id,
-        name,
-        location,
-        key: relationDataset(dialectOf(outline, assets.get(id) ?? model), relation),
-        rows,
-        values,
-        removed,
-        gone,
-        unknown: model.unknown || model.fails,
-      },
-    ];
-  });
+    const gone = leftBehind.has(model.movedFrom ?? model.relation);
+    if (model.presence !== 'kept' && !gone) continue;
+    const located = await joiner.locate(assets.get(id) ?? { ...model, inputs: [] });
+    const inferred = located.namesakes !== undefined || mayNotMove(model);
+    const [values, removed, unknown] = [lower(model.values), lower(model.removed), model.unknown || model.fails];
+    for (const key of datasetsOf(located))
+      changes.push({ id, name, location, key, rows, values, removed, gone, unknown, inferred });
+  }
+  return changes;
 }
 
 interface Downstream {
@@ -150,6 +151,7 @@ function passOn(key: string, target: Downstream): Change | undefined {
       ({ change, columns }) => change.unknown || change.gone || among(change.removed, columns).length > 0,
     ),
     gone: false,
+    inferred: reached.every(({ change }) => change.inferred),
   };
 }
 
@@ -188,23 +190,29 @@ async function readerEffects(changes: readonly Change[], world: OutsideWorld): P
 }
 
 export async function outsideReach(impact: Impact, outline: Outline, world: OutsideWorld): Promise<Reach> {
+  const joiner = new Joiner(outline, world);
+  const affected = new Set(impact.models.map(({ id }) => id));
   // dbt's own builds appear in run events too, and the parsed SQL has already said more about them.
-  const built = [...outline.assets, ...impact.models].filter(({ kind }) => kind !== 'source' && kind !== 'table');
-  const dbtBuilds = new Set(built.map((asset) => relationDataset(dialectOf(outline, asset), asset.relation)));
-  const origins = changesOf(impact, outline);
+  const isOwnBuild = async (key: string, from: Change) =>
+    (await joiner.at(key, isBuilt)).some(
+      ({ asset, inferred }) => !inferred || affected.has(asset.id) || asset.inputs.includes(from.id),
+    );
+  const origins = await changesOf(impact, outline, joiner);
   const targets = new Map<string, Downstream>();
   const changes = new Map<string, Change>();
 
   // A dataset is visited again whenever more of it changes, which ends even where jobs form a loop.
   const queue = [...origins];
   for (const change of queue) {
-    const flows = (await world.flows('from', change.key)).filter(({ to }) => !dbtBuilds.has(to) && to !== change.key);
+    const flows = (await world.flows('from', change.key)).filter(({ to }) => to !== change.key);
     for (const key of new Set(flows.map(({ to }) => to))) {
+      if (await isOwnBuild(key, change)) continue;
       const target = targets.get(key) ?? { inputs: new Map(), record: await world.get(key) };
       targets.set(key, target);
       target.inputs.set(change.key, { change, flows: flows.filter(({ to }) => to === key) });
       const next = passOn(key, target);
-      const extent = (each?: Change): string => JSON.stringify([each?.rows, each?.values, each?.unknown]);
+      const extent = (each?: Change): string =>
+        JSON.stringify([each?.rows, each?.values, each?.unknown, each?.inferred]);
       if (!next || extent(next) === extent(changes.get(key))) continue;
       changes.set(key, next);
       queue.push(next);
@@ -216,5 +224,9 @@ export async function outsideReach(impact: Impact, outline: Outline, world: Outs
     return change ? datasetEffect(change, target) : [];
   });
   const readers = await readerEffects([...origins, ...changes.values()], world);
-  return { consumers: [...readers, ...datasets], datasets: new Map([...changes].map(([key, { id }]) => [key, id])) };
+  const returning = new Set<string>();
+  for (const key of changes.keys())
+    for (const { asset } of await joiner.at(key, (each) => !isBuilt(each))) returning.add(asset.id);
+  const ids = new Map([...changes].map(([key, { id }]) => [key, id]));
+  return { consumers: [...readers, ...datasets], datasets: ids, returning };
 }

@@ -4,8 +4,9 @@ import type { Compilation } from '../dbt/compile.js';
 import type { Cache, CompileHooks, FileTree } from '../dbt/index.js';
 import { compileSide, productionOf } from '../dbt/production.js';
 import { codePaths, foldersRead } from '../dbt/project/declarations.js';
-import { findProjects } from '../dbt/project/find.js';
+import { findProjects, isInside } from '../dbt/project/find.js';
 import { readProfiles, withProfiles } from '../dbt/project/profiles.js';
+import { shiftedOwners } from '../dbt/project/projects.js';
 import type { Asset } from '../estate/index.js';
 import { compareEstates, jobChanges, ownChanges } from '../impact/index.js';
 import type { TaskResults, TaskTree, Side, Task, TaskKind } from './protocol.js';
@@ -64,14 +65,25 @@ export async function perform(task: Task, { cache, read, reporter, memory }: Tas
 
   /** The base's profiles serve both sides of a review, so that a change never decides how it is judged. */
   async function profilesFor(side: Side) {
-    if (task.kind !== 'impact') return readProfiles(workspaceOf(side), task.settings, task.settings.profiles);
+    if (task.kind !== 'impact' && task.kind !== 'step')
+      return readProfiles(workspaceOf(side), task.settings, task.settings.profiles);
     const known = await readProfiles(workspaceOf('base'), task.settings, task.settings.profiles);
     return readProfiles(workspaceOf('head'), task.settings, known);
   }
 
-  async function compileFor(side: Side, revision: TaskTree, earlier?: Compilation) {
+  async function compileFor(
+    side: Side,
+    revision: TaskTree,
+    earlier?: Compilation,
+    packageOwners?: Record<string, string>,
+  ) {
     const { abandoned, unavailablePackages } = revision;
-    const settings = { ...withProfiles(task.settings, await profilesFor(side)), abandoned, unavailablePackages };
+    const settings = {
+      ...withProfiles(task.settings, await profilesFor(side)),
+      abandoned,
+      unavailablePackages,
+      packageOwners,
+    };
     return flushed(compileSide({ tree: treeOf(side, revision), settings, hooks: hooksOf(side) }, earlier));
   }
 
@@ -84,8 +96,10 @@ export async function perform(task: Task, { cache, read, reporter, memory }: Tas
       return { ...estate, assets };
     }
     case 'impact': {
-      const base = await compileFor('base', task.base, memory.base);
-      const head = await compileFor('head', task.head, (memory.base = base.compilation));
+      const found = await compileFor('base', task.base, memory.base);
+      const head = await compileFor('head', task.head, (memory.base = found.compilation));
+      const owners = shiftedOwners(found.compilation.outline.projects, head.compilation.outline.projects);
+      const base = owners ? await compileFor('base', task.base, undefined, owners) : found;
       const [before, after] = [base.compilation.estate, head.compilation.estate];
       const impact = compareEstates(before, after, await flushed(productionOf(base, head)));
       const extras = task.forWarehouse ? { jobs: jobChanges(before, after) } : { outline: undefined };
@@ -108,8 +122,10 @@ export async function perform(task: Task, { cache, read, reporter, memory }: Tas
       for (const side of ['base', 'head'] as const) {
         const tree = withCachedTexts(treeOf(side, task[side]), cache);
         for (const folder of await foldersRead(tree, findProjects(tree, task.settings.dirs))) {
-          folders.push(folder);
-          code.push(...(await codePaths(tree, folder)));
+          const paths = await codePaths(tree, folder);
+          // Projects may share a folder of macros or sources that is in none of theirs.
+          folders.push(folder, ...paths.filter((path) => !isInside(path, folder)));
+          code.push(...paths);
         }
       }
       return { folders, code };

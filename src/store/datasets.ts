@@ -1,9 +1,19 @@
 import { sql } from 'kysely';
 import { DAY } from '../runtime/durations.js';
-import type { DatasetRecord, Flow, Reader, Use, SchemaColumn, SightingRecord } from '../runtime/index.js';
+import type {
+  DatasetRecord,
+  Flow,
+  Locatable,
+  Located,
+  Reader,
+  Use,
+  SchemaColumn,
+  SightingRecord,
+} from '../runtime/index.js';
 import type { Store } from './database.js';
 import { StoreError } from './errors.js';
 import { prunedBefore } from './horizons.js';
+import { Relations } from './relations.js';
 import { dayOf } from './tables/observations.js';
 
 /** A flow that its job has gone this long without, while it kept running, is over. */
@@ -14,11 +24,17 @@ export const USE_DAYS = 95;
 /** What is known of datasets, as of the time `asOf`. A dataset's aliases are looked up with it. */
 export class Datasets {
   private usesPrunedBefore: Promise<number> | undefined;
+  private relations: Relations | undefined;
 
   constructor(
     private readonly store: Store,
     private readonly asOf: number,
   ) {}
+
+  /** Which dataset a dbt asset is. */
+  locate(asset: Locatable): Promise<Located> {
+    return (this.relations ??= new Relations(this.store)).locate(asset);
+  }
 
   /** `key` first, then its other names. */
   async namesOf(key: string): Promise<string[]> {

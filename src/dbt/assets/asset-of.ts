@@ -1,8 +1,9 @@
-import { type Asset, type Column, type Problem, problemOn } from '../../estate/index.js';
+import { type Asset, type Column, type ColumnEdge, isGuessed, type Problem, problemOn } from '../../estate/index.js';
 import { displayName, relationKey, type DialectName, type NamePart, unknownAdapterOf } from '../../sql/index.js';
 import { digestOf } from '../cache/digest.js';
 import type { Skipped } from '../context/branches.js';
 import { partsOf } from '../graph/admit.js';
+import { assumedOf } from '../graph/assumed.js';
 import { joinName, TABLE_PREFIX } from '../graph/tables.js';
 import { entriesOf, textsOf } from '../project/data.js';
 import { displayNameOf, type Node } from '../project/node.js';
@@ -40,6 +41,16 @@ function quotedRelation(node: Node): Pick<Asset, 'quotedRelation'> {
   };
 }
 
+function doubtsOfPlace(node: Node): Pick<Asset, 'assumed' | 'manifestRelation' | 'copied'> {
+  const assumed = assumedOf(node);
+  const manifestRelation = isGuessed(assumed) && node.project.settings.manifest?.nodes[node.uniqueId]?.relation;
+  return {
+    ...(assumed && { assumed }),
+    ...(manifestRelation && { manifestRelation }),
+    ...(node.member.idSuffix !== undefined && { copied: true }),
+  };
+}
+
 export function assetOf(node: Node, kind: Asset['kind'], parents: readonly Node[], body: AssetBody): Asset {
   const unknownAdapter = unknownAdapterOf(node.project.settings);
   const problems = distinctProblems(body.problems).map((problem) => problemOn(unknownAdapter, problem));
@@ -57,6 +68,7 @@ export function assetOf(node: Node, kind: Asset['kind'], parents: readonly Node[
       .map(({ text }) => text)
       .join('.'),
     ...quotedRelation(node),
+    ...doubtsOfPlace(node),
     location: node.location,
     status: statusOf(body, problems),
     problems,
@@ -85,6 +97,16 @@ export function assetOf(node: Node, kind: Asset['kind'], parents: readonly Node[
     ),
     owners: ownersOf(node.project, node.config),
   };
+}
+
+/** `guesses` are the ids of the assets that its names match only if an assumed target is right. */
+export function withInferredInputs(asset: Asset, guesses: ReadonlySet<string> | undefined): Asset {
+  const inferredInputs = guesses ? asset.namedTables.filter((id) => guesses.has(id)) : [];
+  if (inferredInputs.length === 0) return asset;
+  const weigh = (edge: ColumnEdge): ColumnEdge =>
+    inferredInputs.includes(edge.asset) ? { ...edge, evidence: 'inferred' } : edge;
+  const columns = asset.columns.map((column) => ({ ...column, sources: column.sources.map(weigh) }));
+  return { ...asset, inferredInputs, columns, rowSources: asset.rowSources.map(weigh) };
 }
 
 /** Columns that no query of ours computes. */

@@ -12,7 +12,8 @@ import type { Renderer } from '../passes/renderer.js';
 import { renderedSql } from '../passes/run.js';
 import { displayNameOf, type Node } from '../project/node.js';
 import type { Member } from '../project/project.js';
-import { assetOf, tableAsset, unsourced, type AssetBody } from './asset-of.js';
+import { assetOf, tableAsset, unsourced, withInferredInputs, type AssetBody } from './asset-of.js';
+import { withAssumptionsDoubted } from './assumptions.js';
 import { type Analysed, analyseFor, type Branch, earlyProblems, renderBranch } from './branch.js';
 import { contractProblems, withContractColumns } from './contract.js';
 import { catalogColumns, declaredColumns, openShape } from './declared-columns.js';
@@ -43,7 +44,8 @@ async function buildSingularTest(renderer: Renderer, warehouse: Warehouse, node:
   const early = earlyProblems(warehouse, node, branch.analysed !== undefined);
   // The run pass may be certain of a reference that the parse pass could only suspect.
   const problems = [...branch.problems.filter(({ severity }) => severity === 'fault'), ...early, ...branch.problems];
-  const test = singularTest(node, registry.parentsOf(node), branch, problems);
+  const doubted = await withAssumptionsDoubted(renderer, warehouse, node, problems);
+  const test = singularTest(node, registry.parentsOf(node), branch, doubted);
   return { test, tables: branch.analysed?.analysis.tables ?? [], consulted: [] };
 }
 
@@ -108,7 +110,10 @@ export class Builder {
   }
 
   private async buildAsset(node: Node): Promise<Built> {
-    const { body, queries = [], consulted = [], sent } = await this.attempt(node);
+    const { body: found, queries = [], consulted = [], sent } = await this.attempt(node);
+    const own = () => this.assetOf(node, found);
+    const problems = await withAssumptionsDoubted(this.renderer, this.warehouse, node, found.problems, own);
+    const body = problems === found.problems ? found : { ...found, problems };
     const { registry } = this.warehouse;
     const [asset, tables] = [this.assetOf(node, body), queries.flatMap(tablesOf)];
     if (this.inspectors.has(node.member)) return { asset: { ...asset, inspects: true }, tables, consulted };
@@ -122,7 +127,9 @@ export class Builder {
   }
 
   private assetOf(node: Node, body: AssetBody): Asset {
-    return assetOf(node, node.kind === 'test' ? 'model' : node.kind, this.warehouse.registry.parentsOf(node), body);
+    const { registry } = this.warehouse;
+    const asset = assetOf(node, node.kind === 'test' ? 'model' : node.kind, registry.parentsOf(node), body);
+    return withInferredInputs(asset, this.warehouse.guessesOf(node));
   }
 
   private async attempt(node: Node): Promise<Attempt> {
@@ -136,7 +143,7 @@ export class Builder {
 
   private source(node: Node): Attempt {
     const { dialect } = node.project.settings;
-    const builder = this.warehouse.tables.builderOf(node);
+    const builder = this.warehouse.tables.builderOf(node)?.node;
     if (builder) {
       // It is another name for that node's table, and so changes with it.
       const sql = renderedSql(`select * from ${renderName(builder.relation, dialect)}`, [0, node.location.line]);

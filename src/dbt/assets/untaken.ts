@@ -8,6 +8,7 @@ import { NAME_PARTS } from '../passes/names.js';
 import type { Renderer } from '../passes/renderer.js';
 import type { Switch } from '../project/config.js';
 import { displayNameOf, type Parsed } from '../project/node.js';
+import { idIn } from '../project/project.js';
 import { shapingConfig } from './build-settings.js';
 import { isDescriptive, RUN_CONFIG, settingsOf } from './settings.js';
 
@@ -56,7 +57,8 @@ export const isSwitchable = (node: Parsed): boolean =>
 
 export function switchedOff(renderer: Renderer, disabled: readonly Parsed[]): Unanalysed[] {
   return disabled.flatMap((node): Unanalysed[] => {
-    const { kind, member, project, uniqueId: id } = node;
+    const { kind, member, project } = node;
+    const id = idIn(member, node.uniqueId);
     if (kind === 'source' || kind === 'test' || !isSwitchable(node)) return [];
     const name = displayNameOf(node);
     const digest = digestOf(
@@ -70,7 +72,7 @@ export function switchedOff(renderer: Renderer, disabled: readonly Parsed[]): Un
     return [
       {
         ...node.location,
-        name: `The ${kind} in \`${node.location.file}\`, \`${name}\`,`,
+        name: `The ${kind} in \`${node.location.file}\`, \`${name}${member.idSuffix ?? ''}\`,`,
         why: 'It is disabled under these settings, so what it does under another target, engine or var is not analysed.',
         digest,
         asset: { id, name, kind, relation: `${database}.${schema}.${node.name}` },

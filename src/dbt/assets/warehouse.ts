@@ -23,6 +23,7 @@ export class Warehouse {
   readonly built = new Map<string, Asset>();
   private seen = new Map<string, Asset | undefined>();
   private readonly columns = new Map<Node, KnownColumns>();
+  private readonly guesses = new Map<Node, Set<string>>();
   private readonly graphs = new Map<DbtProject, GraphView>();
 
   constructor(
@@ -41,9 +42,25 @@ export class Warehouse {
   }
 
   findTable(reader: Node, name: string, fromManifest = false): Table {
-    const node = this.tables.find(reader, name, fromManifest);
-    if (typeof node === 'string') return { id: node, shape: UNKNOWN };
-    return { id: node.id, shape: this.assetOf(node)?.shape ?? UNKNOWN };
+    const match = this.tables.match(reader, name, fromManifest);
+    if (typeof match === 'string') return { id: match, shape: UNKNOWN };
+    const { node, isGuess } = match;
+    const shape = this.assetOf(node)?.shape ?? UNKNOWN;
+    if (!isGuess) return { id: node.id, shape };
+    this.guesses.set(reader, (this.guesses.get(reader) ?? new Set<string>()).add(node.id));
+    // It may be another table, with other columns.
+    return {
+      id: node.id,
+      shape: [
+        ...shape.map((it) => (typeof it === 'string' ? it : { ...it, absent: [] })),
+        ...(isClosed(shape) ? UNKNOWN : []),
+      ],
+    };
+  }
+
+  /** The ids of the assets that `reader` has so far been taken to name only on an assumed database or schema. */
+  guessesOf(reader: Node): ReadonlySet<string> | undefined {
+    return this.guesses.get(reader);
   }
 
   /** `own` is the node's full-refresh build, which the incremental branch sees as `this`. */

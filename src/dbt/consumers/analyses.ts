@@ -7,7 +7,7 @@ import { isEnabled } from '../project/config.js';
 import { foldersOf } from '../project/declare.js';
 import type { Declared } from '../project/node.js';
 import { ownersOf } from '../project/owners.js';
-import type { Member } from '../project/project.js';
+import { idIn, type Member } from '../project/project.js';
 import { entriesIn, layerOf } from '../project/properties.js';
 import { mergeReads, readOf, type ProjectContext } from './reads.js';
 
@@ -42,7 +42,8 @@ export async function analyses(renderer: Renderer, context: ProjectContext): Pro
   for (const { location } of declared) renderer.workspace.contentId(location.file);
   const seen = new Set<string>();
   return (await parseNodes(renderer, declared)).flatMap((node): Consumer[] => {
-    const { uniqueId: id, name, location, references, parseFailure, config } = node;
+    const { name, location, references, parseFailure, config } = node;
+    const id = idIn(node.member, node.uniqueId);
     if (!isEnabled(config) && !parseFailure) return [];
     if (seen.has(id)) {
       const [message, fix] = [`Two analyses are named ${name}.`, 'Rename or remove one of them.'];

@@ -89,7 +89,7 @@ function genericTest(context: ProjectContext, node: Node, test: Written, locatio
   for (const refusal of hasSpace ? [...refusals, SPACE_IN_NAME] : refusals)
     problems.push({ ...location, severity: 'fault', ...refusal });
   const consumer = {
-    id: testId(test, name, node, member.name) + node.id.slice(node.uniqueId.length),
+    id: testId(test, name, node, member.name),
     kind: 'test',
     type: test.name,
     ...(typeof config.severity === 'string' && config.severity.toLowerCase() === 'warn' && { warns: true as const }),

@@ -1,4 +1,4 @@
-import type { Consumer, Location, Problem } from '../../estate/index.js';
+import { type Consumer, type Location, type Problem, uniqueIdOf } from '../../estate/index.js';
 import type { GraphEntry } from '../graph/graph-view.js';
 import type { RefOrigin, Registry } from '../graph/registry.js';
 import { literalCalls } from '../passes/literal-calls.js';
@@ -7,7 +7,7 @@ import { dataOf, field, flagOf, mapLeaves, textsOf, type Data } from '../project
 import { foldersOf } from '../project/declare.js';
 import { pathIn } from '../project/find.js';
 import type { Node, Reference } from '../project/node.js';
-import type { DbtProject } from '../project/project.js';
+import { type DbtProject, idIn } from '../project/project.js';
 import { entriesIn, layerOf, type PropertyEntry } from '../project/properties.js';
 import { typeFaults } from '../validation/config-types.js';
 import { CONFIGS } from '../validation/config.js';
@@ -131,12 +131,12 @@ export function listed(section: string, { project, member }: RefOrigin, consumer
       case 'original_file_path':
         return pathIn(member.dir, consumer.location.file);
       case 'depends_on':
-        return { nodes: consumer.reads.map(({ asset }) => asset), macros: [] };
+        return { nodes: consumer.reads.map(({ asset }) => uniqueIdOf(asset)), macros: [] };
       default:
         return mapLeaves(field((attributes ??= own()), name) ?? field(BLANK, name));
     }
   };
-  return { section, id: consumer.id, project, consumer, read };
+  return { section, id: consumer.id, project, consumer: { ...consumer, id: idIn(member, consumer.id) }, read };
 }
 
 export function listedEntry(section: string, entry: ConfiguredEntry, consumer: Consumer): Listed {

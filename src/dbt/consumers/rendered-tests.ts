@@ -1,6 +1,6 @@
 /** Renders the generic tests that a project or package defines, to learn from their SQL what they read. */
 import { unknownAdapterOf } from '../../sql/index.js';
-import { type Consumer, type Problem, problemOn } from '../../estate/index.js';
+import { type Consumer, type Problem, problemOn, uniqueIdOf } from '../../estate/index.js';
 import { compileExpression, Dict, toText, type Value } from '../../jinja/index.js';
 import { analyseFor, distinctProblems, edgesOf } from '../assets/branch.js';
 import type { Reuse } from '../assets/reuse.js';
@@ -70,7 +70,13 @@ function runTest(render: Render, node: Node, { namespace, name, args }: TestCall
 function factsOf(warehouse: Warehouse, node: Node, { name, id }: Consumer, config: Data): NodeFacts & RunFacts {
   const facts = warehouse.factsFor(node);
   const settings: Data = { materialized: 'test', severity: 'ERROR', meta: {}, tags: [], ...config };
-  const own: Data = { name, alias: name, unique_id: id, resource_type: 'test', attached_node: node.uniqueId };
+  const own: Data = {
+    name,
+    alias: name,
+    unique_id: uniqueIdOf(id),
+    resource_type: 'test',
+    attached_node: node.uniqueId,
+  };
   return {
     ...facts,
     self: (attribute) => field(own, attribute) ?? facts.self(attribute),

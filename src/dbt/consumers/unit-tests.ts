@@ -11,7 +11,7 @@ import { readCsv } from '../project/csv.js';
 import { type Data, dataOf, entriesOf, listOf, recordsOf, textOf, textsOf } from '../project/data.js';
 import { describeReference, displayNameOf, isEphemeral, type Node } from '../project/node.js';
 import { ownersOf } from '../project/owners.js';
-import type { Member } from '../project/project.js';
+import { idIn, type Member } from '../project/project.js';
 import { follow, mergeReads, readOf, referencesIn, type ConfiguredEntry, type ColumnRead } from './reads.js';
 import { runUnitTest } from './unit-test-run.js';
 
@@ -86,7 +86,7 @@ class UnitTest {
   consumer(reads: readonly ColumnRead[], version?: string): Consumer {
     const { member, data, name, location, project, config } = this.entry;
     return {
-      id: `unit_test.${member.name}.${textOf(data.model)}.${name}${version ? `_v${version}` : ''}`,
+      id: idIn(member, `unit_test.${member.name}.${textOf(data.model)}.${name}${version ? `_v${version}` : ''}`),
       kind: 'test',
       type: 'unit',
       name,

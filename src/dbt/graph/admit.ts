@@ -1,7 +1,8 @@
-import type { Problem } from '../../estate/index.js';
+import { assumeAlike, type Problem, STATE_TARGET } from '../../estate/index.js';
 import { relationKey, splitName, type NamePart } from '../../sql/index.js';
 import { renderName } from '../context/relation.js';
 import { displayNameOf, isEphemeral, type Node, type Parsed, type RelationName } from '../project/node.js';
+import { assumedOf } from './assumed.js';
 
 const splitRelations = new WeakMap<RelationName, readonly NamePart[]>();
 
@@ -42,32 +43,23 @@ export function withoutDuplicates(nodes: readonly Parsed[]): Parsed[] {
 /** dbt refuses a project in which two nodes would build the same table. */
 export function withRelationClashes(nodes: readonly Node[]): Node[] {
   const builders = new Map<string, Node>();
-  return nodes.map((node) => {
-    if (!buildsRelation(node)) return node;
+  const found = new Map<Node, Node>();
+  const doubted = (node: Node, other: Node): Node => {
+    const message = `It builds the same relation as ${other.uniqueId} if the target, which is assumed, is right.`;
+    const gap = { severity: 'gap', code: 'duplicate-relation', message, fix: STATE_TARGET } as const;
+    return { ...node, problems: [...node.problems, { ...node.location, ...gap }] };
+  };
+  for (const node of nodes.filter(buildsRelation)) {
     const key = relationKeyOf(node);
     const other = builders.get(key);
-    if (!other) {
-      builders.set(key, node);
-      return node;
+    if (!other) builders.set(key, node);
+    else if (assumeAlike(assumedOf(node), assumedOf(other))) {
+      const message = `It builds the same relation as ${other.uniqueId}.`;
+      found.set(node, withFault(node, 'duplicate-relation', message, 'Give one of them another alias or schema.'));
+    } else {
+      // A gap shows only where a change reaches, which may be either.
+      found.set(node, doubted(node, other)).set(other, doubted(other, node));
     }
-    const message = `It builds the same relation as ${other.id}.`;
-    return withFault(node, 'duplicate-relation', message, 'Give one of them another alias or schema.');
-  });
-}
-
-/**
- * Two projects of a repository may use one package. Its node is one asset where both give it the same relation;
- * otherwise the later one's id ends in `@` and its project's folder.
- */
-export function distinctAcrossProjects(nodes: readonly Node[]): Map<Node, Node> {
-  const isOwn = (node: Node) => node.member === node.project.root;
-  const claims = new Map<string, Node>();
-  const canonical = new Map<Node, Node>();
-  for (const node of [...nodes.filter(isOwn), ...nodes.filter((it) => !isOwn(it))]) {
-    const first = claims.get(node.id);
-    if (!first) claims.set(node.id, node);
-    const isSame = first && first.location.file === node.location.file && relationKeyOf(first) === relationKeyOf(node);
-    canonical.set(node, !first ? node : isSame ? first : { ...node, id: `${node.id}@${node.project.root.dir}` });
   }
-  return new Map(nodes.map((node) => [node, canonical.get(node) ?? node]));
+  return nodes.map((node) => found.get(node) ?? node);
 }

@@ -1,8 +1,9 @@
-import type { Problem } from '../../estate/index.js';
+import { type Problem, STATE_TARGET } from '../../estate/index.js';
 import { dataOf, flagOf, textOf, type Data } from '../project/data.js';
 import { INSTALL_PACKAGES } from '../project/dependencies.js';
 import { describeReference, type Node, type Parsed, type PlacedReference, type Reference } from '../project/node.js';
 import type { Member, DbtProject } from '../project/project.js';
+import { mayBeEnabled } from './assumed.js';
 
 /** Where a reference is made. */
 export interface RefOrigin {
@@ -20,56 +21,56 @@ function keyOf(reference: Reference): string {
   return reference.kind === 'source' ? `${reference.source}\0${reference.name}` : reference.name;
 }
 
-class Index<T> {
-  private readonly byProject = new Map<DbtProject, Map<string, { node: Parsed; target: T }[]>>();
+class Index<T extends Parsed> {
+  private readonly byProject = new Map<DbtProject, Map<string, T[]>>();
 
-  add(node: Parsed, target: T): void {
-    if (node.kind === 'test') return;
-    const names = this.byProject.get(node.project) ?? new Map<string, { node: Parsed; target: T }[]>();
-    const key = node.sourceName === undefined ? node.name : `${node.sourceName}\0${node.name}`;
-    this.byProject.set(node.project, names.set(key, [...(names.get(key) ?? []), { node, target }]));
+  constructor(nodes: readonly T[]) {
+    for (const node of nodes) {
+      if (node.kind === 'test') continue;
+      let names = this.byProject.get(node.project);
+      if (!names) this.byProject.set(node.project, (names = new Map<string, T[]>()));
+      const key = node.sourceName === undefined ? node.name : `${node.sourceName}\0${node.name}`;
+      if (!names.get(key)?.push(node)) names.set(key, [node]);
+    }
   }
 
   find({ project, member }: RefOrigin, reference: Reference): T | undefined {
     const named = (place: DbtProject) =>
       (this.byProject.get(place)?.get(keyOf(reference)) ?? []).filter(
-        ({ node }) => reference.kind === 'source' || node.version === (reference.version ?? node.latestVersion),
+        (node) => reference.kind === 'source' || node.version === (reference.version ?? node.latestVersion),
       );
     const candidates = named(project);
-    const inPackage = (name: string) => candidates.find(({ node }) => node.member.name === name);
+    const inPackage = (name: string) => candidates.find((node) => node.member.name === name);
+    const ownOf = (upstream: DbtProject) => named(upstream).find((node) => node.member === upstream.root);
     if (reference.kind === 'ref' && reference.package !== undefined) {
       const upstream = [...this.byProject.keys()].find(({ root }) => root.name === reference.package);
-      const isInstalled = project.macros.has(reference.package);
-      const found =
-        isInstalled || !upstream
-          ? inPackage(reference.package)
-          : named(upstream).find(({ node }) => node.member === upstream.root);
-      return found?.target;
+      return project.macros.has(reference.package) || !upstream ? inPackage(reference.package) : ownOf(upstream);
     }
     const flag = dataOf(project.root.settings.flags).require_ref_searches_node_package_before_root;
     const [first, second] = reference.kind === 'ref' && flagOf(flag) ? [member, project.root] : [project.root, member];
-    return (inPackage(first.name) ?? inPackage(second.name) ?? candidates[0])?.target;
+    const found = inPackage(first.name) ?? inPackage(second.name) ?? candidates[0];
+    if (found || reference.kind === 'source') return found;
+    // dbt-loom adds other projects' models to this one's, so a bare name finds them too.
+    const woven = [...this.byProject.keys()].filter(({ root }) => project.loomProjects.includes(root.name));
+    return woven.map(ownOf).find(Boolean);
   }
 }
 
 /** Resolves `ref` and `source`, within a project and across the projects of a repository. */
 export class Registry {
-  readonly nodes: readonly Node[];
-  private readonly enabled = new Index<Node>();
-  private readonly disabled = new Index<true>();
+  private readonly enabled: Index<Node>;
+  private readonly disabled: Index<Parsed>;
   private readonly byId: ReadonlyMap<string, Node>;
   private readonly parents = new Map<Node, readonly Node[]>();
 
-  /** `nodes` maps each project's node to the one that stands for it in the estate. */
   constructor(
     private readonly projects: readonly DbtProject[],
-    nodes: ReadonlyMap<Node, Node>,
+    readonly nodes: readonly Node[],
     disabled: readonly Parsed[],
   ) {
-    this.nodes = [...new Set(nodes.values())];
-    this.byId = new Map(this.nodes.map((node) => [node.id, node]));
-    for (const [node, target] of nodes) this.enabled.add(node, target);
-    for (const node of disabled) this.disabled.add(node, true);
+    this.byId = new Map(nodes.map((node) => [node.id, node]));
+    this.enabled = new Index(nodes);
+    this.disabled = new Index(disabled);
   }
 
   get(id: string): Node | undefined {
@@ -81,7 +82,7 @@ export class Registry {
   }
 
   isDisabled(origin: RefOrigin, reference: Reference): boolean {
-    return !this.resolve(origin, reference) && this.disabled.find(origin, reference) === true;
+    return !this.resolve(origin, reference) && this.disabled.find(origin, reference) !== undefined;
   }
 
   parentsOf(node: Node): readonly Node[] {
@@ -103,7 +104,12 @@ export class Registry {
   private explainDangling(origin: RefOrigin, reference: Reference): Unplaced {
     const call = describeReference(reference);
     const { project } = origin;
-    if (this.isDisabled(origin, reference)) {
+    const disabled = this.disabled.find(origin, reference);
+    if (disabled && mayBeEnabled(disabled)) {
+      const message = `${call} is disabled under the target that is assumed, and may not be under production's.`;
+      return { severity: 'gap', code: 'assumed-target', message, fix: STATE_TARGET };
+    }
+    if (disabled) {
       return {
         severity: 'fault',
         code: 'missing-ref',
@@ -114,8 +120,11 @@ export class Registry {
     const named = reference.kind === 'ref' ? reference.package : undefined;
     const isVisible =
       named !== undefined && (project.macros.has(named) || this.projects.some(({ root }) => root.name === named));
-    if (named !== undefined && !isVisible && project.upstreamProjects.includes(named)) {
-      const message = `${call} is in the project ${named}, which is not among those analysed.`;
+    const unseen = project.loomProjects.filter((name) => !this.projects.some(({ root }) => root.name === name));
+    const isUpstream = named !== undefined && project.upstreamProjects.includes(named);
+    if (reference.kind === 'ref' && !isVisible && (isUpstream || unseen.length > 0)) {
+      const where = isUpstream ? `is in the project ${named}` : `may be in the project ${named ?? unseen.join(' or ')}`;
+      const message = `${call} ${where}, which is not among those analysed.`;
       return { severity: 'gap', code: 'missing-project', message, fix: 'Analyse a folder that holds both projects.' };
     }
     const packages = isVisible ? [] : project.missingPackages.filter(({ name }) => !MACROS_ONLY.test(name));

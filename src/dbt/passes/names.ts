@@ -7,6 +7,7 @@ import type { Render } from '../context/render.js';
 import { toValue } from '../context/values.js';
 import { dataOf, textOf } from '../project/data.js';
 import type { Node, Parsed, RelationName } from '../project/node.js';
+import { idIn } from '../project/project.js';
 import { withHooks } from './hooks.js';
 import { nodeFacts } from './node-facts.js';
 import { unnamed } from './parse.js';
@@ -75,7 +76,7 @@ function generatedRelation(renderer: Renderer, node: Parsed, problems: Problem[]
 /** Gives a node its relation. What makes a name uncertain goes to `problems`, as it costs no lineage. */
 export function nameNode(renderer: Renderer, node: Parsed, problems: Problem[]): Node {
   for (const layer of [...node.layers.before, ...node.layers.after]) problems.push(...layer.nameProblems);
-  const id = node.uniqueId;
+  const id = idIn(node.member, node.uniqueId);
   switch (node.kind) {
     case 'source':
       return { id, relation: sourceRelation(node), ...node };

@@ -17,6 +17,8 @@ export interface Layer {
   /** Problems that only make a relation's name uncertain. */
   readonly nameProblems: readonly Problem[];
   readonly switches: readonly Switch[];
+  /** The keys whose Jinja reads `target`. */
+  readonly fromTarget: readonly string[];
 }
 
 /** The config that applies before and after a node's own `config()` calls. */
@@ -54,14 +56,16 @@ export function renderLayer(entries: readonly [string, unknown][], jinja: YamlJi
   const problems: Problem[] = [];
   const nameProblems: Problem[] = [];
   const switches: Switch[] = [];
+  const fromTarget: string[] = [];
   const values = entries.map(([written, value]) => {
     const key = canonical(written);
     if (HOOKS.has(key) || key === 'vars' || key === 'description') return [key, mapLeaves(value)] as const;
     const text = JSON.stringify(mapLeaves(value)) ?? '';
+    if (/\{[{%].*\btarget\b/.test(text)) fromTarget.push(key);
     if (isSwitch(text)) switches.push({ key, text: text + jinja.tablesIn(text), location });
     return [key, jinja.render(value, location, NAMES.has(key) ? nameProblems : problems)] as const;
   });
-  return { values: Object.fromEntries(values), problems, nameProblems, switches };
+  return { values: Object.fromEntries(values), problems, nameProblems, switches, fromTarget };
 }
 
 /** `select` replaces the grantees of weaker levels, and `+select` adds to them. */

@@ -85,13 +85,28 @@ export async function readDeclarations(workspace: CachedTree, dir: string): Prom
   return { installPath: joinPath(dir, isUsable ? written : 'dbt_packages'), packages, locked, projects, problems };
 }
 
+/** The projects whose manifests dbt-loom reads for the project in `dir`. */
+export async function readLoomProjects(workspace: CachedTree, dir: string): Promise<string[]> {
+  const file = joinPath(dir, 'dbt_loom.config.yml');
+  const outcome = workspace.has(file) ? await readYamlFile(workspace, file) : undefined;
+  return recordsOf(outcome && 'value' in outcome && outcome.value.manifests).flatMap(({ name }) => textOf(name) ?? []);
+}
+
 /** The packages that the project in `projectDir` asks for. */
 export function declaredPackages(tree: FileTree, projectDir: string): Promise<DeclaredPackages> {
   return readDeclarations(new CachedTree(tree), joinPath(projectDir));
 }
 
 const USUAL_FOLDERS = ['models', 'seeds', 'snapshots', 'tests', 'macros', 'analyses', 'functions'];
-const TOP_FILES = ['packages.yml', 'dependencies.yml', 'package-lock.yml', 'selectors.yml', 'vars.yml', '.dbtignore'];
+const TOP_FILES = [
+  'packages.yml',
+  'dependencies.yml',
+  'package-lock.yml',
+  'selectors.yml',
+  'vars.yml',
+  '.dbtignore',
+  'dbt_loom.config.yml',
+];
 
 /** The files and folders in which dbt looks for the code of the project in `dir`. */
 export async function codePaths(tree: FileTree, dir: string): Promise<string[]> {

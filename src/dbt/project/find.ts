@@ -21,16 +21,22 @@ export function pathIn(dir: string, file: string): string {
   return dir === '.' ? file : file.slice(dir.length + 1);
 }
 
-/** Each of `dirs` that is a dbt project, and otherwise the outermost projects beneath it. */
+/** The folders in which a project keeps others that only test it, show it off or are made by tools. */
+const NOT_DEPLOYED =
+  /(^|[/_-])(tests?|testing|examples?|samples?|demos?|templates?|fixtures?|ci|docs|target|venv)($|[/_-])|(^|\/)\.|\{\{/i;
+
+/** Each of `dirs` that is a dbt project, and otherwise the projects beneath it. The root may be one and hold others. */
 export function findProjects(tree: Pick<FileTree, 'files'>, dirs: readonly string[]): string[] {
   const found = dirs.flatMap((given) => {
     const dir = joinPath(given);
-    if (tree.files.has(joinPath(dir, PROJECT_FILE))) return [dir];
-    const beneath = [...tree.files.keys()]
-      .filter((file) => file.endsWith(`/${PROJECT_FILE}`) && isInside(file, dir))
-      .filter((file) => !INSTALLED.test(dir === '.' ? file : file.slice(dir.length)))
-      .map((file) => posix.dirname(file));
-    return beneath.filter((inner) => !beneath.some((outer) => isInside(inner, outer)));
+    if (dir !== '.' && tree.files.has(joinPath(dir, PROJECT_FILE))) return [dir];
+    const beneath: string[] = [];
+    for (const file of tree.files.keys())
+      if (isProjectFile(file) && isInside(file, dir) && !INSTALLED.test(pathIn(dir, file)))
+        beneath.push(posix.dirname(file));
+    const isHelperOf = (outer: string, inner: string) =>
+      inner !== outer && isInside(inner, outer) && NOT_DEPLOYED.test(pathIn(outer, inner));
+    return beneath.filter((inner) => !beneath.some((outer) => isHelperOf(outer, inner)));
   });
   return [...new Set(found)].sort();
 }

@@ -65,7 +65,7 @@ export interface RelationName extends NameParts<string | null> {
 
 /** An enabled node with its relation. */
 export interface Node extends Parsed {
-  /** `uniqueId`, unless another project in the repository builds a node of the same id. */
+  /** `uniqueId`, with its member's `idSuffix`. */
   readonly id: string;
   readonly relation: RelationName;
 }

@@ -2,6 +2,7 @@ import type { Problem, ProjectTarget } from '../../estate/index.js';
 import type { CachedTree } from '../cache/workspace.js';
 import type { CompileSettings } from '../inputs.js';
 import { dataOf, entriesOf, field, lineOf, mapLeaves, recordsOf, textOf, textsOf, type Data } from './data.js';
+import { readLoomProjects } from './declarations.js';
 import { readDependencies, type MissingPackage } from './dependencies.js';
 import { joinPath } from './find.js';
 import { DBT, dbtMacros, readMacros, type Macros } from './macros.js';
@@ -24,7 +25,12 @@ export interface Member extends Package {
   readonly vars: Data;
   /** For this package's property files. */
   readonly jinja: YamlJinja;
+  /** Present where several projects have it. It ends the ids of this copy's nodes, and is empty for one copy. */
+  readonly idSuffix?: string;
 }
+
+/** The estate's id for what dbt calls `uniqueId`. */
+export const idIn = ({ idSuffix = '' }: Member, uniqueId: string): string => uniqueId + idSuffix;
 
 export interface DbtProject {
   /** With its own dialect, target, vars and env. */
@@ -46,6 +52,7 @@ export interface DbtProject {
   readonly unreadMacros: readonly string[];
   readonly unreadProperties: readonly string[];
   readonly upstreamProjects: readonly string[];
+  readonly loomProjects: readonly string[];
 }
 
 /** The root's vars.yml, which dbt reads from 1.12 on. */
@@ -132,5 +139,6 @@ export async function readProject(
     unreadMacros,
     unreadProperties,
     upstreamProjects: dependencies.projects,
+    loomProjects: await readLoomProjects(workspace, dir),
   };
 }

@@ -49,7 +49,7 @@ function defaultsFor({ kind, code }: Node): Data {
 function ofNode(node: Node, { registry }: ProjectOutline): Selectable {
   const { kind, member, name, sourceName, version, latestVersion, location, propertiesFile, config } = node;
   return {
-    id: registry.get(`${node.uniqueId}@${node.project.root.dir}`)?.id ?? node.id,
+    id: node.id,
     kind,
     package: member.name,
     name,

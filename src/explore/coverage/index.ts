@@ -1,5 +1,6 @@
 import { type Asset, type Estate, isBuilt } from '../../estate/index.js';
 import { openHistory } from '../../history/index.js';
+import { withObservedRelations } from '../../history/runs/index.js';
 import { namespacesOf } from '../../impact/index.js';
 import type { Workspace } from '../../project/workspace.js';
 import { coverage, type DatasetRecord } from '../../runtime/index.js';
@@ -105,7 +106,8 @@ function analysis(estate: Estate, claims: ReadonlyMap<string, Claim>): Pick<Cove
 /** What is known of the default branch and of the warehouse, what is not, and who owns it. */
 export async function coverageOf(workspace: Workspace, repository: ServedRepository, now: number): Promise<Coverage> {
   const { store } = workspace;
-  const { estate, commit, codeOwners, notes } = await readEstate(workspace, repository, now);
+  const { estate: stated, commit, codeOwners, notes } = await readEstate(workspace, repository, now);
+  const estate = await withObservedRelations(store, stated);
   const outside = new Datasets(store, now);
   const datasets = await outside.list();
   const claims = claimsOn(estate, codeOwners, { datasets, readers: await outside.readers() });

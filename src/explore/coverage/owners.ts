@@ -1,4 +1,4 @@
-import { type Asset, type Consumer, dialectOf, type Estate } from '../../estate/index.js';
+import { type Asset, type Consumer, dialectOf, type Estate, isGuessed } from '../../estate/index.js';
 import type { CodeOwners } from '../../project/code-owners.js';
 import { DATASET_ID, type DatasetRecord, type Reader, READER_ID, relationDataset } from '../../runtime/index.js';
 import type { Coverage, Owned, Owner } from './facts.js';
@@ -31,7 +31,7 @@ export function claimsOn(estate: Estate, codeOwners: CodeOwners | undefined, see
 
   const assets = estate.assets.map((asset): Claim => {
     const { id, name, kind } = asset;
-    const connectors = datasets.get(keyOf(asset))?.owners ?? [];
+    const connectors = isGuessed(asset.assumed) ? [] : (datasets.get(keyOf(asset))?.owners ?? []);
     // A table's location is the model that names it, whose owners are not its own.
     const by = kind === 'table' ? { connectors } : { ...declared(asset), connectors };
     return { owned: { id, name, kind }, by, isOwn: kind !== 'table' && projects.has(asset.package ?? '') };
@@ -40,7 +40,7 @@ export function claimsOn(estate: Estate, codeOwners: CodeOwners | undefined, see
     const { id, name, kind } = consumer;
     return kind === 'test' ? [] : [{ owned: { id, name, kind }, by: declared(consumer), isOwn: true }];
   });
-  const inDbt = new Set(estate.assets.map(keyOf));
+  const inDbt = new Set(estate.assets.filter(({ assumed }) => !isGuessed(assumed)).map(keyOf));
   const outside = (owned: Owned, connectors: readonly string[]): Claim => ({ owned, by: { connectors }, isOwn: false });
   const claims = [
     ...assets,

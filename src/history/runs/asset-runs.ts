@@ -1,13 +1,12 @@
-import type { Asset } from '../../estate/index.js';
-import { type AssetRun, relationDataset, type Run } from '../../runtime/index.js';
-import type { DialectName } from '../../sql/index.js';
+import { type Asset, uniqueIdOf } from '../../estate/index.js';
+import { type AssetRun, isTrialDataset, type Locatable, relationInKey, type Run } from '../../runtime/index.js';
 import { Datasets, findRuns, type RunSelector, type Store } from '../../store/index.js';
 
-export type RunSubject = Pick<Asset, 'id' | 'name' | 'relation'> & {
-  readonly dialect: DialectName;
-  /** The key of a dataset that is no relation, such as a file. */
-  readonly dataset?: string;
-};
+export type RunSubject = Locatable &
+  Pick<Asset, 'name'> & {
+    /** The key of a dataset that is no relation, such as a file. */
+    readonly dataset?: string;
+  };
 
 export interface AssetRunWindow {
   /** By start time: from `since`, and before `until`. */
@@ -21,18 +20,14 @@ const DEFAULT_LIMIT = 1000;
 /** Some producers give each run a job name of its own. */
 const JOBS_FOLLOWED = 8;
 
-/** The databases and schemas that dbt Cloud and the usual CI and personal targets build in. */
-const TRIAL_PLACE = /(?:^|[:._])(?:ci|dev|development|pr_?\d+|sandbox|scratch|test|tmp|qa|uat)[._\d]|[:.]dbt_/;
-const placeOf = (dataset: string): string => dataset.slice(0, dataset.lastIndexOf('.') + 1);
-export const isTrialDataset = (dataset: string): boolean => TRIAL_PLACE.test(placeOf(dataset));
-
 export const runId = ({ origin, externalId, dataset }: Run): string => JSON.stringify([origin, externalId, dataset]);
 
 /** When the settings' target is not production's, the relation is unknown: take where the model is most often built. */
-function usualDataset(runs: readonly Run[]): string[] {
+function usualDataset(runs: readonly Run[], relation: string): string[] {
   const counts = new Map<string, number>();
   for (const { dataset } of runs)
-    if (dataset !== undefined && !isTrialDataset(dataset)) counts.set(dataset, (counts.get(dataset) ?? 0) + 1);
+    if (dataset !== undefined && !isTrialDataset(dataset, relation))
+      counts.set(dataset, (counts.get(dataset) ?? 0) + 1);
   return [...counts]
     .sort(([, a], [, b]) => b - a)
     .slice(0, 1)
@@ -47,12 +42,19 @@ export async function assetRuns(store: Store, asset: RunSubject, window: AssetRu
   };
   const atDatasets = (keys: readonly string[]) => find(keys.map((dataset) => ({ dataset })));
 
-  const names = await new Datasets(store, Infinity).namesOf(
-    asset.dataset ?? relationDataset(asset.dialect, asset.relation),
+  const datasets = new Datasets(store, Infinity);
+  const located = asset.dataset === undefined ? await datasets.locate(asset) : { key: asset.dataset };
+  const { key } = located;
+  const isOurs = located.namesakes?.includes(key) ?? true;
+  const names = isOurs ? await datasets.namesOf(key) : [];
+  const atRelation = (await atDatasets(names)).map((run): Run =>
+    located.namesakes ? { ...run, evidence: 'inferred' } : run,
   );
-  const atRelation = await atDatasets(names);
-  const byNode = await find([{ node: asset.id }, { node: asset.name }]);
-  const usual = atRelation.length > 0 ? [] : usualDataset(byNode);
+  // dbt gives every project's copy of a package's node one id, so only the table tells their runs apart.
+  const isOfCopy = ({ dataset }: Run) => dataset !== undefined && relationInKey(dataset) === relationInKey(key);
+  const named = await find([{ node: uniqueIdOf(asset.id) }, { node: asset.name }]);
+  const byNode = asset.copied ? named.filter(isOfCopy) : named;
+  const usual = atRelation.length > 0 ? [] : usualDataset(byNode, asset.relation);
   const written = [...atRelation, ...(await atDatasets(usual))];
 
   // A run that fails often names no output, and Airflow's own record of a task never does.

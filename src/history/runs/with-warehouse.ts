@@ -5,6 +5,7 @@ import type { Project } from '../../project/project.js';
 import { hasRuns, type Store } from '../../store/index.js';
 import { openHistory, repositoryKeyOf } from '../index.js';
 import { jobRuntimes, type RuntimeContext } from './job-runtimes.js';
+import { asObserved } from './observed.js';
 import { withOutside } from './outside.js';
 
 interface WarehouseRequest extends Omit<RuntimeContext, 'history'> {
@@ -31,7 +32,10 @@ export async function withWarehouse(store: Store, analysed: Impact, request: War
     if (!(await hasRuns(store))) return impact;
     if (!showWarehouse) return { ...impact, runHistory: { state: 'withheld' } };
     const key = project ? (project.key ?? (await repositoryKeyOf(store, project.folder))) : '';
-    const runtime = await jobRuntimes(store, jobs, { ...request, history: openHistory(store, key) });
+    const runtime = await jobRuntimes(store, await asObserved(store, jobs, analysed.outline), {
+      ...request,
+      history: openHistory(store, key),
+    });
     return { ...impact, runtime, runHistory: { state: 'connected' } };
   } catch (error) {
     const reason = showWarehouse ? messageOf(error) : REASON_WITHHELD;
