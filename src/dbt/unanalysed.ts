@@ -14,11 +14,11 @@ import { digest, digestOf } from './cache/digest.js';
 import type { CachedTree } from './cache/workspace.js';
 import { reachOf } from './context/reach.js';
 import { NAMING_MACROS } from './passes/names.js';
-import { dataOf, entriesOf, isData, lineOf, recordsOf, textOf, type Data } from './project/data.js';
+import { entriesOf, lineOf, recordsOf, textOf } from './project/data.js';
 import { joinPath, pathIn } from './project/find.js';
 import type { Parsed } from './project/node.js';
+import { findOutputs, likeliest, Surroundings } from './project/profile-outputs.js';
 import type { Member, DbtProject } from './project/project.js';
-import { readYamlFiles } from './project/yaml.js';
 
 const SECTIONS = `models seeds snapshots sources analyses tests data_tests unit_tests exposures metrics functions`;
 
@@ -37,11 +37,6 @@ const STOPS_AT_WORST = /^(require-dbt-version|query-comment|flags\.require_gener
 const PROPERTY_FILE_KEYS = wordSet(`${SECTIONS} semantic_models saved_queries groups macros version anchors`);
 
 const SOURCE_KEYS = wordSet('tables database schema project dataset catalog overrides');
-
-/** A profile's other keys say where the project builds, or as whom. */
-const HARMLESS_PROFILE_KEY =
-  /^(threads|retr|connect_|query_tag|client_session|keepalives)|timeout|pass|token|secret|key/;
-const SHOWN_PROFILE_KEYS = wordSet('target type database dbname project catalog schema dataset role warehouse');
 
 const UNMODELLED = 'Callisto does not model it.';
 
@@ -79,30 +74,44 @@ function propertySettings({ name, properties }: Member): Unanalysed[] {
   ]);
 }
 
-type Leaf = readonly [path: string, key: string, value: unknown, line: number];
-
-function leavesOf(data: Data, path: string): Leaf[] {
-  return entriesOf(data).flatMap(([key, value]): Leaf[] =>
-    isData(value) ? leavesOf(value, `${path}${key}.`) : [[path + key, key, value, lineOf(data)]],
-  );
-}
-
-async function profileSettings(workspace: CachedTree, { root }: DbtProject): Promise<Unanalysed[]> {
-  const files = workspace
-    .under(root.dir)
-    .filter((file) => /(^|\/)profiles\.ya?ml$/.test(file) && !file.includes('dbt_packages/'));
+/** Both sides are compiled with the base's profile, so an edit to what production may use shows only here. */
+async function profileSettings(workspace: CachedTree, { root, settings, found }: DbtProject): Promise<Unanalysed[]> {
+  const place = await Surroundings.of(workspace, root.dir);
+  const { candidates, broken } = await findOutputs(place, settings);
+  const real = candidates.filter(({ isExample }) => !isExample);
+  const name = found.origins.name.kind === 'settings' ? found.target.name : undefined;
+  const likely = likeliest(place, real, name);
+  const read = likely.filter((output, index) => index === 0 || output.use !== 'development' || output.name === name);
   const reaches = { project: root.dir };
-  return [...(await readYamlFiles(workspace, files))].flatMap(([file, outcome]): Unanalysed[] => {
-    if ('issue' in outcome) return [{ ...fileEntry(workspace, file, 'It cannot be read.'), reaches }];
-    const profile = textOf(root.settings.profile) ?? '';
-    return leavesOf(Object.hasOwn(outcome.value, profile) ? dataOf(outcome.value[profile]) : outcome.value, '')
-      .filter(([, key]) => !HARMLESS_PROFILE_KEY.test(key))
-      .map(([path, key, value, line]) => {
-        const entry = { ...setting(path, value, file, line), reaches };
-        // Any other may be a credential.
-        return SHOWN_PROFILE_KEYS.has(key) ? entry : { ...entry, value: undefined };
+  const why = 'Both sides were analysed with the profile of the base.';
+  const entries = real
+    .filter((output) => output.use === 'production' || read.includes(output))
+    .flatMap(({ file, line, profile, name: output, isDefault, digests, type, database, schema, fields }) => {
+      // Any other value may be a credential.
+      const shown = new Map(Object.entries(fields));
+      for (const [key, { text, isGuess }] of Object.entries({ type, database, schema }))
+        if (text !== undefined && !isGuess) shown.set(key, text);
+      const entry = (path: string, text: string | undefined, hash: string): Unanalysed => ({
+        name: `For \`${root.name}\`, \`${profile}.${path}\` in ${file}`,
+        why,
+        file,
+        line,
+        reaches,
+        digest: hash,
+        ...(text !== undefined && { value: jsonOf(text) }),
       });
-  });
+      return [
+        ...Object.entries(digests).map(([key, hash]) => entry(`outputs.${output}.${key}`, shown.get(key), hash)),
+        ...(isDefault ? [entry('target', output, digest(output))] : []),
+      ];
+    });
+  const unread = broken.map(({ file, line, message }) => ({
+    ...fileEntry(workspace, file, message),
+    name: `For \`${root.name}\`, the file \`${file}\``,
+    line,
+    reaches,
+  }));
+  return [...unread, ...entries];
 }
 
 function fileEntry(workspace: CachedTree, file: string, why: string): Unanalysed {

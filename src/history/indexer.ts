@@ -40,17 +40,31 @@ interface IndexResult extends HistoryStatus {
 }
 
 /** One set of settings serves every commit, so others mean indexing afresh. Where a value was read is no part of it. */
-function basisOf({ dirs, target: stated, vars, env, projects = [], profiles = {} }: TaskSettings): string {
+function basisOf({
+  dirs,
+  target: stated,
+  vars,
+  env,
+  catalog,
+  manifest,
+  projects = [],
+  profiles = {},
+}: TaskSettings): string {
   const targets = Object.entries(profiles).map(([dir, { dialect, target }]) => ({ dir, dialect, target }));
   const [first] = targets;
   const others = targets.filter(
     ({ dialect, target }) => dialect !== first?.dialect || !isDeepStrictEqual(target, first.target),
   );
-  const ownSettings = projects.filter((entry) =>
-    Object.entries(entry).some(([key, value]) => key !== 'dir' && Object.keys(value ?? {}).length > 0),
-  );
-  const shared = { dirs, dialect: first?.dialect, target: { ...first?.target, ...stated }, vars, env };
-  return digestOf(JSON.stringify([shared, [...others, ...ownSettings]]));
+  const shared = {
+    dirs,
+    dialect: first?.dialect,
+    target: { ...first?.target, ...stated },
+    vars,
+    env,
+    catalog,
+    manifest,
+  };
+  return digestOf(JSON.stringify([shared, [...others, ...projects]]));
 }
 
 /** Queues again the commits that were indexed without a package that is now available. */

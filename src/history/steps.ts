@@ -1,5 +1,5 @@
 import type { FileTree, TaskSettings } from '../dbt/index.js';
-import { isCodeFile, isInside } from '../dbt/project/find.js';
+import { isCodeFile, isInside, isProfileFile } from '../dbt/project/find.js';
 import { changedFiles, differIn } from '../git/index.js';
 import type { OwnChange } from '../impact/index.js';
 import type { Project } from '../project/project.js';
@@ -84,7 +84,7 @@ export class Steps {
     const trees = { head: (await this.open(index)).tree, base: (await this.open(index - 1)).tree };
     const { folders } = await this.analyse('scope', trees);
     const changed = changedFiles(trees.base.files, trees.head.files);
-    return changed.some((file) => folders.some((folder) => isInside(file, folder)));
+    return changed.some((file) => isProfileFile(file) || folders.some((folder) => isInside(file, folder)));
   }
 
   private async read(sha: string): Promise<Opened> {

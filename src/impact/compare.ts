@@ -206,6 +206,7 @@ export function compareEstates(baseEstate: Estate, headEstate: Estate, productio
       headEstate,
       models.flatMap(({ id }) => base.assets.get(id) ?? []),
     ),
+    projects: headEstate.projects,
     modelCount: headEstate.assets.filter((asset) => isBuilt(asset) && asset.kind !== 'seed').length,
   };
 }

@@ -154,6 +154,8 @@ export interface Impact {
   readonly withheldConsumers?: number;
   /** For following the change outside dbt, which removes it. */
   readonly outline?: Outline;
+  /** The head's projects, with the dialect and target that each was analysed with. Earlier releases stored none. */
+  readonly projects?: Dialects['projects'];
   /** How many models the head has. */
   readonly modelCount: number;
 }

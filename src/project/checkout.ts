@@ -3,6 +3,12 @@ import path from 'node:path';
 import { PROJECT_FILE } from '../dbt/project/find.js';
 import { InputError } from '../errors/index.js';
 
+/** The root of the git checkout that holds `folder`. */
+export function cloneOf(folder: string): string | undefined {
+  if (existsSync(path.join(folder, '.git'))) return folder;
+  return path.dirname(folder) === folder ? undefined : cloneOf(path.dirname(folder));
+}
+
 export function enclosingProject(folder: string): string | undefined {
   if (existsSync(path.join(folder, PROJECT_FILE))) return folder;
   const parent = path.dirname(folder);

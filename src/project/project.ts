@@ -133,7 +133,10 @@ export class Project<H = ProjectHost> {
     const git = await openRepository(options.repository);
     const outline = outlineOf(git, await listCommit(git, await resolveCommit(git, base)));
     const settings = await settingsInTree(outline);
-    const notAtBase = withoutProject([outline], settings.projects);
+    const notAtBase = withoutProject(
+      [outline],
+      settings.projects.map(({ dir }) => dir),
+    );
     const access = { cloneUrl, credentials };
     return new Project(host, { folder: git.root, git, readSettings: () => settings, access, key, notAtBase });
   }
@@ -156,7 +159,7 @@ export class Project<H = ProjectHost> {
   /** Where to look for dbt projects, from the root. The `projects` setting applies only to the whole repository. */
   get dirs(): readonly string[] {
     if (this.folder !== this.root) return [pathFromRoot(this.root, this.folder)];
-    return this.settings.projects.length > 0 ? this.settings.projects : ['.'];
+    return this.settings.projects.length > 0 ? this.settings.projects.map(({ dir }) => dir) : ['.'];
   }
 
   get compileSettings(): TaskSettings {
@@ -210,23 +213,25 @@ export class Project<H = ProjectHost> {
   async estateAt(this: Project, commit: string, base: string): Promise<Estate> {
     const { trees } = await this.trees(base, commit);
     const head = { base: trees.head, head: trees.head };
-    return this.host.analyser.run('lineage', head, { settings: this.compileSettings, sql: true });
+    const settings = { ...this.compileSettings, profiles: await this.profilesAt(base) };
+    return this.host.analyser.run('lineage', head, { settings, sql: true });
+  }
+
+  /** What each project that production builds is read as, as it is on disk now. It needs no git, and no packages. */
+  async targets(this: Project, isRequired = false): Promise<TaskResults['targets']> {
+    const { place, listing, settings } = await this.onDisk();
+    const tree = openTree(place, listing, analysedAmong(listing.keys()));
+    if (isRequired) requireProjects(place.root, [tree], settings.dirs);
+    return this.host.analyser.run('targets', { base: tree, head: tree }, { settings });
   }
 
   /** The estate as it is on disk now. It needs no git. */
   async estate(this: Project, options: Pick<AnalysisOptions, 'sql' | 'onProgress'> = {}): Promise<Estate> {
-    const { git, folder, source } = this;
-    const isTracked = git !== undefined && !git.bare && !(await this.isIgnored());
-    const noGit = new RepositoryError(`${folder} is not tracked.`);
-    const project = isTracked ? this : new Project(this.host, { ...source, git: noGit });
-    const settings = project.compileSettings;
-    const { place, listing, dirs } = isTracked
-      ? { place: git, listing: await this.list(undefined), dirs: settings.dirs }
-      : await listPlainFolder(folder, settings.dirs);
-    const { trees } = await this.withPackages(place, listing, listing, dirs);
-    requireProjects(place.root, [trees.head], dirs);
+    const { place, listing, settings } = await this.onDisk();
+    const { trees } = await this.withPackages(place, listing, listing, settings.dirs);
+    requireProjects(place.root, [trees.head], settings.dirs);
     const { sql, onProgress } = options;
-    return this.host.analyser.run('lineage', trees, { sql, onProgress, settings: { ...settings, dirs } });
+    return this.host.analyser.run('lineage', trees, { sql, onProgress, settings });
   }
 
   async requireProjects(trees: readonly FileTree[]): Promise<void> {
@@ -244,6 +249,20 @@ export class Project<H = ProjectHost> {
     throw new InputError(
       `The \`projects\` setting names "${empty}", which holds no dbt project. Correct it in .callisto.yml.`,
     );
+  }
+
+  private async onDisk(): Promise<{ place: TreeRoot; listing: Listing; settings: TaskSettings }> {
+    const { git, folder, source } = this;
+    if (git !== undefined && !git.bare && !(await this.isIgnored()))
+      return { place: git, listing: await this.list(undefined), settings: this.compileSettings };
+    const noGit = new RepositoryError(`${folder} is not tracked.`);
+    const settings = new Project(this.host, { ...source, git: noGit }).compileSettings;
+    const { place, listing, dirs } = await listPlainFolder(folder, settings.dirs);
+    const projects = settings.projects?.map((it) => ({
+      ...it,
+      dir: pathFromRoot(place.root, path.join(folder, it.dir)),
+    }));
+    return { place, listing, settings: { ...settings, dirs, projects } };
   }
 
   private isIgnored(): Promise<boolean> {

@@ -10,6 +10,7 @@ import { lead } from './lead.js';
 import { overlapLines } from './overlaps.js';
 import { runtimeView } from './runtime.js';
 import type { ReportContext, Subject } from './subject.js';
+import { targetsLine } from './targets.js';
 import { code, counted, figure, names, type Text } from './text.js';
 
 /** How many rows of each section stand in the open, and how many more of each are folded away. */
@@ -69,6 +70,7 @@ export function reportView(subject: Subject): (room: Room) => { readonly deploym
     reruns: rerunsLine(impact),
     coverage: coverageView(impact),
     compared: compared(context, impact.modelCount),
+    targets: targetsLine(impact.projects),
     pageUrl: context.pageUrl,
   };
   const overlaps = overlapLines(subject);

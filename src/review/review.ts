@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { isCodeFile, isInside } from '../dbt/project/find.js';
+import { isCodeFile, isInside, isProfileFile } from '../dbt/project/find.js';
 import { messageOf } from '../errors/index.js';
 import type { Problem } from '../estate/index.js';
 import { changedFiles, findDefaultBranch, findMergeBase, resolveCommit } from '../git/index.js';
@@ -56,7 +56,7 @@ export const comparedImpact = ({ impact, compared }: Reviewed): ComparedImpact =
 async function reachOf(project: Project, trees: Trees, changed: readonly string[]): Promise<'none' | 'other' | 'code'> {
   if (changed.length === 0) return 'none';
   const { folders, code } = await project.host.analyser.run('scope', trees, { settings: project.compileSettings });
-  const touched = changed.filter((file) => folders.some((folder) => isInside(file, folder)));
+  const touched = changed.filter((file) => isProfileFile(file) || folders.some((folder) => isInside(file, folder)));
   const isCode = (file: string) =>
     isSettingsFile(file) || (isCodeFile(file) && code.some((each) => file === each || isInside(file, each)));
   return touched.length === 0 ? 'none' : touched.some(isCode) ? 'code' : 'other';
@@ -112,8 +112,14 @@ export async function review(
   return withStore(host, async (store, failure): Promise<Review> => {
     const showWarehouse = options.showWarehouse !== false || settings.report.warehouseOnPublic;
     const forWarehouse = store !== undefined;
+    // As with the settings, the tip's: the author of a change chooses its merge base.
+    const profiles = mergeBase === baseSha ? undefined : await project.profilesAt(baseSha);
     const analyse = (artifacts: Artifacts) =>
-      host.analyser.run('impact', trees, { settings: { ...compileSettings, ...artifacts }, forWarehouse, onProgress });
+      host.analyser.run('impact', trees, {
+        settings: { ...compileSettings, profiles, ...artifacts },
+        forWarehouse,
+        onProgress,
+      });
     // The base's names: a change could rename its project after another repository's.
     const ownProjects = () => project.dbtNames(baseSha);
     const analysed =

@@ -1,5 +1,5 @@
 import type { FileTree, ProjectProfile, TaskSettings } from '../dbt/index.js';
-import type { Estate } from '../estate/index.js';
+import type { Estate, ProjectTarget } from '../estate/index.js';
 import type { Impact, OwnChanges } from '../impact/index.js';
 import type { IndexedCommit, State } from '../store/index.js';
 
@@ -17,13 +17,15 @@ export interface TaskTree {
 /** What a commit changes, and the states that differ before it. */
 export type CommitStep = OwnChanges & Pick<IndexedCommit, 'earlier'>;
 
-/** What each kind of task gives. `lineage`, `profiles` and `states` are of the head alone. */
+/** What each kind of task gives. `lineage`, `profiles`, `targets` and `states` are of the head alone. */
 export interface TaskResults {
   /** The estate without its plans. */
   readonly lineage: Estate;
   readonly impact: Impact;
   /** Each project's dialect and target, by its folder. */
   readonly profiles: Readonly<Record<string, ProjectProfile>>;
+  /** The same, without the folders that are only another project's package. */
+  readonly targets: Readonly<Record<string, ProjectTarget>>;
   /** Every asset and consumer, as history stores them. */
   readonly states: readonly State[];
   readonly step: CommitStep;

@@ -5,8 +5,8 @@ import type { Cache, CompileHooks, FileTree } from '../dbt/index.js';
 import { compileSide, productionOf } from '../dbt/production.js';
 import { codePaths, foldersRead } from '../dbt/project/declarations.js';
 import { findProjects, isInside } from '../dbt/project/find.js';
-import { readProfiles, withProfiles } from '../dbt/project/profiles.js';
-import { shiftedOwners } from '../dbt/project/projects.js';
+import { pastProfiles, readProfiles, withProfiles } from '../dbt/project/profiles.js';
+import { readProjects, shiftedOwners } from '../dbt/project/projects.js';
 import type { Asset } from '../estate/index.js';
 import { compareEstates, jobChanges, ownChanges } from '../impact/index.js';
 import type { TaskResults, TaskTree, Side, Task, TaskKind } from './protocol.js';
@@ -64,11 +64,22 @@ export async function perform(task: Task, { cache, read, reporter, memory }: Tas
   const workspaceOf = (side: Side) => new CachedTree(treeOf(side, task[side]), hooksOf(side), task[side].abandoned);
 
   /** The base's profiles serve both sides of a review, so that a change never decides how it is judged. */
-  async function profilesFor(side: Side) {
-    if (task.kind !== 'impact' && task.kind !== 'step')
-      return readProfiles(workspaceOf(side), task.settings, task.settings.profiles);
-    const known = await readProfiles(workspaceOf('base'), task.settings, task.settings.profiles);
-    return readProfiles(workspaceOf('head'), task.settings, known);
+  async function reviewedProfiles() {
+    const base = workspaceOf('base');
+    return readProfiles(
+      workspaceOf('head'),
+      { ...task.settings, profiles: await readProfiles(base, task.settings) },
+      base,
+    );
+  }
+
+  let reviewed: ReturnType<typeof reviewedProfiles> | undefined;
+  function profilesFor(side: Side) {
+    if (task.kind === 'impact') return (reviewed ??= reviewedProfiles());
+    return (task.kind === 'states' || task.kind === 'step' ? pastProfiles : readProfiles)(
+      workspaceOf(side),
+      task.settings,
+    );
   }
 
   async function compileFor(
@@ -107,6 +118,15 @@ export async function perform(task: Task, { cache, read, reporter, memory }: Tas
     }
     case 'profiles':
       return flushed(profilesFor('head'));
+    case 'targets': {
+      const [workspace, profiles] = [workspaceOf('head'), await flushed(profilesFor('head'))];
+      const dirs = Object.keys(profiles);
+      const installed = await Promise.all(dirs.map(async (dir) => (await foldersRead(workspace.tree, [dir])).slice(1)));
+      // Only then is it worth reading each project whole.
+      if (!installed.flat().some((dir) => dirs.includes(dir))) return profiles;
+      const projects = await flushed(readProjects(workspace, withProfiles(task.settings, profiles), []));
+      return Object.fromEntries(projects.map(({ root, found }) => [root.dir, found]));
+    }
     case 'states': {
       memory.base = await compile('head', task.head, memory.base);
       return statesOf(memory.base.estate);

@@ -53,7 +53,7 @@ test.each(['\n', '\r\n', '\r'])('settings are read as people type them, with %j 
     target: { schema: '2024', warehouse: 'small' },
     vars: { start: '2024-01-01', b: { x: 1, z: 2 } },
     env: { THREADS: '4', CI: 'true', VERSION: '1.10', ZONE: '007', EMPTY: '' },
-    projects: ['data/transform'],
+    projects: [{ dir: 'data/transform' }],
     check: { conclusions: { unknown: 'failure', additive: 'success' } },
   });
 });
@@ -108,4 +108,18 @@ test.each([
 
 test('each verdict has a conclusion', () => {
   expect(Object.keys(DEFAULT_SETTINGS.check.conclusions)).toEqual(VERDICTS);
+});
+
+test("a project's entry takes the same values, and its mistakes are named", () => {
+  expect(
+    parse('projects: [{ dir: 2024, dialect: Trino, vars: { a: no, b: 1 }, env: { C: 1.10 } }]').settings.projects,
+  ).toEqual([{ dir: '2024', dialect: 'trino', target: {}, vars: { a: false, b: 1 }, env: { C: '1.10' } }]);
+  expect(mistakes('projects:\n  - dir: a\n    dialekt: trino\n    target: { shcema: b }\n  - dialect: trinno')).toEqual(
+    [
+      '3: Unknown setting "projects.0.dialekt". Did you mean "dialect"?',
+      '4: Unknown setting "projects.0.target.shcema". Did you mean "schema"?',
+      '5: "projects.1" names no folder. Start the entry with `dir: folder`.',
+      '5: "projects.1.dialect" cannot be "trinno". Did you mean "trino"?',
+    ],
+  );
 });

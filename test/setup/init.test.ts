@@ -20,13 +20,17 @@ test('it writes every setting at its default, each under a comment, at the root'
   });
   const text = read(dir);
   expect(Object.keys(parse(text))).toEqual(expect.arrayContaining(Object.keys(DEFAULT_SETTINGS)));
-  expect(parseSettings('.callisto.yml', text)).toEqual({ settings: DEFAULT_SETTINGS });
-  const lines = text.split('\n').map((line) => line.trim());
+  const projects = ['.', 'finance', 'transform'].map((dir) => ({ dir, target: {}, vars: {}, env: {} }));
+  expect(parseSettings('.callisto.yml', text)).toEqual({ settings: { ...DEFAULT_SETTINGS, projects } });
+  const lines = text
+    .split('\n')
+    .filter((line) => !/^ {4}target:/.test(line))
+    .map((line) => line.trim());
   expect(lines.filter((line, at) => /^\w/.test(line) && !lines[at - 1].startsWith('# '))).toEqual([]);
-  const filled = text.replace(/^vars:.*/m, '$&\n  region: eu').replace(/^projects:.*/m, '$&\n  - finance');
+  const filled = text.replace(/^vars:.*/m, '$&\n  region: eu').replace(/^projects:.*/m, '$&\n  - other');
   expect(parseSettings('.callisto.yml', filled).settings).toMatchObject({
     vars: { region: 'eu' },
-    projects: ['finance'],
+    projects: [{ dir: 'other' }, ...projects],
   });
 });
 

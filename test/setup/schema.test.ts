@@ -29,8 +29,9 @@ function declaredKeys({ def }, path = []) {
     ...declaredKeys(inner, [...path, key]),
   ]);
 }
+const resolved = (node) => (node.$ref ? schema.properties[node.$ref.split('/').at(-1)] : node);
 const describedKeys = (node, path = []) =>
-  Object.entries((node.items ?? node).properties ?? {}).flatMap(([key, inner]) => [
+  Object.entries(resolved(node.items ?? node).properties ?? {}).flatMap(([key, inner]) => [
     [...path, key].join('.'),
     ...describedKeys(inner, [...path, key]),
   ]);

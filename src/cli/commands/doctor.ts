@@ -5,8 +5,9 @@ import { operatorEnvironment, withoutSecrets } from '../../secrets/index.js';
 import type { Finding } from '../../setup/doctor/index.js';
 import { EXIT, exitOnceFlushed } from '../exit.js';
 import { printable } from '../failure.js';
-import { type CommonOptions, withCommonOptions } from '../options.js';
+import { configOption, type ProjectOptions, projectOption, withCommonOptions } from '../options.js';
 import { print, printJson, wantsColour } from '../output.js';
+import { inProject } from '../session.js';
 
 const COLOURS = {
   ok: 'green',
@@ -55,9 +56,17 @@ function render(all: readonly Finding[]): string {
   return [...lines, '', counts.join(', ')].join('\n');
 }
 
-async function doctor({ dataDir, format }: CommonOptions): Promise<void> {
-  const all = await findings(operatorEnvironment(), dataDir);
-  if (format === 'json') printJson({ findings: all });
+/** A server's own folder holds no project, and is not searched for one. */
+async function projectFindings(options: ProjectOptions): Promise<Finding[]> {
+  const { checkProjects } = await import('../../setup/doctor/index.js');
+  const { cloneOf, enclosingProject } = await import('../../project/checkout.js');
+  if (!(options.project ?? enclosingProject(process.cwd()) ?? cloneOf(process.cwd()))) return [];
+  return checkProjects(() => inProject(options, (project) => project.targets(options.project !== undefined)));
+}
+
+async function doctor(options: ProjectOptions): Promise<void> {
+  const all = [...(await findings(operatorEnvironment(), options.dataDir)), ...(await projectFindings(options))];
+  if (options.format === 'json') printJson({ findings: all });
   else print(render(all));
   if (all.some(({ state }) => state === 'problem')) process.exitCode = EXIT.problemFound;
   exitOnceFlushed();
@@ -68,7 +77,9 @@ export function addDoctor(program: Command): void {
     .command('doctor')
     .summary('check each connection and permission')
     .description(
-      "Try each connection and permission that the server's variables set up, and say how to fix each gap. It posts nothing, and exits with 1 if it finds a problem.",
-    );
+      "Try each connection and permission that the server's variables set up, and say how to fix each gap. In a dbt repository, say what each project is read as. It posts nothing, and exits with 1 if it finds a problem.",
+    )
+    .addOption(projectOption())
+    .addOption(configOption());
   withCommonOptions(command, ['terminal', 'json']).action(doctor);
 }

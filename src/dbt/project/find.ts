@@ -55,6 +55,16 @@ export const isRelevantFile = (path: string): boolean => isCodeFile(path) || MAR
 /** Whether a file of this name could hold a job's `dbt` command. */
 export const isJobFile = (path: string): boolean => /(\.(ya?ml|py|sh|tf|toml)|(^|\/)Makefile)$/i.test(path);
 
+/** Whether a file of this name could hold dbt's profiles, or an example of them. */
+export const isProfileFile = (path: string): boolean =>
+  /(^|\/)(([\w.-]{0,40}[._-])?profiles([._-][\w.-]{0,40})?\.ya?ml([._-]\w+)?|profiles?[._-]\w+\.ya?ml)$/i.test(path);
+
+/** Whether a file of this name could say which adapter is installed. */
+export const isRequirementsFile = (path: string): boolean =>
+  /(^|\/)([\w.-]{0,40}requirements[\w./-]{0,60}\.(txt|in)|(pyproject|pixi)\.toml|setup\.(py|cfg)|Pipfile(\.lock)?|(poetry|uv|pdm)\.lock|([\w-]+\.)?Dockerfile[\w.-]{0,40}|(environment|conda|meltano|(docker-)?compose)\.ya?ml)$/i.test(
+    path,
+  );
+
 /** Prose and pictures, which no dbt or plugin takes for code. */
 export const isProse = (path: string): boolean =>
   /(\.(txt|rst|png|jpe?g|gif|svg|pdf)|(^|\/)(readme|license|codeowners))$/i.test(path) || MARKDOWN.test(path);
@@ -66,7 +76,11 @@ export function analysedAmong(paths: Iterable<string>): (path: string) => boolea
     .map((path) => posix.dirname(path));
   return (path) =>
     isRelevantFile(path) ||
-    (!isInstalled(path) && (isJobFile(path) || (!isProse(path) && dirs.some((dir) => isInside(path, dir)))));
+    (!isInstalled(path) &&
+      (isJobFile(path) ||
+        isProfileFile(path) ||
+        isRequirementsFile(path) ||
+        (!isProse(path) && dirs.some((dir) => isInside(path, dir)))));
 }
 
 export const isProjectFile = (file: string): boolean => file === PROJECT_FILE || file.endsWith(`/${PROJECT_FILE}`);

@@ -43,7 +43,7 @@ const FIELD_KEYS = ['role', 'warehouse', 'location', 'execution_project', 'regio
 
 /** How fast dbt runs, and how it signs in. */
 const HARMLESS_KEY =
-  /^(threads|connect_|query_tag|client_|keepalives|reuse_conn|priority|poll_|ssl|iam_|aws_profile|method$|user(name)?$|uid$|pwd$|tenant_id$|scopes$)|retr|timeout|deadline|pass|token|secret|key|auth|cert|credential/i;
+  /^(threads|connect_|query_tag|client_|keepalives|reuse_conn|priority|poll_|ssl|iam_|impersonate|aws_profile|method$|user(name)?$|uid$|pwd$|tenant_id$|scopes$)|retr|timeout|deadline|pass|token|secret|key|auth|cert|credential/i;
 
 const MAX_NAME = 255;
 

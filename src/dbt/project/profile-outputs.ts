@@ -1,8 +1,9 @@
 /** Finds the outputs, among a repository's profiles, that may be a project's production. docs/dbt.md has the rule. */
 import { posix } from 'node:path';
 import { type DialectName, dialectOfAdapter } from '../../sql/dialects/index.js';
-import type { CachedTree } from '../cache/workspace.js';
-import { isInside, isInstalled, isProjectFile, joinPath, PROJECT_FILE } from './find.js';
+import type { CachedTree, Issue } from '../cache/workspace.js';
+import { textOf, type Data } from './data.js';
+import { isInside, isInstalled, isProfileFile, isProjectFile, joinPath, PROJECT_FILE } from './find.js';
 import { type Output, type Profile, readProfileFiles, renderValue, type Variables } from './profile-file.js';
 import { readYamlFile, readYamlFiles } from './yaml.js';
 
@@ -12,23 +13,23 @@ export interface Candidate extends Output {
   readonly isDefault: boolean;
   /** What its name, or its file's, says that it is for. */
   readonly use: 'production' | 'unstated' | 'development';
-  /** An example, or a profile that may be another project's. Its names are no more than a guess. */
+  readonly isExample: boolean;
+  /** It is in an example, or may be another project's, so its names are no more than a guess. */
   readonly isBorrowed: boolean;
 }
 
 export interface Outputs {
-  /** The project's `profile:`. */
-  readonly profile?: string;
   /** Nearest first. */
   readonly candidates: readonly Candidate[];
-  /** Why a file near the project gave nothing. */
-  readonly notes: readonly string[];
+  readonly broken: readonly (Issue & { readonly file: string })[];
+  /** A file near the project, when no file has the project's `profile:`. */
+  readonly lacking?: { readonly file: string; readonly profile: string };
 }
 
 const PRODUCTION = /^(prod|production|prd|live)$/;
 const DEVELOPMENT =
-  /^(dev\w*|ci|cicd|pr|test\w*|qa|uat|stag(e|ing)|stg|local\w*|sandbox|(pre|non)(prod\w*)?|defer|lint\w*|sqlfluff|docs|dummy|demo|integration)$/;
-const EXAMPLE = /^(examples?|samples?|templates?|tmpl|tpl|dist|j2|jinja2?)$/;
+  /^(dev|devel|develop(ment|er)?|ci|cicd|pr|test(s|ing)?|tst|qa|uat|stag(e|ing)|stg|local(host)?|sandbox|(pre|non)(prod\w*|prd)?|defer|lint\w*|sqlfluff|docs|dummy|demo|integration)$/;
+const EXAMPLE = /^(examples?|samples?|templates?|tmpl|tpl|dist)$/;
 
 const wordsIn = (text: string): string[] =>
   text
@@ -37,15 +38,13 @@ const wordsIn = (text: string): string[] =>
     .split(/[^a-z]+/);
 const says = (text: string, kind: RegExp): boolean => wordsIn(text).some((word) => kind.test(word));
 
-/** How far `file` lies from the project in `dir`: folders up, then down. */
-export function distance(dir: string, file: string): number {
-  const steps = posix.relative(`/${dir}`, `/${file}`).split('/');
-  const up = steps.filter((step) => step === '..').length;
-  return up * 100 + steps.length - up - 1;
+function useOf(...names: readonly string[]): Candidate['use'] {
+  for (const name of names) {
+    if (says(name, DEVELOPMENT)) return 'development';
+    if (says(name, PRODUCTION)) return 'production';
+  }
+  return 'unstated';
 }
-
-const mayBeProfile = (file: string): boolean =>
-  /(^|\/)(([\w.-]*[._-])?profiles([._-][\w.-]*)?\.ya?ml(\.\w+)?|profile_template\.ya?ml)$/i.test(file);
 
 const listings = new WeakMap<CachedTree, { profiles: string[]; projects: string[] }>();
 
@@ -53,101 +52,152 @@ function listingOf(workspace: CachedTree) {
   let listing = listings.get(workspace);
   if (!listing) {
     const files = workspace.under('.').filter((file) => /profile|dbt_project/i.test(file) && !isInstalled(file));
-    listing = { profiles: files.filter(mayBeProfile), projects: files.filter(isProjectFile) };
+    listing = { profiles: files.filter(isProfileFile), projects: files.filter(isProjectFile) };
     listings.set(workspace, listing);
   }
   return listing;
 }
 
-function useOf(output: string, path: string): Candidate['use'] {
-  if (says(output, DEVELOPMENT)) return 'development';
-  if (says(output, PRODUCTION)) return 'production';
-  if (says(path, DEVELOPMENT)) return 'development';
-  return says(path, PRODUCTION) ? 'production' : 'unstated';
+/** The rest of the repository, as one project sees it. */
+export class Surroundings {
+  readonly otherProjects: readonly string[];
+  private readonly installPath?: string;
+
+  private constructor(
+    readonly workspace: CachedTree,
+    readonly dir: string,
+    /** Its dbt_project.yml. */
+    readonly settings: Data,
+  ) {
+    const path = joinPath(textOf(settings['packages-install-path']) ?? '.');
+    this.installPath = path === '.' ? undefined : joinPath(dir, path);
+    this.otherProjects = listingOf(workspace).projects.filter(
+      (file) => file !== joinPath(dir, PROJECT_FILE) && !this.isInstalled(file),
+    );
+  }
+
+  static async of(workspace: CachedTree, dir: string): Promise<Surroundings> {
+    const own = await readYamlFile(workspace, joinPath(dir, PROJECT_FILE));
+    return new Surroundings(workspace, dir, 'value' in own ? own.value : {});
+  }
+
+  pathTo(file: string): string {
+    return posix.relative(`/${this.dir}`, `/${file}`);
+  }
+
+  /** Folders up count for more than any number down. */
+  distanceTo(file: string): number {
+    const steps = this.pathTo(file).split('/');
+    const up = steps.filter((step) => step === '..').length;
+    return up * 100 + steps.length - up - 1;
+  }
+
+  isInstalled(file: string): boolean {
+    return isInstalled(file) || (this.installPath !== undefined && isInside(file, this.installPath));
+  }
+
+  isAnothers(file: string): boolean {
+    return this.otherProjects
+      .map((other) => posix.dirname(other))
+      .some((other) => isInside(file, other) && !isInside(this.dir, other));
+  }
 }
 
-export async function findOutputs(workspace: CachedTree, dir: string, variables: Variables): Promise<Outputs> {
-  const own = await readYamlFile(workspace, joinPath(dir, PROJECT_FILE));
-  const settings = 'value' in own ? own.value : {};
-  const name = renderValue(settings.profile, variables).text;
-  const { profiles, projects } = listingOf(workspace);
-  const installed = [settings['packages-install-path']].flatMap((path) =>
-    typeof path === 'string' && joinPath(path) !== '.' ? [joinPath(dir, path)] : [],
-  );
-  const pathOf = (file: string) => posix.relative(`/${dir}`, `/${file}`);
-  const rank = (file: string) => distance(dir, file) + (says(pathOf(file), DEVELOPMENT) ? 50 : 0);
-  const files = profiles
-    .filter((file) => !installed.some((it) => isInside(file, it)))
-    .sort((a, b) => rank(a) - rank(b));
-  const otherProjects = projects.filter((file) => file !== joinPath(dir, PROJECT_FILE));
-  const isAnothers = (file: string) =>
-    otherProjects.map(posix.dirname).some((other) => isInside(file, other) && !isInside(dir, other));
-  const isExample = (file: string) => says(pathOf(file), EXAMPLE);
+type Found = { readonly file: string; readonly profile: Profile };
+
+/** The profiles that no project names. Production may run with `--profile`, and so use one. */
+async function spareProfiles(place: Surroundings, found: readonly Found[], own: readonly Found[]): Promise<Found[]> {
+  const { workspace, otherProjects, dir } = place;
+  const files = own.map(({ file }) => file).filter((file) => otherProjects.length === 0 || isInside(file, dir));
+  const spare = found.filter((each) => files.includes(each.file) && !own.includes(each));
+  if (spare.length === 0) return [];
+  const others = [...(await readYamlFiles(workspace, otherProjects)).values()];
+  return spare.filter(({ profile }) => !others.some((it) => 'value' in it && it.value.profile === profile.name));
+}
+
+/** `source` is the revision whose profiles are read, where that is not the project's own. */
+export async function findOutputs(
+  place: Surroundings,
+  variables: Variables,
+  source = place.workspace,
+): Promise<Outputs> {
+  const isExample = (file: string) => says(place.pathTo(file), EXAMPLE);
   // Models are called `profiles` too, and so are their property files.
   const isPlain = (file: string) => /(^|\/)profiles\.ya?ml$/.test(file) && !/(^|\/)(models|seeds)\//.test(file);
-
-  const notes: string[] = [];
-  const found: { file: string; profile: Profile }[] = [];
-  for (const [file, outcome] of await readProfileFiles(workspace, files, variables)) {
-    if ('value' in outcome) found.push(...outcome.value.map((profile) => ({ file, profile })));
-    else if (isPlain(file) && !isAnothers(file)) notes.push(`${file}:${outcome.issue.line}: ${outcome.issue.message}`);
-  }
-  const outputsOf = (among: typeof found, isBorrowed: boolean): Candidate[] =>
+  const files = listingOf(source)
+    .profiles.filter((file) => !place.isInstalled(file))
+    .sort((a, b) => rank(place, a) - rank(place, b));
+  const outcomes = [...(await readProfileFiles(source, files, variables))];
+  const found = outcomes.flatMap(([file, it]) => ('value' in it ? it.value.map((profile) => ({ file, profile })) : []));
+  const broken = outcomes.flatMap(([file, it]) =>
+    'issue' in it && isPlain(file) && !isExample(file) && !place.isAnothers(file) ? [{ ...it.issue, file }] : [],
+  );
+  const outputsOf = (among: readonly Found[], isBorrowed: boolean): Candidate[] =>
     among.flatMap(({ file, profile }) =>
       profile.outputs.map((output) => ({
         ...output,
         file,
         profile: profile.name,
         isDefault: output.name === profile.defaultTarget,
-        use: useOf(output.name, pathOf(file)),
+        use: useOf(output.name, place.pathTo(file)),
+        isExample: isExample(file),
         isBorrowed,
       })),
     );
 
+  const name = renderValue(place.settings.profile ?? place.settings.name, variables).text;
   const named = found.filter(({ profile }) => profile.name === name);
-  const real = named.filter(({ file }) => !isExample(file) && !isAnothers(file));
-  const candidates = outputsOf(real, false);
-  if (real.length > 0 && !candidates.some(({ use }) => use === 'production')) {
-    // Production may run with `--profile`, and so use one that no project names.
-    const taken = [...(await readYamlFiles(workspace, otherProjects)).values()].map((other) =>
-      'value' in other ? other.value.profile : undefined,
-    );
-    const spare = found.filter(
-      ({ file, profile }) => real.some((it) => it.file === file) && ![name, ...taken].includes(profile.name),
-    );
-    const isProduction = ({ use, profile }: Candidate) =>
-      use === 'production' || (use === 'unstated' && useOf(profile, '') === 'production');
-    const outputs = outputsOf(spare, true).filter(isProduction);
-    candidates.push(...outputs.map((output) => ({ ...output, use: 'production' as const })));
+  const ours = named.filter(({ file }) => !place.isAnothers(file));
+  const real = ours.filter(({ file }) => !isExample(file));
+  if (real.length > 0) {
+    const candidates = outputsOf(real, false);
+    if (candidates.some(({ use }) => use === 'production')) return { candidates, broken };
+    const spare = outputsOf(await spareProfiles(place, found, real), true)
+      .map((output) => ({ ...output, use: useOf(output.name, output.profile) }))
+      .filter(({ use }) => use === 'production');
+    return { candidates: [...candidates, ...spare], broken };
   }
-  if (real.length > 0) return { profile: name, candidates, notes };
+  if (named.length > 0) return { candidates: outputsOf(ours.length > 0 ? ours : named, true), broken };
 
-  const near = found.filter(({ file }) => !isAnothers(file) && distance(dir, file) % 100 <= 1);
-  const unmatched = near.find(({ file }) => isPlain(file) && !isExample(file));
-  if (unmatched && named.length === 0 && name !== undefined) notes.push(`${unmatched.file} has no profile "${name}".`);
-  const examples = named.filter(({ file }) => !isAnothers(file));
-  if (named.length > 0)
-    return { profile: name, candidates: outputsOf(examples.length > 0 ? examples : named, true), notes };
-  // The names in a profile of another name are another project's, but the adapter is likely the same.
-  const adapters = outputsOf(near, true).map((output) => ({ ...output, database: {}, schema: {}, fields: {} }));
-  return { profile: name, candidates: adapters, notes };
+  // The names in a profile of another name may be another project's, but the adapter is likely the same.
+  const near = found.filter(({ file }) => !place.isAnothers(file) && place.distanceTo(file) % 100 <= 1);
+  const candidates = outputsOf(near, true).map((output) => ({
+    ...output,
+    type: { ...output.type, isGuess: output.type.isGuess ?? !output.isExample },
+    database: {},
+    schema: {},
+    fields: {},
+  }));
+  const file = candidates.find((output) => !output.isExample)?.file;
+  const isLacking = file !== undefined && name !== undefined && place.settings.profile !== undefined;
+  return { candidates, broken, ...(isLacking && { lacking: { file, profile: name } }) };
 }
 
-export const dialectOfOutput = ({ type }: Output): DialectName | undefined =>
-  type.text === undefined ? undefined : dialectOfAdapter(type.text);
+/** A file under `ci/` comes after the others that are as near. */
+const rank = (place: Surroundings, file: string): number =>
+  place.distanceTo(file) + (says(place.pathTo(file), DEVELOPMENT) ? 50 : 0);
 
 const narrowed = <T>(items: readonly T[], test: (item: T) => boolean): readonly T[] =>
   items.some(test) ? items.filter(test) : items;
 
-/** The outputs with the best claim to be production, the likeliest first. */
-export function likeliest(dir: string, candidates: readonly Candidate[], name: string | undefined): Candidate[] {
-  let best = narrowed(candidates, (output) => output.name === name);
+/** The outputs with the best claim to be production, the likeliest first. `name` and `dialect` are known already. */
+export function likeliest(
+  place: Surroundings,
+  candidates: readonly Candidate[],
+  name: string | undefined,
+  dialect?: DialectName,
+): Candidate[] {
+  const fits = ({ type }: Candidate) => !dialect || type.text === undefined || dialectOfAdapter(type.text) === dialect;
+  // An engine that stands in for the warehouse says nothing of production's names.
+  let best: readonly Candidate[] = candidates.filter((it) => fits(it) || it.use === 'production' || it.name === name);
+  best = narrowed(best, (output) => output.name === name);
   best = narrowed(best, ({ use }) => use === 'production');
+  best = narrowed(best, fits);
   best = narrowed(best, ({ use }) => use !== 'development');
   best = narrowed(best, (output) => PRODUCTION.test(output.name.toLowerCase()));
   const [nearest] = best;
   // Without a production output, a nearer file is no likelier to tell of production.
   if (nearest && (nearest.use === 'production' || nearest.name === name))
-    best = best.filter(({ file }) => distance(dir, file) === distance(dir, nearest.file));
+    best = best.filter(({ file }) => rank(place, file) === rank(place, nearest.file));
   return [...best].sort((a, b) => Number(b.isDefault) - Number(a.isDefault));
 }

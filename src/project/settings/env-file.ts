@@ -6,7 +6,7 @@ import { type Environment, readVariables, VARIABLES } from '../../environment/in
 import { InputError, messageOf } from '../../errors/index.js';
 import { runGit } from '../../git/index.js';
 import { ALL_VARIABLES } from '../../secrets/index.js';
-import { enclosingProject } from '../checkout.js';
+import { cloneOf, enclosingProject } from '../checkout.js';
 import { readNamedFile } from '../named-file.js';
 
 const NAME = /^[a-z_][\w.-]*$/i;
@@ -14,12 +14,6 @@ const SETS_ANY = /^[ \t]*[^\s#]/m;
 const SETS_OURS = /^[ \t]*(export +)?(CALLISTO_\w+|APP_ID|GHE_HOST)[ \t]*=/m;
 /** Node ends the value at the `#`, where a shell and Compose go on. */
 const CUT_SHORT = /^(?:export +)?(CALLISTO_\w+|WEBHOOK_SECRET)[ \t]*=(?:[ \t]*[^\s'"`#]+)?#/m;
-
-/** The root of the git checkout that holds `folder`. */
-function cloneOf(folder: string): string | undefined {
-  if (fs.existsSync(path.join(folder, '.git'))) return folder;
-  return path.dirname(folder) === folder ? undefined : cloneOf(path.dirname(folder));
-}
 
 const realPath = (place: string): string => (fs.existsSync(place) ? fs.realpathSync(place) : path.resolve(place));
 

@@ -4,7 +4,7 @@ import { InputError, messageOf } from '../../errors/index.js';
 import type { Location } from '../../estate/index.js';
 import { nearest } from '../../estate/nearest.js';
 import type { Content } from '../../git/index.js';
-import { DEFAULT_SETTINGS, SETTINGS, type Settings, TEXT_SETTINGS } from './schema.js';
+import { DEFAULT_SETTINGS, PROJECT_KEYS, SETTINGS, type Settings, TEXT_SETTINGS } from './schema.js';
 
 interface Mistake extends Location {
   readonly message: string;
@@ -38,6 +38,7 @@ const valueAt = (data: unknown, path: KeyPath): unknown =>
 
 function knownKeys(path: KeyPath): string[] {
   if (path.at(-1) === 'target') return ['name', 'database', 'schema'];
+  if (path[0] === 'projects') return PROJECT_KEYS;
   return [
     ...new Set([...(path.length === 0 ? ['dialect'] : []), ...Object.keys(valueAt(DEFAULT_SETTINGS, path) ?? {})]),
   ];
@@ -54,7 +55,11 @@ function unknownKey(path: KeyPath, key: string): KeyMistake {
 }
 
 function mistakesOf(issue: z.core.$ZodIssue, data: unknown): KeyMistake[] {
-  const { path } = issue;
+  const entry = issue.path.slice(0, -1);
+  const written = issue.path.at(-1) === 'dir' && entry[0] === 'projects' ? valueAt(data, entry) : {};
+  const path = typeof written === 'object' && written !== null ? issue.path : entry;
+  if (path.length === 3 && path[0] === 'projects' && path[2] === 'dir' && valueAt(data, path) === undefined)
+    return [{ path, message: `${subject(entry)} names no folder.`, fix: 'Start the entry with `dir: folder`.' }];
   if (issue.code === 'unrecognized_keys') return issue.keys.map((key) => unknownKey(path, key));
   if (issue.code === 'invalid_value') {
     const value = valueAt(data, path);
@@ -67,13 +72,13 @@ function mistakesOf(issue: z.core.$ZodIssue, data: unknown): KeyMistake[] {
 }
 
 /** `target` takes any field of a dbt profile, so only a typo of one of its own keys is a mistake. */
-function misspeltTargetKeys(data: unknown): KeyMistake[] {
-  const known = knownKeys(['target']);
-  const written = Object.keys(valueAt(data, ['target']) ?? {});
+function misspeltTargetKeys(data: unknown, path: KeyPath): KeyMistake[] {
+  const known = knownKeys(path);
+  const written = Object.keys(valueAt(data, path) ?? {});
   const missing = known.filter((key) => !written.includes(key));
   return written
     .filter((key) => !known.includes(key) && nearest(key, missing).length > 0)
-    .map((key) => unknownKey(['target'], key));
+    .map((key) => unknownKey(path, key));
 }
 
 /** Where the last key of `path` is written, or the nearest key above it. */
@@ -88,9 +93,20 @@ function offsetOf(document: Document, path: KeyPath): number {
   return (isNode(node) ? node.range?.[0] : undefined) ?? offsetOf(document, above);
 }
 
+/** The top level, and each entry of `projects`. */
+function levelsOf(document: Document): KeyPath[] {
+  const projects = document.get('projects', true);
+  return [[], ...(isSeq(projects) ? projects.items.map((_, index) => ['projects', index]) : [])];
+}
+
 /** `VERSION: 1.10` is the text "1.10", and not the number 1.1. */
 function keepTextAsWritten(document: Document): void {
-  for (const node of TEXT_SETTINGS.map((path) => document.getIn(path, true)).filter(isNode)) {
+  const nodes = levelsOf(document).flatMap((level) => {
+    const entry = document.getIn(level, true);
+    if (level.length > 0 && isScalar(entry)) return [entry];
+    return TEXT_SETTINGS.map((path) => document.getIn([...level, ...path], true));
+  });
+  for (const node of nodes.filter(isNode)) {
     visit(node, {
       Scalar(_, scalar) {
         if (typeof scalar.value === 'number' || typeof scalar.value === 'boolean') scalar.value = scalar.source;
@@ -100,8 +116,7 @@ function keepTextAsWritten(document: Document): void {
 }
 
 /** dbt reads YAML 1.1, in which `no` is false. As text it would be true. */
-function readSwitchesAsDbtDoes(document: Document): void {
-  const vars = document.get('vars', true);
+function readSwitchesAsDbtDoes(vars: unknown): void {
   if (!isNode(vars)) return;
   visit(vars, {
     Scalar(place, scalar) {
@@ -142,7 +157,7 @@ export function parseSettings(file: string, content: Content): ParsedSettings {
   let data: unknown;
   try {
     keepTextAsWritten(document);
-    readSwitchesAsDbtDoes(document);
+    for (const level of levelsOf(document)) readSwitchesAsDbtDoes(document.getIn([...level, 'vars'], true));
     // Through JSON, as an alias may refer to itself.
     data = JSON.parse(JSON.stringify(document.toJS()));
   } catch (error) {
@@ -151,7 +166,7 @@ export function parseSettings(file: string, content: Content): ParsedSettings {
   const result = SETTINGS.safeParse(data);
   const found = [
     ...(result.error?.issues ?? []).flatMap((issue) => mistakesOf(issue, data)),
-    ...misspeltTargetKeys(data),
+    ...levelsOf(document).flatMap((level) => misspeltTargetKeys(data, [...level, 'target'])),
   ];
   if (result.success && found.length === 0) return { settings: result.data };
   const mistakes = found.map(({ path, message, fix }) => ({ ...at(offsetOf(document, path)), message, fix }));

@@ -23,8 +23,8 @@ const folder = z
     "must be a path from the repository's root, without `..`",
   );
 
-/** The settings that hold text, even where YAML would read a number or a boolean. */
-export const TEXT_SETTINGS = [['env'], ['projects'], ['target', 'name'], ['target', 'database'], ['target', 'schema']];
+/** Of the top level, and of each entry of `projects`: the settings that hold text, even where YAML would read a number. */
+export const TEXT_SETTINGS = [['env'], ['dir'], ['target', 'name'], ['target', 'database'], ['target', 'schema']];
 
 const CONCLUSIONS = ['success', 'neutral', 'failure'] as const;
 
@@ -91,12 +91,25 @@ function isTimeZone(timeZone: string): boolean {
   }
 }
 
-const root = z.strictObject({
+/** What can be said of all projects, or of one. */
+const stated = {
   dialect: unstated(choice(DIALECTS, 'snowflake')),
   target: optional(target, {}),
   vars: optional(z.record(z.string(), z.unknown()), {}),
   env: optional(z.record(z.string(), optional(z.string(), '')), {}),
-  projects: optional(z.array(folder), []),
+};
+
+/** A folder alone is short for `dir: folder`. */
+const project = z.preprocess(
+  (value) => (typeof value === 'object' && value !== null ? value : { dir: value }),
+  z.strictObject({ dir: folder, ...stated }),
+);
+
+export const PROJECT_KEYS = ['dir', ...Object.keys(stated)];
+
+const root = z.strictObject({
+  ...stated,
+  projects: optional(z.array(project), []),
   timezone: name('UTC').refine(isTimeZone, 'must be a time zone, such as Europe/Paris'),
   check: optional(z.strictObject({ conclusions: optional(conclusions, {}), label: name('intended-break') }), {}),
   owners: optional(owners, {}),
@@ -112,6 +125,11 @@ export type Settings = Readonly<z.output<typeof SETTINGS>>;
 
 export const DEFAULT_SETTINGS: Settings = SETTINGS.parse({});
 
-export function compileSettings({ dialect, target, vars, env }: Settings, dirs: readonly string[]): TaskSettings {
-  return { dirs, dialect, target, vars, env };
+export function compileSettings(
+  { dialect, target, vars, env, projects }: Settings,
+  dirs: readonly string[],
+): TaskSettings {
+  const says = (it: Settings['projects'][number]) =>
+    it.dialect ?? Object.keys({ ...it.target, ...it.vars, ...it.env })[0];
+  return { dirs, dialect, target, vars, env, projects: projects.filter(says) };
 }

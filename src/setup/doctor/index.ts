@@ -7,6 +7,7 @@ import { checkDatabase, checkDataFolder, checkGit } from './machine.js';
 import { checkEvents, checkIngestToken, checkServer } from './server.js';
 
 export { examine, type Finding, type Outcome, outcome } from '../../connectors/finding.js';
+export { checkProjects } from './projects.js';
 
 interface Host {
   readonly dataDir?: string;
