@@ -19,6 +19,9 @@ describe('an expression reads only its columns, and each part of it counts', () 
     ['bigquery', 'coalesce(price, «current_datetime|current_date»)', 'price'],
     ['bigquery', 'coalesce(price, «@|@@»rate)', 'price'],
     ['bigquery', "range_contains(range<date> '[2020-01-01, «2021|2022»-01-01)', price)", 'price'],
+    ['bigquery', 'title like «any|all» unnest(tags)', 'tags title'],
+    ['redshift', 'coalesce(price, «current_user_id|current_namespace»)', 'price'],
+    ['bigquery', 'title «not |»in unnest(tags)', 'tags title'],
     ['bigquery', 'tags.«1a|2a»', 'tags'],
     ['trino', "price + «uint256|int256» '1' + double precision '2'", 'price'],
     ['trino', 'coalesce(title, «0x|0»)', 'title'],
@@ -82,7 +85,7 @@ describe('each part of a clause counts for the rows', () => {
     ['trino', 'select title from books group by «all|distinct» rollup (title), title'],
     ['trino', "with session time_zone = '«UTC|CET»' select title from books"],
     ['duckdb', 'select title from books where price > 1 using sample «10%|10» (system, 7)'],
-    ['duckdb', "select a from read_csv('a.csv', header = «true|false»)"],
+    ['duckdb', "select a from read_csv('a.csv', header = true, compression = «gzip|zstd»)"],
     ['postgres', 'select title from «only |»books'],
     ['databricks', 'select title from «stream |»books'],
     ['databricks', 'select title from «stream(books)|books»'],
@@ -174,6 +177,11 @@ describe('columns', () => {
     ['duckdb', 'unpivot authors on columns(* exclude (author_id)) into name k value v', 'author_id k v'],
     ['duckdb', "select columns('_id$|^t.tle') from books", 'book_id author_id title'],
     ['duckdb', 'select columns(* exclude (born)) from authors', 'author_id name'],
+    [
+      'databricks',
+      "select * from authors pivot (sum(born), max(born) for name in ('a'))",
+      'author_id a_sum(born) a_max(born)',
+    ],
     ['duckdb', 'select a.name from a: authors', 'name'],
   ])('%s: %s', (dialect, sql, columns) => {
     expect([columnsOf(sql, dialect).join(' '), problemsOf(sql, dialect)]).toEqual([columns, []]);
@@ -283,6 +291,10 @@ describe('MATCH_RECOGNIZE', () => {
     expect(compare(SQL, SQL.replace(from, to), 'trino')).toBe(change);
   });
 
+  test('a measure can read an earlier one', () => {
+    expect(lineage(SQL.replace('match_number()', 'low + 1'), 'snowflake').n).toBe('loans.fine');
+  });
+
   test('a filter before it is not one after it', () => {
     const before = SQL.replace('from loans', 'from (select * from loans where book_id > 1)');
     expect(compare(before, `${SQL} where book_id > 1`, 'trino')).toBe('rows');
@@ -336,6 +348,7 @@ describe('valid SQL that we cannot follow is a gap, and never a fault', () => {
     ['postgres', 'select U&"d\\0061y" from loans'],
     ['databricks', 'select 1 as a from crates where from = 1'],
     ['databricks', 'with order as (select 1 as a) select a from order'],
+    ['databricks', "select window.start from loans group by window(day, '1 day')"],
     ['snowflake', 'select * from table($name)'],
     ['duckdb', 'select * from (describe books)'],
     ['duckdb', "select columns('(a+)+$') from books"],

@@ -59,9 +59,9 @@ type Keyword =
   | 'array' // `array[1]`
   | 'at' // `o.lines l at i`, `unpivot o.lines as v at k`
   | 'auto' // `group by auto`
-  | 'current_datetime' // with no parentheses
   | 'div' // `a div b`
   | 'lambda' // `lambda x: x`
+  | 'name=' // `read_csv('a.csv', header = true)`
   | 'only' // `from only orders`
   | 'pivot' // `pivot sales on year` and `describe sales`, as queries
   | 'prior' // `prior id`
@@ -153,6 +153,8 @@ interface Functions {
   readonly bareDateParts: 'first' | 'first-of-three' | 'last' | 'none';
   /** Their first argument is a type: `convert(int, x)`. */
   readonly typeFirst: readonly string[];
+  /** Beside those of the standard, as `current_date` is. */
+  readonly withoutParentheses: readonly string[];
   /** They look like calls, but we cannot follow them. */
   readonly unsupported: readonly string[];
   /** Which functions may multiply the rows from a select list. */

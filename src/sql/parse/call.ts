@@ -79,8 +79,11 @@ function parseArgumentClause(cursor: Cursor): Expr | undefined {
 function parseArguments(cursor: Cursor, functionName: string): Expr[] {
   const args: Expr[] = [];
   if (cursor.take('distinct')) args.push(cursor.literal('#distinct'));
-  else if (!cursor.at('all', '(')) cursor.take('all');
-  const side = functionName === 'trim' ? cursor.takeAny('both', 'leading', 'trailing') : undefined;
+  else if (!['(', ')', ','].includes(cursor.peek(1).key)) cursor.take('all');
+  const side =
+    functionName === 'trim' && ![')', ','].includes(cursor.peek(1).key)
+      ? cursor.takeAny('both', 'leading', 'trailing')
+      : undefined;
   if (side) args.push(cursor.literal(`#${side}`));
   const isJson = isJsonFunction(functionName);
   const parseClause = () => (isJson ? parseJsonClause(cursor) : undefined) ?? parseArgumentClause(cursor);

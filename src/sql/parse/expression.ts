@@ -74,7 +74,10 @@ function parseTest(cursor: Cursor, left: Expr): Expr {
     return cursor.call('in', [left, ...cursor.listUntil(')', () => cursor.expression())], start);
   }
   if (key === 'similar') cursor.expect('to');
-  const args = [left, cursor.operand(COMPARISON)];
+  // BigQuery's `like any unnest(patterns)`
+  const quantifier = cursor.peek(1).key === 'unnest' && cursor.takeAny('any', 'some', 'all');
+  const right = cursor.operand(COMPARISON);
+  const args = [left, quantifier ? cursor.call(quantifier, [right], right.start) : right];
   if (MATCHERS.has(key) && cursor.take('escape')) args.push(parsePrimary(cursor));
   return cursor.call(key === 'in' ? 'in set' : (SPELLINGS.get(key) ?? key), args, start);
 }

@@ -11,7 +11,6 @@ const SECOND = new Map([
   ['normalize_and_casefold', FORM],
   ['convert', /^sql_\w+$/],
 ]);
-const READS_FILES = /^read_|_scan$/;
 
 const subquery = (cursor: Cursor, query: QuerySyntax, start: number): Expr => ({
   kind: 'subquery',
@@ -32,20 +31,10 @@ function parseTableArgument(cursor: Cursor): Expr | undefined {
   return rest ? cursor.call('#table', [table, cursor.literal(rest)], start) : table;
 }
 
-/** DuckDB's `read_csv("a.csv", header = true)` */
-function parseFileOption(cursor: Cursor): Expr | undefined {
-  const { start, key } = cursor.peek();
-  if (!cursor.atName() || ['true', 'false', 'null'].includes(key)) return undefined;
-  if (cursor.peek().kind === 'quoted' && cursor.atItemEnd(1)) return cursor.literal(`'${cursor.next().text}'`);
-  if (cursor.peek(1).key !== '=') return undefined;
-  cursor.expect(key, '=');
-  return cursor.call(`#named ${key}`, [parseFileOption(cursor) ?? cursor.expression()], start);
-}
-
-function parseInTableFunction(cursor: Cursor, functionName: string): Expr | undefined {
+/** Trino's `descriptor(a, b int)`, which names columns of a table argument or of the result. */
+function parseDescriptor(cursor: Cursor): Expr | undefined {
   const { start } = cursor;
-  if (READS_FILES.test(functionName)) return parseFileOption(cursor);
-  if (!cursor.at('descriptor', '(')) return undefined;
+  if (cursor.clause !== 'table function' || !cursor.at('descriptor', '(')) return undefined;
   cursor.next();
   const fields = cursor.oneOrList(() => cursor.literal(`${cursor.namePart().text} ${cursor.skipItem()}`.trim()));
   return cursor.call('#descriptor', fields, start);
@@ -72,6 +61,6 @@ export function parseKeywordArgument(cursor: Cursor, functionName: string, index
     parseDatePart(cursor, functionName, index) ??
     parseTableArgument(cursor) ??
     (index === 0 ? parseXmlArgument(cursor, functionName) : undefined) ??
-    (cursor.clause === 'table function' ? parseInTableFunction(cursor, functionName) : undefined)
+    parseDescriptor(cursor)
   );
 }

@@ -17,7 +17,7 @@ const WITHOUT_PARENTHESES = wordSet(
 );
 const SCHEMAS = /(?:^|\.)(?:main|system|pg_catalog)\.\w+$/;
 const LITERAL_TYPES = wordSet(`date time timestamp timestamptz timestamp_ntz timestamp_ltz timestamp_tz datetime numeric
-  bignumeric decimal json jsonb uuid text varchar boolean bool char string tinyint smallint int integer bigint int256
+  bignumeric decimal json jsonb uuid text varchar boolean bool char string bytes tinyint smallint int integer bigint int256
   uint256 real float double varbinary binary bytea ipaddress inet cidr point box circle polygon timetz money`);
 /** What follows a column that is named `interval`. */
 const AFTER_NAME = wordSet('is in not end asc desc nulls rows range groups between like');
@@ -163,7 +163,7 @@ function parseKeyword(cursor: Cursor, start: number): Expr | undefined {
   const after = cursor.peek(1);
   if (after.key === '.') return undefined;
   if (CONSTANTS.has(key)) return cursor.literal(cursor.next().key);
-  const isBareCall = WITHOUT_PARENTHESES.has(key) || (key === 'current_datetime' && cursor.has(key));
+  const isBareCall = WITHOUT_PARENTHESES.has(key) || cursor.dialect.functions.withoutParentheses.includes(key);
   if (isBareCall && after.key !== '(') return cursor.call(cursor.next().key, [], start);
   if (key === 'u' && after.key === '&' && cursor.peek(2).kind === 'quoted') cursor.unsupported('U&"…"');
   if (cursor.take('with', '(')) {

@@ -94,6 +94,14 @@ function parseGroupBy(cursor: Cursor): Select['groupBy'] {
   return { keys: [cursor.call(cursor.peek(-1).key, keys, start)], start, end: cursor.end };
 }
 
+/** Databricks' `group by window(at, '1 hour')` makes a column `window`, which no table has. */
+function checkTimeWindow(cursor: Cursor, groupBy: Select['groupBy'], start: number): void {
+  const keys = groupBy?.keys === 'all' ? [] : (groupBy?.keys ?? []);
+  const key = keys.find((each) => each.kind === 'call' && /^(?:session_)?window$/.test(each.name));
+  if (key && /\b(?:session_)?window\b(?!\s*\()/i.test(cursor.sql.slice(start)))
+    cursor.unsupported('The column of a time window', key.start);
+}
+
 function parseConnectBy(cursor: Cursor): Expr | undefined {
   const { start } = cursor;
   const clauses: Expr[] = [];
@@ -157,6 +165,7 @@ export function parseSelect(cursor: Cursor): Select {
   const marksOuterJoin = cursor.outerMarks > marks;
   const connectBy = earlyConnectBy ?? parseConnectBy(cursor);
   const groupBy = parseGroupBy(cursor);
+  checkTimeWindow(cursor, groupBy, start);
   const having = cursor.take('having') ? cursor.operand() : undefined;
   const earlyWindows = parseWindows(cursor);
   const qualify = cursor.take('qualify') ? cursor.operand() : undefined;

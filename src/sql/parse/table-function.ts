@@ -1,5 +1,5 @@
 import type { NamePart } from '../analysis.js';
-import { type Expr, type Name, type TableFunction, unquoted } from '../syntax.js';
+import { type Expr, type Name, spanOf, type TableFunction, unquoted } from '../syntax.js';
 import { parseAlias } from './alias.js';
 import { parseCall } from './call.js';
 import type { Cursor } from './cursor.js';
@@ -30,6 +30,21 @@ function parseSemanticView(cursor: Cursor, start: number): Expr {
   return cursor.call('semantic_view', [view, ...clauses], start);
 }
 
+const READS_FILES = /^read_|_scan$/;
+
+function namesAsText(expr: Expr): Expr {
+  if (expr.kind === 'call') return { ...expr, args: expr.args.map(namesAsText) };
+  if (expr.kind !== 'name') return expr;
+  return { kind: 'literal', text: `'${expr.parts.map(({ text }) => text).join('.')}'`, ...spanOf(expr) };
+}
+
+/** In DuckDB's `read_csv("a.csv", compression = gzip)`, no name is a column. */
+function withOptions(call: Expr): Expr {
+  if (call.kind !== 'call') return call;
+  const isText = (arg: Expr): boolean => READS_FILES.test(call.name) || (arg.kind === 'call' && arg.name === '=');
+  return { ...call, args: call.args.map((arg) => (isText(arg) ? namesAsText(arg) : arg)) };
+}
+
 /** A call in FROM whose name has been taken. */
 export function parseTableCall(cursor: Cursor, { parts }: Name, start: number): TableFunction {
   const name = parts.map((part) => part.text.toLowerCase()).join('.');
@@ -40,7 +55,7 @@ export function parseTableCall(cursor: Cursor, { parts }: Name, start: number): 
   const call = cursor.within('table function', () =>
     name === 'semantic_view' ? parseSemanticView(cursor, start) : parseCall(cursor, name, start),
   );
-  return parseSuffixes(cursor, call, start);
+  return parseSuffixes(cursor, cursor.has('name=') ? withOptions(call) : call, start);
 }
 
 /** DuckDB's `from 'orders.parquet'`, and Snowflake's `from @stage/path (pattern => …)`. */

@@ -1,11 +1,12 @@
 /** MATCH_RECOGNIZE, as a select whose rows depend on the keys, the pattern and its definitions. */
 import { columnKey } from '../names.js';
-import { call, type JoinTree, literal, type Output, type Term } from '../plan.js';
+import { call, type JoinTree, literal, type Output } from '../plan.js';
 import { type Expr, type MatchRecognize, spanOf } from '../syntax.js';
 import { wordSet } from '../words.js';
-import { type ResolveContext, resolveExpression } from './expression.js';
+import { type ResolveContext, resolveExpression, within } from './expression.js';
 import type { Inputs } from './inputs.js';
 import type { ResolvedRelation } from './resolver.js';
+import { Columns } from './scope.js';
 import { without } from './star.js';
 
 const MATCH_FACTS = wordSet('classifier match_number match_sequence_number');
@@ -52,6 +53,29 @@ function withoutVariables(place: ResolveContext, match: MatchRecognize, expr: Ex
   return rewrite(expr);
 }
 
+function keyColumn(place: ResolveContext, key: Expr): Output {
+  const { resolver } = place;
+  const part = key.kind === 'name' ? key.parts.at(-1) : undefined;
+  const name = part ? resolver.key(part) : columnKey(resolver.sql.slice(key.start, key.end), resolver.dialect.name);
+  return { name, term: resolveExpression(place, key) };
+}
+
+/** The columns that come before the measures, and those that come after. */
+function columnsAround(
+  place: ResolveContext,
+  match: MatchRecognize,
+  partition: readonly Output[],
+): [readonly Output[], readonly Output[]] {
+  const { all } = place.scope.view.columns;
+  if (!match.allRows) return [partition, []];
+  if (!place.resolver.dialect.semantics.matchKeysFirst) return [all, []];
+  const sorted = match.orderBy.flatMap((key) => (key.kind === 'call' ? key.args.slice(0, 1) : []));
+  const keys = [...partition, ...sorted.map((key) => keyColumn(place, key))];
+  return [keys, keys.flatMap(({ name }) => (typeof name === 'string' ? [name] : [])).reduce(without, all)];
+}
+
+const mayHold = (columns: Columns, key: string): boolean => columns.named(key).length + columns.open.length > 0;
+
 export function resolveMatchRecognize(
   place: ResolveContext,
   select: Inputs,
@@ -59,19 +83,19 @@ export function resolveMatchRecognize(
   match: MatchRecognize,
 ): ResolvedRelation {
   const { resolver, scope } = place;
-  const resolve = (expr: Expr): Term => resolveExpression(place, withoutVariables(place, match, expr));
-  const keyColumn = (key: Expr): Output => {
-    const part = key.kind === 'name' ? key.parts.at(-1) : undefined;
-    const name = part ? resolver.key(part) : columnKey(resolver.sql.slice(key.start, key.end), resolver.dialect.name);
-    return { name, term: resolveExpression(place, key) };
-  };
-  const partition = match.partitionBy.map(keyColumn);
-  // A measure is computed over the rows of its match, as a window is over those of its frame.
-  const measures = match.measures.map((measure) => ({
-    name: resolver.key(measure.alias),
-    term: call('#over', [call('#measure', [resolve(measure.value)])]),
-    span: spanOf(measure),
-  }));
+  const partition = match.partitionBy.map((key) => keyColumn(place, key));
+  const [before, after] = columnsAround(place, match, partition);
+  const readable: Output[] = [];
+  const measures = match.measures.map((measure, index): Output => {
+    const view = { ...scope.view, columns: new Columns([...scope.view.columns.all, ...readable]) };
+    const value = resolveExpression(within(place, { view }), withoutVariables(place, match, measure.value));
+    const name = resolver.key(measure.alias);
+    // A later measure may read it, where the input has no column of its name.
+    if (!mayHold(scope.view.columns, name))
+      readable.push({ name, term: { kind: 'output', scope: select.scope, index: before.length + index } });
+    // It is computed over the rows of its match, as a window is over those of its frame.
+    return { name, term: call('#over', [call('#measure', [value])]), span: spanOf(measure) };
+  });
   const rows = call('#expand', [
     call(
       '#partition',
@@ -83,21 +107,13 @@ export function resolveMatchRecognize(
     ),
     literal(`${match.allRows ? 'all rows' : 'one row'} ${match.rules}`),
     ...match.definitions.map(({ variable, condition }) =>
-      call(`#define ${resolver.key(variable)}`, [resolve(condition)]),
+      call(`#define ${resolver.key(variable)}`, [resolveExpression(place, withoutVariables(place, match, condition))]),
     ),
   ]);
 
-  const allColumns = (): Output[] => {
-    const { all } = scope.view.columns;
-    if (!resolver.dialect.semantics.matchKeysFirst) return [...all, ...measures];
-    const sorted = match.orderBy.flatMap((key) => (key.kind === 'call' ? key.args.slice(0, 1) : [])).map(keyColumn);
-    const keys = [...partition, ...sorted];
-    const names = keys.flatMap(({ name }) => (typeof name === 'string' ? [name] : []));
-    return [...keys, ...measures, ...names.reduce(without, all)];
-  };
   return select.finish({
     from,
     qualify: [{ terms: [rows], span: spanOf(match) }],
-    columns: match.allRows ? allColumns() : [...partition, ...measures],
+    columns: [...before, ...measures, ...after],
   });
 }

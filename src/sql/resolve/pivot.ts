@@ -1,7 +1,7 @@
 /** PIVOT and UNPIVOT, as the grouping and the join that they stand for. */
 import { columnKey } from '../names.js';
 import { call, itemAt, type JoinTree, literal, type Output, type Term } from '../plan.js';
-import { type Expr, type Name, type Pivot, type SelectItem, spanOf, type Unpivot } from '../syntax.js';
+import { type Expr, type Name, type Pivot, type SelectItem, spanOf, type Unpivot, unquoted } from '../syntax.js';
 import { type ResolveContext, resolveExpression } from './expression.js';
 import type { Inputs } from './inputs.js';
 import type { ResolvedRelation, Resolver } from './resolver.js';
@@ -17,16 +17,15 @@ const namedColumn = (place: ResolveContext, name: Name): Output => ({
   term: resolveExpression(place, name),
 });
 
-function pivotedName(resolver: Resolver, value: SelectItem, aggregate: SelectItem): string {
+function pivotedName(resolver: Resolver, value: SelectItem, aggregate: SelectItem, isOnly: boolean): string {
   const { name: dialect, semantics } = resolver.dialect;
   const written = resolver.sql.slice(value.value.start, value.value.end);
   const label = value.alias
     ? resolver.key(value.alias)
     : columnKey(semantics.pivot.keepsQuotes ? written : written.replace(/^['"]|['"]$/g, ''), dialect, true);
-  if (!aggregate.alias) return label;
-  return semantics.pivot.aggregateFirst
-    ? `${resolver.key(aggregate.alias)}_${label}`
-    : `${label}_${resolver.key(aggregate.alias)}`;
+  if (!aggregate.alias && isOnly) return label;
+  const name = resolver.key(aggregate.alias ?? unquoted(resolver.sql.slice(aggregate.start, aggregate.end)));
+  return semantics.pivot.aggregateFirst ? `${name}_${label}` : `${label}_${name}`;
 }
 
 export function resolvePivot(place: ResolveContext, select: Inputs, from: JoinTree, pivot: Pivot): ResolvedRelation {
@@ -53,7 +52,11 @@ export function resolvePivot(place: ResolveContext, select: Inputs, from: JoinTr
           },
         ]
       : values.flatMap((value) =>
-          aggregates.map((each) => ({ name: pivotedName(resolver, value, each), term: cell(each, value.value), span })),
+          aggregates.map((each) => ({
+            name: pivotedName(resolver, value, each, aggregates.length === 1),
+            term: cell(each, value.value),
+            span,
+          })),
         );
   const groupBy = { terms: kept.map(({ term }) => term), whole: kept.length === 0, span };
   return select.finish({ from, groupBy, columns: [...kept, ...pivoted] });

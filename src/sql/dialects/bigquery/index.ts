@@ -23,7 +23,7 @@ export const bigquery: Traits = {
     intervalOfColumn: true,
     typedConstructors: true,
     softKeywords: false,
-    keywords: ['@', 'array', 'current_datetime', 'prior'],
+    keywords: ['@', 'array', 'prior'],
   },
   semantics: {
     lateralAliases: false,
@@ -71,8 +71,9 @@ export const bigquery: Traits = {
   functions: {
     bareDateParts: 'last',
     typeFirst: [],
+    withoutParentheses: ['current_datetime'],
     unsupported: [],
-    setReturning: 'built-in',
+    setReturning: 'none',
     seriesColumn: 'unknown',
     aliasIsColumn: false,
   },

@@ -64,6 +64,7 @@ export const databricks: Traits = {
   functions: {
     bareDateParts: 'first-of-three',
     typeFirst: [],
+    withoutParentheses: ['grouping__id'],
     unsupported: [],
     setReturning: 'built-in',
     seriesColumn: 'unknown',

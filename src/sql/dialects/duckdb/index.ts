@@ -23,7 +23,7 @@ export const duckdb: Traits = {
     intervalOfColumn: true,
     typedConstructors: false,
     softKeywords: false,
-    keywords: ['abs', 'array', 'lambda', 'pivot'],
+    keywords: ['abs', 'array', 'lambda', 'name=', 'pivot'],
   },
   semantics: {
     lateralAliases: true,
@@ -73,7 +73,8 @@ export const duckdb: Traits = {
   functions: {
     bareDateParts: 'none',
     typeFirst: [],
-    unsupported: ['columns'],
+    withoutParentheses: [],
+    unsupported: ['columns', 'query', 'query_table'],
     setReturning: 'built-in',
     seriesColumn: 'function',
     aliasIsColumn: false,

@@ -65,6 +65,7 @@ export const generic: Traits = {
   functions: {
     bareDateParts: 'first-of-three',
     typeFirst: [],
+    withoutParentheses: [],
     unsupported: [],
     setReturning: 'any',
     seriesColumn: 'unknown',

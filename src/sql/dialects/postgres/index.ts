@@ -64,6 +64,7 @@ export const postgres: Traits = {
   functions: {
     bareDateParts: 'none',
     typeFirst: [],
+    withoutParentheses: ['system_user'],
     unsupported: [],
     setReturning: 'any',
     seriesColumn: 'alias',

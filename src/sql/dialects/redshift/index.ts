@@ -64,6 +64,7 @@ export const redshift: Traits = {
   functions: {
     bareDateParts: 'first',
     typeFirst: ['convert'],
+    withoutParentheses: ['current_user_id', 'current_aws_account', 'current_namespace'],
     unsupported: [],
     setReturning: 'built-in',
     seriesColumn: 'unknown',

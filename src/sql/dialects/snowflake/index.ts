@@ -76,6 +76,7 @@ export const snowflake: Traits = {
   functions: {
     bareDateParts: 'first',
     typeFirst: [],
+    withoutParentheses: ['connect_by_isleaf'],
     unsupported: [],
     setReturning: 'none',
     seriesColumn: 'unknown',

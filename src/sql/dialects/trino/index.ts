@@ -64,6 +64,7 @@ export const trino: Traits = {
   functions: {
     bareDateParts: 'none',
     typeFirst: [],
+    withoutParentheses: ['current_path'],
     unsupported: [],
     setReturning: 'none',
     seriesColumn: 'none',
