@@ -212,6 +212,19 @@ function listedColumns(clauses: Clauses, from: number, table: string): Pick<Read
   return keys ? { query: `select 1 as keyed from ${table} order by ${keys}` } : {};
 }
 
+/** BigQuery's `row access policy … on orders`, from `at`. It decides who sees which rows, by the columns in its filter. */
+function readRowPolicy(clauses: Clauses, at: number): Reading {
+  if (clauses.key(at + 1) !== 'access') return UNKNOWN;
+  const on = clauses.key(at + 2) === 'policies' ? at + 3 : clauses.nameEnd(clauses.skip(at + 3, 'if not exists'));
+  if (clauses.key(on) !== 'on') return UNKNOWN;
+  const target = clauses.name(on + 1);
+  const using = clauses.find(on, 'using');
+  // The rows of another table, which a subquery reads, are not followed.
+  for (let next = using; next < clauses.end; next++) if (clauses.key(next) === 'select') return UNKNOWN;
+  const filter = clauses.text(using + 1);
+  return { action: 'alter', target, ...(filter && { check: `select 1 as shown from ${target} where ${filter}` }) };
+}
+
 function readCreate(clauses: Clauses): Reading {
   const kind = clauses.skip(
     1,
@@ -243,6 +256,8 @@ function readCreate(clauses: Clauses): Reading {
         ...(clauses.key(kind) === 'view' && { onView: true }),
       };
     }
+    case 'row':
+      return readRowPolicy(clauses, kind);
     case 'schema':
       return at > kind + 1 && kind === 1 ? { action: 'tune' } : UNKNOWN;
     default:
@@ -348,6 +363,8 @@ function read(clauses: Clauses): Reading {
     case 'truncate':
       return { action: 'truncate', target: clauses.name(clauses.skip(1, 'table if exists')) };
     case 'drop': {
+      const kind = clauses.skip(1, 'all');
+      if (clauses.key(kind) === 'row') return readRowPolicy(clauses, kind);
       const at = clauses.skip(2, 'if exists');
       const isOne = ['table', 'view'].includes(clauses.key(1)) && clauses.find(at, ',') === clauses.end;
       return isOne ? { action: 'drop', target: clauses.name(at), ...onView } : UNKNOWN;

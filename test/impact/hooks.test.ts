@@ -15,6 +15,24 @@ const ofHooked = (impact) => {
   return [x, fines, ids];
 };
 
+describe('a row access policy', () => {
+  const POLICY = `drop all row access policies on {{ this }};
+    create or replace row access policy slow on {{ this }} grant to ('group:desk@example.com') filter using (days > 9)`;
+
+  test.each([
+    ['a column that it does not name is added', x(POLICY, 'loan_id, days, fine, member_id'), POLICY, '+member_id'],
+    ['or changes', x(POLICY, 'loan_id, days, fine + 1 as fine'), POLICY, '~fine'],
+    ['the column of its filter changes', DAYS_DOUBLED, POLICY, 'unknown ~days'],
+    ['or goes', x(POLICY, 'loan_id, fine'), POLICY, 'fails -days'],
+    ['its filter is edited', x(POLICY.replace('9', '8')), POLICY, 'unknown'],
+    ['it is for others', x(POLICY.replace('desk', 'all')), POLICY, 'unknown'],
+    ['it is new', x(POLICY), [], 'unknown'],
+    ['it is gone', x([]), POLICY, 'unknown'],
+  ])('%s', async (_, change, hook, effect) => {
+    expect(summary(await impactOf(change, x(hook), 'bigquery')).x).toBe(effect);
+  });
+});
+
 describe('a hook on its own table', () => {
   test('a delete makes a changed value change the rows', async () => {
     const impact = await impactOf(DAYS_DOUBLED, { ...READERS, ...x('delete from {{ this }} where days > 9') });
