@@ -32,7 +32,7 @@ import {
 import { indirectAspects } from './indirect.js';
 import type { ModelEffect } from './impact.js';
 import { blindSpots, formerRelation, formulaDifference, recipeDiffers, repointedSources } from './definition.js';
-import { asksWarehouse, keepsAnswers, otherAnswerGaps } from './open-answers.js';
+import { asksWarehouse, isOnlyRedescribed, keepsAnswers, otherAnswerGaps } from './open-answers.js';
 import { unaffected } from './outline.js';
 import { inheritedRenames, pairRenamedModels } from './renames.js';
 import type { Revision } from './revision.js';
@@ -92,7 +92,11 @@ class Comparison {
     const blockedBy = origins((id) => (this.effects.get(id)?.fails ? [id] : (this.effects.get(id)?.blockedBy ?? [])));
     const reached =
       !before ||
-      recipeDiffers(before, after, head.estate) ||
+      recipeDiffers(
+        before,
+        isOnlyRedescribed(before, after, base, head) ? { ...after, definition: before.definition } : after,
+        head.estate,
+      ) ||
       inputs.some((id) => this.altered.has(id)) ||
       indirectAspects(after, head.indirect, dialectOf(head.estate, after)).size > 0;
 

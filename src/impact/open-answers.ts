@@ -1,7 +1,16 @@
 /** Where a model's SQL rests on answers from the warehouse, its plan shows one way that it could come out. */
-import { type Asset, type Asked, inputsOf, isBuilt, isEphemeral, type Problem, queriesOf } from '../estate/index.js';
+import {
+  type Asset,
+  type Asked,
+  hasPlan,
+  inputsOf,
+  isBuilt,
+  isEphemeral,
+  type Problem,
+  queriesOf,
+} from '../estate/index.js';
 import { matchesLike, queryMeaning } from '../sql/index.js';
-import { indistinguishable, UNLISTED } from './difference.js';
+import { indistinguishable } from './difference.js';
 import type { ModelEffect } from './impact.js';
 import type { Revision } from './revision.js';
 
@@ -9,10 +18,37 @@ const askedBy = (asset: Asset): Asked[] => queriesOf(asset).flatMap(({ asked }) 
 
 export const asksWarehouse = (asset: Asset): boolean => askedBy(asset).length > 0;
 
-/** A word may be only the start or the end of a name, as in `{{ kind }}_fee`. */
-const mayName = (word: string, name: string): boolean =>
-  word === name ||
-  (word.length > 1 && ((word.startsWith('_') && name.endsWith(word)) || (word.endsWith('_') && name.startsWith(word))));
+const piecesOf = (name: string): string[] => name.match(/[a-z]+/g) ?? [];
+
+/** Whether code of these words could spell a name: whole, from pieces, or around a value, as `{{ kind }}_fee` does. */
+function speller(words: string): (name: string) => boolean {
+  const pieces = new Set(piecesOf(words));
+  const affixes = words.split(' ').filter((word) => /^_.|._$/.test(word));
+  return (name) =>
+    /\W/.test(name) ||
+    piecesOf(name).every((piece) => pieces.has(piece)) ||
+    affixes.some((affix) => name.startsWith(affix) || name.endsWith(affix));
+}
+
+/**
+ * Whether its SQL can differ only by what we know of its inputs, as when YAML lists one more of a source's columns.
+ * The warehouse answers as it did, unless an input changes.
+ */
+export function isOnlyRedescribed(before: Asset, after: Asset, base: Revision, head: Revision): boolean {
+  if (before === after || before.codeDigest !== after.codeDigest || !hasPlan(before) || !hasPlan(after)) return false;
+  if (![before, after].every((asset) => queriesOf(asset).every(({ asked }) => asked?.listed.length))) return false;
+  const setting = (asset: Asset, { assets }: Revision) =>
+    JSON.stringify(
+      [asset.id, ...inputsOf(asset), ...askedBy(asset).flatMap(({ listed }) => listed)].map((id) => {
+        const { relation, quotedRelation, build } = assets.get(id) ?? {};
+        return [id, relation, quotedRelation, build];
+      }),
+    );
+  // A relation that it lists and never reads is no input, so nothing else would notice a change to it.
+  const inputs = [after.id, ...inputsOf(after)];
+  const isInput = askedBy(after).every(({ listed }) => listed.every((id) => inputs.includes(id)));
+  return isInput && setting(before, base) === setting(after, head);
+}
 
 /**
  * Whether its plan tells all that the change does to it: its code is as it was, its queries give what they gave, and
@@ -36,20 +72,23 @@ export function keepsAnswers(
   return is.every(({ plans, listed, words }, branch) => {
     const earlier = was[branch];
     if (words === undefined || earlier?.words !== words || earlier.plans.length !== plans.length) return false;
-    const spelt = words.split(' ');
-    const isNamed = (column: string) =>
-      column === UNLISTED || /\W/.test(column) || spelt.some((word) => mayName(word, column.toLowerCase()));
+    const spells = speller(words);
     const isOutOfReach = (id: string): boolean => {
       const effect = effects.get(id);
       if (!effect) return true;
       const { rows, values, added, removed, movedFrom, presence } = effect;
-      // A name that one relation gains or loses may be among the unlisted columns of another.
-      const mayMeet = listed.length > 1 && listed.includes(id) && added.length + removed.length > 0;
+      // What it does with a column that it lists may depend on any other answer.
+      const isAlone = listed.length === 1 && plans.length === 0 && values.length + removed.length === 0;
       const changed = [...values, ...added, ...removed];
-      return !rows && presence === 'kept' && movedFrom === undefined && !mayMeet && !changed.some(isNamed);
+      return (
+        !rows &&
+        presence === 'kept' &&
+        movedFrom === undefined &&
+        !(listed.includes(id) && !isAlone ? changed.length > 0 : changed.some((name) => spells(name.toLowerCase())))
+      );
     };
     return (
-      inputsOf(after).every(isOutOfReach) &&
+      [...inputsOf(after), ...listed].every(isOutOfReach) &&
       plans.every((plan, index) =>
         indistinguishable(head.symbols, result(earlier.plans[index] ?? plan, base), result(plan, head)),
       )

@@ -153,12 +153,23 @@ describe('a change above a pivot', () => {
 
   test.each([
     ['an arm for one value', pivot("{{ 'loan_id' if v | lower == 'x' else 'fine' }}")],
+    ['a name that the data gives for some values', pivot('{% if v > 1 %}{{ v }}{% else %}fine{% endif %}')],
+    [
+      'a loop that drops the stand-in',
+      `select fine {% for v in values_of(ref('loans'), 'days')[1:] %}, {{ v }}{% endfor %} from {{ ref('loans') }}`,
+    ],
+    ['an arm for a later value', pivot('{% if loop.first %}fine{% else %}loan_id{% endif %}')],
     ['a name that the data gives', pivot('{{ v }}')],
     ['the query for the values', pivot().replace("'days')", "'loan' ~ '' ~ '_i' ~ 'd')")],
     ['a query of the catalog', pivot().replace("ref('loans'), 'days'", "'information_schema.columns', 'c'")],
-    ['a star in an arm', pivot('{% if v == 1 %}hash(loans.*){% else %}fine{% endif %}')],
+    ['a star in an arm', pivot('{% if not loop.last %}hash(loans.*){% else %}fine{% endif %}')],
   ])('is unknown where %s may read it', async (_, sql) => {
     expect(summary(await above(staging('loan_id', 'loan_id + 1 as loan_id'), sql)).m).toBe('unknown');
+  });
+
+  test('breaks it by dropping the column that it asks for, as that query is sure to run', async () => {
+    const impact = await above({ ...staging('  days,\n', ''), 'models/late.sql': null });
+    expect(named(impact.models, 'm').faults).toMatchObject([{ code: 'missing-column', column: 'days', line: 2 }]);
   });
 
   test('is unknown where only the query for the values reads the table', async () => {
@@ -197,11 +208,20 @@ describe('a change to a model with open columns', () => {
     expect(summary(await impactOf({ 'models/late.sql': `${LIBRARY['models/late.sql']} + 1` }, files)).m).toBe(effect);
   });
 
+  test("YAML that lists other columns of a source changes nothing in a union's table", async () => {
+    const files = { ...COMMON, 'models/m.sql': `{{ union_of([${NORTH}, ${SOUTH}]) }}` };
+    expect((await impactOf({ 'models/desk.yml': SOURCES.replace('card', 'due') }, files)).verdict).toBe('no-change');
+    const moved = { 'models/desk.yml': SOURCES.replace('name: north', 'name: north, identifier: up') };
+    expect((await impactOf(moved, files)).verdict).toBe('changes-data');
+  });
+
   test('a column that its parent gains passes through the loop', async () => {
     const files = {
       ...COMMON,
+      'macros/all.sql':
+        "{% macro all_of(r) %}{{ adapter.get_columns_in_relation(r) | join(', ', attribute='name') }}{% endmacro %}",
       'models/p.sql': `select * from {{ ${SOUTH} }}`,
-      'models/m.sql': "select {{ columns_of(ref('p')) }} from {{ ref('p') }}",
+      'models/m.sql': "select {{ all_of(ref('p')) }} from {{ ref('p') }}",
     };
     const impact = await impactOf({ 'models/p.sql': `select *, 1 as one from {{ ${SOUTH} }}` }, files);
     expect([impact.verdict, summary(impact)]).toEqual(['additive', { p: '+one', m: '+one' }]);

@@ -82,7 +82,7 @@ function analyse(rendered: RenderedSql, dialect: DialectName, findTable: (name: 
   const readsByData =
     unnamed.size > 0 ||
     [...rowSources, ...analysis.columns.flatMap(({ sources }) => sources)].some(isByData) ||
-    analysis.problems.some(({ column }) => isStandIn(column));
+    analysis.problems.some(({ message }) => isStandIn(message));
   const pack = (reads: readonly Read[]) =>
     reads
       .filter((read) => !isPlaceholder(read.column) && !isByData(read) && !unnamed.has(read.table))
@@ -101,7 +101,7 @@ function analyse(rendered: RenderedSql, dialect: DialectName, findTable: (name: 
     openTables: analysis.openTables.filter((id) => !unnamed.has(id)),
     rowSources: pack(rowSources),
     issues: analysis.problems
-      .filter(({ column }) => !isPlaceholder(column ?? '') && !isStandIn(column))
+      .filter(({ column, message }) => !isPlaceholder(column ?? '') && !isStandIn(message))
       .map(({ offset, tables: assets, ...problem }) => ({
         ...problem,
         fix: FIXES[problem.code],

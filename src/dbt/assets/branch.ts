@@ -8,7 +8,7 @@ import { lacksAnswers, runNode, type RenderedSql, type RunResult } from '../pass
 import { isEphemeral, type Node } from '../project/node.js';
 import { analyseCached, type Analysed, type Analysis, type PackedRead } from './analysis.js';
 import { configFaults } from './config-faults.js';
-import { bestReading } from './unanswered.js';
+import { bestReading, queryFaults } from './unanswered.js';
 import type { Warehouse } from './warehouse.js';
 
 export type { Analysed };
@@ -86,6 +86,7 @@ export async function renderBranch(renderer: Renderer, warehouse: Warehouse, nod
   const soften = (issue: Issue): Issue => (isUncertain ? { ...issue, severity: 'gap' } : issue);
   const issues = [
     ...run.issues.map((issue) => (issue.code === 'hidden-ref' ? soften(issue) : issue)),
+    ...(node.problems.length === 0 ? queryFaults(node, first, analyse) : []),
     // An ephemeral model is a CTE, which may hold a name twice.
     ...(analysed?.analysis.issues ?? [])
       .filter(({ code }) => code !== 'duplicate-column' || !isEphemeral(node))

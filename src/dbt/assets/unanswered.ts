@@ -9,11 +9,13 @@ import {
   tokensOf,
   wordSet,
 } from '../../sql/index.js';
+import type { Issue } from '../cache/workspace.js';
 import { marksIn, type Replacement } from '../context/stand-ins.js';
 import { TABLE_PREFIX } from '../graph/tables.js';
 import { type RenderedSql, renderedSql, type RunResult, withStandIns } from '../passes/run.js';
 import type { Node } from '../project/node.js';
 import type { Analysed, Analysis, PackedRead } from './analysis.js';
+import { isClosed } from './declared-columns.js';
 
 type Analyse = (rendered: RenderedSql) => Analysed;
 
@@ -64,12 +66,12 @@ function withAssumedReads(analysis: Analysis, { assumed = [] }: RunResult, diale
 }
 
 /** Whether its result follows from the rows of dbt's assets alone. */
-function isFollowed({ plan, issues, readsByData, tables }: Analysis, sql: string): boolean {
+function isFollowed({ plan, issues, readsByData, tables, shape }: Analysis, sql: string): boolean {
   const isOutside = tables.some(([id]) => id.startsWith(TABLE_PREFIX));
   const readsCatalog = /information_schema|account_usage|pg_catalog|\b(?:pg|svv|duckdb|pragma)_\w|\bsystem\W/i.test(
     sql,
   );
-  return plan !== undefined && issues.length === 0 && !readsByData && !isOutside && !readsCatalog;
+  return plan !== undefined && isClosed(shape) && issues.length === 0 && !readsByData && !isOutside && !readsCatalog;
 }
 
 const MAX_PATTERNS = 20;
@@ -94,7 +96,7 @@ function patternsOf(name: string, searches: readonly string[], dialect: DialectN
   return searches.flatMap((sql) => {
     const search = normaliseSql(sql, dialect);
     const inSchema = DIALECT[dialect].adapter.informationSchemaIn === 'schema';
-    const home = inSchema ? /(\w+)\W+information_schema\b/i.exec(search)?.slice(1) : undefined;
+    const home = inSchema ? /\b(\w+)\W+information_schema\b/i.exec(search)?.slice(1) : undefined;
     const among = (written: string, found: readonly string[]) =>
       written === '%' && found.length > 0 ? found.slice(0, MAX_PATTERNS).map(like) : [written];
     const places = among(schema, home ?? demanded(search, 'table_schema')).flatMap((each) =>
@@ -104,9 +106,27 @@ function patternsOf(name: string, searches: readonly string[], dialect: DialectN
   });
 }
 
+function sentQuery(node: Node, { issues }: RunResult, sql: string): RenderedSql {
+  const line = issues.find(({ code }) => code === 'needs-data')?.line ?? node.location.line;
+  return withStandIns(renderedSql(sql, [0, line]), marksIn(sql));
+}
+
+/** The columns that a template's own queries miss, up to the first answer that it used or statement that it ran. */
+export function queryFaults(node: Node, run: RunResult, analyse: Analyse): Issue[] {
+  const faults: Issue[] = [];
+  for (const sql of run.sent?.slice(0, run.surelySent ?? 0) ?? []) {
+    const { plan, issues } = analyse(sentQuery(node, run, sql)).analysis;
+    if (plan === undefined) break;
+    for (const issue of issues) {
+      if (issue.code === 'missing-column' && issue.assets?.length && !issue.assets.includes(node.id))
+        faults.push({ ...issue, message: `A query that its template runs fails: ${issue.message}` });
+    }
+  }
+  return faults;
+}
+
 function withAsked(node: Node, run: RunResult, { query, analysis }: Analysed, analyse: Analyse): Analysed {
-  const line = run.issues.find(({ code }) => code === 'needs-data')?.line ?? node.location.line;
-  const sent = [...new Set(run.sent)].map((sql) => analyse(withStandIns(renderedSql(sql, [0, line]), marksIn(sql))));
+  const sent = [...new Set(run.sent)].map((sql) => analyse(sentQuery(node, run, sql)));
   const isBounded = !analysis.readsByData && sent.every((each) => isFollowed(each.analysis, each.query.sql));
   const { dialect } = node.project.settings;
   const searches = sent.map((each) => each.query.sql);

@@ -37,6 +37,8 @@ export class RenderFindings {
   readonly consulted = new Set<string>();
   /** The SQL that it sent to the warehouse. */
   readonly statements: string[] = [];
+  /** How many of those came before any invented answer. */
+  surelySent = 0;
   readonly fetched: FetchedPart[] = [];
   /** Whether it asked something that the incremental branch answers differently. */
   branches = false;

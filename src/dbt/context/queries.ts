@@ -125,7 +125,9 @@ export function needsData(host: RenderHost, asker: string): void {
 }
 
 export function runQuery(host: RenderHost, sql: Value, asker: string): Value {
-  host.findings.statements.push(toText(sql));
+  const { findings } = host;
+  findings.statements.push(toText(sql));
+  if (!findings.guessed && findings.fetched.length === 0) findings.surelySent = findings.statements.length;
   return new Unfetched(host, { sql: toText(sql), asker, path: [] });
 }
 

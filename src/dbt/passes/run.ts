@@ -7,9 +7,9 @@ import type { NodeFacts, RunFacts } from '../context/facts.js';
 import { needsData, scratchTables } from '../context/queries.js';
 import type { Render } from '../context/render.js';
 import type { FetchedPart, RenderFindings, RenderHost, TemplateSource } from '../context/host.js';
-import { wordsIn } from '../context/reach.js';
 import { marksIn, type Replacement, withMarks } from '../context/stand-ins.js';
 import type { Node, PlacedReference } from '../project/node.js';
+import { wordsOfCode } from './code-words.js';
 import { distinctReferences } from './parse.js';
 import type { Renderer, Traced } from './renderer.js';
 
@@ -39,6 +39,7 @@ export interface RunResult {
   /** See `RenderFindings`. */
   readonly assumed?: RenderFindings['assumed'];
   readonly guessedType?: true;
+  readonly surelySent?: number;
   /** For a render on stand-ins: see `Asked.words`. */
   readonly words?: string;
 }
@@ -122,20 +123,6 @@ export function withStandIns(rendered: RenderedSql, marks: readonly Replacement[
   return { sql, lines, digest: digestOf('stand-ins', sql, lines), ...(varying && { varying }), standIns: true };
 }
 
-const STAR = /(?:\bselect|\bdistinct|[,.}])\s*\*(?!\/)/i;
-
-/** The words by which an arm that other answers would take can name a column, unless it may take them all. */
-function wordsOfCode(render: Render, { text }: TemplateSource): string | undefined {
-  const called = render.ask('reachedCode', wordsIn(text).join(' '));
-  let depth = 0;
-  const arms = text.split(/(?=\{%)/).filter((part) => {
-    const [, ends, opens] = /^\{%[-+]?\s*(?:(end(?:if|for|macro))|(if|for|macro))\b/.exec(part) ?? [];
-    return (depth += ends ? -1 : opens ? 1 : 0) > 0;
-  });
-  if (render.findings.askedCatalog || [...called, ...arms].some((code) => STAR.test(code))) return undefined;
-  return wordsIn([text, ...called].join(' ').toLowerCase()).join(' ');
-}
-
 /** Keeps only the points at which the line changes. */
 function compactLines(map: readonly number[]): number[] {
   const lines: number[] = [];
@@ -198,8 +185,9 @@ function runTemplate(render: Render, source: TemplateSource): RunResult {
     guessed: findings.guessed,
     sent: findings.statements,
     coverage: render.branches.coverage(),
+    ...(isMarked && { surelySent: findings.surelySent }),
     ...(findings.guessedType && { guessedType: true }),
-    ...(findings.standsIn && { assumed: findings.assumed, words: wordsOfCode(render, source) }),
+    ...(findings.standsIn && { assumed: findings.assumed, words: wordsOfCode(render) }),
   };
 }
 
