@@ -25,6 +25,8 @@ export interface Star extends Span {
   readonly qualifier: readonly NamePart[];
   /** The struct of `f(x).*`. */
   readonly of?: Expr;
+  /** Trino's `t.* as (a, b)` names every column. */
+  readonly names?: readonly NamePart[];
   readonly ilike?: string;
   /** The pattern of DuckDB's `columns('^fee_')`. */
   readonly regex?: string;

@@ -55,6 +55,8 @@ describe('lineage by field', () => {
       ['bigquery', `select e.p, n from (select array_agg(${PAIR}) as a from books) b, b.a as e`],
       ['trino', 'select r.* from (select cast(row(price, pages) as row(p decimal(9, 2), n bigint)) as r from books)'],
       ['trino', 'select p, n from books, unnest(array[cast(row(price, pages) as row(a int, b int))]) as u (p, n)'],
+      ['trino', 'select row(price, pages).* as (p, n) from books'],
+      ['trino', 'select b.* as (p, n) from (select price, pages from books) b'],
       ['athena', 'select e.p, e.n from books, unnest(array[cast(row(price, pages) as row(p int, n int))]) as u (e)'],
       ['duckdb', "select s.* from (select {'p': price, 'n': pages} as s from books)"],
       ['duckdb', 'select unnest(struct_pack(p := price, n := pages)) from books'],
@@ -104,6 +106,8 @@ describe('faults', () => {
     ['bigquery', 'select s.aisle from shelf s group by s'],
     ['bigquery', 'select _partitiontime, b._file_name from books b'],
     ['trino', 'select "$path", b."$file_size" from books b'],
+    ['trino', 'select tags[1], tags[2], current_path from books'],
+    ['trino', 'select b.tags.x from books b group by tags'],
     ['postgres', 'select e.anything, (row(1, 2)).f1 from books, unnest(tags) e'],
     ['duckdb', 'select city from (select unnest(tags) from books)'],
   ])('none in %s: %s', (dialect, sql) => {

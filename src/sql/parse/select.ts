@@ -59,6 +59,8 @@ function parseSelectItem(cursor: Cursor): SelectItem | SelectItem[] {
   // T-SQL names a column so.
   if (!cursor.dialect.known && cursor.atName() && cursor.peek(1).key === '=') cursor.unsupported('`name = value`');
   const value = cursor.expression();
+  if (value.kind === 'star' && cursor.at('as', '(') && cursor.take('as'))
+    return { value: { ...value, names: cursor.oneOrList(() => cursor.namePart()) }, start, end: cursor.end };
   if (value.kind === 'call' && cursor.at('as', '(') && cursor.take('as')) return parseSeveralAliases(cursor, value);
   const item = withAlias(cursor, value, start);
   const afterAlias = item.alias && cursor.peek(-2).key === 'as';

@@ -16,7 +16,7 @@ import {
 import { readField, rowArguments } from './structs.js';
 
 /** Names that the warehouse supplies itself. */
-const BUILT_IN = wordSet(`sysdate current_schema current_catalog current_role session_user user`);
+const BUILT_IN = wordSet(`sysdate current_schema current_catalog current_path current_role session_user user`);
 
 const isBuiltIn = (text: string): boolean => BUILT_IN.has(text.toLowerCase()) || /^\$|^metadata\$/i.test(text);
 

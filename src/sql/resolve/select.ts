@@ -2,6 +2,7 @@ import { isAggregate, isGroupingSet, returnsSet } from '../functions.js';
 import { columnKey } from '../names.js';
 import { call, type CallTerm, type Clause, literal, type Output, type SelectNode, type Term } from '../plan.js';
 import { asOpenColumns } from '../stand-ins.js';
+import { keyIn } from '../structs/calls.js';
 import { type Expr, type Select, type SelectItem, spanOf } from '../syntax.js';
 import { SqlSyntaxError } from '../tokenise.js';
 import { type ResolveContext, resolveExpression, resolveValue, within } from './expression.js';
@@ -62,8 +63,8 @@ function impliedName(resolver: Resolver, value: Expr): string | undefined {
   if (value.kind === 'name') return value.parts.slice(-1).map((part) => resolver.key(part))[0];
   if (value.kind !== 'call') return undefined;
   const [first, second] = value.args;
-  if (value.name === '[]' && grammar.dottedFields && second?.kind === 'literal')
-    return columnKey(second.text.slice(1, -1), dialect);
+  const field = value.name === '[]' && second?.kind === 'literal' ? keyIn(second.text) : undefined;
+  if (field !== undefined && grammar.dottedFields) return columnKey(field, dialect);
   if (value.name === 'cast' && first && semantics.castKeepsName) return impliedName(resolver, first);
   return semantics.callNamesColumn ? /^\w+$/.exec(value.name)?.[0] : undefined;
 }
@@ -104,7 +105,7 @@ function declareAliases(
   return [aliases, terms];
 }
 
-/** The columns of one item that is no star. With no alias, DuckDB's `unnest(address)` gives one for each field. */
+/** The columns of one item that is no star. DuckDB's `unnest(address)` gives one for each field. */
 function itemColumns(resolver: Resolver, item: SelectItem, term: Term): Output[] {
   const span = spanOf(item);
   const own = { name: outputName(resolver, item), term, span };
@@ -114,7 +115,8 @@ function itemColumns(resolver: Resolver, item: SelectItem, term: Term): Output[]
   if (!value) return [own];
   const fields = option ? undefined : knownFields(resolver, value);
   if (fields) return spread(value, fields).map((column) => ({ ...column, span }));
-  return item.alias ? [own] : [own, ...spread(term, undefined)];
+  const mayBeStruct = !item.alias && (value.kind !== 'call' || value.name === '[]');
+  return option || mayBeStruct ? [own, ...spread(term, undefined)] : [own];
 }
 
 function resolveItems(
@@ -196,7 +198,7 @@ function passesThrough({ items: [item, second], from, ...select }: Select): bool
   const { distinct, where, connectBy, groupBy, having, qualify, ordering } = select;
   return (
     !changes &&
-    [star.of, star.ilike, star.regex, distinct, where, connectBy, groupBy, having, qualify, ordering].every(
+    [star.of, star.names, star.ilike, star.regex, distinct, where, connectBy, groupBy, having, qualify, ordering].every(
       (part) => part === undefined,
     )
   );

@@ -1,7 +1,7 @@
-import type { OpenColumns } from '../analysis.js';
+import type { NamePart, OpenColumns } from '../analysis.js';
 import { call, literal, type Output, type Term } from '../plan.js';
 import { type Expr, type Name, spanOf, type Star } from '../syntax.js';
-import { findColumn, missingColumn, resolveName } from './names.js';
+import { columnAt, findColumn, missingColumn, resolveName } from './names.js';
 import type { Resolver } from './resolver.js';
 import { Columns, findSources, type NameScope, type FromSource, rowOf } from './scope.js';
 import { knownFields, spread } from './structs.js';
@@ -97,5 +97,17 @@ export function expandStar(
     replace(name, (column) => [{ ...column, term: resolve(value), span: { start: value.start, end: name.end } }]);
   }
   for (const { name, to } of star.rename) replace(name, (column) => [{ ...column, name: resolver.key(to) }]);
-  return columns;
+  return star.names ? withNames(resolver, star, star.names, columns) : columns;
+}
+
+function withNames(resolver: Resolver, star: Star, names: readonly NamePart[], columns: readonly Output[]): Output[] {
+  if (names.length !== columns.length && columns.every(({ name }) => typeof name === 'string')) {
+    const message = `A star of ${columns.length} columns is given ${names.length} names.`;
+    resolver.fault({ code: 'invalid-sql', message, offset: star.start });
+  }
+  return names.map((name, index) => ({
+    name: resolver.key(name),
+    term: columnAt(columns, index + 1) ?? call('#missing', [literal(resolver.key(name))]),
+    span: spanOf(star),
+  }));
 }

@@ -1,8 +1,16 @@
 /** Structs and rows as values: making them, and reading their fields. */
 import type { OpenColumns, Shape } from '../analysis.js';
 import { call, type CallTerm, literal, type Output, type Term } from '../plan.js';
-import { anonymousKey, carrierOf, fieldsOf, headOf, isAnonymous, labelOf, openKey } from '../structs/calls.js';
-import type { FieldPath } from '../structs/calls.js';
+import {
+  anonymousKey,
+  carrierOf,
+  type FieldPath,
+  fieldsOf,
+  headOf,
+  isAnonymous,
+  labelOf,
+  openKey,
+} from '../structs/calls.js';
 import { nestedType } from '../structs/types.js';
 import type { Resolver } from './resolver.js';
 import { choose, Columns } from './scope.js';
