@@ -4,8 +4,9 @@ import { DIALECT } from '../dialects/index.js';
 import { isPure } from '../functions.js';
 import { itemAt } from '../plan.js';
 import { carrierOf, fieldsOf, keyIn, labelOf, NO_FIELD } from '../structs/calls.js';
-import { carrying, headOfValue, type Pruner, remembered } from './structs.js';
-import { byId, idsOf, type Symbols, type Value } from './symbols.js';
+import { carrying, headOfValue, remembered } from './structs.js';
+import { byId, idsOf, type Symbols } from './symbols.js';
+import type { Pruner, Value } from './value.js';
 
 const SYNONYMS = new Map([
   ['ifnull', 'coalesce'],

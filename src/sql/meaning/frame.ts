@@ -4,7 +4,8 @@ import { carrierOf } from '../structs/calls.js';
 import type { Canonical } from './canonical.js';
 import type { Draws } from './draws.js';
 import { headOfValue, passing } from './structs.js';
-import { idsOf, type SymbolicRelation, type Rows, type Symbols, type Value } from './symbols.js';
+import { idsOf, type SymbolicRelation, type Symbols } from './symbols.js';
+import type { Rows, Value } from './value.js';
 
 /**
  * Each reading gives a true meaning, so one that matches is proof. `mirrored` takes inputs that cannot be told apart

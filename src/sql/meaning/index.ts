@@ -12,10 +12,12 @@ import { type Evaluation, SelectFrame, type Reading } from './frame.js';
 import { generate } from './joins.js';
 import { evaluateSelect } from './select.js';
 import { carrying } from './structs.js';
-import { byId, idsOf, type SymbolicRelation, single, Symbols, type Value } from './symbols.js';
+import { byId, idsOf, type SymbolicRelation, single, Symbols } from './symbols.js';
+import type { Value } from './value.js';
 
 export type { Reading } from './frame.js';
-export { idsOf, single, Symbols, type Value } from './symbols.js';
+export { idsOf, single, Symbols } from './symbols.js';
+export type { Value } from './value.js';
 
 /** A relation whose values have the names in `shape`. */
 export interface Meaning extends SymbolicRelation {

@@ -11,7 +11,8 @@ import { ELEMENT, NO_FIELD } from '../structs/calls.js';
 import type { Evaluation, SelectFrame } from './frame.js';
 import { padded } from './narrowing.js';
 import { passing } from './structs.js';
-import { asSet, byId, idsOf, type Padding, type SymbolicRelation, type Rows, single, type Value } from './symbols.js';
+import { asSet, byId, idsOf, type SymbolicRelation, single } from './symbols.js';
+import type { Padding, Rows, Value } from './value.js';
 
 /** Past this many atoms and filters an input is sealed, so that a deep DAG costs linear time. */
 const MAX_OPEN_PARTS = 128;

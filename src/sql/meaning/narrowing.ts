@@ -2,7 +2,8 @@
 import { isQuantified } from './canonical.js';
 import type { Evaluation, SelectFrame } from './frame.js';
 import { passing } from './structs.js';
-import { type Padding, partsOf, type Symbols, type Value } from './symbols.js';
+import { partsOf, type Symbols } from './symbols.js';
+import type { Padding, Value } from './value.js';
 
 /** Null whenever any argument is. */
 const STRICT = new Set(['=', '<>', '<', '<=', '+', '-', '*', '/', 'not', 'cast', 'like', 'ilike']);

@@ -2,16 +2,8 @@
  * A field's fingerprint is that of its struct with every other field left out. Whatever picked the struct stays in it, so
  * `any_value(t).a` does not depend on `t.b`, and is still not `any_value(t.a)`.
  */
-import { type Carrier, type FieldPath, type HeadOf, pathInto } from '../structs/calls.js';
-import type { Value } from './symbols.js';
-
-export interface Pruned {
-  readonly value: Value;
-  /** The fields that were there. Structs that stand in for each other are pruned only if this is the same. */
-  readonly layout: string;
-}
-
-export type Pruner = (path: FieldPath) => Pruned | undefined;
+import { type Carrier, type HeadOf, pathInto } from '../structs/calls.js';
+import type { Pruned, Pruner, Value } from './value.js';
 
 export const headOfValue: HeadOf<Value> = ({ text, call }) => text ?? (call ? `${call.name}(` : '');
 

@@ -38,7 +38,9 @@ function resolveJoin(place: ResolveContext, select: Inputs, join: Join): Resolve
 }
 
 /** `from orders o, o.lines` unnests a column. */
-function namesColumn({ resolver, scope }: ResolveContext, { parts: [first, second] }: Name): boolean {
+function namesColumn({ resolver, scope }: ResolveContext, { parts: [first, second, third] }: Name): boolean {
+  // dbt quotes each part of a relation, whose database may be spelled like an alias.
+  if (first?.quoted && third) return false;
   if (!first || !second || !resolver.dialect.semantics.implicitUnnest) return false;
   for (let at: NameScope | undefined = scope; at; at = at.outer) {
     if (sourcesNamed(at.view, [resolver.key(first)]).some(({ path }) => path.length === 1)) return true;
