@@ -24,7 +24,7 @@ const HELD_OUT = { presto: 'trino', trino: 'trino', athena: 'athena', spark: 'da
 
 /** Tokens that SQL lets one leave out where deleting them gives the same tree: `inner join`, `filter (where a)`. */
 const OPTIONAL = wordSet(`, ; * as asc inner cross outer directed lateral distinct table array where not materialized
-  first next row rows only all`);
+  first next row rows only all key`);
 
 const { values: flags, positionals } = parseArgs({
   options: { 'held-out': { type: 'boolean' }, verbose: { type: 'boolean' } },

@@ -108,7 +108,7 @@ export function columnsInExpression(sql: string, dialect: DialectName): string[]
     dialect,
     findTable: (name) => ({ id: name.map(({ text }) => text).join('.'), shape: OPEN_SHAPE }),
   });
-  if (!plan || problems.some(({ code }) => code === 'missing-column')) return undefined;
+  if (!plan || problems.some(({ code }) => code === 'missing-column' || code === 'unsupported-sql')) return undefined;
   return columns.flatMap(({ sources }) =>
     sources.filter(({ table }) => table === 'own table').map(({ column }) => column),
   );

@@ -1,4 +1,4 @@
-import { DIALECTS } from '../../src/sql/index.js';
+import { columnsInExpression, DIALECTS } from '../../src/sql/index.js';
 import { analyse, compare, lineage } from './support.js';
 
 const problemsOf = (sql, dialect) => analyse(sql, dialect).problems.map(({ severity, code }) => `${severity} ${code}`);
@@ -345,6 +345,7 @@ describe('valid SQL that we cannot follow is a gap, and never a fault', () => {
     ['trino', 'select sum(fine) over (order by day rows 1 preceding pattern (a+) define a as true) from loans'],
     ['trino', 'select * from (values cast(row(1, 2) as row(a int, b int))) t(a, b)'],
     ['trino', 'select title, count(*) as n from books group by auto'],
+    ['trino', 'select title from books qualify'],
     ['postgres', 'select U&"d\\0061y" from loans'],
     ['databricks', 'select 1 as a from crates where from = 1'],
     ['databricks', 'with order as (select 1 as a) select a from order'],
@@ -363,6 +364,7 @@ describe('valid SQL that we cannot follow is a gap, and never a fault', () => {
   test.each([':1', ':least', '?', '%s', '%(least)s', '${least}'])('the parameter %s keeps the lineage', (parameter) => {
     const sql = `select title from books where price > ${parameter}`;
     expect(problemsOf(sql, 'postgres')).toEqual(['gap unsupported-sql']);
+    expect(columnsInExpression(`price + ${parameter}`, 'postgres')).toBeUndefined();
     expect(analyse(sql, 'postgres').columns).toMatchObject([{ name: 'title', sources: [{ column: 'title' }] }]);
   });
 

@@ -65,6 +65,7 @@ type Keyword =
   | 'only' // `from only orders`
   | 'pivot' // `pivot sales on year` and `describe sales`, as queries
   | 'prior' // `prior id`
+  | 'qualify' // even with nothing after it, where it could be an alias
   | 'stage' // `directory(@files)`
   | 'stream' // `from stream orders`
   | 'values' // `values a, b`, where no column can have that name

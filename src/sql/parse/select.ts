@@ -119,6 +119,11 @@ function parseConnectBy(cursor: Cursor): Expr | undefined {
   return clauses.length > 0 ? cursor.call('#hierarchy', clauses, start) : undefined;
 }
 
+function parseQualify(cursor: Cursor): Expr | undefined {
+  if (!cursor.take('qualify')) return undefined;
+  return cursor.has('qualify') ? cursor.operand() : cursor.expression();
+}
+
 function parseWindows(cursor: Cursor): Select['windows'] {
   if (!cursor.take('window')) return [];
   return cursor.list(() => {
@@ -170,7 +175,7 @@ export function parseSelect(cursor: Cursor): Select {
   checkTimeWindow(cursor, groupBy, start);
   const having = cursor.take('having') ? cursor.operand() : undefined;
   const earlyWindows = parseWindows(cursor);
-  const qualify = cursor.take('qualify') ? cursor.operand() : undefined;
+  const qualify = parseQualify(cursor);
   const windows = [...earlyWindows, ...parseWindows(cursor)];
   const sample = earlySample ?? parseUsingSample(cursor);
   const where = sample && filter ? cursor.call('and', [sample, filter], start) : (sample ?? filter);

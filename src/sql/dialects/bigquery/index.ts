@@ -23,7 +23,7 @@ export const bigquery: Traits = {
     intervalOfColumn: true,
     typedConstructors: true,
     softKeywords: false,
-    keywords: ['@', 'array', 'prior'],
+    keywords: ['@', 'array', 'prior', 'qualify'],
   },
   semantics: {
     lateralAliases: false,

@@ -23,7 +23,7 @@ export const duckdb: Traits = {
     intervalOfColumn: true,
     typedConstructors: false,
     softKeywords: false,
-    keywords: ['abs', 'array', 'lambda', 'name=', 'pivot'],
+    keywords: ['abs', 'array', 'lambda', 'name=', 'pivot', 'qualify'],
   },
   semantics: {
     lateralAliases: true,

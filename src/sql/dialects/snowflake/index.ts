@@ -23,7 +23,7 @@ export const snowflake: Traits = {
     intervalOfColumn: false,
     typedConstructors: false,
     softKeywords: false,
-    keywords: ['prior', 'stage'],
+    keywords: ['prior', 'qualify', 'stage'],
   },
   semantics: {
     lateralAliases: true,
