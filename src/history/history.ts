@@ -60,18 +60,28 @@ function parentsFirst(assets: readonly Asset[]): Asset[] {
   return [...ordered];
 }
 
+/** Earlier releases took a missing target for `analytics.dbt`, and did not record that it was a guess. */
+function withDefaultAssumed(asset: Asset): Asset {
+  const [database, schema = ''] = asset.relation.toLowerCase().split('.');
+  if (database !== 'analytics' || asset.kind === 'table') return asset;
+  const ending = /^dbt(?:_|$)(.*)/.exec(schema)?.[1];
+  return { ...asset, assumed: { dialect: true, database: true, ...(ending !== undefined && { schema: ending }) } };
+}
+
 function snapshotOf(reader: HistoryReader, { position, commit }: PlacedCommit, facts: EstateFacts): Snapshot {
   const all = async (prefix: string) => (await reader.subjects(position, prefix)).map(({ body }) => body);
+  const isUnmarked = facts.projects.some(({ assumed }) => assumed === undefined);
+  const marked = (assets: Asset[]) => (isUnmarked ? assets.map(withDefaultAssumed) : assets);
   return {
     ...graphOver(facts, {
-      assets: (keys) => reader.find(position, keys) as Promise<Asset[]>,
+      assets: async (keys) => marked((await reader.find(position, keys)) as Asset[]),
       consumers: (keys) => reader.find(position, keys) as Promise<Consumer[]>,
       keysStarting: (prefix) => reader.keysStarting(position, prefix),
     }),
     commit,
     estate: async () => ({
       ...facts,
-      assets: parentsFirst((await all(SUBJECTS.asset)) as Asset[]),
+      assets: parentsFirst(marked((await all(SUBJECTS.asset)) as Asset[])),
       consumers: (await all(SUBJECTS.consumer)) as Consumer[],
     }),
   };

@@ -109,6 +109,16 @@ describe("a sibling's source", () => {
     expect((await reviewOf(files, drop)).models.map(({ name }) => name)).toEqual(['visits']);
   });
 
+  test("breaks where both profiles name one database, and the schema is the model's own", async () => {
+    const inDevelopment = (name: string) => ({
+      ...project(name, 'models: { +schema: marts }'),
+      [`${name}/profiles.yml`]: `${name}: { outputs: { dev: { type: postgres, dbname: wh, schema: jane } } }`,
+      [`${name}/macros/names.sql`]: `{% macro generate_schema_name(custom, node) %}
+        {{ custom if target.name == 'prod' else target.schema }}{% endmacro %}`,
+    });
+    expect(failing(await reviewOf(siblings(inDevelopment, 'schema: marts'), drop))).toEqual(['model.bi.fees']);
+  });
+
   test('is linked by a manifest', async () => {
     const manifest = {
       nodes: { 'model.core.visits': { rawCode: '', macros: [], relation: 'wh.core.visits' } },

@@ -1,4 +1,5 @@
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
+import { sql } from 'kysely';
 import { indexCheckout, openHistory, repositoryKeyOf } from '../../src/history/index.js';
 import { assetRuns } from '../../src/history/runs/index.js';
 import { withOutside } from '../../src/history/runs/outside.js';
@@ -123,6 +124,17 @@ test('questions go by the observed table too', async () => {
   expect(await dropped()).toEqual(['ours may-break', 'theirs may-break']);
   await ingestManifest('wh.core.visits');
   expect(await dropped()).toEqual(['ours breaks']);
+});
+
+test('a history from before assumptions were recorded is read as assumed', async () => {
+  const project = repository(GYM);
+  await indexCheckout(workspace, { project });
+  await sql`update history_states set body = json_remove(body, '$.assumed', '$.projects[0].assumed')`.execute(
+    workspace.store,
+  );
+  await ingestManifest('wh.core.visits');
+  const answer = await ask(workspace, { kind: 'checkout', project }, 'what breaks if I drop visits.fee?');
+  expect(answer).toMatchObject({ casualties: [{ name: 'ours', effect: 'breaks' }] });
 });
 
 test('a commit that adds a profile gives no model a new version', async () => {

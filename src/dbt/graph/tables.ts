@@ -128,13 +128,19 @@ export class Tables {
   }
 }
 
-/** Within a project, a part that both take from the target is the same whatever that is. */
+const isFromProfile = ({ project }: Node): boolean => project.found.origins.database.kind === 'profile';
+
+/** `assumed` is of the name that `reader` gives, which reads the same as the relation of `node`. */
 function matchOf(reader: Node, assumed: Assumed | undefined, node: Node): Match {
-  const own = assumedOf(node);
-  return {
-    node,
-    isGuess: reader.project === node.project ? !assumeAlike(assumed, own) : isGuessed(assumed) || isGuessed(own),
-  };
+  const { database, schema } = assumedOf(node) ?? {};
+  // A schema that has nothing of the target's in it is the node's own, and the reader has just confirmed it.
+  const own = { database, schema: schema === node.relation.schema?.toLowerCase() ? undefined : schema };
+  // What both take from one target is the same whatever that is.
+  if (reader.project === node.project) return { node, isGuess: !assumeAlike(assumed, own) };
+  // Their profiles put both in one database, if not for certain in production's.
+  const sharesDatabase =
+    assumed?.database === database && (!database || (isFromProfile(reader) && isFromProfile(node)));
+  return { node, isGuess: !sharesDatabase || assumed?.schema !== undefined || own.schema !== undefined };
 }
 
 function nearest(nodes: readonly Node[], reader: Node): Node | undefined {
