@@ -80,6 +80,8 @@ export interface CompileSettings extends TaskSettings {
 
 export interface CompileHooks {
   readonly cache?: Cache;
+  /** Leaves each query's SQL and plan in the cache until they are read, which may then throw `CacheLoss`. */
+  readonly lean?: boolean;
   /** Called before any uncached work on a file's content, so that a supervisor knows what to blame. */
   onWork?(file: string): void;
   /** What follows is no one file's doing. It is not called when the work throws, so the file can still be blamed. */

@@ -1,5 +1,6 @@
 import { type Consumer, distinctBy, type Problem, type Unanalysed } from '../estate/index.js';
-import { isSwitchable, switchedOff } from './assets/untaken.js';
+import { digestOf } from './cache/digest.js';
+import type { Memo } from './cache/memo.js';
 import { analyses } from './consumers/analyses.js';
 import { exposures } from './consumers/exposures.js';
 import { ExpressionColumns } from './consumers/expressions.js';
@@ -7,124 +8,121 @@ import { genericTests } from './consumers/generic-tests.js';
 import { enabledEntries, type ConfiguredEntry, type Listed, type ProjectContext } from './consumers/reads.js';
 import { SemanticLayer } from './consumers/semantic-layer.js';
 import { withoutDuplicates, withRelationClashes } from './graph/admit.js';
-import { Registry } from './graph/registry.js';
+import { TracedRegistry, TracedTables } from './graph/traced.js';
 import type { CompileSettings } from './inputs.js';
-import { nameNode } from './passes/names.js';
-import { parseNodes } from './passes/parse.js';
+import { readNodes } from './passes/read-nodes.js';
 import type { Renderer } from './passes/renderer.js';
 import { isEnabled, ProjectConfig } from './project/config.js';
 import { Declarer } from './project/declare.js';
-import type { Declared, Node, Parsed } from './project/node.js';
-import type { DbtProject } from './project/project.js';
+import { type ProjectDigests, projectDigests } from './project/digests.js';
+import type { Node, Parsed } from './project/node.js';
+import { type DbtProject, idIn } from './project/project.js';
 import { readProjects } from './project/projects.js';
 import { foreignKeyFaults, validateProject } from './validation/index.js';
+
+/** One project's consumers, as far as they are known before any query is rendered. */
+interface ProjectConsumers {
+  readonly context: ProjectContext;
+  readonly digests: ProjectDigests;
+  /** Its exposures and its semantic layer. */
+  readonly listed: readonly Listed[];
+  readonly unitTests: readonly ConfiguredEntry[];
+}
 
 /** All that is known of a revision before any query is rendered. */
 export interface ProjectOutline {
   readonly projects: readonly DbtProject[];
-  readonly declared: readonly Declared[];
   readonly nodes: readonly Node[];
   readonly disabled: readonly Parsed[];
-  readonly registry: Registry;
-  readonly inGraph: readonly Listed[];
-  readonly unitTests: readonly ConfiguredEntry[];
+  readonly registry: TracedRegistry;
+  readonly tables: TracedTables;
+  readonly consumers: readonly ProjectConsumers[];
+  /** The consumers that templates see in `graph`. Few ask, so the tests are listed only then. */
+  readonly inGraph: () => readonly Listed[];
   readonly otherConsumers: readonly Consumer[];
   readonly switchedOff: readonly Unanalysed[];
   readonly problems: readonly Problem[];
 }
 
-interface Loaded {
+interface Loaded extends Pick<ProjectOutline, 'nodes' | 'disabled' | 'switchedOff'> {
   readonly project: DbtProject;
   readonly config: ProjectConfig;
-  readonly declared: readonly Declared[];
-  readonly nodes: readonly Node[];
-  readonly disabled: readonly Parsed[];
+  readonly digests: ProjectDigests;
 }
 
-async function load(renderer: Renderer, project: DbtProject, problems: Problem[]): Promise<Loaded> {
-  const config = new ProjectConfig(project);
-  const declared = await new Declarer(renderer.workspace, project, config, problems).declare();
-  const parsed = await parseNodes(renderer, declared);
-  const on = parsed.filter((node) => isEnabled(node.config));
-  const switchable = project.settings.switchOn
-    ? parsed.filter((node) => !isEnabled(node.config) && isSwitchable(node))
-    : [];
+async function load(renderer: Renderer, memo: Memo, project: DbtProject, problems: Problem[]): Promise<Loaded> {
+  const { workspace } = renderer;
+  const [config, digests] = [new ProjectConfig(project), projectDigests(workspace, project)];
+  renderer.open(project, digests.macros);
+  const declared = await new Declarer(workspace, project, config, problems).declare();
+  const read = await readNodes(renderer, memo, declared, digests.context);
+  const on = read.filter(({ node }) => isEnabled(node.config));
+  const off = read.filter(({ node }) => !isEnabled(node.config));
+  const switchable = off.filter(({ named }) => named);
   // One engine's model may share its name with another's.
-  const added = distinctBy(switchable, ({ uniqueId }) => uniqueId, new Set(on.map(({ uniqueId }) => uniqueId)));
-  const enabled = withoutDuplicates([...on, ...added]);
-  const nodes = withRelationClashes(enabled.map((node) => nameNode(renderer, node, problems)));
-  for (const problem of await validateProject(renderer.workspace, project, parsed)) problems.push(problem);
+  const taken = new Set(switchable.length > 0 ? on.map(({ node }) => node.uniqueId) : []);
+  const added = new Set(distinctBy(switchable, ({ node }) => node.uniqueId, taken));
+  const nodes = [...on, ...added].flatMap(({ node, named }): Node[] => {
+    if (!named) return [];
+    problems.push(...(named.problems ?? []));
+    return [{ id: idIn(node.member, node.uniqueId), relation: named.relation, ...node, references: named.references }];
+  });
+  const parsed = read.map(({ node }) => node);
+  for (const problem of await validateProject(workspace, memo, { project, nodes: parsed, context: digests.context }))
+    problems.push(problem);
+  for (const { configFaults = [] } of read) problems.push(...configFaults);
+  const disabled = off.filter((each) => !added.has(each));
   return {
     project,
     config,
-    declared,
-    nodes,
-    disabled: parsed.filter((node) => !isEnabled(node.config) && !added.includes(node)),
+    digests,
+    nodes: withRelationClashes(withoutDuplicates(nodes)),
+    disabled: disabled.map(({ node }) => node),
+    switchedOff: disabled.flatMap(({ switchedOff }) => switchedOff ?? []),
   };
 }
 
-/** The consumers that templates see in `graph`. */
-function listedConsumers(context: ProjectContext): Listed[] {
-  const semantics = new SemanticLayer(context);
-  const nodes = context.registry.nodes.filter(({ project }) => project === context.project);
-  const tests = nodes.flatMap((node) => genericTests(context, node));
-  return [...exposures(context, semantics), ...semantics.consumers(), ...tests];
-}
-
-export async function readOutline(renderer: Renderer, settings: CompileSettings): Promise<ProjectOutline> {
+export async function readOutline(renderer: Renderer, memo: Memo, settings: CompileSettings): Promise<ProjectOutline> {
   const { workspace } = renderer;
+  const { tracer } = workspace;
   const problems: Problem[] = [];
-  const loaded: Loaded[] = [];
   const projects = await readProjects(workspace, settings, problems);
-  for (const project of projects) loaded.push(await load(renderer, project, problems));
+  // Jinja in YAML seldom reads a var, so one answer serves for all of them.
+  const vars = digestOf(projects.map(({ members }) => members.map((member) => member.vars)));
+  tracer.define('vars', { answer: () => vars });
+  const loaded: Loaded[] = [];
+  for (const project of projects) loaded.push(await load(renderer, memo, project, problems));
 
   const nodes = loaded.flatMap((one) => one.nodes);
   const disabled = loaded.flatMap((one) => one.disabled);
-  const registry = new Registry(projects, nodes, disabled);
+  const yaml = loaded.map(({ digests }) => digests.yaml + digests.tests).join();
+  const registry = new TracedRegistry(tracer, projects, nodes, disabled, yaml);
   problems.push(...foreignKeyFaults(registry));
-  const context = loaded.map(({ project, config }) => {
-    const expressions = new ExpressionColumns(workspace.cache, project.settings.dialect);
-    return { project, config, registry, expressions, problems };
-  });
+  const consumers: ProjectConsumers[] = [];
   const otherConsumers: Consumer[] = [];
-  for (const each of context) otherConsumers.push(...(await analyses(renderer, each)));
+  for (const { project, config, digests } of loaded) {
+    const expressions = new ExpressionColumns(workspace.cache, project.settings.dialect);
+    const context = { project, config, registry, expressions, problems };
+    otherConsumers.push(...(await analyses(renderer, context)));
+    const semantics = new SemanticLayer(context);
+    const listed = [...exposures(context, semantics), ...semantics.consumers()];
+    consumers.push({ context, digests, listed, unitTests: enabledEntries(context, 'unit_tests') });
+  }
+  const listAll = ({ context, listed }: ProjectConsumers): Listed[] => {
+    const own = registry.nodes.filter(({ project }) => project === context.project);
+    return [...listed, ...own.flatMap((node) => genericTests({ ...context, problems: [] }, node))];
+  };
+  let inGraph: readonly Listed[] | undefined;
   return {
     projects,
-    declared: loaded.flatMap(({ declared }) => declared),
     nodes,
     disabled,
     registry,
-    inGraph: context.flatMap(listedConsumers),
-    unitTests: context.flatMap((each) => enabledEntries(each, 'unit_tests')),
+    tables: new TracedTables(tracer, registry, settings),
+    consumers,
+    inGraph: () => (inGraph ??= consumers.flatMap(listAll)),
     otherConsumers,
-    switchedOff: switchedOff(renderer, disabled),
+    switchedOff: loaded.flatMap(({ switchedOff }) => switchedOff),
     problems,
   };
-}
-
-/** What the rest of an outline can tell of a node's template. */
-function outwardFace({ config, relation, references, problems, parseFailure, parseGuessed }: Node): string {
-  const unplaced = references.map((reference) => ({ ...reference, line: 0 }));
-  return JSON.stringify([config, relation, unplaced, problems, parseFailure, parseGuessed]);
-}
-
-/** The outline after edits to nodes' templates. Undefined if they reach further, as a new `ref` or `config` does. */
-export async function reviseOutline(
-  outline: ProjectOutline,
-  renderer: Renderer,
-  edited: ReadonlySet<string>,
-): Promise<ProjectOutline | undefined> {
-  const stale = outline.declared.filter(({ location }) => edited.has(location.file));
-  const nodes = [...outline.nodes];
-  const positions = new Map(nodes.map(({ location }, index) => [location, index]));
-  for (const parsed of await parseNodes(renderer, stale)) {
-    const index = positions.get(parsed.location) ?? -1;
-    const before = nodes[index];
-    if (!before || !isEnabled(parsed.config)) return undefined;
-    const after = nameNode(renderer, parsed, []);
-    if (outwardFace(after) !== outwardFace(before)) return undefined;
-    nodes[index] = after;
-  }
-  const registry = new Registry(outline.projects, nodes, outline.disabled);
-  return { ...outline, nodes, registry };
 }

@@ -1,6 +1,7 @@
 /** What production has, or does, that decides how a change turns out. */
 import { type Asset, dialectOf, type Estate, type Location, type Production } from '../estate/index.js';
 import { migrationsIn, onStoredTable, storedTables } from './assets/next-run.js';
+import { Memo } from './cache/memo.js';
 import { CachedTree } from './cache/workspace.js';
 import { buildEstate, type Compilation, compileRevision } from './compile.js';
 import type { CompileHooks, CompileSettings, FileTree } from './inputs.js';
@@ -17,21 +18,22 @@ export interface CompiledSide {
 
 export async function compileSide(
   inputs: Omit<CompiledSide, 'compilation'>,
-  earlier?: Compilation,
+  earlier?: Parameters<typeof compileRevision>[3],
 ): Promise<CompiledSide> {
   return { ...inputs, compilation: await compileRevision(inputs.tree, inputs.settings, inputs.hooks, earlier) };
 }
 
-const workspaceOf = ({ tree, hooks, settings }: CompiledSide) => new CachedTree(tree, hooks, settings.abandoned);
+const workspaceOf = ({ tree, hooks, settings, compilation }: CompiledSide) =>
+  new CachedTree(tree, hooks, settings.abandoned, compilation.tracer);
 
 /** The head as its first ordinary run leaves it. Undefined where that is what a fresh build gives. */
 async function nextRunOf(base: CompiledSide, head: CompiledSide): Promise<Estate | undefined> {
-  const { estate, outline, results } = head.compilation;
+  const { estate, outline, results, tracer } = head.compilation;
   const tables = storedTables(base.compilation.estate.assets);
   const migrations = migrationsIn(estate);
   const store = (asset: Asset) => onStoredTable(asset, tables, migrations, dialectOf(estate, asset));
   if (estate.assets.every((asset) => store(asset) === asset)) return undefined;
-  return (await buildEstate(new Renderer(workspaceOf(head)), outline, head.settings, results, store)).estate;
+  return buildEstate(new Renderer(workspaceOf(head)), new Memo(tracer, results), outline, head.settings, store);
 }
 
 async function switchedOnOf(base: CompiledSide, head: CompiledSide): Promise<Production['switchedOn']> {

@@ -115,7 +115,7 @@ async function profileSettings(workspace: CachedTree, { root, settings, found }:
 }
 
 function fileEntry(workspace: CachedTree, file: string, why: string): Unanalysed {
-  return { name: `The file \`${file}\``, why, file, line: 1, digest: workspace.templateId(file) };
+  return { name: `The file \`${file}\``, why, file, line: 1, digest: workspace.contentId(file) };
 }
 
 function otherFiles(workspace: CachedTree, { root, members }: DbtProject): Unanalysed[] {
@@ -132,33 +132,35 @@ function otherFiles(workspace: CachedTree, { root, members }: DbtProject): Unana
 }
 
 const DATA_PATH = /['"](?:\.\/)?([\w*][\w*./-]{0,200}\.(?:csv|tsv|parquet|json|jsonl|ndjson|xlsx))['"\\]/g;
-const namedPaths = new WeakMap<Asset, readonly string[]>();
 
 /** The files that SQL reads straight from the repository, as DuckDB's `read_csv('data/*.csv')` does. */
-function dataFiles(workspace: CachedTree, { root }: DbtProject, assets: readonly Asset[]): Unanalysed[] {
+export function dataPathsIn(asset: Asset): string[] {
+  const texts = [
+    ...queriesOf(asset).map(({ sql }) => sql),
+    ...(asset.hooks?.statements ?? []).map(({ text }) => text),
+    // `{name}` is the table's, in a source's `external_location`.
+    ...(asset.settings ?? []).map(({ value }) => value.replace(/\{\w+\}/g, '*')),
+  ];
+  return texts.flatMap((text) => [...text.matchAll(DATA_PATH)].map(([, path = '']) => path));
+}
+
+/** The assets, and by id the data files that some of them name. */
+interface BuiltAssets {
+  readonly assets: readonly Asset[];
+  readonly dataPaths: ReadonlyMap<string, readonly string[]>;
+}
+
+function dataFiles(workspace: CachedTree, { root }: DbtProject, { assets, dataPaths }: BuiltAssets): Unanalysed[] {
   const readers = new Map<string, string[]>();
-  for (const asset of assets.filter(({ project }) => project === root.dir)) {
-    let paths = namedPaths.get(asset);
-    if (!paths) {
-      const texts = [
-        ...queriesOf(asset).map(({ sql }) => sql),
-        ...(asset.hooks?.statements ?? []).map(({ text }) => text),
-        // `{name}` is the table's, in a source's `external_location`.
-        ...(asset.settings ?? []).map(({ value }) => value.replace(/\{\w+\}/g, '*')),
-      ];
-      namedPaths.set(
-        asset,
-        (paths = texts.flatMap((text) => [...text.matchAll(DATA_PATH)].map(([, path = '']) => path))),
-      );
-    }
-    for (const path of paths) readers.set(path, [...(readers.get(path) ?? []), asset.id]);
-  }
+  for (const { id, project } of dataPaths.size > 0 ? assets : [])
+    for (const path of (project === root.dir && dataPaths.get(id)) || [])
+      readers.set(path, [...(readers.get(path) ?? []), id]);
   return [...readers].flatMap(([path, ids]) => {
     const pattern = ignore().add(`/${posix.normalize(path)}`);
     const files = workspace.under(root.dir).filter((file) => pattern.ignores(pathIn(root.dir, file)));
     const [first] = files;
     if (first === undefined) return [];
-    const content = digestOf(files.map((file) => [file, workspace.templateId(file)]));
+    const content = digestOf(files.map((file) => [file, workspace.contentId(file)]));
     const entry = fileEntry(workspace, first, 'SQL reads it from the repository.');
     return [
       { ...entry, name: `The data in \`${path}\``, digest: content, reaches: { assets: ids }, counts: 'edit' as const },
@@ -201,7 +203,7 @@ export async function unanalysedIn(
   workspace: CachedTree,
   project: DbtProject,
   nodes: readonly Parsed[],
-  assets: readonly Asset[],
+  assets: BuiltAssets,
 ): Promise<Unanalysed[]> {
   const own = project.members.filter(({ editable }) => editable);
   return [

@@ -28,7 +28,7 @@ export const hasPlan = (asset: Asset): boolean =>
 export const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
 
 /** Whether it is certain not to have the column. */
-export function lacks({ shape }: Asset, column: string): boolean {
+export function lacks({ shape }: Pick<Asset, 'shape'>, column: string): boolean {
   return shape.every((name) =>
     typeof name === 'string' ? !sameName(name, column) : name.absent.some((key) => sameName(key, column)),
   );

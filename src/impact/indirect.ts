@@ -28,6 +28,7 @@ export function callsIn(sql: string, functions: ReadonlySet<string>, dialect: Di
 
 /** The rows and columns of `asset` that change for no reason in its own SQL or inputs. */
 export function indirectAspects(asset: Asset, { rewritten, functions }: Indirect, dialect: DialectName): Set<Aspect> {
+  if (functions.size === 0) return new Set(rewritten.has(asset.id) ? [ROWS] : []);
   const inHooks = asset.hooks?.statements.some(
     ({ action, text }) => action !== 'define' && callsIn(text, functions, dialect).length > 0,
   );

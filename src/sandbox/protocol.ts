@@ -35,6 +35,12 @@ export interface TaskResults {
 
 export type TaskKind = keyof TaskResults;
 
+/** A long result's list comes ahead of it, in parts. */
+export function withItems(kind: TaskKind, result: TaskResults[TaskKind], items: unknown[]): TaskResults[TaskKind] {
+  if (kind === 'lineage') return { ...(result as Estate), assets: items as Estate['assets'] };
+  return kind === 'states' ? (items as State[]) : result;
+}
+
 export interface AnalysisOptions {
   readonly settings: TaskSettings;
   /** For `lineage`: keep each query's SQL. */
@@ -65,6 +71,7 @@ export type ToWorker =
 
 export type FromWorker =
   | { readonly kind: 'read'; readonly request: number; readonly side: Side; readonly paths: readonly string[] }
+  | { readonly kind: 'items'; readonly from: number; readonly items: readonly unknown[] }
   | { readonly kind: 'result'; readonly result: TaskResults[TaskKind] }
   | { readonly kind: 'error'; readonly error: Error; readonly work?: FileWork };
 

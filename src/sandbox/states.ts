@@ -19,31 +19,37 @@ function withoutPlans(asset: Asset): Asset {
   return { ...asset, definition: { kind: 'query', full: text(full), incremental: incremental && text(incremental) } };
 }
 
-/** Neighbouring revisions share most of their objects. */
-const known = new WeakMap<Asset | Consumer, State>();
+type Item = Asset | Consumer;
 
-function remembered<T extends Asset | Consumer>(item: T, describe: (item: T) => State): State {
-  const state = known.get(item) ?? describe(item);
-  known.set(item, state);
-  return state;
+const subjectOf = (item: Item): string => ('shape' in item ? SUBJECTS.asset : SUBJECTS.consumer) + item.id;
+
+const itemState = (item: Item): State =>
+  'shape' in item
+    ? stateOf(subjectOf(item), withoutPlans(item), assetKeys(item))
+    : stateOf(subjectOf(item), item, consumerKeys(item));
+
+const factsState = (estate: Estate): State =>
+  stateOf(SUBJECTS.facts, { ...estate, assets: undefined, consumers: undefined }, []);
+
+const itemsOf = ({ assets, consumers }: Estate): Item[] => [...assets, ...consumers];
+
+export function* statesOf(estate: Estate): Generator<State> {
+  yield factsState(estate);
+  for (const item of itemsOf(estate)) yield itemState(item);
 }
-
-const assetState = (asset: Asset) => stateOf(SUBJECTS.asset + asset.id, withoutPlans(asset), assetKeys(asset));
-const consumerState = (consumer: Consumer) =>
-  stateOf(SUBJECTS.consumer + consumer.id, consumer, consumerKeys(consumer));
-
-export const statesOf = ({ assets, consumers, ...facts }: Estate): State[] => [
-  stateOf(SUBJECTS.facts, facts, []),
-  ...assets.map((asset) => remembered(asset, assetState)),
-  ...consumers.map((consumer) => remembered(consumer, consumerState)),
-];
 
 /** What turns the states of `head` into those of `base`. */
 export function earlierStates(base: Estate, head: Estate): IndexedCommit['earlier'] {
-  const later = new Map(statesOf(head).map(({ subject, digest }) => [subject, digest]));
-  const before = statesOf(base);
-  const differing = before.filter(({ subject, digest }) => later.get(subject) !== digest);
-  for (const { subject } of before) later.delete(subject);
+  // Neighbouring revisions share most of their objects, and those need no look.
+  const [before, after] = [new Set(itemsOf(base)), new Set(itemsOf(head))];
+  const own = (estate: Estate, items: Set<Item>, others: Set<Item>) => [
+    factsState(estate),
+    ...[...items].filter((item) => !others.has(item)).map(itemState),
+  ];
+  const later = new Map(own(head, after, before).map(({ subject, digest }) => [subject, digest]));
+  const earlier = own(base, before, after);
+  const differing = earlier.filter(({ subject, digest }) => later.get(subject) !== digest);
+  for (const { subject } of earlier) later.delete(subject);
   return [
     ...differing.map((state) => ({ subject: state.subject, state })),
     ...[...later.keys()].map((subject) => ({ subject })),

@@ -1,26 +1,18 @@
 // Past dbt's index, which would load the validators of dbt's artifacts.
-import { CachedTree } from '../dbt/cache/workspace.js';
-import type { Compilation } from '../dbt/compile.js';
-import type { Cache, CompileHooks, FileTree } from '../dbt/index.js';
-import { compileSide, productionOf } from '../dbt/production.js';
+import { CacheLoss } from '../dbt/cache/cached-query.js';
+import type { Cache, FileTree } from '../dbt/index.js';
+import { productionOf } from '../dbt/production.js';
 import { codePaths, foldersRead } from '../dbt/project/declarations.js';
 import { findProjects, isInside } from '../dbt/project/find.js';
-import { pastProfiles, readProfiles, withProfiles } from '../dbt/project/profiles.js';
+import { withProfiles } from '../dbt/project/profiles.js';
 import { readProjects, shiftedOwners } from '../dbt/project/projects.js';
 import type { Asset } from '../estate/index.js';
 import { compareEstates, jobChanges, ownChanges } from '../impact/index.js';
-import type { TaskResults, TaskTree, Side, Task, TaskKind } from './protocol.js';
-import type { Reporter } from './reporter.js';
+import { Compiler, type Reliance, type TaskHost } from './compiler.js';
+import type { TaskResults, Task, TaskKind } from './protocol.js';
 import { earlierStates, statesOf } from './states.js';
 
-/** All that a task can reach. */
-export interface TaskHost {
-  readonly cache: Cache & { flush(): void };
-  readonly read: (side: Side, paths: readonly string[]) => ReturnType<FileTree['read']>;
-  readonly reporter: Pick<Reporter, 'startWork' | 'endWork' | 'progress'>;
-  /** The last review's base, which the next one is likely to share. */
-  readonly memory: { base?: Compilation };
-}
+const ITEMS_A_MESSAGE = 200;
 
 /** Plans are most of an estate's size, and mean nothing outside the analysis. */
 function withoutInternals(asset: Asset, keepSql: boolean): Asset {
@@ -45,102 +37,64 @@ function withCachedTexts(tree: FileTree, cache: Cache): FileTree {
   return { ...tree, read };
 }
 
-export async function perform(task: Task, { cache, read, reporter, memory }: TaskHost): Promise<TaskResults[TaskKind]> {
-  const treeOf = (side: Side, { files }: TaskTree): FileTree => ({ files, read: (paths) => read(side, paths) });
-
-  async function flushed<T>(work: Promise<T>): Promise<T> {
-    const result = await work;
-    reporter.endWork();
-    cache.flush();
-    return result;
+/** In one message, a large project's result would be held three times over. */
+async function emitAll({ emit }: TaskHost, items: Iterable<unknown>): Promise<void> {
+  let [from, batch]: [number, unknown[]] = [0, []];
+  for (const item of items) {
+    if (batch.push(item) < ITEMS_A_MESSAGE) continue;
+    await emit(from, batch);
+    [from, batch] = [from + batch.length, []];
   }
+  await emit(from, batch);
+}
 
-  const hooksOf = (side: Side): CompileHooks => ({
-    cache,
-    onWork: (file) => reporter.startWork({ side, file }),
-    onWorkEnd: () => reporter.endWork(),
-    onProgress: (stage, done, total) => reporter.progress({ side, stage, done, total }),
-  });
-  const workspaceOf = (side: Side) => new CachedTree(treeOf(side, task[side]), hooksOf(side), task[side].abandoned);
+function* outlines(assets: readonly Asset[], keepSql: boolean): Generator<Asset> {
+  for (const asset of assets) yield withoutInternals(asset, keepSql);
+}
 
-  /** The base's profiles serve both sides of a review, so that a change never decides how it is judged. */
-  async function reviewedProfiles() {
-    const base = workspaceOf('base');
-    return readProfiles(
-      workspaceOf('head'),
-      { ...task.settings, profiles: await readProfiles(base, task.settings) },
-      base,
-    );
-  }
-
-  let reviewed: ReturnType<typeof reviewedProfiles> | undefined;
-  function profilesFor(side: Side) {
-    if (task.kind === 'impact') return (reviewed ??= reviewedProfiles());
-    return (task.kind === 'states' || task.kind === 'step' ? pastProfiles : readProfiles)(
-      workspaceOf(side),
-      task.settings,
-    );
-  }
-
-  async function compileFor(
-    side: Side,
-    revision: TaskTree,
-    earlier?: Compilation,
-    packageOwners?: Record<string, string>,
-  ) {
-    const { abandoned, unavailablePackages } = revision;
-    const settings = {
-      ...withProfiles(task.settings, await profilesFor(side)),
-      abandoned,
-      unavailablePackages,
-      packageOwners,
-    };
-    return flushed(compileSide({ tree: treeOf(side, revision), settings, hooks: hooksOf(side) }, earlier));
-  }
-
-  const compile = async (...args: Parameters<typeof compileFor>) => (await compileFor(...args)).compilation;
-
+async function attempt(task: Task, host: TaskHost, reliance: Reliance): Promise<TaskResults[TaskKind]> {
+  const compiler = new Compiler(task, host, reliance);
   switch (task.kind) {
     case 'lineage': {
-      const { estate } = await compile('head', task.head);
-      const assets = estate.assets.map((asset) => withoutInternals(asset, task.sql ?? false));
-      return { ...estate, assets };
+      const { estate } = (await compiler.first('head')).compilation;
+      await emitAll(host, outlines(estate.assets, task.sql ?? false));
+      return { ...estate, assets: [] };
     }
     case 'impact': {
-      const found = await compileFor('base', task.base, memory.base);
-      const head = await compileFor('head', task.head, (memory.base = found.compilation));
+      const found = await compiler.first('base');
+      const head = await compiler.next('head', found);
       const owners = shiftedOwners(found.compilation.outline.projects, head.compilation.outline.projects);
-      const base = owners ? await compileFor('base', task.base, undefined, owners) : found;
+      const base = owners ? await compiler.next('base', found, owners) : found;
       const [before, after] = [base.compilation.estate, head.compilation.estate];
-      const impact = compareEstates(before, after, await flushed(productionOf(base, head)));
+      const impact = compareEstates(before, after, await compiler.flushed(productionOf(base, head)));
       const extras = task.forWarehouse ? { jobs: jobChanges(before, after) } : { outline: undefined };
       return { ...impact, ...extras };
     }
     case 'profiles':
-      return flushed(profilesFor('head'));
+      return compiler.flushed(compiler.profiles('head'));
     case 'targets': {
-      const [workspace, profiles] = [workspaceOf('head'), await flushed(profilesFor('head'))];
+      const [workspace, profiles] = [compiler.workspace('head'), await compiler.flushed(compiler.profiles('head'))];
       const dirs = Object.keys(profiles);
       const installed = await Promise.all(dirs.map(async (dir) => (await foldersRead(workspace.tree, [dir])).slice(1)));
       // Only then is it worth reading each project whole.
       if (!installed.flat().some((dir) => dirs.includes(dir))) return profiles;
-      const projects = await flushed(readProjects(workspace, withProfiles(task.settings, profiles), []));
+      const projects = await compiler.flushed(readProjects(workspace, withProfiles(task.settings, profiles), []));
       return Object.fromEntries(projects.map(({ root, found }) => [root.dir, found]));
     }
-    case 'states': {
-      memory.base = await compile('head', task.head, memory.base);
-      return statesOf(memory.base.estate);
-    }
+    case 'states':
+      await emitAll(host, statesOf((await compiler.first('head')).compilation.estate));
+      return [];
     case 'step': {
+      const head = await compiler.first('head');
       // History is walked backwards, so this base is the next step's head.
-      const head = await compile('head', task.head, memory.base);
-      const { estate } = (memory.base = await compile('base', task.base, head));
-      return { ...ownChanges(estate, head.estate), earlier: earlierStates(estate, head.estate) };
+      const { estate: before } = (host.memory.base = (await compiler.next('base', head)).compilation);
+      const after = head.compilation.estate;
+      return { ...ownChanges(before, after), earlier: earlierStates(before, after) };
     }
     case 'scope': {
       const [folders, code]: [string[], string[]] = [[], []];
       for (const side of ['base', 'head'] as const) {
-        const tree = withCachedTexts(treeOf(side, task[side]), cache);
+        const tree = withCachedTexts(compiler.tree(side), host.cache);
         for (const folder of await foldersRead(tree, findProjects(tree, task.settings.dirs))) {
           const paths = await codePaths(tree, folder);
           // Projects may share a folder of macros or sources that is in none of theirs.
@@ -151,4 +105,18 @@ export async function perform(task: Task, { cache, read, reporter, memory }: Tas
       return { folders, code };
     }
   }
+}
+
+/** The result, less the items that it emitted: see `withItems`. */
+export async function perform(task: Task, host: TaskHost): Promise<TaskResults[TaskKind]> {
+  // The second attempt refills the cache. The last is for one that cannot be written.
+  for (const reliance of ['results', 'queries'] as const) {
+    try {
+      return await attempt(task, host, reliance);
+    } catch (error) {
+      if (!(error instanceof CacheLoss)) throw error;
+      host.reporter.endWork();
+    }
+  }
+  return attempt(task, host, 'none');
 }

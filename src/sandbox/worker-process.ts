@@ -13,6 +13,7 @@ import {
   type ToWorker,
   type Trees,
   type FileWork,
+  withItems,
 } from './protocol.js';
 
 export interface SandboxLimits {
@@ -121,6 +122,7 @@ export class WorkerProcess {
     const { fileCpuSeconds, stallSeconds, readSeconds } = this.#limits;
     let work: FileWork | undefined;
     let charged = { serial: 0, seconds: 0 };
+    const items: unknown[] = [];
     let reads = 0;
     let isOver = false;
     let backstop: NodeJS.Timeout | undefined;
@@ -151,7 +153,11 @@ export class WorkerProcess {
             else onProgress?.(status);
           },
           message: (message) => {
-            if (message.kind === 'result') return resolve(message.result);
+            if (message.kind === 'result') return resolve(withItems(task.kind, message.result, items));
+            if (message.kind === 'items') {
+              items.splice(message.from, Infinity, ...message.items);
+              return restartClock();
+            }
             if (message.kind === 'error') {
               const reason = `it met an internal error (${message.error.message}).`;
               return reject(new WorkerFailure(reason, message.work, { cause: message.error }));

@@ -3,9 +3,10 @@ import type { FileTree } from '../dbt/index.js';
 // Past the store's index, which would load the query builder.
 import { AnalysisCache } from '../store/cache.js';
 import { buildDigest } from './build-digest.js';
+import type { TaskHost } from './compiler.js';
 import type { FromWorker, Side, Task, ToWorker } from './protocol.js';
 import { Reporter } from './reporter.js';
-import { type TaskHost, perform } from './tasks.js';
+import { perform } from './tasks.js';
 
 type Texts = Awaited<ReturnType<FileTree['read']>>;
 
@@ -26,10 +27,14 @@ function read(side: Side, paths: readonly string[]): Promise<Texts> {
   });
 }
 
+/** Waits until they are written, or they would all queue up in memory. */
+const emit: TaskHost['emit'] = (from, items) =>
+  new Promise((resolve) => process.send?.({ kind: 'items', from, items } satisfies FromWorker, () => resolve()));
+
 async function run(task: Task): Promise<void> {
   reporter.traced = task.traced;
   try {
-    send({ kind: 'result', result: await perform(task, { cache, read, reporter, memory }) });
+    send({ kind: 'result', result: await perform(task, { cache, read, emit, reporter, memory }) });
     cache.flush();
   } catch (error) {
     const { work } = reporter;

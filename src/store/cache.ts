@@ -16,8 +16,8 @@ interface CacheOptions {
   readonly fileCapacity?: number;
 }
 
-const MEMORY_CAPACITY = 128 * 2 ** 20;
-const FILE_CAPACITY = 512 * 2 ** 20;
+const MEMORY_CAPACITY = 24 * 2 ** 20;
+const FILE_CAPACITY = 2048 * 2 ** 20;
 const PAGE_BYTES = 16384;
 /** The most finished work that is lost when the process is killed. */
 const FLUSH_INTERVAL_MS = 200;

@@ -1,6 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { compileEstate, compileRevision, type Cache } from '../../src/dbt/index.js';
+import { loadSnapshot, nearestSnapshot, saveSnapshot, sketchOf } from '../../src/dbt/cache/snapshot.js';
 import { assetOf, compile, SETTINGS, treeOf, type Files } from './project.js';
 
 /** Keeps text, as the store does. With `keeps`, it loses some entries. */
@@ -23,6 +24,9 @@ const VARIANTS: Record<string, (string | null)[]> = {
     'name: shop',
     'name: shop\nvars: { n: 1 }\nmodels: { +schema: x, +post-hook: "{{ f() }}" }',
     'name: shop\nvars: { n: 1 }\nmodels: { shop: { a: { +materialized: ephemeral } } }',
+    'name: shop\nvars: { n: 1 }\nmodels: { +materialized: table, +tags: 7, +group: g }\ndata_tests: { +severity: warn }',
+    '\nname: shop\nvars: { n: 1 }\n\nmodels: { +materialized: table, +tags: 7 }\ndata_tests: { +enabled: 3 }',
+    'name: shop\nvars: { n: 1 }\nsources: { +enabled: false }\non-run-end: "select {{ f() }}"',
   ],
   'packages.yml': [null, 'packages: [{ package: o/kit }]'],
   'seeds/s.csv': ['id,v\n1,2', 'id,v,w\n1,2,3', 'id\n1,2', null],
@@ -42,6 +46,10 @@ const VARIANTS: Record<string, (string | null)[]> = {
     null,
     macro('snowflake__g', '5'),
     macro('f', '{{ nope() }}'),
+    '{% materialization table, default %}{{ g() }}{% endmaterialization %}',
+    '{% materialization odd, default %}{% endmaterialization %}',
+    '{% test unique(model, column_name) %}select {{ f() }}, nope from {{ model }}{% endtest %}',
+    '{% test own(model) %}select k, {{ g() }} from {{ model }}{% endtest %}',
     '{% macro generate_alias_name(custom, node) %}{{ node.name }}_{{ node.tags | length }}{% endmacro %}',
     '{% macro ref(name) %}{{ return(builtins.ref(name).include(database=false)) }}{% endmacro %}',
   ],
@@ -52,6 +60,9 @@ const VARIANTS: Record<string, (string | null)[]> = {
     'select id from db.mart.c',
     "select * from {{ ref('c') }}",
     '{{ config(enabled=false) }}',
+    "{{ config(enabled=target.name == 'dev') }}select {{ f() }} as id",
+    "{{ config(materialized='odd', post_hook='insert into db.mart.c (k) select 1') }}select 1 as id",
+    "{{ config(access='private', group='g') }}select 1 as id, 2 as k",
     '{% if',
     null,
   ],
@@ -72,7 +83,23 @@ const VARIANTS: Record<string, (string | null)[]> = {
     'sources: [{ name: raw, schema: mart, tables: [{ name: t, identifier: a }] }]',
     'models: [{ name: c, description: d, config: { contract: { enforced: true } }, columns: [{ name: id, tests: [{ unique: { where: k > 1 } }] }] }]',
     'models: [',
+    `sources: [{ name: raw, schema: "s{{ var('n', 0) }}", tables: [{ name: t, identifier: "t{{ var('n', 0) }}" }] }]`,
+    'sources: [{ name: raw, tables: [{ name: u }, { name: t, columns: [{ name: id }, { name: k, tests: [unique] }] }] }]',
+    `models: [{ name: a, description: "{{ doc('d') }}", tests: [own], columns: [{ name: id, data_type: int }] }]`,
+    `models: [{ name: b, columns: [{ name: id, tests: [{ relationships: { to: "ref('a')", field: k } }] }] }]`,
+    `models: [{ name: a, config: { alias: "x{{ var('n', 0) }}" } }]`,
   ],
+  'models/q.yml': [
+    null,
+    'groups: [{ name: g, owner: { name: ann } }]',
+    'groups: [{ name: g, owner: { name: bo } }]',
+    `unit_tests: [{ name: u, model: b, given: [{ input: "ref('a')", format: sql, fixture: x }], expect: { rows: [] } }]`,
+    `exposures: [{ name: e, type: dashboard, owner: { name: ann }, depends_on: ["ref('a')"] }]`,
+  ],
+  'models/d.md': [null, '{% docs d %}Words{% enddocs %}'],
+  'models/more/a.sql': [null, 'select 2 as id'],
+  'tests/fixtures/x.sql': [null, 'select 1 as id', 'select 1 as other'],
+  'selectors.yml': [null, 'selectors: [{ name: s, definition: "tag:t+" }]'],
   'tests/t.sql': ["select k from {{ ref('a') }}", null],
 };
 
@@ -83,21 +110,53 @@ function filesOf(choices: Record<string, number>): Files {
 
 const plain = (value: unknown) => JSON.parse(JSON.stringify(value));
 
+/** A second project, which reads the first one's table as a source. */
+const SIBLING: Record<string, string[]> = {
+  'dbt_project.yml': ['name: hq'],
+  'models/s.yml': ['sources: [{ name: shop, schema: mart, tables: [{ name: a }] }]'],
+  'models/h.sql': ["select * from {{ source('shop', 'a') }}", "select k from {{ ref('shop', 'a') }}"],
+};
+
+const within = (dir: string, files: Files) => Object.entries(files).map(([path, text]) => [`${dir}/${path}`, text]);
+
 test('a cached estate equals a cold one after any edits', async () => {
-  const edit = fc.tuple(fc.constantFrom(...Object.keys(VARIANTS)), fc.nat(839));
-  const property = fc.asyncProperty(fc.array(edit, { minLength: 8, maxLength: 14 }), fc.nat(2), async (edits, kind) => {
-    const cache = [new Map(), textCache(), textCache((count) => count % 4 > 0)][kind];
+  const paths = Object.keys(VARIANTS);
+  const edit = fc.tuple(fc.constantFrom(...paths, 'models/a.sql', 'models/p.yml', 'sibling'), fc.nat(27719));
+  const property = fc.asyncProperty(fc.array(edit, { minLength: 8, maxLength: 14 }), fc.nat(4), async (edits, kind) => {
+    const cache = [new Map(), textCache(), textCache((count) => count % 4 > 0), undefined, textCache()][kind];
+    const hooks = { cache, lean: kind === 4 };
+    const origin = { kind: 'default' };
+    const guess = {
+      ...SETTINGS,
+      fields: {},
+      assumed: ['dialect', 'name', 'database', 'schema'],
+      origins: { dialect: origin, name: origin, database: origin, schema: origin },
+    };
+    const settings = edits.length % 2 === 0 ? SETTINGS : { ...SETTINGS, profiles: { shop: guess } };
     const choices: Record<string, number> = {};
-    let earlier;
+    let [earlier, saved] = [undefined, 0];
     for (const [path, choice] of edits) {
       choices[path] = choice;
-      const tree = treeOf(filesOf(choices));
-      earlier = await compileRevision(tree, SETTINGS, { cache }, earlier);
-      expect(plain(earlier.estate)).toEqual(plain(await compileEstate(tree, SETTINGS)));
+      const sibling = Object.entries(SIBLING).map(([file, texts]) => [
+        file,
+        texts[(choices.sibling ?? 0) % texts.length],
+      ]);
+      const tree = treeOf(
+        Object.fromEntries([...within('shop', filesOf(choices)), ...within('hq', Object.fromEntries(sibling))]),
+      );
+      const compiled = await compileRevision(tree, settings, hooks, earlier);
+      expect(plain(compiled.estate)).toEqual(plain(await compileEstate(tree, settings)));
+      earlier = compiled;
+      if (!cache || choice % 2 === 0) continue;
+      // As another process would find it.
+      const sketch = sketchOf(tree.files, '');
+      saveSnapshot(cache, sketch, compiled.results, String(saved++));
+      const header = nearestSnapshot(cache, sketch);
+      if (header) earlier = { results: loadSnapshot(cache, header) };
     }
   });
   await fc.assert(property, { seed: 20, numRuns: Number(process.env.CALLISTO_PROPERTY_RUNS ?? 40) });
-}, 120_000);
+}, 600_000);
 
 describe('compiling on from an earlier revision', () => {
   /** Those of each list that have the same references and config leave the outline as it is. */
@@ -156,11 +215,9 @@ describe('compiling on from an earlier revision', () => {
 describe('with a warm cache', () => {
   async function afterEdit(changes: Files) {
     const [cache, reads, work] = [textCache(), [] as string[], new Set<string>()];
-    await compileEstate(treeOf(filesOf({})), SETTINGS, { cache });
-    await compileEstate(treeOf({ ...filesOf({}), ...changes }, reads), SETTINGS, {
-      cache,
-      onWork: (file) => work.add(file),
-    });
+    const { results } = await compileRevision(treeOf(filesOf({})), SETTINGS, { cache });
+    const hooks = { cache, onWork: (file) => work.add(file) };
+    await compileRevision(treeOf({ ...filesOf({}), ...changes }, reads), SETTINGS, hooks, { results });
     return { reads: reads.sort(), work: [...work].sort() };
   }
 

@@ -1,4 +1,4 @@
-import type { Analyser } from '../../src/sandbox/protocol.js';
+import { type Analyser, withItems } from '../../src/sandbox/protocol.js';
 import { perform } from '../../src/sandbox/tasks.js';
 import { folder } from './repository.js';
 
@@ -13,15 +13,17 @@ export class InProcessAnalyser implements Analyser {
 
   run(kind, trees, { onProgress = ignore, ...options }) {
     const [base, head] = [trees.base, trees.head].map((tree) => ({ ...tree, abandoned: {} }));
+    const items = [];
     const host = {
       cache: this.cache,
       memory: this.memory,
       read: (side, paths) => trees[side].read(paths),
+      emit: async (from, more) => void items.splice(from, Infinity, ...more),
       reporter: { startWork: ignore, endWork: ignore, progress: onProgress },
     };
     const result = this.last.then(() => perform({ kind, ...options, base, head, traced: false }, host));
     this.last = result.catch(ignore);
-    return result;
+    return result.then((rest) => withItems(kind, rest, items));
   }
 
   async close() {

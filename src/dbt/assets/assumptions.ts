@@ -3,14 +3,14 @@ import { type Asset, type Problem, STATE_TARGET } from '../../estate/index.js';
 import { columnKey, type DialectName, DIALECTS, displayName, type Shape } from '../../sql/index.js';
 import type { Issue } from '../cache/workspace.js';
 import { reachOf } from '../context/reach.js';
-import type { Renderer } from '../passes/renderer.js';
+import { ANY_MACRO, type Renderer } from '../passes/renderer.js';
 import { runNode } from '../passes/run.js';
 import { DBT, dbtMacros } from '../project/macros.js';
 import type { Node } from '../project/node.js';
 import type { DbtProject } from '../project/project.js';
 import { analyseCached } from './analysis.js';
 import { configFaults } from './config-faults.js';
-import { readSeeds } from './seed.js';
+import { readSeed } from './seed.js';
 import type { Warehouse } from './warehouse.js';
 
 interface Variant {
@@ -81,8 +81,7 @@ async function attempt(renderer: Renderer, warehouse: Warehouse, node: Node, var
   const issues: Issue[] = [...configFaults(variant)];
   const tables = new Set<string>();
   const [from, to] = [node.project.settings.dialect, variant.project.settings.dialect];
-  if (node.kind === 'seed')
-    issues.push(...((await readSeeds(renderer.workspace, [variant])).get(variant)?.problems ?? []));
+  if (node.kind === 'seed') issues.push(...((await readSeed(renderer.workspace, variant))?.problems ?? []));
   const modes = node.code.kind === 'sql' || node.code.kind === 'inline' ? (['full', 'incremental'] as const) : [];
   for (const mode of modes) {
     const table = mode === 'full' ? undefined : own;
@@ -110,6 +109,7 @@ export async function withAssumptionsDoubted(
 ): Promise<readonly Problem[]> {
   const { assumed, settings } = node.project;
   if (assumed.length === 0 || problems.every(({ severity }) => severity !== 'fault')) return problems;
+  renderer.note(node, [ANY_MACRO]);
   const [{ dialect }, { name }] = [settings, settings.target];
   const dialects = assumed.includes('dialect') ? DIALECTS.filter((it) => it !== dialect && !UNLIKELY.includes(it)) : [];
   const names = assumed.includes('name') ? await likelyNames(renderer, node) : [];

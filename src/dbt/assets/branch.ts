@@ -1,5 +1,7 @@
 import { type Asset, type ColumnEdge, distinctBy, type Problem } from '../../estate/index.js';
 import { typeFamily } from '../../sql/index.js';
+import { cachedQuery } from '../cache/cached-query.js';
+import { entryIds } from '../cache/trace.js';
 import type { Issue } from '../cache/workspace.js';
 import type { BranchCoverage } from '../context/branches.js';
 import { textType } from '../context/column.js';
@@ -44,6 +46,9 @@ export function analyseFor(
     const table = warehouse.findTable(node, name, rendered.fromManifest);
     return table.id === own?.id ? { id: own.id, shape: own.shape } : table;
   });
+  const { cache, isLean } = renderer.workspace;
+  const [ofRender, ofAnalysis] = [entryIds.get(rendered), entryIds.get(analysis)];
+  if (isLean && ofRender && ofAnalysis) return { analysis, query: cachedQuery(cache, [ofRender, ofAnalysis]) };
   const { plan } = analysis;
   const { sql, lines, varying } = rendered;
   return { analysis, query: { sql, lines, ...(plan !== undefined && { plan }), ...(varying && { varying }) } };

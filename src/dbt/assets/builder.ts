@@ -1,4 +1,5 @@
 import type { Asset, Consumer, Location, Problem } from '../../estate/index.js';
+import type { Memo } from '../cache/memo.js';
 import { ExpressionColumns } from '../consumers/expressions.js';
 import { isDropped } from '../consumers/reads.js';
 import { singularTest } from '../consumers/singular-test.js';
@@ -7,21 +8,37 @@ import { renderName } from '../context/relation.js';
 import { inspectorsIn } from '../graph/inspectors.js';
 import { buildInOrder } from '../graph/order.js';
 import { TABLE_PREFIX } from '../graph/tables.js';
+import { inputsOf } from '../graph/traced.js';
 import { isMicrobatch, materializationOf } from '../passes/node-facts.js';
 import type { Renderer } from '../passes/renderer.js';
 import { renderedSql } from '../passes/run.js';
 import { displayNameOf, type Node } from '../project/node.js';
 import type { Member } from '../project/project.js';
+import { dataPathsIn } from '../unanalysed.js';
 import { assetOf, tableAsset, unsourced, withInferredInputs, type AssetBody } from './asset-of.js';
 import { withAssumptionsDoubted } from './assumptions.js';
 import { type Analysed, analyseFor, type Branch, earlyProblems, renderBranch } from './branch.js';
 import { contractProblems, withContractColumns } from './contract.js';
 import { catalogColumns, declaredColumns, openShape } from './declared-columns.js';
 import { analyseHooks, withHookEffects } from './hooks.js';
+import { machineryOf } from './machinery.js';
 import { queryBody, unanalysedBody, withIncremental, withSnapshotColumns, withUnknownColumns } from './query.js';
-import type { Built, Reuse } from './reuse.js';
-import { readSeeds } from './seed.js';
-import type { Warehouse } from './warehouse.js';
+import { loadSeeds, readSeed } from './seed.js';
+import { offerOf, type Warehouse } from './warehouse.js';
+
+/** What building one node gave. */
+export interface Built {
+  readonly asset?: Asset;
+  /** `offerOf` the asset. */
+  readonly offer?: string;
+  /** The files of the repository that the asset reads as data. */
+  readonly dataPaths?: readonly string[];
+  readonly test?: Consumer;
+  /** Each table that its SQL names, and on which line. */
+  readonly tables: readonly (readonly [id: string, line: number])[];
+  /** The ids of the assets whose columns it depends on. */
+  readonly consulted: readonly string[];
+}
 
 interface Attempt {
   readonly body: AssetBody;
@@ -49,30 +66,29 @@ async function buildSingularTest(renderer: Renderer, warehouse: Warehouse, node:
   return { test, tables: branch.analysed?.analysis.tables ?? [], consulted: [] };
 }
 
-/** Renders the tests, once every asset has been built. */
-async function* buildTests(
-  renderer: Renderer,
-  warehouse: Warehouse,
-  reuse: Reuse,
-): AsyncGenerator<[place: { readonly location: Location }, built: Built]> {
-  for (const node of warehouse.registry.nodes.filter(({ kind }) => kind === 'test'))
-    yield [node, await reuse.orBuild(node, () => buildSingularTest(renderer, warehouse, node))];
+/** What later revisions need of an asset, worked out while its SQL is at hand. */
+function withDigests(built: Built): Built {
+  if (!built.asset) return built;
+  const dataPaths = dataPathsIn(built.asset);
+  return { ...built, offer: offerOf(built.asset), ...(dataPaths.length > 0 && { dataPaths }) };
 }
 
 /** Renders and analyses every node in dependency order, as each may ask for its parents' columns. */
 export class Builder {
   readonly assets: Asset[] = [];
   readonly tests: Consumer[] = [];
+  /** By asset id. */
+  readonly dataPaths = new Map<string, readonly string[]>();
   private readonly tables = new Set<string>();
   private readonly cycles = new Map<Node, Problem>();
   private done = 0;
-  private seeds = new Map<Node, AssetBody>();
+  private total = 0;
   private inspectors: ReadonlySet<Member> = new Set();
 
   constructor(
     private readonly renderer: Renderer,
     private readonly warehouse: Warehouse,
-    private readonly reuse: Reuse,
+    private readonly memo: Memo,
     /** What becomes of an asset when it is stored. */
     private readonly store = (asset: Asset) => asset,
   ) {}
@@ -82,31 +98,52 @@ export class Builder {
     const { workspace } = this.renderer;
     const ofKind = (...kinds: Node['kind'][]) =>
       kinds.flatMap((kind) => registry.nodes.filter((node) => node.kind === kind));
+    this.total = registry.nodes.length;
     this.inspectors = inspectorsIn(registry);
-    this.seeds = await readSeeds(workspace, ofKind('seed'));
+    const stale = ofKind('seed', 'snapshot', 'model', 'test').filter((it) => this.memo.isStale(...this.workOf(it)));
+    await this.renderer.load(stale);
+    await loadSeeds(
+      workspace,
+      stale.filter(({ kind }) => kind === 'seed'),
+    );
     await buildInOrder(ofKind('seed', 'source', 'snapshot', 'model'), {
       parentsOf: (node) => registry.parentsOf(node),
       onCycle: (ring) => this.noteCycle(ring),
       attempt: async (node) => {
-        const build = () => this.buildAsset(node);
-        // Which ring a node is told of depends on the order of work, so such a result is never kept.
-        const built = await (this.cycles.has(node) ? build() : this.reuse.orBuild(node, build));
+        const built = await this.remembered(node, async () => withDigests(await this.buildAsset(node)));
         const wanted = built.consulted.flatMap((id) => registry.get(id) ?? []);
         return { wanted, keep: () => this.keep(node, built) };
       },
     });
-    for await (const [test, built] of buildTests(this.renderer, this.warehouse, this.reuse)) this.keep(test, built);
+    for (const test of ofKind('test'))
+      this.keep(test, await this.remembered(test, () => buildSingularTest(this.renderer, this.warehouse, test)));
   }
 
-  private keep({ location }: Pick<Node, 'location'>, { asset, test, tables }: Built): void {
+  /** The key of a node's work, and all that it reads where the tracer does not hear. */
+  private workOf(node: Node): [key: string, inputs: string] {
+    const key = `build\0${node.id}`;
+    if (node.kind === 'source') return [key, `${inputsOf(node)} ${this.inspectors.has(node.member)}`];
+    const besides = [this.inspectors.has(node.member), this.cycles.get(node), machineryOf(node)];
+    return [key, inputsOf(node) + JSON.stringify(besides)];
+  }
+
+  private async remembered(node: Node, build: () => Promise<Built>): Promise<Built> {
+    const { value } = await this.memo.run(...this.workOf(node), () => {
+      this.renderer.workspace.progress('Analysing', this.done + 1, this.total);
+      return build();
+    });
+    return value;
+  }
+
+  private keep({ location }: Pick<Node, 'location'>, { asset, offer, dataPaths, test, tables }: Built): void {
     this.addTables(location, tables);
+    this.done++;
     if (test) this.tests.push(test);
-    if (asset) {
-      const stored = this.store(asset);
-      this.assets.push(stored);
-      this.warehouse.add(stored);
-    }
-    this.renderer.workspace.progress('Analysing', ++this.done, this.warehouse.registry.nodes.length);
+    if (!asset) return;
+    const stored = this.store(asset);
+    this.assets.push(stored);
+    this.warehouse.add(stored, (stored === asset ? offer : undefined) ?? offerOf(stored));
+    if (dataPaths) this.dataPaths.set(asset.id, dataPaths);
   }
 
   private async buildAsset(node: Node): Promise<Built> {
@@ -133,7 +170,7 @@ export class Builder {
   }
 
   private async attempt(node: Node): Promise<Attempt> {
-    const seed = this.seeds.get(node);
+    const seed = node.kind === 'seed' ? await readSeed(this.renderer.workspace, node) : undefined;
     if (seed) return { body: seed };
     if (node.kind === 'source') return this.source(node);
     if (node.code.kind !== 'python') return this.query(node);

@@ -176,7 +176,7 @@ class HookAnalysis {
   }
 
   private writeIssues(when: Hook['when'], written: SqlStatement, target = ''): Fault[] {
-    const table = target === this.own?.id ? this.own : this.warehouse.built.get(target);
+    const table = target === this.own?.id ? this.own : this.warehouse.assetOf({ id: target });
     if (!table) return [];
     const nameOf = (key: string) => displayName(key, this.node.project.settings.dialect);
     const { action, guarded, columns = [] } = written;

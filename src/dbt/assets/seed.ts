@@ -127,21 +127,27 @@ function readingOf({ config, project }: Node): readonly [delimiter: string, load
   return [textOf(config.delimiter) ?? ',', isCopied ? 'file' : 'values'];
 }
 
-/** Reads the seeds together, as there may be hundreds. */
-export async function readSeeds(workspace: CachedTree, seeds: readonly Node[]): Promise<Map<Node, AssetBody>> {
-  const bodies = new Map<Node, AssetBody>();
-  for (const [kind, [delimiter, loader]] of new Map(seeds.map(readingOf).map((it) => [it.join(), it]))) {
-    const group = seeds.filter((seed) => readingOf(seed).join() === kind);
-    const files = group.map(({ location }) => location.file);
-    const outcomes = await workspace.derive(`seed-columns${kind}`, files, (text) =>
+function summaries(workspace: CachedTree, [delimiter, loader]: ReturnType<typeof readingOf>, seeds: readonly Node[]) {
+  return workspace.derive(
+    `seed-columns${delimiter},${loader}`,
+    seeds.map(({ location }) => location.file),
+    (text) =>
       delimiter.length === 1
         ? summariseSeed(text, delimiter, loader)
         : { issue: fault(1, 'Its delimiter is not one character.', 'Write a tab as "\\t", in double quotes.') },
-    );
-    for (const seed of group) {
-      const outcome = outcomes.get(seed.location.file);
-      if (outcome) bodies.set(seed, seedBody(seed, outcome, [workspace.contentId(seed.location.file)]));
-    }
+  );
+}
+
+/** Reads seeds ahead and together, as there may be hundreds. */
+export async function loadSeeds(workspace: CachedTree, seeds: readonly Node[]): Promise<void> {
+  for (const [kind, reading] of new Map(seeds.map(readingOf).map((it) => [it.join(), it]))) {
+    const group = seeds.filter((seed) => readingOf(seed).join() === kind);
+    await summaries(workspace, reading, group);
   }
-  return bodies;
+}
+
+export async function readSeed(workspace: CachedTree, seed: Node): Promise<AssetBody | undefined> {
+  const { file } = seed.location;
+  const outcome = (await summaries(workspace, readingOf(seed), [seed])).get(file);
+  return outcome && seedBody(seed, outcome, [workspace.contentId(file)]);
 }

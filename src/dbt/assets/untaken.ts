@@ -55,28 +55,23 @@ export const wordsOf = (node: Parsed): string[] => [
 export const isSwitchable = (node: Parsed): boolean =>
   node.member.editable && (node.parseVaries === true || switchesOf(node).some(({ key }) => key === 'enabled'));
 
-export function switchedOff(renderer: Renderer, disabled: readonly Parsed[]): Unanalysed[] {
-  return disabled.flatMap((node): Unanalysed[] => {
-    const { kind, member, project } = node;
-    const id = idIn(member, node.uniqueId);
-    if (kind === 'source' || kind === 'test' || !isSwitchable(node)) return [];
-    const name = displayNameOf(node);
-    const digest = digestOf(
-      renderer.codeKey(node),
-      reachOf(project, member).digest(wordsOf(node).join(' ')),
-      shapingConfig(node),
-      settingsOf(node).map(({ name, value }) => [name, value]),
-      untakenOf(node).map((each) => each.digest),
-    );
-    const { database, schema } = project.settings.target;
-    return [
-      {
-        ...node.location,
-        name: `The ${kind} in \`${node.location.file}\`, \`${name}${member.idSuffix ?? ''}\`,`,
-        why: 'It is disabled under these settings, so what it does under another target, engine or var is not analysed.',
-        digest,
-        asset: { id, name, kind, relation: `${database}.${schema}.${node.name}` },
-      },
-    ];
-  });
+export function switchedOff(renderer: Renderer, node: Parsed): Unanalysed | undefined {
+  const { kind, member, project } = node;
+  if (kind === 'source' || kind === 'test' || !isSwitchable(node)) return undefined;
+  const name = displayNameOf(node);
+  const digest = digestOf(
+    renderer.codeKey(node),
+    reachOf(project, member).digest(wordsOf(node).join(' ')),
+    shapingConfig(node),
+    settingsOf(node).map(({ name, value }) => [name, value]),
+    untakenOf(node).map((each) => each.digest),
+  );
+  const { database, schema } = project.settings.target;
+  return {
+    ...node.location,
+    name: `The ${kind} in \`${node.location.file}\`, \`${name}${member.idSuffix ?? ''}\`,`,
+    why: 'It is disabled under these settings, so what it does under another target, engine or var is not analysed.',
+    digest,
+    asset: { id: idIn(member, node.uniqueId), name, kind, relation: `${database}.${schema}.${node.name}` },
+  };
 }

@@ -1,5 +1,7 @@
 import type { Asset } from '../../estate/index.js';
 import { ADAPTER_NAMES, displayName, type Table } from '../../sql/index.js';
+import { digestOf } from '../cache/digest.js';
+import type { Tracer } from '../cache/memo.js';
 import { splitOnce, type FoundRelation, type KnownColumns, type NodeFacts, type RunFacts } from '../context/facts.js';
 import { GraphView, type GraphEntry } from '../graph/graph-view.js';
 import type { Registry } from '../graph/registry.js';
@@ -18,10 +20,16 @@ function found(node: Node): FoundRelation {
   return { id: node.id, name: node.relation, type };
 }
 
+/** Digest of all that the warehouse tells of an asset. */
+export const offerOf = ({ shape, columns }: Asset): string =>
+  digestOf(
+    shape,
+    columns.map(({ name, type }) => [name, type]),
+  );
+
 /** Stands in for the warehouse: it answers from the assets that have been built so far. */
 export class Warehouse {
-  readonly built = new Map<string, Asset>();
-  private seen = new Map<string, Asset | undefined>();
+  private readonly built = new Map<string, { readonly asset: Asset; readonly offer: string }>();
   private readonly columns = new Map<Node, KnownColumns>();
   private readonly guesses = new Map<Node, Set<string>>();
   private readonly graphs = new Map<DbtProject, GraphView>();
@@ -29,16 +37,20 @@ export class Warehouse {
   constructor(
     readonly registry: Registry,
     readonly tables: Tables,
-    private readonly graphEntries: readonly GraphEntry[],
-  ) {}
-
-  add(asset: Asset): void {
-    this.built.set(asset.id, asset);
+    private readonly graphEntries: () => readonly GraphEntry[],
+    private readonly tracer: Tracer,
+  ) {
+    tracer.define('columns', { isOrdered: true, answer: (id) => this.built.get(id)?.offer ?? '' });
   }
 
-  /** Fills with the assets that are asked about, until the next call. */
-  watch(): ReadonlyMap<string, Asset | undefined> {
-    return (this.seen = new Map());
+  add(asset: Asset, offer: string): void {
+    this.built.set(asset.id, { asset, offer });
+  }
+
+  /** Undefined until it is built. Whatever else is read of it must be in `offerOf`. */
+  assetOf({ id }: Pick<Node, 'id'>): Pick<Asset, 'id' | 'name' | 'shape' | 'columns'> | undefined {
+    this.tracer.note('columns', id);
+    return this.built.get(id)?.asset;
   }
 
   findTable(reader: Node, name: string, fromManifest = false): Table {
@@ -85,15 +97,12 @@ export class Warehouse {
         if (typeof node === 'string') return { id: node, columns: [], complete: false };
         return node === reader && own ? knownColumns(node, own) : this.columnsOf(node);
       },
-      graph: (path) => this.graphOf(reader.project).answer(path),
+      graph: (path) => {
+        this.tracer.note('graph');
+        return this.tracer.unheard(() => this.graphOf(reader.project).answer(path));
+      },
       compiled: () => compiledEntry(reader),
     };
-  }
-
-  private assetOf({ id }: Node): Asset | undefined {
-    const asset = this.built.get(id);
-    this.seen.set(id, asset);
-    return asset;
   }
 
   private columnsOf(node: Node): KnownColumns {
@@ -106,13 +115,13 @@ export class Warehouse {
 
   private graphOf(project: DbtProject): GraphView {
     let graph = this.graphs.get(project);
-    if (!graph) this.graphs.set(project, (graph = new GraphView(project, this.registry, this.graphEntries)));
+    if (!graph) this.graphs.set(project, (graph = new GraphView(project, this.registry, this.graphEntries())));
     return graph;
   }
 }
 
 /** From the inferred columns if they are all known, else from the catalog, else from YAML. */
-function knownColumns(node: Node, { shape, columns }: Asset): KnownColumns {
+function knownColumns(node: Node, { shape, columns }: Pick<Asset, 'shape' | 'columns'>): KnownColumns {
   // The warehouse has no such table, and says so with an empty list.
   if (isEphemeral(node)) return { id: node.id, columns: [], complete: true };
   const { dialect } = node.project.settings;

@@ -11,8 +11,19 @@ interface Entry<T> {
 }
 
 export type Recalled<T> =
-  | { readonly found: true; readonly result: T }
+  | { readonly found: true; readonly result: T; readonly questions: readonly string[] }
   | { readonly found: false; save(result: T, questions: Iterable<string>): T };
+
+/** Where a result lies in the cache. Once evicted, a key may be taken by a result with other answers. */
+export type EntryId = readonly [key: string, answers: string];
+
+/** By a result, or by a part of one that its maker adds. */
+export const entryIds = new WeakMap<object, EntryId>();
+
+export function resultAt(cache: Cache, [key, answers]: EntryId): unknown {
+  const entry = cache.get(key) as Entry<unknown> | undefined;
+  return entry?.answers === answers ? entry.result : undefined;
+}
 
 export function fingerprint(questions: readonly string[], answers: Answers): string {
   let text = '';
@@ -25,7 +36,7 @@ export function fingerprint(questions: readonly string[], answers: Answers): str
  * that the work asked, and holds if they get the same answers now. If not, the new answers lead to the next key,
  * so every revision's result is kept and no entry is ever overwritten.
  */
-export function recall<T>(cache: Cache, firstKey: string, answers: Answers): Recalled<T> {
+export function recall<T extends object>(cache: Cache, firstKey: string, answers: Answers): Recalled<T> {
   for (let key = firstKey; ;) {
     const entry = cache.get(key) as Entry<T> | undefined;
     if (!entry) {
@@ -33,13 +44,18 @@ export function recall<T>(cache: Cache, firstKey: string, answers: Answers): Rec
         found: false,
         save(result, asked) {
           const questions = [...asked];
-          cache.set(key, { questions, answers: fingerprint(questions, answers), result } satisfies Entry<T>);
+          const made: Entry<T> = { questions, answers: fingerprint(questions, answers), result };
+          cache.set(key, made);
+          entryIds.set(result, [key, made.answers]);
           return result;
         },
       };
     }
     const now = fingerprint(entry.questions, answers);
-    if (now === entry.answers) return { found: true, result: entry.result };
+    if (now === entry.answers) {
+      entryIds.set(entry.result, [key, now]);
+      return { found: true, result: entry.result, questions: entry.questions };
+    }
     key = digest(key + now);
   }
 }

@@ -1,5 +1,6 @@
 import type { Problem } from '../../estate/index.js';
 import type { Cache, CompileHooks, FileTree } from '../inputs.js';
+import { Tracer } from './memo.js';
 
 /** A problem whose file is left out, so that it can be cached by content. */
 export type Issue = Omit<Problem, 'file'>;
@@ -14,22 +15,35 @@ export function internalError(error: unknown): Issue {
 
 const NO_CACHE: Cache = { get: () => undefined, set: () => undefined };
 
+/** What `derive` gave, by kind and content. */
+export type Derivations = ReadonlyMap<string, Derived<unknown>>;
+
 /** One revision's files, read at most once and only when the cache has no answer. */
 export class CachedTree {
   readonly cache: Cache;
-  /** The files whose content may matter to more than one node. */
-  readonly sharedFiles = new Set<string>();
+  readonly derivations = new Map<string, Derived<unknown>>();
+  /** Those of a nearby revision, which save reading the cache. */
+  earlier: Derivations | undefined;
   private readonly texts = new Map<string, Derived<string>>();
-  private readonly paths: readonly string[];
+  private sorted: readonly string[] | undefined;
   private isWorking = false;
 
   constructor(
     readonly tree: FileTree,
     private readonly hooks: CompileHooks = {},
     private readonly abandoned: Readonly<Record<string, string>> = {},
+    readonly tracer = new Tracer(),
   ) {
     this.cache = hooks.cache ?? NO_CACHE;
-    this.paths = [...tree.files.keys()].sort();
+    tracer.define('file', { answer: (file) => this.contentId(file) });
+  }
+
+  get isLean(): boolean {
+    return this.hooks.lean === true;
+  }
+
+  private get paths(): readonly string[] {
+    return (this.sorted ??= [...this.tree.files.keys()].sort());
   }
 
   has(file: string): boolean {
@@ -38,14 +52,10 @@ export class CachedTree {
 
   /** Stands for the file in cache keys. An abandoned file must not share the entries of a readable one. */
   contentId(file: string): string {
-    this.sharedFiles.add(file);
-    return this.templateId(file);
-  }
-
-  /** The same, for a file that is read as one node's template. */
-  templateId(file: string): string {
-    const id = this.tree.files.get(file) ?? '';
-    return Object.hasOwn(this.abandoned, file) ? `abandoned:${id}` : id;
+    const stored = this.tree.files.get(file) ?? '';
+    const id = Object.hasOwn(this.abandoned, file) ? `abandoned:${stored}` : stored;
+    this.tracer.note('file', file, id);
+    return id;
   }
 
   /** Every file beneath `dir`, sorted. */
@@ -68,7 +78,10 @@ export class CachedTree {
       const message = `This file was not analysed: ${this.abandoned[file]}`;
       return { issue: { severity: 'gap', code: 'abandoned', line: 1, message } };
     }
-    return this.texts.get(file) ?? unreadable('it is not in this revision');
+    const text = this.texts.get(file) ?? unreadable('it is not in this revision');
+    // A file may be unreadable for a moment, so no later revision may reuse what follows.
+    if ('issue' in text) this.tracer.note('file', file, 'unreadable');
+    return text;
   }
 
   /** What `compute` makes of each file's text. `kind` must name every other input. */
@@ -78,16 +91,26 @@ export class CachedTree {
     compute: (text: string) => Derived<T>,
   ): Promise<Map<string, Derived<T>>> {
     const keyOf = (file: string) => `${kind}:${this.contentId(file)}`;
-    const known = files.map((file) => [file, this.cache.get(keyOf(file)) as Derived<T> | undefined] as const);
-    await this.load(known.filter(([, outcome]) => !outcome).map(([file]) => file));
-    const fresh = (file: string): Derived<T> => {
-      const text = this.text(file);
-      if ('issue' in text) return text;
-      const outcome = this.workOn(file, () => compute(text.value));
-      this.cache.set(keyOf(file), outcome);
-      return outcome;
-    };
-    return new Map(known.map(([file, outcome]) => [file, outcome ?? fresh(file)]));
+    const recalled = (key: string) =>
+      (this.derivations.get(key) ?? this.earlier?.get(key) ?? this.cache.get(key)) as Derived<T> | undefined;
+    const known = files.map((file) => {
+      const key = keyOf(file);
+      return { file, key, outcome: recalled(key) };
+    });
+    await this.load(known.filter(({ outcome }) => !outcome).map(({ file }) => file));
+    const outcomes = new Map<string, Derived<T>>();
+    for (const { file, key, outcome } of known) {
+      const text = outcome ? undefined : this.text(file);
+      if (text && 'issue' in text) {
+        outcomes.set(file, text);
+        continue;
+      }
+      const derived = outcome ?? this.workOn(file, () => compute(text?.value ?? ''));
+      if (!outcome) this.cache.set(key, derived);
+      this.derivations.set(key, derived);
+      outcomes.set(file, derived);
+    }
+    return outcomes;
   }
 
   async deriveOne<T>(kind: string, file: string, compute: (text: string) => Derived<T>): Promise<Derived<T>> {
@@ -106,6 +129,12 @@ export class CachedTree {
     } finally {
       this.isWorking = false;
     }
+  }
+
+  /** Lets go of what only compiling needs, as the outline keeps this object. */
+  release(): void {
+    this.earlier = undefined;
+    this.texts.clear();
   }
 
   progress(stage: string, done: number, total: number): void {

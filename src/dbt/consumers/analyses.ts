@@ -38,8 +38,6 @@ function declare({ project, config }: ProjectContext, member: Member): Declared[
 export async function analyses(renderer: Renderer, context: ProjectContext): Promise<Consumer[]> {
   const { project, registry } = context;
   const declared = project.members.filter(({ editable }) => editable).flatMap((it) => declare(context, it));
-  // The outline rests on these files, so an edit to one must not pass for an edit to a node's template.
-  for (const { location } of declared) renderer.workspace.contentId(location.file);
   const seen = new Set<string>();
   return (await parseNodes(renderer, declared)).flatMap((node): Consumer[] => {
     const { name, location, references, parseFailure, config } = node;

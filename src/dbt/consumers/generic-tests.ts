@@ -116,6 +116,12 @@ function genericTest(context: ProjectContext, node: Node, test: Written, locatio
   return [isSettled || problems.length > 0 ? entry : { ...entry, unrendered: { nodeId: node.id, call: test, config } }];
 }
 
+const hasTests = (owner: unknown): boolean =>
+  isData(owner) && (owner.data_tests !== undefined || owner.tests !== undefined);
+
+export const declaresTests = ({ properties }: Node): boolean =>
+  hasTests(properties) || listOf(properties.columns).some(hasTests);
+
 export function genericTests(context: ProjectContext, node: Node): Listed[] {
   const file = node.propertiesFile;
   if (file === undefined || node.kind === 'test') return [];

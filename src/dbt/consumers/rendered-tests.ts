@@ -3,18 +3,20 @@ import { unknownAdapterOf } from '../../sql/index.js';
 import { type Consumer, type Problem, problemOn, uniqueIdOf } from '../../estate/index.js';
 import { compileExpression, Dict, toText, type Value } from '../../jinja/index.js';
 import { analyseFor, distinctProblems, edgesOf } from '../assets/branch.js';
-import type { Reuse } from '../assets/reuse.js';
 import type { Warehouse } from '../assets/warehouse.js';
+import type { Memo } from '../cache/memo.js';
 import type { Issue } from '../cache/workspace.js';
 import type { NodeFacts, RunFacts } from '../context/facts.js';
 import type { Render } from '../context/render.js';
 import { hasJinja, toValue } from '../context/values.js';
 import { TABLE_PREFIX } from '../graph/tables.js';
+import { inputsOf } from '../graph/traced.js';
 import type { Renderer } from '../passes/renderer.js';
 import { renderedSql, type RenderedSql } from '../passes/run.js';
 import { entriesOf, field, isData, mapLeaves, type Data } from '../project/data.js';
 import type { Node, PlacedReference } from '../project/node.js';
-import { isDropped, mergeReads, readOf, type Listed } from './reads.js';
+import { declaresTests, genericTests } from './generic-tests.js';
+import { isDropped, mergeReads, readOf, type Listed, type ProjectContext } from './reads.js';
 import { wrappingFaults } from './singular-test.js';
 import { modelArgument, type TestCall } from './test-id.js';
 
@@ -156,18 +158,26 @@ function isNamedIn(sql: string, column: string): boolean {
   return false;
 }
 
-/** The consumers of `entries`, once every asset has been built. */
-export async function withTestsRendered(
+/** The generic tests of a project's nodes, once every asset has been built. `inputs` stands for their macros' names. */
+export async function renderedTests(
   renderer: Renderer,
   warehouse: Warehouse,
-  reuse: Reuse,
-  entries: readonly Listed[],
+  memo: Memo,
+  context: ProjectContext,
+  inputs: string,
 ): Promise<Consumer[]> {
   const consumers: Consumer[] = [];
-  for (const entry of entries) {
-    const build = () => Promise.resolve({ test: renderTest(renderer, warehouse, entry), tables: [], consulted: [] });
-    const consumer = entry.unrendered ? (await reuse.orBuild(entry, build)).test : entry.consumer;
-    if (consumer) consumers.push(consumer);
+  for (const node of warehouse.registry.nodes) {
+    if (node.project !== context.project || !declaresTests(node)) continue;
+    const { value } = await memo.run(`tests\0${node.id}`, inputs + inputsOf(node), () => {
+      const problems: Problem[] = [];
+      const listed = genericTests({ ...context, problems }, node);
+      // They may name its lines.
+      if (problems.length > 0) renderer.workspace.contentId(node.project.root.file);
+      return { problems, tests: listed.flatMap((entry) => renderTest(renderer, warehouse, entry) ?? []) };
+    });
+    consumers.push(...value.tests);
+    context.problems.push(...value.problems);
   }
   return consumers;
 }

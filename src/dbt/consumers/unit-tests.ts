@@ -4,6 +4,8 @@ import { columnKey, displayName, type Shape } from '../../sql/index.js';
 import { analyseCached } from '../assets/analysis.js';
 import { distinctProblems } from '../assets/branch.js';
 import type { Warehouse } from '../assets/warehouse.js';
+import { digestOf } from '../cache/digest.js';
+import type { Memo } from '../cache/memo.js';
 import type { CachedTree } from '../cache/workspace.js';
 import type { Renderer } from '../passes/renderer.js';
 import { renderedSql, type RenderedSql } from '../passes/run.js';
@@ -180,19 +182,34 @@ class UnitTest {
   }
 }
 
-/** The consumers of `entries`, once every asset has been built. */
+async function unitTest(renderer: Renderer, warehouse: Warehouse, entry: ConfiguredEntry): Promise<Consumer[]> {
+  const test = new UnitTest(renderer, warehouse, entry);
+  const consumers: Consumer[] = [];
+  for (const model of test.models()) consumers.push(await new UnitTest(renderer, warehouse, entry).of(model));
+  const unattached = test.consumer([]);
+  return unattached.problems.length > 0 ? [...consumers, unattached] : consumers;
+}
+
+/** The consumers of one project's `entries`, once every asset has been built. `context` stands for the project. */
 export async function unitTests(
   renderer: Renderer,
   warehouse: Warehouse,
+  memo: Memo,
   entries: readonly ConfiguredEntry[],
+  context: string,
 ): Promise<Consumer[]> {
   const consumers: Consumer[] = [];
   for (const entry of entries) {
-    const test = new UnitTest(renderer, warehouse, entry);
-    const models = test.models();
-    for (const model of models) consumers.push(await new UnitTest(renderer, warehouse, entry).of(model));
-    const unattached = test.consumer([]);
-    if (unattached.problems.length > 0) consumers.push(unattached);
+    const { project, member, name, location, config } = entry;
+    const inputs = digestOf(
+      context,
+      location,
+      renderer.workspace.contentId(location.file),
+      config,
+      member.contents.fixtures,
+    );
+    const key = `unit test\0${project.root.dir}\0${member.name}\0${name}`;
+    consumers.push(...(await memo.run(key, inputs, () => unitTest(renderer, warehouse, entry))).value);
   }
   return consumers;
 }

@@ -28,8 +28,8 @@ function withFault<T extends Parsed>(node: T, code: string, message: string, fix
 }
 
 /** Keeps the first of the nodes that share a name in one package, and gives it the fault. */
-export function withoutDuplicates(nodes: readonly Parsed[]): Parsed[] {
-  const kept = new Map<string, Parsed>();
+export function withoutDuplicates(nodes: readonly Node[]): Node[] {
+  const kept = new Map<string, Node>();
   for (const node of nodes) {
     const family = node.kind === 'source' || node.kind === 'test' ? node.kind : 'ref';
     const key = `${family}.${node.member.name}.${displayNameOf(node)}`;

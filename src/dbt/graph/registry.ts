@@ -56,7 +56,7 @@ class Index<T extends Parsed> {
   }
 }
 
-/** Resolves `ref` and `source`, within a project and across the projects of a repository. */
+/** Resolves `ref` and `source`, within a project and across the projects of a repository. traced.ts hears each lookup. */
 export class Registry {
   private readonly enabled: Index<Node>;
   private readonly disabled: Index<Parsed>;
@@ -65,12 +65,16 @@ export class Registry {
 
   constructor(
     private readonly projects: readonly DbtProject[],
-    readonly nodes: readonly Node[],
+    private readonly all: readonly Node[],
     disabled: readonly Parsed[],
   ) {
-    this.byId = new Map(nodes.map((node) => [node.id, node]));
-    this.enabled = new Index(nodes);
+    this.byId = new Map(all.map((node) => [node.id, node]));
+    this.enabled = new Index(all);
     this.disabled = new Index(disabled);
+  }
+
+  get nodes(): readonly Node[] {
+    return this.all;
   }
 
   get(id: string): Node | undefined {

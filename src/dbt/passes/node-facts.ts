@@ -140,7 +140,7 @@ export function attributeOf(node: NodeView, name: string, parents: () => readonl
   }
 }
 
-function placeOfMacro({ macros }: DbtProject, id: string): Location | undefined {
+export function placeOfMacro({ macros }: DbtProject, id: string): Location | undefined {
   const [packageName, name] = splitOnce(id, '.');
   const macro = macros.get(packageName)?.get(name);
   return macro && { file: macro.file, line: macro.line };

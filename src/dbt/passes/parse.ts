@@ -73,28 +73,37 @@ function prepare(renderer: Renderer, node: Declared): RenderJob<ParseResult> {
   });
 }
 
-/** Runs each template with `execute` false, as dbt does, to learn its references and config. */
+/** What the parse pass adds to a node. */
+export type ParsedFields = Omit<Parsed, keyof Declared>;
+
+function fieldsOf(renderer: Renderer, node: Declared, job: RenderJob<ParseResult>): ParsedFields {
+  const { references, configCalls, failure, guessed, varies, words, syntax, uses } = finish(renderer, node, job);
+  const problems: Problem[] = [...node.layers.before, ...node.layers.after].flatMap((layer) => layer.problems);
+  return {
+    config: applyLayers(node.layers, configCalls),
+    references,
+    parseFailure: failure,
+    parseGuessed: guessed,
+    parseVaries: varies,
+    words,
+    syntax,
+    problems,
+    uses: [uses],
+  };
+}
+
+/** Runs a template with `execute` false, as dbt does, to learn its references and config. */
+export async function parseNode(renderer: Renderer, node: Declared): Promise<ParsedFields> {
+  const job = prepare(renderer, node);
+  if ('run' in job) await renderer.load([node]);
+  return fieldsOf(renderer, node, job);
+}
+
+/** The same for several, whose files are read together. */
 export async function parseNodes(renderer: Renderer, nodes: readonly Declared[]): Promise<Parsed[]> {
   const jobs = nodes.map((node) => ({ node, job: prepare(renderer, node) }));
   await renderer.load(jobs.filter(({ job }) => 'run' in job).map(({ node }) => node));
-  return jobs.map(({ node, job }, index) => {
-    renderer.workspace.progress('Parsing', index + 1, jobs.length);
-    const { references, configCalls, failure, guessed, varies, words, syntax, uses } = finish(renderer, node, job);
-    const problems: Problem[] = [...node.layers.before, ...node.layers.after].flatMap((layer) => layer.problems);
-    const config = applyLayers(node.layers, configCalls);
-    return {
-      config,
-      references,
-      parseFailure: failure,
-      parseGuessed: guessed,
-      parseVaries: varies,
-      words,
-      syntax,
-      problems,
-      uses: [uses],
-      ...node,
-    };
-  });
+  return jobs.map(({ node, job }) => ({ ...fieldsOf(renderer, node, job), ...node }));
 }
 
 function finish(renderer: Renderer, node: Declared, job: RenderJob<ParseResult>): ParseResult & { uses: string } {

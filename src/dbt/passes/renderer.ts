@@ -6,7 +6,8 @@ import type { Mode, TemplateSource } from '../context/host.js';
 import { Render } from '../context/render.js';
 import { RenderScope } from '../context/scope.js';
 import type { Declared } from '../project/node.js';
-import type { Member } from '../project/project.js';
+import type { DbtProject, Member } from '../project/project.js';
+import { placeOfMacro } from './node-facts.js';
 
 /** A pass's result, with a digest of the macros, vars and node attributes that it used. */
 export type Traced<T> = T & { readonly uses: string };
@@ -32,11 +33,36 @@ export type RenderJob<T> = { readonly result: Traced<T> } | { run(source: Templa
 /** The questions that are about a node's own code. The rest are about its parents. */
 const OWN_CODE = /^(shared|self|config|graph):/;
 
+/** For `Renderer.note`: the work may depend on any macro or var. */
+export const ANY_MACRO = 'any';
+
+const topicOf = ({ root }: DbtProject, member: Member): string => `render\0${root.dir}\0${member.name}`;
+
 /** Runs templates, or recalls what they gave when everything that they asked is unchanged. */
 export class Renderer {
   private readonly scopes = new Map<Member, RenderScope>();
 
   constructor(readonly workspace: CachedTree) {}
+
+  /** Lets the tracer ask what the project's renders do. `epoch` stands for its macros and vars. */
+  open(project: DbtProject, epoch: string): void {
+    for (const member of project.members) {
+      const answer = (question: string) => {
+        const [topic, subject] = splitOnce(question, ':');
+        if (question === ANY_MACRO) return epoch;
+        return topic === 'place'
+          ? describe(placeOfMacro(project, subject))
+          : this.scopeOf({ project }, member).answer(question);
+      };
+      this.workspace.tracer.define(topicOf(project, member), { answer, epoch });
+    }
+  }
+
+  /** For work that reads a project's macros or vars outside a render: notes what it would have asked. */
+  note({ project, member }: Pick<RenderSubject, 'project' | 'member'>, questions: readonly string[]): void {
+    const { tracer } = this.workspace;
+    if (tracer.noted) for (const question of questions) tracer.note(topicOf(project, member), question);
+  }
 
   prepare<T extends object>(pass: Pass<T>): RenderJob<T> {
     const { node, facts } = pass;
@@ -47,12 +73,22 @@ export class Renderer {
     };
     const key = digestOf(scope.key, node.project.root.dir, node.uniqueId, pass.mode, pass.key);
     const recalled = recall<Traced<T>>(this.workspace.cache, key, answers);
-    if (recalled.found) return recalled;
+    // The tracer hears the other questions when they reach the registry or the warehouse.
+    const note = (questions: readonly string[]) =>
+      this.note(
+        scope,
+        questions.filter((question) => question.startsWith('shared:') || question.startsWith('place:')),
+      );
+    if (recalled.found) {
+      note(recalled.questions);
+      return recalled;
+    }
     return {
       run: (source) => {
         const render = new Render(scope, facts, pass.mode, source, pass.strict);
         const result = this.workspace.workOn(node.location.file, () => pass.run(render, source));
         const questions = [scope.group(render.sharedQuestions), ...[...render.ownQuestions].sort()];
+        note(questions);
         const uses = fingerprint(
           questions.filter((question) => OWN_CODE.test(question)),
           answers,
@@ -70,7 +106,7 @@ export class Renderer {
 
   /** Stands for the node's template in a key. */
   codeKey({ code, location }: Declared): string {
-    return code.kind === 'inline' ? digestOf(code.text) : `${code.kind}:${this.workspace.templateId(location.file)}`;
+    return code.kind === 'inline' ? digestOf(code.text) : `${code.kind}:${this.workspace.contentId(location.file)}`;
   }
 
   /** The node's template. Its file must have been loaded. */
@@ -81,10 +117,12 @@ export class Renderer {
   }
 
   async load(nodes: readonly Declared[]): Promise<void> {
-    await this.workspace.load(nodes.filter(({ code }) => code.kind !== 'inline').map(({ location }) => location.file));
+    await this.workspace.load(
+      nodes.filter(({ code }) => code.kind === 'sql' || code.kind === 'python').map(({ location }) => location.file),
+    );
   }
 
-  private scopeOf({ project }: RenderSubject, member: Member): RenderScope {
+  private scopeOf({ project }: Pick<RenderSubject, 'project'>, member: Member): RenderScope {
     let scope = this.scopes.get(member);
     if (!scope) this.scopes.set(member, (scope = new RenderScope(project, member, this.workspace.cache)));
     return scope;

@@ -2,6 +2,7 @@ import type { VaryingSpan } from '../../estate/index.js';
 import { normaliseSql, stringLiterals } from '../../sql/index.js';
 import type { Issue } from '../cache/workspace.js';
 import { digestOf } from '../cache/digest.js';
+import { entryIds } from '../cache/trace.js';
 import type { BranchCoverage } from '../context/branches.js';
 import type { NodeFacts, RunFacts } from '../context/facts.js';
 import { needsData, scratchTables } from '../context/queries.js';
@@ -191,6 +192,12 @@ function runTemplate(render: Render, source: TemplateSource): RunResult {
   };
 }
 
+function located<T extends RunResult>(result: T): T {
+  const id = entryIds.get(result);
+  if (id && result.rendered) entryIds.set(result.rendered, id);
+  return result;
+}
+
 /** Renders one branch of a node's SQL. With `standsIn`, a list that only the warehouse knows holds a stand-in. */
 export async function runNode(
   renderer: Renderer,
@@ -205,9 +212,9 @@ export async function runNode(
     return runTemplate(render, source);
   };
   const job = renderer.prepare({ node, key, mode, facts, run });
-  if ('result' in job) return job.result;
+  if ('result' in job) return located(job.result);
   await renderer.load([node]);
   const source = renderer.sourceOf(node);
-  if ('value' in source) return job.run(source.value);
+  if ('value' in source) return located(job.run(source.value));
   return { issues: [source.issue], dangling: [], consulted: [], branches: false, guessed: false, uses: '' };
 }

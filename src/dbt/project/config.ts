@@ -1,4 +1,5 @@
 import type { Location, Problem } from '../../estate/index.js';
+import { digestOf } from '../cache/digest.js';
 import { dataOf, entriesOf, field, flagOf, isData, lineOf, listOf, mapLeaves, type Data } from './data.js';
 import type { Member, DbtProject } from './project.js';
 import type { YamlJinja } from './yaml-jinja.js';
@@ -103,6 +104,7 @@ export function isEnabled(config: Data): boolean {
 /** Finds the settings of dbt_project.yml files that apply to a resource. */
 export class ProjectConfig {
   private readonly layers = new Map<Data, Layer>();
+  private readonly digests = new Map<Layer, string>();
 
   constructor(private readonly project: DbtProject) {}
 
@@ -113,6 +115,18 @@ export class ProjectConfig {
       before: [...this.along(member, section, fqn), ...own],
       after: member === root ? [] : this.along(root, section, fqn),
     };
+  }
+
+  /** Stands for the layers that dbt_project.yml files give a resource. */
+  keyFor(member: Member, section: string, fqn: readonly string[]): string {
+    const { before, after } = this.layersFor(member, section, fqn, []);
+    let key = String(before.length);
+    for (const layer of [...before, ...after]) {
+      let known = this.digests.get(layer);
+      if (known === undefined) this.digests.set(layer, (known = digestOf(layer)));
+      key += known;
+    }
+    return key;
   }
 
   private along(member: Member, section: string, fqn: readonly string[]): Layer[] {

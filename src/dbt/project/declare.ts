@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import type { Problem } from '../../estate/index.js';
 import { scanBlocks } from '../../jinja/index.js';
+import { digest, digestOf } from '../cache/digest.js';
 import type { Derived, CachedTree } from '../cache/workspace.js';
-import type { Layer, ProjectConfig } from './config.js';
+import type { Layer, Layers, ProjectConfig } from './config.js';
 import { dataOf, recordsOf, textOf, type Data } from './data.js';
 import { invalidJinja } from './macros.js';
 import type { NodeCode, Declared } from './node.js';
@@ -12,9 +13,29 @@ import { entriesIn, layerOf, namedItems, versionProperties, type PropertyEntry }
 
 type Kind = Exclude<Declared['kind'], 'source'>;
 
+/** `inputs` stands for the files and the project's config that it is declared from. */
+export type Declaration = Declared & { readonly inputs: string };
+
+/** Most nodes are as they were in an earlier revision, and their config is never rendered. */
+class LazyLayers implements Layers {
+  private made: Layers | undefined;
+
+  constructor(private readonly make: () => Layers) {}
+
+  get before(): Layers['before'] {
+    return (this.made ??= this.make()).before;
+  }
+
+  get after(): Layers['after'] {
+    return (this.made ??= this.make()).after;
+  }
+}
+
 const SECTIONS = { model: 'models', seed: 'seeds', snapshot: 'snapshots', test: 'data_tests' } as const;
 const BESIDE_CONFIG = ['meta', 'access', 'group', 'docs'];
 const BESIDE_SOURCE_CONFIG = ['meta', 'tags', 'quoting', 'database', 'schema', 'project', 'dataset', 'catalog'];
+
+const NO_CODE: NodeCode = { kind: 'none' };
 
 const stemOf = (path: string) => posix.parse(path).name;
 
@@ -50,15 +71,15 @@ export class Declarer {
     private readonly problems: Problem[],
   ) {}
 
-  async declare(): Promise<Declared[]> {
+  async declare(): Promise<Declaration[]> {
     const { members } = this.project;
     for (const member of members) this.collectPatches(member);
-    const groups: Declared[][] = [];
+    const groups: Declaration[][] = [];
     for (const member of members) {
       const { seeds, tests } = member.contents;
       groups.push(
         this.sources(member),
-        seeds.map((file) => this.node('seed', member, file, stemOf(file.path), { kind: 'none' })),
+        seeds.map((file) => this.node('seed', member, file, stemOf(file.path), NO_CODE)),
         await this.snapshots(member),
         this.models(member),
         tests.map((file) => this.node('test', member, file, stemOf(file.path), { kind: 'sql' })),
@@ -100,16 +121,19 @@ export class Declarer {
     name: string,
     code: NodeCode,
     version?: Data,
-  ): Declared {
+  ): Declaration {
     const patch = this.patchFor(kind, member, name);
     const repeat = patch && this.repeats.get(patch);
     if (repeat) this.problems.push(repeat);
     const v = textOf(version?.v);
     const inFile = kind === 'snapshot' && !/\.ya?ml$/i.test(path) ? [stemOf(path)] : [];
     const fqn = [member.name, ...foldersOf(path), ...inFile, name, ...(v ? [`v${v}`] : [])];
-    const own: Layer[] = patch
-      ? [patch.data, version ?? {}].map((data) => layerOf(data, patch.member, patch.location.file, BESIDE_CONFIG))
-      : [];
+    const own = (): Layer[] =>
+      patch
+        ? [patch.data, version ?? {}].map((data) => layerOf(data, patch.member, patch.location.file, BESIDE_CONFIG))
+        : [];
+    const place = patch ? `${patch.location.line}\0${this.fileKey(patch.location.file)}` : '';
+    const line = code.kind === 'inline' ? code.line : 1;
     return {
       kind,
       uniqueId: `${kind}.${member.name}.${name}${v ? `.v${v}` : ''}`,
@@ -118,17 +142,22 @@ export class Declarer {
       latestVersion: v && patch && latestVersion(patch.data),
       project: this.project,
       member,
-      location: { file, line: code.kind === 'inline' ? code.line : 1 },
+      location: { file, line },
       path,
       fqn,
       code,
       properties: patch && version ? versionProperties(patch.data, version) : dataOf(patch?.data),
       propertiesFile: patch?.location.file,
-      layers: this.config.layersFor(member, SECTIONS[kind], fqn, own),
+      layers: new LazyLayers(() => this.config.layersFor(member, SECTIONS[kind], fqn, own())),
+      inputs: digest(`${this.fileKey(file)}\0${line}\0${place}\0${this.config.keyFor(member, SECTIONS[kind], fqn)}`),
     };
   }
 
-  private models(member: Member): Declared[] {
+  private fileKey(file: string): string {
+    return `${file}\0${this.workspace.contentId(file)}`;
+  }
+
+  private models(member: Member): Declaration[] {
     const stems = new Set(member.contents.models.map(({ path }) => stemOf(path)));
     const versions = new Map<string, { name: string; version: Data }>();
     for (const [key, { name, data, location }] of this.patches) {
@@ -152,7 +181,7 @@ export class Declarer {
     });
   }
 
-  private async snapshots(member: Member): Promise<Declared[]> {
+  private async snapshots(member: Member): Promise<Declaration[]> {
     const files = member.contents.snapshots;
     const listed = await this.workspace.derive(
       'snapshots',
@@ -178,7 +207,7 @@ export class Declarer {
     return [...inSql, ...inYaml];
   }
 
-  private sources(member: Member): Declared[] {
+  private sources(member: Member): Declaration[] {
     const overrides = entriesIn(this.project.root, 'sources', []).filter(({ data }) => data.overrides === member.name);
     const sources = entriesIn(member, 'sources', this.problems).filter(({ data }) => !data.overrides);
     return sources.flatMap((source) => {
@@ -187,11 +216,16 @@ export class Declarer {
         layerOf(entry.data, entry.member, entry.location.file, BESIDE_SOURCE_CONFIG),
       );
       const tables = namedItems(source.data, 'tables', member, source.location.file, this.problems);
-      return tables.map(({ name, data, location }): Declared => {
+      const folders = [member.name, ...foldersOf(source.path), source.name];
+      const key = digestOf(
+        entries.map(({ location }) => [this.fileKey(location.file), location.line]),
+        shared,
+      );
+      return tables.map(({ name, data, location }, index): Declaration => {
         const override = recordsOf(entries[1]?.data.tables).find((table) => table.name === name);
-        const properties = { ...data, ...override };
-        const fqn = [member.name, ...foldersOf(source.path), source.name, name];
-        const own = layerOf(properties, member, location.file, ['meta', 'tags', 'quoting', 'identifier']);
+        const properties = override ? { ...data, ...override } : data;
+        const fqn = [...folders, name];
+        const own = () => layerOf(properties, member, location.file, ['meta', 'tags', 'quoting', 'identifier']);
         return {
           kind: 'source',
           uniqueId: `source.${member.name}.${source.name}.${name}`,
@@ -202,10 +236,11 @@ export class Declarer {
           location,
           path: source.path,
           fqn,
-          code: { kind: 'none' },
+          code: NO_CODE,
           properties,
           propertiesFile: location.file,
-          layers: this.config.layersFor(member, 'sources', fqn, [...shared, own]),
+          layers: new LazyLayers(() => this.config.layersFor(member, 'sources', fqn, [...shared, own()])),
+          inputs: `${key}${index} ${this.config.keyFor(member, 'sources', fqn)}`,
         };
       });
     });

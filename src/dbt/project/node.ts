@@ -55,6 +55,8 @@ export interface Parsed extends Declared {
   readonly problems: readonly Problem[];
   /** Digests of the macros and vars that its passes have used. */
   readonly uses: readonly string[];
+  /** For a node of the graph: digests of all that it is made from, and of all that another node can learn of it. */
+  readonly digests?: { readonly own: string; readonly outward: string };
 }
 
 export type NameParts<T> = Readonly<Record<'database' | 'schema' | 'identifier', T>>;

@@ -8,7 +8,7 @@ export function ownerNames(owner: unknown): string[] {
   );
 }
 
-const groupsOf = ({ members }: DbtProject): Data[] =>
+export const groupsOf = ({ members }: DbtProject): Data[] =>
   members.flatMap(({ properties }) => properties.flatMap(({ data }) => recordsOf(data.groups)));
 
 export function mayHaveGroup(project: DbtProject, group: string): boolean {

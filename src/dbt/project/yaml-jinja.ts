@@ -58,6 +58,7 @@ export class YamlJinja {
   render(value: unknown, location: Location, problems: Problem[]): unknown {
     return mapLeaves(value, (leaf) => {
       if (typeof leaf !== 'string' || !hasJinja(leaf)) return leaf;
+      this.workspace.tracer.note('vars');
       let result = this.rendered.get(leaf);
       if (!result) {
         result = this.workspace.workOn(location.file, () => this.renderText(leaf));

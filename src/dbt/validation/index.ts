@@ -1,6 +1,8 @@
 /** What stops dbt from parsing a project, in the files that a pull request can edit. The rules are those of dbt 1.11. */
 import { posix } from 'node:path';
 import type { Problem } from '../../estate/index.js';
+import { digest } from '../cache/digest.js';
+import type { Memo } from '../cache/memo.js';
 import type { CachedTree } from '../cache/workspace.js';
 import { referencesIn } from '../consumers/reads.js';
 import type { Registry } from '../graph/registry.js';
@@ -8,15 +10,20 @@ import { isEnabled } from '../project/config.js';
 import { dataOf, lineOf, recordsOf, textOf } from '../project/data.js';
 import { docBlockFaults } from '../project/doc-blocks.js';
 import type { Parsed } from '../project/node.js';
-import type { Member, DbtProject } from '../project/project.js';
+import type { Member, DbtProject, PropertyFile } from '../project/project.js';
 import { entriesIn, namedItems, type PropertyEntry } from '../project/properties.js';
-import { configTypeFaults } from './config-types.js';
 import { PROJECT_SETTINGS } from './project-file.js';
 import { SECTIONS } from './properties.js';
 import { check, firstRepeated, sentenceOf, type Mismatch } from './schema.js';
 import { YamlTemplates } from './templates.js';
 
 type IsDescribed = (section: string, item: Pick<PropertyEntry, 'name' | 'data'>) => boolean;
+
+interface Validation {
+  readonly templates: YamlTemplates;
+  readonly isDescribed: IsDescribed;
+  readonly remembered: (file: string, inputs: string, work: () => Found) => Promise<Found>;
+}
 
 /** Sections whose names must differ within a package. Nodes are checked as they are declared. */
 const UNIQUE = ['macros', 'exposures', 'groups', 'unit_tests', 'semantic_models', 'metrics', 'saved_queries'];
@@ -43,22 +50,35 @@ function describedIn({ macros }: DbtProject, nodes: readonly Parsed[]): IsDescri
   };
 }
 
-function propertyFaults(member: Member, templates: YamlTemplates, isDescribed: IsDescribed): Problem[] {
+type Found = Pick<YamlTemplates, 'problems' | 'docCalls'>;
+
+/** Checks a property file against the schemas, unless an earlier revision had it and the nodes that it describes. */
+async function propertyFaults(
+  { file, data }: PropertyFile,
+  { member, templates, isDescribed, remembered }: Validation & { readonly member: Member },
+): Promise<Found> {
   const problems: Problem[] = [];
-  for (const { file, data } of member.properties) {
-    for (const [section, schema] of Object.entries(SECTIONS)) {
-      if (data[section] === null) {
-        const [message, fix] = [`\`${section}\` is empty.`, 'Give it an item, or remove it.'];
-        problems.push({ severity: 'fault', code: 'invalid-properties', file, line: lineOf(data), message, fix });
-      }
-      for (const item of namedItems(data, section, member, file, problems)) {
-        const found = check(schema, item.data).map((one) => ({ ...one, path: [section, item.name, ...one.path] }));
-        problems.push(...found.map(faultOf('invalid-properties', file, item.name)));
-        templates.visit(item.data, file, isDescribed(section, item));
-      }
+  const items = Object.entries(SECTIONS).flatMap(([section, schema]) => {
+    if (data[section] === undefined) return [];
+    if (data[section] === null) {
+      const [message, fix] = [`\`${section}\` is empty.`, 'Give it an item, or remove it.'];
+      problems.push({ severity: 'fault', code: 'invalid-properties', file, line: lineOf(data), message, fix });
     }
-  }
-  return problems;
+    const named = namedItems(data, section, member, file, problems);
+    return named.map((item) => ({ section, schema, item, described: isDescribed(section, item) }));
+  });
+  const inputs = items.map(({ item, described }) => `${item.name} ${Number(described)}`).join();
+  const found = await remembered(file, inputs, () => {
+    const faults = items.flatMap(({ section, schema, item, described }) => {
+      templates.visit(item.data, file, described);
+      return check(schema, item.data)
+        .map((one) => ({ ...one, path: [section, item.name, ...one.path] }))
+        .map(faultOf('invalid-properties', file, item.name));
+    });
+    const tried = templates.take();
+    return { ...tried, problems: [...faults, ...tried.problems] };
+  });
+  return { ...found, problems: [...problems, ...found.problems] };
 }
 
 function duplicates(member: Member, section: string, isDescribed: IsDescribed): Problem[] {
@@ -94,33 +114,33 @@ export function foreignKeyFaults(registry: Registry): Problem[] {
   });
 }
 
+/** `context` stands for the project. */
 export async function validateProject(
   workspace: CachedTree,
-  project: DbtProject,
-  nodes: readonly Parsed[],
+  memo: Memo,
+  { project, nodes, context }: { project: DbtProject; nodes: readonly Parsed[]; context: string },
 ): Promise<Problem[]> {
   const templates = new YamlTemplates(workspace, project.settings);
   const isDescribed = describedIn(project, nodes);
-  const problems = project.members
-    .filter(({ editable }) => editable)
-    .flatMap((member) => {
+  const remembered: Validation['remembered'] = async (file, inputs, work) =>
+    (await memo.run(`valid\0${project.root.dir}\0${file}`, digest(context + workspace.contentId(file) + inputs), work))
+      .value;
+  const found: Found[] = [];
+  for (const member of project.members.filter(({ editable }) => editable)) {
+    const own = await remembered(member.file, '', () => {
       templates.visit(member.settings, member.file, false);
-      return [
-        ...check(PROJECT_SETTINGS, member.settings).map(faultOf('invalid-project', member.file, 'The project')),
-        ...propertyFaults(member, templates, isDescribed),
-        ...UNIQUE.flatMap((section) => duplicates(member, section, isDescribed)),
-        ...duplicateFixtures(member),
-      ];
+      const tried = templates.take();
+      const faults = check(PROJECT_SETTINGS, member.settings).map(
+        faultOf('invalid-project', member.file, 'The project'),
+      );
+      return { ...tried, problems: [...faults, ...tried.problems] };
     });
-  // An enabled model, seed or snapshot answers for what is set on it alone.
-  const config = nodes.flatMap((node) => {
-    const { own, shared } = configTypeFaults(node);
-    return isEnabled(node.config) && node.kind !== 'source' ? shared : [...own, ...shared];
-  });
-  return [
-    ...problems,
-    ...config,
-    ...templates.problems,
-    ...(await docBlockFaults(workspace, project, templates.docCalls)),
-  ];
+    found.push(own);
+    const validation = { member, templates, isDescribed, remembered };
+    for (const file of member.properties) found.push(await propertyFaults(file, validation));
+    const repeats = UNIQUE.flatMap((section) => duplicates(member, section, isDescribed));
+    found.push({ problems: [...repeats, ...duplicateFixtures(member)], docCalls: [] });
+  }
+  const calls = found.flatMap(({ docCalls }) => docCalls);
+  return [...found.flatMap(({ problems }) => problems), ...(await docBlockFaults(workspace, project, calls))];
 }

@@ -65,6 +65,11 @@ export class YamlTemplates {
     private readonly settings: CompileSettings,
   ) {}
 
+  /** What was found since the last call. */
+  take(): Pick<YamlTemplates, 'problems' | 'docCalls'> {
+    return { problems: this.problems.splice(0), docCalls: this.docCalls.splice(0) };
+  }
+
   /** `described`: whether dbt goes on to render the descriptions, as it does for a resource that it has. */
   visit(value: unknown, file: string, described: boolean, line = 1, key = ''): void {
     if (Array.isArray(value)) for (const item of value) this.visit(item, file, described, line, key);
