@@ -1,14 +1,15 @@
-import { type Consumer, type Estate, lacks, type Problem, sameName } from '../estate/index.js';
+import { type Consumer, type Estate, lacks, type Problem, problemOn, sameName } from '../estate/index.js';
 import { mayNotMove } from './assumed-relations.js';
 import { UNLISTED } from './difference.js';
 import { faultsOf, gapsOf, introduced } from './faults.js';
 import type { ConsumerEffect, ModelEffect } from './impact.js';
 import { unaffected } from './outline.js';
 import type { Revision } from './revision.js';
-import { droppedReads } from './unknown-adapter.js';
+import { droppedFrom, droppedReads } from './unknown-adapter.js';
 
-/** What stops a consumer from running against one revision. */
-function faultsAgainst(consumer: Consumer, { assets }: Revision): Problem[] {
+/** What stops a consumer from running against one revision, or may. */
+function problemsAgainst(consumer: Consumer | undefined, assets: Revision['assets']): Problem[] {
+  if (!consumer) return [];
   const missing = consumer.reads.flatMap(({ asset: id, columns = [] }) => {
     const asset = assets.get(id);
     if (!asset) return [];
@@ -17,11 +18,11 @@ function faultsAgainst(consumer: Consumer, { assets }: Revision): Problem[] {
       .map((column): Problem => {
         const message = `Column \`${column}\` does not exist in \`${asset.name}\`.`;
         const fix = `Keep the column, or update the ${consumer.kind.replace('-', ' ')}.`;
-        return { ...consumer.location, severity: 'fault', code: 'missing-column', message, fix, column, assets: [id] };
+        const fault = { severity: 'fault', code: 'missing-column', message, fix, column } as const;
+        return problemOn(asset.unknownAdapter, { ...consumer.location, ...fault, assets: [id] });
       });
   });
-  const own = faultsOf(consumer.problems);
-  return [...own, ...introduced(own, missing)];
+  return [...consumer.problems, ...introduced(consumer.problems, missing)];
 }
 
 /** An exposure reads a table by its name, which `ref` does not keep up to date for it. */
@@ -72,9 +73,10 @@ function consumerEffect(
         ]
       : [];
   });
+  const [was, is] = [problemsAgainst(before, base.assets), problemsAgainst(after, head.assets)];
   const faults = [
-    ...introduced(before ? faultsAgainst(before, base) : [], faultsAgainst(after, head)),
-    ...droppedReads(before?.problems, after.problems, base, head),
+    ...introduced(faultsOf(was), faultsOf(is)),
+    ...droppedReads(was, is, base, head),
     ...(before
       ? lostRelations(
           after,
@@ -129,11 +131,14 @@ const PUBLISHED: readonly Consumer['kind'][] = ['metric', 'saved-query', 'semant
 /** What a change does to consumers that we cannot follow: a test that may not compile, or a metric that is gone. */
 export function consumerGaps(base: Estate, head: Estate): Problem[] {
   const earlier = new Map(base.consumers.map((consumer) => [consumer.id, consumer]));
-  const doubts = head.consumers.flatMap(({ id, name, problems }) =>
-    introduced(earlier.get(id)?.problems ?? [], gapsOf(problems)).map((gap) => ({
-      ...gap,
-      message: `\`${name}\` may not run. ${gap.message}`,
-    })),
+  // Elsewhere, a column that is missing is a fault.
+  const doubtful = ({ assets }: Estate) =>
+    new Map(assets.filter(({ unknownAdapter }) => unknownAdapter).map((asset) => [asset.id, asset]));
+  const [before, after] = [doubtful(base), doubtful(head)];
+  const doubts = head.consumers.flatMap((consumer) =>
+    introduced(problemsAgainst(earlier.get(consumer.id), before), gapsOf(problemsAgainst(consumer, after)))
+      .filter((gap) => !droppedFrom(gap, before, after))
+      .map((gap) => ({ ...gap, message: `\`${consumer.name}\` may not run. ${gap.message}` })),
   );
   // A saved query's columns are its own, while the layer's names are shared by all its files.
   const namesOf = ({ id, kind, definitions = {} }: Consumer) =>

@@ -1,5 +1,5 @@
 /** What can be said of a change where the adapter is one that we do not know. */
-import { type Asset, doubted, lacks, type Problem, queriesOf, sameName } from '../estate/index.js';
+import { type Asset, distinctBy, doubted, lacks, type Problem, queriesOf, sameName } from '../estate/index.js';
 import { tokensOf, wordSet } from '../sql/index.js';
 import { gapsOf, introduced } from './faults.js';
 import type { ModelEffect } from './impact.js';
@@ -11,27 +11,29 @@ export const onAdapterOf = ({ unknownAdapter }: Asset, problems: readonly Proble
     unknownAdapter !== undefined && problem.severity === 'fault' ? doubted(problem, unknownAdapter) : problem,
   );
 
-/** A name that we cannot find may be a keyword, but not one that was a column of its table until this change. */
+/** A name that we cannot find may be a keyword, but not if it was a column of this table until the change. */
+export function droppedFrom(gap: Problem, base: Revision['assets'], head: Revision['assets']): Asset | undefined {
+  const { code, column = '', assets = [] } = gap;
+  if (code !== 'missing-column') return undefined;
+  return assets
+    .flatMap((id) => head.get(id) ?? [])
+    .filter((asset) => asset.unknownAdapter !== undefined && lacks(asset, column))
+    .find(({ id }) => base.get(id)?.columns.some(({ name }) => sameName(name, column)));
+}
+
+/** The new gaps among `after` that are faults in any warehouse. */
 export function droppedReads(
   before: readonly Problem[] | undefined,
   after: readonly Problem[],
   base: Revision,
   head: Revision,
 ): Problem[] {
-  const missing = gapsOf(after).filter(({ code }) => code === 'missing-column');
-  return introduced(before ?? [], missing).flatMap((gap) => {
-    const { column = '', assets = [] } = gap;
-    const table = assets
-      .flatMap((id) => head.assets.get(id) ?? [])
-      .find(
-        (asset) =>
-          asset.unknownAdapter !== undefined &&
-          lacks(asset, column) &&
-          base.assets.get(asset.id)?.columns.some(({ name }) => sameName(name, column)),
-      );
-    const message = `Column \`${column}\` does not exist in \`${table?.name}\`.`;
-    return table ? [{ ...gap, severity: 'fault', message } as const] : [];
+  const faults = gapsOf(after).flatMap((gap): Problem[] => {
+    const table = droppedFrom(gap, base.assets, head.assets);
+    if (!table || introduced(before ?? [], [gap]).length === 0) return [];
+    return [{ ...gap, severity: 'fault', message: `Column \`${gap.column}\` does not exist in \`${table.name}\`.` }];
   });
+  return distinctBy(faults, ({ message }) => message);
 }
 
 /** Their case matters nowhere. That of a name or a function does in some warehouses. */

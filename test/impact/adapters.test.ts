@@ -138,6 +138,24 @@ describe('an adapter that we do not know', () => {
     expect(named(consumers, 'short').effect).toBe('breaks');
   });
 
+  test('doubts a new test of a name that is no column, and breaks one whose column goes', async () => {
+    const tested = (column) => ({
+      'models/loans.yml': `models:\n  - name: loans\n    columns:\n      - {name: ${column}, data_tests: [not_null]}`,
+    });
+    const doubtful = await impactOf(tested('_part'), {}, 'clickhouse');
+    expect([doubtful.verdict, doubtful.problems[0].message]).toEqual([
+      'unknown',
+      expect.stringContaining('clickhouse'),
+    ]);
+    const { consumers, problems } = await impactOf(staging('  days,\n', ''), tested('days'), 'clickhouse');
+    expect([consumers, problems]).toMatchObject([[{ effect: 'breaks', faults: [{ column: 'days' }] }], []]);
+  });
+
+  test('may have any key in its profile', async () => {
+    const { problems } = await built('clickhouse', "select '{{ target.cluster.lower() }}' as a");
+    expect(problems).toMatchObject([{ severity: 'gap', code: 'missing-target' }]);
+  });
+
   test("does not take T-SQL's alias for a column that goes, nor a keyword in a test for a column", async () => {
     expect((await impactOf(staging('days,', 'days = days + 0,'), {}, 'sqlserver')).verdict).toBe('unknown');
     const change = { 'tests/first.sql': `select loan_id from ${LOANS} where rownum < 0` };

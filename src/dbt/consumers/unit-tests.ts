@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import type { Consumer, Problem } from '../../estate/index.js';
-import { columnKey, displayName, type Shape } from '../../sql/index.js';
+import { type Consumer, doubted, type Problem } from '../../estate/index.js';
+import { columnKey, displayName, type Shape, unknownAdapterOf } from '../../sql/index.js';
 import { analyseCached } from '../assets/analysis.js';
 import { distinctProblems } from '../assets/branch.js';
 import type { Warehouse } from '../assets/warehouse.js';
@@ -173,11 +173,11 @@ class UnitTest {
         shapes.set(id, analyse(renderedSql(fixture.sql, [0, 1])).shape);
     if (shapes.size === 0) return;
     for (const { code, severity, column, assets = [] } of analyse(rendered).issues) {
-      if (code === 'missing-column' && severity === 'fault' && assets.some((id) => shapes.has(id)))
-        this.refuse(
-          `The SQL that it gives has no column \`${column}\`, which the model reads.`,
-          'Select it there too.',
-        );
+      if (code !== 'missing-column' || severity !== 'fault' || !assets.some((id) => shapes.has(id))) continue;
+      const message = `The SQL that it gives has no column \`${column}\`, which the model reads.`;
+      const fault: Problem = { ...location, severity, code: 'invalid-test', message, fix: 'Select it there too.' };
+      const adapter = unknownAdapterOf(project.settings);
+      this.problems.push(adapter === undefined ? fault : doubted(fault, adapter));
     }
   }
 }

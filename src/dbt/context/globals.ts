@@ -1,4 +1,5 @@
 import { Callable, Dict, hostFunction, hostRecord, repr, toText, Undefined, type Value } from '../../jinja/index.js';
+import { DIALECT, wordSet } from '../../sql/index.js';
 import { flagOf } from '../project/data.js';
 import { DBT } from '../project/macros.js';
 import { adapterObject, loadRelation } from './adapter.js';
@@ -14,7 +15,8 @@ import { placeholder, unset } from './unset.js';
 import { hasJinja, toValue } from './values.js';
 
 /** Profile settings that templates read, and that only the user can tell us. */
-const PROFILE_KEYS = new Set(['account', 'warehouse', 'role', 'user', 'host', 'port', 'location', 'path', 'http_path']);
+const PROFILE_KEYS = wordSet(`account warehouse role user host port location path http_path method http_scheme
+  region_name s3_staging_dir s3_data_dir s3_data_naming work_group`);
 
 function settingName(kind: string, name: string, fallback?: Value): string {
   // Printing anything else could ask a question.
@@ -63,7 +65,9 @@ function targetObject(host: RenderHost): Value {
     () => target.keys().map((key) => toText(key)),
     (key) => {
       if (key !== 'type' || host.isInEditableCode()) host.readSetting(`\`target.${key}\``);
-      if (target.has(key) || !PROFILE_KEYS.has(key)) return target.get(key);
+      // The profile of an adapter that we do not know may have any key.
+      const isOfProfile = PROFILE_KEYS.has(key) || !DIALECT[host.dialect].known;
+      if (target.has(key) || !isOfProfile) return target.get(key);
       const message = `It reads target.${key}, which has no value.`;
       const fix = `Set ${key} under \`target:\` in .callisto.yml.`;
       host.guess({ severity: 'gap', code: 'missing-target', message, fix }, `target.${key}`);
