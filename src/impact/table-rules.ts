@@ -12,14 +12,14 @@ export function unnamedColumns(asset: Asset, dialect: DialectName): Problem[] {
   const quoted = (tokensOf(sql, dialect) ?? []).filter(({ kind }) => kind === 'quoted');
   const flat = sql.replace(/\s+/g, ' ').toLowerCase();
   return asset.columns
-    .filter(({ name }) => odd.includes(name) && flat.includes(name))
+    .filter(({ name }) => odd.includes(name) && !name.endsWith('.*') && flat.includes(name))
     .filter(({ name, sources }) => !sources.some(({ column }) => column === name))
     .filter(({ name }) => !quoted.some(({ text }) => text.toLowerCase() === name))
     .map(({ name }) => ({
       ...asset.location,
       severity: 'fault',
       code: 'invalid-sql',
-      message: `Its column \`${name}\` has no name, which every column of a table or view needs.`,
+      message: `${name ? `Its column \`${name}\`` : 'One of its columns'} has no name, which a table or view needs.`,
       fix: 'Give it an alias.',
     }));
 }

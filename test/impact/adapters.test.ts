@@ -82,6 +82,14 @@ describe('Trino and Athena', () => {
     expect(await verdict(adapter, sql, `${sql};`)).toBe(expected);
   });
 
+  test.each([
+    ['group by late', 'breaking'],
+    ['group by 1 having late', 'breaking'],
+    ['group by 1 order by late', 'additive'],
+  ])('only ORDER BY sees an alias, so %s is %s', async (clauses, expected) => {
+    expect(await verdict('trino', '', `select days > 14 as late from ${LOANS} ${clauses}`)).toBe(expected);
+  });
+
   test("a seed's table is made anew, so it may gain a column", async () => {
     const change = { 'seeds/members.csv': 'member_id,branch,floor\n1,north,1\n2,south,2\n' };
     expect((await impactOf(change, {}, 'trino')).verdict).toBe('additive');

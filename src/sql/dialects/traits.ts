@@ -76,6 +76,8 @@ type Keyword =
 interface Semantics {
   /** `select a + 1 as b, b * 2 … where b > 0` */
   readonly lateralAliases: boolean;
+  /** `select a + 1 as b … group by b having b > 0` */
+  readonly groupsByAlias: boolean;
   /** From GROUP BY on, a select alias hides a column of that name. */
   readonly aliasHidesColumn: boolean;
   /** Even in WHERE, a select alias settles a name that two tables have. */

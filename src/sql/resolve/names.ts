@@ -125,7 +125,8 @@ export function checkBareNames(resolver: Resolver): void {
 const isEarly = ({ clause }: NameScope): boolean => clause === 'from' || clause === 'select' || clause === 'where';
 
 function visibleAlias(resolver: Resolver, scope: NameScope, key: string): SelectAlias | undefined {
-  if (isEarly(scope) && !resolver.dialect.semantics.lateralAliases) return undefined;
+  const { lateralAliases, groupsByAlias } = resolver.dialect.semantics;
+  if (isEarly(scope) ? !lateralAliases : scope.clause !== 'order' && !groupsByAlias) return undefined;
   return scope.aliases.get(key)?.findLast(({ position }) => position < scope.position);
 }
 

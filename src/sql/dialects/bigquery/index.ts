@@ -27,6 +27,7 @@ export const bigquery: Traits = {
   },
   semantics: {
     lateralAliases: false,
+    groupsByAlias: true,
     aliasHidesColumn: true,
     aliasSettlesAmbiguity: false,
     elementHidesColumn: true,

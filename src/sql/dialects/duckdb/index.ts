@@ -27,6 +27,7 @@ export const duckdb: Traits = {
   },
   semantics: {
     lateralAliases: true,
+    groupsByAlias: true,
     aliasHidesColumn: false,
     aliasSettlesAmbiguity: false,
     elementHidesColumn: false,

@@ -28,6 +28,7 @@ export const generic: Traits = {
   },
   semantics: {
     lateralAliases: true,
+    groupsByAlias: true,
     aliasHidesColumn: false,
     aliasSettlesAmbiguity: false,
     elementHidesColumn: false,

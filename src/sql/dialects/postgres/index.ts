@@ -27,6 +27,7 @@ export const postgres: Traits = {
   },
   semantics: {
     lateralAliases: false,
+    groupsByAlias: true,
     aliasHidesColumn: false,
     aliasSettlesAmbiguity: false,
     elementHidesColumn: false,

@@ -27,6 +27,7 @@ export const redshift: Traits = {
   },
   semantics: {
     lateralAliases: true,
+    groupsByAlias: true,
     aliasHidesColumn: false,
     aliasSettlesAmbiguity: false,
     elementHidesColumn: false,

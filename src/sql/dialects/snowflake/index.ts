@@ -27,6 +27,7 @@ export const snowflake: Traits = {
   },
   semantics: {
     lateralAliases: true,
+    groupsByAlias: true,
     aliasHidesColumn: false,
     aliasSettlesAmbiguity: true,
     elementHidesColumn: false,

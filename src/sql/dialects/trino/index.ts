@@ -27,6 +27,7 @@ export const trino: Traits = {
   },
   semantics: {
     lateralAliases: false,
+    groupsByAlias: false,
     aliasHidesColumn: false,
     aliasSettlesAmbiguity: false,
     elementHidesColumn: false,
