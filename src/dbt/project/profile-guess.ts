@@ -119,7 +119,7 @@ export async function adapterBySql(place: Surroundings, adapters: readonly strin
     .filter((file) => !place.isInstalled(file) && !place.isAnothers(file));
   // By content id, which spreads the sample, and keeps most of it from one commit to the next.
   const sample = files
-    .map((file) => [workspace.templateId(file), file] as const)
+    .map((file) => [workspace.contentId(file), file] as const)
     .sort(([a], [b]) => (a < b ? -1 : Number(a > b)))
     .slice(0, SAMPLE)
     .map(([, file]) => file);
