@@ -1,5 +1,5 @@
 /** What can be said of a change where the adapter is one that we do not know. */
-import { type Asset, distinctBy, doubted, lacks, type Problem, queriesOf, sameName } from '../estate/index.js';
+import { type Asset, distinctBy, doubted, hasPlan, lacks, type Problem, queriesOf, sameName } from '../estate/index.js';
 import { tokensOf, wordSet } from '../sql/index.js';
 import { gapsOf, introduced } from './faults.js';
 import type { ModelEffect } from './impact.js';
@@ -60,7 +60,7 @@ function tokensIn(asset: Asset): string[] {
 /** Two queries that mean the same elsewhere may not here, so only new columns under new names are taken on trust. */
 export function rewriteGaps(before: Asset, after: Asset, { rows, values, removed, added }: ModelEffect): Problem[] {
   const { unknownAdapter, location } = after;
-  if (unknownAdapter === undefined || rows || values.length + removed.length > 0) return [];
+  if (unknownAdapter === undefined || !hasPlan(after) || rows || values.length + removed.length > 0) return [];
   const [was, is] = [tokensIn(before), tokensIn(after)];
   const inserted = insertions(was, is);
   if (inserted?.length === 0) return [];

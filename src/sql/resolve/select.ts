@@ -4,7 +4,6 @@ import { call, type CallTerm, type Clause, literal, type Output, type SelectNode
 import { asOpenColumns } from '../stand-ins.js';
 import { keyIn } from '../structs/calls.js';
 import { type Expr, type Select, type SelectItem, spanOf } from '../syntax.js';
-import { SqlSyntaxError } from '../tokenise.js';
 import { type ResolveContext, resolveExpression, resolveValue, within } from './expression.js';
 import { resolveFrom } from './from.js';
 import { SelectTerms } from './grouping.js';
@@ -72,9 +71,6 @@ function impliedName(resolver: Resolver, value: Expr): string | undefined {
 function outputName(resolver: Resolver, { alias, value }: SelectItem): string {
   if (alias) return resolver.key(alias);
   const written = resolver.sql.slice(value.start, value.end).replace(/\s+/g, ' ');
-  // In T-SQL, `total = a + b` and `a + b [total]` name a column.
-  if (!resolver.dialect.known && /^\S+ ?=|\]$/.test(written))
-    throw new SqlSyntaxError(`${written} may name a column.`, value.start);
   return impliedName(resolver, value) ?? columnKey(written, resolver.dialect.name);
 }
 
