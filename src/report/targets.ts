@@ -1,5 +1,6 @@
 /** Says what each project was read as: its dialect and target, where they came from, and what was only assumed. */
 import type { EstateProject, Origin, ProjectTarget, TargetPart } from '../estate/index.js';
+import { DIALECT } from '../sql/dialects/index.js';
 import { clip, code, firstFew, joined, marked, type Text } from './text.js';
 
 const MAX_GROUPS = 3;
@@ -19,7 +20,7 @@ function dialectWords({ dialect, adapter }: ProjectTarget): Text {
   return [
     short(adapter),
     ' (an adapter that Callisto does not know',
-    dialect === 'generic' ? '' : [', taken for ', short(dialect)],
+    DIALECT[dialect].known ? [', taken for ', short(dialect)] : '',
     ')',
   ];
 }

@@ -77,6 +77,7 @@ describe('finding the profile', () => {
   test('one that lacks the profile, or is broken, is named', async () => {
     const notes = async (text) => (await profilesOf({ ...PROJECT, 'profiles.yml': text }))['.'].notes;
     expect(await notes(profile(PROD).replace('shop', 'other'))).toEqual(['`profiles.yml` has no profile `shop`.']);
+    expect(await notes('')).toEqual(['`profiles.yml:1` was not read. It holds no profile with `outputs`.']);
     expect(await notes('shop:\n  password: *hunter2\n')).toEqual([
       '`profiles.yml:2` was not read. This is not valid YAML: unidentified alias.',
     ]);
@@ -133,6 +134,13 @@ describe('choosing the output', () => {
     ['target: { database: a, schema: b }\nprojects: [{ dir: ., target: { schema: 1.10 } }]', 'bigquery prod a 1.10'],
   ])('the settings win key by key: %j', async (settings, expected) => {
     expect(await read(withOutputs(DEV, PROD), settings)).toBe(expected);
+  });
+
+  test("the entry of a project at the root is not a nested project's", async () => {
+    const files = { ...PROJECT, 'finance/dbt_project.yml': 'name: finance' };
+    expect(await read(files, 'projects: [{ dir: ., target: { schema: mart } }]')).toBe(
+      'snowflake? prod? analytics? mart, snowflake? prod? analytics? dbt?',
+    );
   });
 
   test('no credential is kept, in the result or the cache', async () => {

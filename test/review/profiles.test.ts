@@ -112,6 +112,13 @@ describe('what was read and what was assumed', () => {
     expect(projects).toMatchObject([{ assumed: ['schema'], origins: { database: { kind: 'settings' } } }]);
   });
 
+  test('init makes no project of a package', async () => {
+    const packages = { 'packages.yml': 'packages: [{ local: ../shared }]' };
+    const dir = repository({ ...BASE, ...project('shop', packages), 'shared/dbt_project.yml': 'name: shared' });
+    await callisto(dir, ['init']);
+    expect((await callistoJson(dir, ['lineage'])).projects).toMatchObject([{ name: 'shop', assumed: [] }]);
+  });
+
   test('is said by doctor', async () => {
     const dir = repository({ ...UNSET, ...project('new', { 'requirements.txt': 'dbt-clickhouse' }) });
     const { stdout } = await run(dir, ['doctor', '--format', 'json'], { CALLISTO_OFFLINE: 'true' });

@@ -1,6 +1,7 @@
 /** Reads a profiles.yml. Only the values of the keys listed here leave this file, so no credential is ever kept. */
 import { posix } from 'node:path';
 import { compileTemplate, hostFunction, JinjaError, Session, toText, type Value } from '../../jinja/index.js';
+import { DIALECT, dialectOfAdapter } from '../../sql/dialects/index.js';
 import { digest, digestOf } from '../cache/digest.js';
 import type { CachedTree, Derived } from '../cache/workspace.js';
 import { FILTERS } from '../context/base.js';
@@ -86,13 +87,6 @@ function databaseInPath({ text, ...rest }: Reading): Reading {
   return /^[\w .-]+$/.test(name) ? { ...rest, text: name } : {};
 }
 
-/** What an adapter takes when the profile names no database. */
-function defaultDatabase(type: string | undefined, path: Reading): Reading {
-  if (type === 'duckdb') return databaseInPath(path);
-  if (type === 'athena') return { text: 'awsdatacatalog', isGuess: true };
-  return type === 'databricks' || type === 'spark' ? { text: 'hive_metastore', isGuess: true } : {};
-}
-
 /** Nested settings, such as DuckDB's `attach`, hold credentials too. */
 function withoutHarmless(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutHarmless);
@@ -109,6 +103,11 @@ function readOutput(name: string, data: Data, variables: Variables): Output {
   const type: Reading = /^[\w-]{1,40}$/.test(adapter.text ?? '')
     ? { ...adapter, text: adapter.text?.toLowerCase() }
     : {};
+  const defaults = DIALECT[dialectOfAdapter(type.text ?? '')].adapter.profile;
+  const defaultDatabase = (): Reading =>
+    typeof defaults.database === 'object'
+      ? databaseInPath(render(data.path ?? ':memory:'))
+      : { text: defaults.database, isGuess: true };
   const others = entriesOf(withoutHarmless(data)).filter(
     ([key]) => /^\w+$/.test(key) && !DATABASE_KEYS.includes(key) && !SCHEMA_KEYS.includes(key),
   );
@@ -116,8 +115,8 @@ function readOutput(name: string, data: Data, variables: Variables): Output {
     name,
     line: lineOf(data),
     type,
-    database: database === undefined ? defaultDatabase(type.text, render(data.path ?? ':memory:')) : render(database),
-    schema: render(schema ?? (type.text === 'duckdb' ? 'main' : undefined)),
+    database: database === undefined ? defaultDatabase() : render(database),
+    schema: render(schema ?? defaults.schema),
     fields: Object.fromEntries(
       FIELD_KEYS.flatMap((key) => [render(data[key]).text ?? []].flat().map((it) => [key, it])),
     ),
@@ -147,7 +146,11 @@ function parseProfiles(text: string, variables: Variables): Derived<Profile[]> {
       isData(data) ? [readOutput(output, data, variables)] : [],
     ),
   }));
-  return { value: profiles.filter(({ outputs }) => outputs.length > 0) };
+  const value = profiles.filter(({ outputs }) => outputs.length > 0);
+  if (value.length > 0) return { value };
+  return {
+    issue: { severity: 'gap', code: 'invalid-profile', line: 1, message: 'It holds no profile with `outputs`.' },
+  };
 }
 
 export function readProfileFiles(

@@ -1,10 +1,12 @@
 /** Tells a project's adapter where no profile does: by what it installs, and by its SQL. */
-import { type DialectName, dialectOfAdapter, DIALECTS } from '../../sql/dialects/index.js';
+import { DIALECT, type DialectName, dialectOfAdapter, DIALECTS } from '../../sql/dialects/index.js';
 import { isRequirementsFile, joinPath, pathIn, PROJECT_FILE } from './find.js';
 import type { Surroundings } from './profile-outputs.js';
 
+export const KNOWN_DIALECTS = DIALECTS.filter((name) => DIALECT[name].known);
+
 /** Many other packages start with `dbt-`, so those that we have no dialect for are listed too. */
-const ADAPTERS = `${DIALECTS.filter((name) => name !== 'generic').join(' ')} spark glue fabricspark alloydb timescaledb
+const ADAPTERS = `${KNOWN_DIALECTS.join(' ')} spark glue fabricspark alloydb timescaledb
   greenplum clickhouse sqlserver fabric synapse oracle teradata mysql mariadb tidb starrocks doris materialize risingwave
   singlestore exasol vertica dremio impala hive sqlite firebolt databend cratedb presto ibmdb2 yellowbrick maxcompute`;
 
@@ -13,25 +15,17 @@ const REQUIREMENT = new RegExp(
   'gi',
 );
 
-/** Adapters that install another, which a lock file then lists. */
-const BUILT_ON: Readonly<Record<string, string>> = {
-  redshift: 'postgres',
-  alloydb: 'postgres',
-  timescaledb: 'postgres',
-  greenplum: 'postgres',
-  materialize: 'postgres',
-  risingwave: 'postgres',
-  cratedb: 'postgres',
-  databricks: 'spark',
-  glue: 'spark',
-  synapse: 'fabric',
-  sqlserver: 'fabric',
+/** The adapters that install each of these, which a lock file then lists too. */
+const INSTALLED_BY: Readonly<Record<string, string>> = {
+  postgres: 'redshift alloydb timescaledb greenplum materialize risingwave cratedb',
+  spark: 'databricks glue',
+  fabric: 'synapse sqlserver',
 };
 
 function adaptersIn(text: string): string[] {
   const code = text.replace(/(^|\s)#.*/g, '');
   const names = [...new Set([...code.matchAll(REQUIREMENT)].map(([, name = '']) => name.toLowerCase()))];
-  return names.filter((name) => !names.some((other) => BUILT_ON[other] === name));
+  return names.filter((name) => !names.some((other) => INSTALLED_BY[name]?.split(' ').includes(other)));
 }
 
 const isWorkflow = (file: string): boolean => /^(\.github\/workflows\/[^/]+|\.gitlab-ci)\.ya?ml$/.test(file);

@@ -1,11 +1,11 @@
 /** Settles each project's dialect and target: by the settings, then its profile, then a guess. */
 import { type Origin, type ProjectTarget, TARGET_PARTS, type TargetPart } from '../../estate/index.js';
-import { type DialectName, dialectOfAdapter, DIALECTS } from '../../sql/dialects/index.js';
+import { DIALECT, type DialectName, dialectOfAdapter, DIALECTS } from '../../sql/dialects/index.js';
 import type { CachedTree } from '../cache/workspace.js';
 import type { CompileSettings, ProjectProfile, StatedSettings, TaskSettings } from '../inputs.js';
 import { findProjects, isInside, joinPath, PROJECT_FILE } from './find.js';
 import type { Reading, Variables } from './profile-file.js';
-import { adapterBySql, requiredAdapters } from './profile-guess.js';
+import { adapterBySql, KNOWN_DIALECTS, requiredAdapters } from './profile-guess.js';
 import { type Candidate, findOutputs, likeliest, type Outputs, Surroundings } from './profile-outputs.js';
 
 const DEFAULTS = { dialect: 'snowflake', name: 'prod', database: 'analytics', schema: 'dbt' } as const;
@@ -48,13 +48,13 @@ const byDefault = (part: TargetPart): Settled => ({
   isAssumed: true,
 });
 
-/** Engines that often stand in for the warehouse, on a laptop or in CI. */
-const STAND_INS = ['postgres', 'duckdb', 'sqlite'];
+const isKnown = (adapter: string): boolean => DIALECT[dialectOfAdapter(adapter)].known;
+const standsIn = (adapter: string): boolean => DIALECT[dialectOfAdapter(adapter)].adapter.profile.standsIn === true;
 
 /** Where the SQL cannot tell, the first wins: a warehouse that we know, then any other, then a stand-in. */
 function ranked(adapters: Iterable<string>): string[] {
   const rank = (adapter: string) =>
-    STAND_INS.includes(adapter) ? 100 + STAND_INS.indexOf(adapter) : DIALECTS.indexOf(dialectOfAdapter(adapter));
+    DIALECTS.indexOf(dialectOfAdapter(adapter)) + (standsIn(adapter) ? DIALECTS.length : 0);
   return [...new Set(adapters)].sort((a, b) => rank(a) - rank(b) || (a < b ? -1 : 1));
 }
 
@@ -69,7 +69,7 @@ async function settleAdapter(
   for (const { type, file } of outputs) if (type.text) offer(type.text, { kind: 'profile', file }, type.isGuess);
   const isProduction = outputs.some(({ use }) => use === 'production');
   const isGuess = [...options.values()].every(({ isAssumed }) => isAssumed);
-  if (isGuess || (!isProduction && [...options.keys()].every((type) => STAND_INS.includes(type)))) {
+  if (isGuess || (!isProduction && [...options.keys()].every(standsIn))) {
     const required = await requiredAdapters(place);
     // The requirements say more than a guess, unless they leave room for it.
     if (isGuess && required.size > 0) for (const type of options.keys()) if (!required.has(type)) options.delete(type);
@@ -82,17 +82,17 @@ async function settleAdapter(
     const isStated = (adapter: string) => dialectOfAdapter(adapter) === stated;
     // The settings may name the nearest dialect to an adapter that we do not know.
     const unknown = outputs[0]?.type.text;
-    const real = unknown !== undefined && dialectOfAdapter(unknown) === 'generic' ? unknown : undefined;
+    const real = unknown !== undefined && !isKnown(unknown) ? unknown : undefined;
     return fromSettings(adapters.find(isStated) ?? real ?? stated);
   }
   const [first = '', second] = adapters;
   const only = second === undefined ? options.get(first) : undefined;
   // A stand-in that only CI or a linter uses says little.
   const isForChecks = outputs.length > 0 && outputs.every(({ use, name }) => use === 'development' && name !== 'dev');
-  if (only && !(STAND_INS.includes(first) && isForChecks)) return only;
-  const among = second === undefined ? [...adapters, ...ranked(DIALECTS.filter((it) => it !== 'generic'))] : adapters;
+  if (only && !(standsIn(first) && isForChecks)) return only;
+  const among = second === undefined ? [...adapters, ...ranked(KNOWN_DIALECTS)] : adapters;
   // We know no signs of an unknown adapter's SQL.
-  const bySql = first && dialectOfAdapter(first) === 'generic' && !only ? undefined : await adapterBySql(place, among);
+  const bySql = first && !isKnown(first) && !only ? undefined : await adapterBySql(place, among);
   if (bySql !== undefined && bySql !== only?.text) return { text: bySql, origin: { kind: 'sql' }, isAssumed: true };
   return { ...(options.get(first) ?? byDefault('dialect')), isAssumed: true };
 }
@@ -135,7 +135,7 @@ async function settle(place: Surroundings, found: Outputs, stated: StatedSetting
     dialect,
     target: { name: name.text, database: database.text, schema: schema.text },
     ...(output && { profile: { file: output.file, line: output.line } }),
-    ...(adapter.text !== 'generic' && dialectOfAdapter(adapter.text) === 'generic' && { adapter: adapter.text }),
+    ...(!isKnown(adapter.text) && adapter.text !== dialect && { adapter: adapter.text }),
     assumed: TARGET_PARTS.filter((key) => parts[key].isAssumed),
     origins: { dialect: adapter.origin, name: name.origin, database: database.origin, schema: schema.origin },
     ...(notes.length > 0 && { notes }),

@@ -2,6 +2,7 @@ import { examine, type Finding, outcome } from '../../connectors/finding.js';
 import type { ProjectTarget } from '../../estate/index.js';
 import { noteWords, targetWords } from '../../report/targets.js';
 import { plainText, sentence } from '../../report/text.js';
+import { DIALECT } from '../../sql/dialects/index.js';
 
 function findingOn(dir: string, found: ProjectTarget): Finding {
   const { assumed, dialect, notes = [] } = found;
@@ -11,7 +12,7 @@ function findingOn(dir: string, found: ProjectTarget): Finding {
   const fixes = [
     ...(notes.length > 0 ? ['Correct the profile.'] : []),
     ...(keys.length > 0 ? [`Set ${keys.join(', ')} in .callisto.yml, as production has it.`] : []),
-    ...(dialect === 'generic' ? ['If its SQL is that of a dialect in docs/settings.md, set `dialect` to that.'] : []),
+    ...(!DIALECT[dialect].known ? ['If its SQL is that of a dialect in docs/settings.md, set `dialect` to that.'] : []),
   ];
   return { subject, ...(fixes.length > 0 ? outcome.warning(detail, fixes.join(' ')) : outcome.ok(detail)) };
 }

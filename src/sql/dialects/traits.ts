@@ -177,6 +177,13 @@ export interface Adapter {
   readonly helpers: AdapterMacros;
   /** Whether it quotes relations and seed columns unless told not to. */
   readonly quotesByDefault: boolean;
+  readonly profile: {
+    /** What an output that names none has. A database may instead be named after the file in `path`. */
+    readonly database?: string | { readonly inPath: true };
+    readonly schema?: string;
+    /** It often stands in for the warehouse, on a laptop or in CI. */
+    readonly standsIn?: true;
+  };
   /** Other names for parts of `target`. */
   readonly targetAliases: Readonly<Record<string, 'database' | 'schema'>>;
   readonly informationSchemaIn: 'database' | 'schema';

@@ -42,5 +42,6 @@ export const adapter: Adapter = {
     microbatchNeedsKey: false,
     laysOutStaging: false,
   },
+  profile: { database: 'awsdatacatalog' },
   seeds: { ...trino.seeds, types: { ...trino.seeds.types, text: 'string' } },
 };

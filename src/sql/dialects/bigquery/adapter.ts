@@ -32,6 +32,7 @@ export const adapter: Adapter = {
   macros,
   helpers: {},
   quotesByDefault: true,
+  profile: {},
   targetAliases: { project: 'database', dataset: 'schema' },
   informationSchemaIn: 'schema',
   typeLabels: { TEXT: 'STRING', FLOAT: 'FLOAT64', INTEGER: 'INT64' },

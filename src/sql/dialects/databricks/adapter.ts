@@ -28,6 +28,7 @@ export const adapter: Adapter = {
   macros,
   helpers: {},
   quotesByDefault: true,
+  profile: { database: 'hive_metastore' },
   targetAliases: { catalog: 'database' },
   informationSchemaIn: 'database',
   typeLabels: { LONG: 'BIGINT' },

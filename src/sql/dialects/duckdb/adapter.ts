@@ -32,6 +32,7 @@ export const adapter: Adapter = {
   macros,
   helpers: {},
   quotesByDefault: true,
+  profile: { database: { inPath: true }, schema: 'main', standsIn: true },
   targetAliases: {},
   informationSchemaIn: 'database',
   typeLabels: { STRING: 'TEXT' },

@@ -6,6 +6,7 @@ export const adapter: Adapter = {
   macros: {},
   helpers: {},
   quotesByDefault: true,
+  profile: {},
   targetAliases: {},
   informationSchemaIn: 'database',
   typeLabels: { STRING: 'TEXT' },

@@ -42,6 +42,7 @@ export const adapter: Adapter = {
   macros,
   helpers: {},
   quotesByDefault: true,
+  profile: { standsIn: true },
   targetAliases: { dbname: 'database' },
   informationSchemaIn: 'database',
   typeLabels: { STRING: 'TEXT' },

@@ -27,6 +27,7 @@ export const adapter: Adapter = {
   macros,
   helpers: {},
   quotesByDefault: true,
+  profile: {},
   targetAliases: { dbname: 'database' },
   informationSchemaIn: 'database',
   typeLabels: { STRING: 'TEXT' },

@@ -23,6 +23,7 @@ export const adapter: Adapter = {
   macros,
   helpers: {},
   quotesByDefault: false,
+  profile: {},
   targetAliases: {},
   informationSchemaIn: 'database',
   typeLabels: { STRING: 'TEXT' },

@@ -51,6 +51,7 @@ export const adapter: Adapter = {
   macros,
   helpers: {},
   quotesByDefault: true,
+  profile: {},
   targetAliases: { catalog: 'database' },
   informationSchemaIn: 'database',
   typeLabels: { STRING: 'VARCHAR', FLOAT: 'DOUBLE' },
