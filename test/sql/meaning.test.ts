@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { DIALECTS } from '../../src/sql/index.js';
+import { analyseQuery, DIALECTS, OPEN_SHAPE, opaqueMeaning, queryMeaning, Symbols } from '../../src/sql/index.js';
 import { analyse, compare } from './support.js';
 
 const JOINED = 'from books b join authors a on a.author_id = b.author_id';
@@ -176,6 +176,19 @@ test.each([
   ['bigquery', 'select struct(price) as s from (select *, price as cost from books)', '(price)', '(cost)', '1'],
 ])('different in %s: %s', (dialect, sql, from, to, effect) => {
   expect(compare(sql, sql.replace(from, to), dialect)).toBe(effect);
+});
+
+test('the formula that a loop applies to each open column is part of each', () => {
+  const symbols = new Symbols();
+  const [trimmed, raised] = ['trim', 'upper'].map((name) => {
+    const { plan } = analyseQuery(`select depth from (select ${name}("‹column›") as "‹column›" from shelf)`, {
+      dialect: 'duckdb',
+      standIns: true,
+      findTable: () => ({ id: 'shelf', shape: OPEN_SHAPE }),
+    });
+    return queryMeaning(symbols, plan, (id) => opaqueMeaning(symbols, id)).values[0].id;
+  });
+  expect(trimmed).not.toBe(raised);
 });
 
 test('a missing column is not taken for a field of an open table', () => {

@@ -3,6 +3,7 @@ import type { DialectName } from '../analysis.js';
 import { DIALECT } from '../dialects/index.js';
 import { isPure } from '../functions.js';
 import { itemAt } from '../plan.js';
+import { EACH } from '../stand-ins.js';
 import { carrierOf, fieldsOf, keyIn, labelOf, NO_FIELD } from '../structs/calls.js';
 import { carrying, headOfValue, remembered } from './structs.js';
 import { byId, idsOf, type Symbols } from './symbols.js';
@@ -113,7 +114,11 @@ export class Canonical {
       return this.call('and', [this.call('>=', [first, second]), this.call('<=', [first, third])]);
     if (name === 'in') return this.plain(name, [first, ...unique(args.slice(1))]);
     if (name === '=' && first.id === second?.id && first.id === this.literal('1').id) return this.truth;
-    if (name === '#without') return { ...this.plain(name, args), member: (key) => this.symbols.member(first, key) };
+    if (name === '#without') {
+      // A loop over the columns may put each through a formula.
+      const each = (value: Value): Value => (third?.call ? this.plain(EACH, [value, third]) : value);
+      return { ...this.plain(name, args), member: (key) => each(this.symbols.member(first, key)) };
+    }
     if (name === '#members') return this.members(first);
     if (name === '#fields')
       return { ...this.plain(name, args), member: (key) => this.call('[]', [first, this.literal(`'${key}'`)]) };
