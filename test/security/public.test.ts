@@ -9,7 +9,12 @@ import type { HostedRepository } from '../support/github/repository.js';
 import { askOnPull, posted } from './support.js';
 
 const BEFORE = 'select id, total from analytics.raw.sales where id > 900';
-const FILES = { 'dbt_project.yml': 'name: shop\nmodels: { +materialized: table }\n', 'models/orders.sql': BEFORE };
+const PROFILE = 'shop: { outputs: { prod: { type: snowflake, database: analytics, schema: dbt } } }';
+const FILES = {
+  'profiles.yml': PROFILE,
+  'dbt_project.yml': 'name: shop\nprofile: shop\nmodels: { +materialized: table }\n',
+  'models/orders.sql': BEFORE,
+};
 /** It breaks the reader, has a rename to suggest a fix for, and scans more. */
 const CHANGE = { 'models/orders.sql': 'select id, total as gross from analytics.raw.sales' };
 const ENABLED = { '.callisto.yml': 'report: { warehouseOnPublic: true }' };

@@ -1,6 +1,6 @@
 /** Where the dialect or the target's name is assumed, a fault stands only if it would under the other likely ones. */
 import { type Asset, type Problem, STATE_TARGET } from '../../estate/index.js';
-import { columnKey, type DialectName, DIALECTS, displayName, type Shape } from '../../sql/index.js';
+import { columnKey, DIALECT, type DialectName, DIALECTS, displayName, type Shape } from '../../sql/index.js';
 import type { Issue } from '../cache/workspace.js';
 import { reachOf } from '../context/reach.js';
 import { ANY_MACRO, type Renderer } from '../passes/renderer.js';
@@ -18,8 +18,8 @@ interface Variant {
   readonly name: string;
 }
 
-/** `generic` refuses next to nothing. DuckDB needs no credentials, so a project on it commits its profile. */
-const UNLIKELY: readonly DialectName[] = ['generic', 'duckdb'];
+/** A project on an embedded engine has no secret to keep, so it commits its profile. */
+const LIKELY = DIALECTS.filter((name) => DIALECT[name].known && !DIALECT[name].embedded);
 const TRIAL_NAME = /(^|[_-])(ci|dev|development|local|pr|qa|sandbox|staging|test|uat)($|[_\d-])/i;
 const MAX_NAMES = 4;
 
@@ -111,7 +111,7 @@ export async function withAssumptionsDoubted(
   if (assumed.length === 0 || problems.every(({ severity }) => severity !== 'fault')) return problems;
   renderer.note(node, [ANY_MACRO]);
   const [{ dialect }, { name }] = [settings, settings.target];
-  const dialects = assumed.includes('dialect') ? DIALECTS.filter((it) => it !== dialect && !UNLIKELY.includes(it)) : [];
+  const dialects = assumed.includes('dialect') ? LIKELY.filter((it) => it !== dialect) : [];
   const names = assumed.includes('name') ? await likelyNames(renderer, node) : [];
   const others = [
     ...names.map((other) => ({ dialect, name: other })),

@@ -4,6 +4,8 @@ import type { AdapterMacros } from './macros.js';
 export interface Traits {
   /** If not, the rest are only guesses, and a query that breaks one of them may still run. */
   readonly known: boolean;
+  /** It runs inside dbt, and so needs no credentials. */
+  readonly embedded: boolean;
   /** The schemes of its OpenLineage namespaces. */
   readonly namespaces: readonly string[];
   /** What an unquoted name is stored as. */

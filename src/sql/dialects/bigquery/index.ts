@@ -3,6 +3,7 @@ import { adapter } from './adapter.js';
 
 export const bigquery: Traits = {
   known: true,
+  embedded: false,
   namespaces: ['bigquery'],
   folds: 'lower',
   quotesKeepCase: false,

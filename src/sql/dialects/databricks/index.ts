@@ -3,6 +3,7 @@ import { adapter } from './adapter.js';
 
 export const databricks: Traits = {
   known: true,
+  embedded: false,
   namespaces: ['databricks', 'unitycatalog'],
   folds: 'lower',
   quotesKeepCase: false,

@@ -3,6 +3,7 @@ import { adapter } from './adapter.js';
 
 export const duckdb: Traits = {
   known: true,
+  embedded: true,
   namespaces: ['duckdb'],
   folds: 'lower',
   quotesKeepCase: false,

@@ -4,6 +4,7 @@ import { adapter } from './adapter.js';
 /** For an adapter that we do not know. Each answer is the one that refuses least, or that takes least for granted. */
 export const generic: Traits = {
   known: false,
+  embedded: false,
   namespaces: [],
   folds: 'lower',
   quotesKeepCase: false,

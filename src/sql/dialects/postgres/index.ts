@@ -3,6 +3,7 @@ import { adapter } from './adapter.js';
 
 export const postgres: Traits = {
   known: true,
+  embedded: false,
   namespaces: ['postgres', 'postgresql'],
   folds: 'lower',
   quotesKeepCase: true,

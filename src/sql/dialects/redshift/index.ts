@@ -3,6 +3,7 @@ import { adapter } from './adapter.js';
 
 export const redshift: Traits = {
   known: true,
+  embedded: false,
   namespaces: ['redshift'],
   folds: 'lower',
   quotesKeepCase: false,

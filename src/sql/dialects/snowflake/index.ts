@@ -3,6 +3,7 @@ import { adapter } from './adapter.js';
 
 export const snowflake: Traits = {
   known: true,
+  embedded: false,
   namespaces: ['snowflake'],
   folds: 'upper',
   quotesKeepCase: true,

@@ -3,6 +3,7 @@ import { adapter } from './adapter.js';
 
 export const trino: Traits = {
   known: true,
+  embedded: false,
   namespaces: ['trino'],
   folds: 'lower',
   quotesKeepCase: false,
