@@ -40,7 +40,8 @@ export async function buildEstate(
   const warehouse = new Warehouse(registry, outline.tables, outline.inGraph, workspace.tracer);
   const builder = new Builder(renderer, warehouse, memo, store);
   await builder.build();
-  const { operations, nodes, problems } = await buildOperations(renderer, warehouse, projects);
+  const contexts = outline.consumers.map(({ context, digests }) => [context.project, digests.context] as const);
+  const { operations, nodes, problems } = await buildOperations(renderer, warehouse, memo, contexts);
   const selection = await readSelectors(workspace, outline);
   const templates = [...outline.nodes, ...outline.disabled, ...nodes];
   const unanalysed = [...outline.switchedOff];

@@ -6,8 +6,8 @@ export const assetsById = (estate: Estate): ReadonlyMap<string, Asset> =>
   new Map(estate.assets.map((asset) => [asset.id, asset]));
 
 /** Every asset that must exist for this one to be built. */
-export const inputsOf = (asset: Asset): string[] =>
-  [...new Set([...asset.parents, ...asset.namedTables])].filter((id) => id !== asset.id);
+export const inputsOf = ({ id, parents, namedTables }: Asset): string[] =>
+  (namedTables.length === 0 ? parents : [...new Set([...parents, ...namedTables])]).filter((input) => input !== id);
 
 /** Every parent's column that it reads, for a value or for its rows. */
 export const edgesOf = (asset: Asset): ColumnEdge[] => [

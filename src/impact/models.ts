@@ -86,6 +86,7 @@ class Comparison {
     const before = base.assets.get(after.id);
     if (before?.inspects && after.inspects) return head.borrow(after.id, base);
     const inputs = inputsOf(after);
+    if (before === after && this.isOutOfReach(after, inputs)) return head.borrow(after.id, base);
     const origins = (of: (id: string) => readonly string[]): string[] =>
       [...new Set(inputs.flatMap(of))].slice(0, MAX_ORIGINS);
     const behind = origins((id) => this.doubts.get(id) ?? []);
@@ -125,6 +126,13 @@ class Comparison {
       edits: before && effect.edited ? [...effect.edits, ...metaEdits(before, after)] : effect.edits,
       via: arrivesVia(before ? [before, after] : [after], this.effects),
     });
+  }
+
+  /** A short cut for most of a large project. Only a hook can depend on an asset that is no input. */
+  private isOutOfReach({ id, hooks }: Asset, inputs: readonly string[]): boolean {
+    const { rewritten, functions, gaps } = this.head.indirect;
+    const isTouched = (input: string) => this.effects.has(input) || this.altered.has(input) || this.doubts.has(input);
+    return !hooks && functions.size === 0 && !rewritten.has(id) && !gaps.has(id) && !inputs.some(isTouched);
   }
 
   private isReachedOnGuess({ inferredInputs }: Asset, inputs: readonly string[]): boolean {

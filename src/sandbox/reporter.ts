@@ -2,7 +2,7 @@ import { writeSync } from 'node:fs';
 import { Worker } from 'node:worker_threads';
 import { type AnalysisProgress, type Status, STATUS_FD, type FileWork } from './protocol.js';
 
-const PROGRESS_INTERVAL_MS = 50;
+const PROGRESS_INTERVAL_MS = 100;
 
 const send = (status: Status): void => void writeSync(STATUS_FD, `${JSON.stringify(status)}\n`);
 

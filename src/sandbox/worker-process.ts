@@ -87,6 +87,8 @@ export class WorkerProcess {
         '--max-semi-space-size=64',
         // An analysis is over before inlining has repaid the time spent compiling it.
         '--no-turbo-inlining',
+        // For the same reason, only the hottest code is optimised. Later versions of V8 lack the flag.
+        ...(process.versions.v8.startsWith('11.') ? ['--interrupt-budget=600000'] : []),
         `--stack-size=${STACK_KILOBYTES}`,
         '--disallow-code-generation-from-strings',
       ],

@@ -206,7 +206,7 @@ export class Builder {
     const full = await renderBranch(this.renderer, this.warehouse, node);
     const problems = this.problemsOf(node, full);
     // Any edit to a template that was rendered on a guess is unknown, so its layout is left out.
-    const code = [(full.guessed ? node.syntax : undefined) ?? this.renderer.codeKey(node), full.uses];
+    const code = [full.guessed ? await this.renderer.syntaxKey(node) : this.renderer.codeKey(node), full.uses];
     if (!full.analysed) return { body: unanalysedBody(node, problems, code), consulted: full.consulted };
 
     const severity = problems.some((problem) => problem.severity === 'gap') ? 'gap' : 'fault';

@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import type { Hooks, Operation, Problem, Variable } from '../../estate/index.js';
 import { columnKey, displayName, normaliseSql } from '../../sql/index.js';
 import { digestOf } from '../cache/digest.js';
+import type { Memo } from '../cache/memo.js';
 import { INSPECTORS, jinjaWordsIn, reachOf } from '../context/reach.js';
 import { withHooks } from '../passes/hooks.js';
 import { attributeOf } from '../passes/node-facts.js';
@@ -60,10 +61,13 @@ class OperationBuilder implements Operations {
   constructor(
     private readonly renderer: Renderer,
     private readonly warehouse: Warehouse,
+    private readonly memo: Memo,
   ) {}
 
-  addHook(project: DbtProject, member: Member, key: string): void {
+  /** `context` stands for the project. */
+  async addHook(project: DbtProject, member: Member, key: string, context: string): Promise<void> {
     const written = member.settings[key];
+    if (written === undefined) return;
     const location = { file: member.file, line: lineOf(written) };
     const isFirst = key === 'on-run-start';
     const parsed = {
@@ -74,9 +78,17 @@ class OperationBuilder implements Operations {
       problems: [],
       uses: [],
     };
-    const node = withHooks(this.renderer, named(parsed));
-    const analysed = analyseHooks(this.renderer, this.warehouse, node);
+    const { value } = await this.memo.run(
+      `${key}\0${project.root.dir}\0${member.name}`,
+      digestOf(context, written),
+      () => {
+        const rendered = withHooks(this.renderer, named(parsed));
+        return { references: rendered.references, analysed: analyseHooks(this.renderer, this.warehouse, rendered) };
+      },
+    );
+    const { references, analysed } = value;
     if (!analysed) return;
+    const node = { ...named(parsed), references };
     this.nodes.push(node);
     const variables = [...analysed.hooks.variables, ...this.readOfResults(node, analysed.hooks)];
     this.operations.push({
@@ -185,13 +197,14 @@ class OperationBuilder implements Operations {
 export async function buildOperations(
   renderer: Renderer,
   warehouse: Warehouse,
-  projects: readonly DbtProject[],
+  memo: Memo,
+  projects: readonly (readonly [project: DbtProject, context: string])[],
 ): Promise<Operations> {
-  const builder = new OperationBuilder(renderer, warehouse);
-  for (const project of projects) {
+  const builder = new OperationBuilder(renderer, warehouse, memo);
+  for (const [project, context] of projects) {
     const config = new ProjectConfig(project);
     for (const member of project.members.filter(({ name }) => !INSPECTORS.has(name))) {
-      for (const key of PROJECT_HOOKS) builder.addHook(project, member, key);
+      for (const key of PROJECT_HOOKS) await builder.addHook(project, member, key, context);
       for (const file of member.contents.functions) await builder.addFunction(project, member, config, file);
     }
   }

@@ -126,7 +126,7 @@ function dispatch(host: RenderHost, name: string, namespace: Value | undefined):
   return host.callable(macro);
 }
 
-export function adapterObject(host: RenderHost): Value {
+function adapterMethods(host: RenderHost): Record<string, Value> {
   const { dialect } = host;
   const quoted = quotePolicy(dialect, host.scope.project.quoting);
   const askCatalog = (name: string) => {
@@ -146,7 +146,7 @@ export function adapterObject(host: RenderHost): Value {
       host.findings.statements.push(words ? [words, ...given].join(' ') : (given[0] ?? ''));
       return '';
     });
-  return hostRecord('adapter', {
+  return {
     ...Object.fromEntries(SILENT.map((name) => [name, new Callable(name, () => '')])),
     ...Object.fromEntries(Object.entries(WRITES).map(([name, words]) => [name, write(name, words)])),
     Relation: relationClass(dialect),
@@ -156,9 +156,6 @@ export function adapterObject(host: RenderHost): Value {
       if (host.isInEditableCode()) host.readSetting('`target.type`');
       return adapterType(host.scope.project.settings);
     }),
-    dispatch: hostFunction('dispatch', ['macro_name', 'macro_namespace?', 'packages?'], ([name, namespace]) =>
-      dispatch(host, toText(name), namespace),
-    ),
     is_list: hostFunction('is_list', ['value'], ([value]) => Array.isArray(value)),
     quote: hostFunction('quote', ['identifier'], ([name]) => quote(toText(name), dialect)),
     quote_as_configured: hostFunction('quote_as_configured', ['identifier', 'quote_key'], ([name, key]) =>
@@ -193,5 +190,14 @@ export function adapterObject(host: RenderHost): Value {
       'get_column_schema_from_query',
       () => new DbtColumn(dialect, COLUMN_TOKEN, () => textType(dialect)),
     ),
-  });
+  };
+}
+
+export function adapterObject(host: RenderHost): Value {
+  const usual = {
+    dispatch: hostFunction('dispatch', ['macro_name', 'macro_namespace?', 'packages?'], ([name, namespace]) =>
+      dispatch(host, toText(name), namespace),
+    ),
+  };
+  return hostRecord('adapter', usual, undefined, () => adapterMethods(host));
 }

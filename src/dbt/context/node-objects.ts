@@ -84,8 +84,7 @@ export function configObject(host: RenderHost): Value {
   };
   const persists = (name: string, key: string) =>
     new Callable(name, () => host.mode !== 'parse' && dataOf(setting('persist_docs'))[key] === true);
-  const methods = {
-    get: reader('get', setting, false),
+  const others = () => ({
     require: reader('require', setting, true),
     meta_get: reader('meta_get', meta, false),
     meta_require: reader('meta_require', meta, true),
@@ -93,10 +92,11 @@ export function configObject(host: RenderHost): Value {
     persist_relation_docs: persists('persist_relation_docs', 'relation'),
     persist_column_docs: persists('persist_column_docs', 'columns'),
     model: modelObject(host),
-  };
+  });
   return hostRecord(
     'config',
-    methods,
+    { get: reader('get', setting, false) },
     new Callable('config', ([values], kwargs) => record(values ?? new Dict(kwargs))),
+    others,
   );
 }

@@ -26,6 +26,8 @@ const DYNAMIC = /\bcontext(\[|\.get\()/;
 const DESCRIBING =
   /\b(?:model|node|config)(?:\W{1,3}(?:config|get|require)\b)*\W{1,3}(meta|tags|description|columns)(?![a-z])/g;
 
+const NO_MACROS: readonly Macro[] = [];
+
 const macroWords = new WeakMap<Macro, readonly string[]>();
 
 interface Explored {
@@ -38,6 +40,7 @@ interface Explored {
 /** Bounds what a template could use on paths that we did not run, by the words in it. */
 class Reach {
   private readonly explored = new Map<string, Explored>();
+  private readonly byWords = new Map<string, Explored>();
   private index: Map<string, Macro[]> | undefined;
 
   constructor(
@@ -70,6 +73,12 @@ class Reach {
   }
 
   private from(words: string): Explored {
+    let known = this.byWords.get(words);
+    if (!known) this.byWords.set(words, (known = this.fromNames(words)));
+    return known;
+  }
+
+  private fromNames(words: string): Explored {
     // Many templates differ only in words that name nothing.
     const names = words.split(' ').filter((word) => this.named(word).length > 0 || this.valuesOf(word).length > 0);
     const key = names.sort().join(' ');
@@ -127,12 +136,12 @@ class Reach {
       for (const macros of this.project.macros.values()) {
         for (const macro of macros.values()) {
           for (const name of new Set([macro.name, macro.name.replace(/^[a-z][a-z\d]*__/, '')])) {
-            this.index.set(name, [...(this.index.get(name) ?? []), macro]);
+            if (!this.index.get(name)?.push(macro)) this.index.set(name, [macro]);
           }
         }
       }
     }
-    return this.index.get(word) ?? [];
+    return this.index.get(word) ?? NO_MACROS;
   }
 }
 

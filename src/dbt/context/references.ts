@@ -90,7 +90,7 @@ export function refFunction(host: RenderHost): Value {
       ...(version !== null && { version: toText(version) }),
     });
   });
-  return hostRecord('ref', { config: runtimeConfig(host) }, ref);
+  return hostRecord('ref', {}, ref, () => ({ config: runtimeConfig(host) }));
 }
 
 /** `function('name')`. Its callers are found by its bare name, so its own schema does not matter. */

@@ -43,10 +43,15 @@ export function quote(text: string, dialect: DialectName): string {
 }
 
 export function renderName(name: RelationName, dialect: DialectName, included = ALL): string {
-  return PARTS.flatMap((part) => {
+  // A loop, as this runs for every reference.
+  let rendered: string | undefined;
+  for (const part of PARTS) {
     const text = name[part];
-    return text === null || !included[part] ? [] : [name.quoted[part] ? quote(text, dialect) : text];
-  }).join('.');
+    if (text === null || !included[part]) continue;
+    const written = name.quoted[part] ? quote(text, dialect) : text;
+    rendered = rendered === undefined ? written : `${rendered}.${written}`;
+  }
+  return rendered ?? '';
 }
 
 const isAbsent = (value: Value | undefined) => value === undefined || value === null || value instanceof Undefined;

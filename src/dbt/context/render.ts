@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import {
   Callable,
   charge,
@@ -28,6 +29,25 @@ import type { RenderScope } from './scope.js';
 const PERSONAL = new Set(
   `this database schema model config graph ref source selected_resources load_result statement`.split(' '),
 );
+
+/** A template runs in several passes, and a hook or a var's Jinja for many nodes. The size is in characters. */
+const templates = new LRUCache<string, { readonly source: TemplateSource; readonly template: Template }>({
+  maxSize: 6_000_000,
+  sizeCalculation: ({ source }) => 500 + source.text.length,
+});
+
+/** Each node that calls a macro skips the same arms of it. */
+const wordLists = new LRUCache<string, string>({ maxSize: 1_000_000, sizeCalculation: (_, text) => 50 + text.length });
+
+function compiled(source: TemplateSource): Template {
+  const { text, file, line } = source;
+  const key = file ? `${line} ${file}` : `\0${text}`;
+  const known = templates.get(key);
+  if (known?.source.text === text) return known.template;
+  const template = compileTemplate(text, file, line);
+  templates.set(key, { source, template });
+  return template;
+}
 
 /** One run of one node's template, and the trace of what it asked. */
 export class Render implements RenderHost {
@@ -121,7 +141,7 @@ export class Render implements RenderHost {
   renderText(text: string): string {
     charge(100 + text.length);
     const spans = this.branches.spans.length;
-    const rendered = this.session.render(compileTemplate(text, '')).text;
+    const rendered = this.session.render(compiled({ text, file: '', line: 1 })).text;
     // Their offsets are not the node's. The statement that asked for this text answers for them.
     this.branches.spans.length = spans;
     return rendered;
@@ -178,7 +198,8 @@ export class Render implements RenderHost {
   }
 
   reach(text: string): string {
-    const words = wordsIn(text).join(' ');
+    let words = wordLists.get(text);
+    if (words === undefined) wordLists.set(text, (words = wordsIn(text).join(' ')));
     const described = this.ask('describing', words).map((attribute) => this.ask('self', attribute));
     return digestOf(this.ask('reach', words), described);
   }
@@ -200,7 +221,7 @@ export class Render implements RenderHost {
   }
 
   compile(): Template {
-    return compileTemplate(this.source.text, this.source.file, this.source.line);
+    return compiled(this.source);
   }
 
   private resolve(name: string): Value | undefined {

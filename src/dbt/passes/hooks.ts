@@ -53,6 +53,7 @@ export function withHooks(renderer: Renderer, node: Node): Node {
     node,
     key: ['hooks', hooks],
     mode: 'parse',
+    isCheap: true,
     facts: { ...BEFORE_RUN, ...nodeFacts(node) },
     run(render) {
       for (const hook of hooks) render.attempt(() => render.renderText(hook));

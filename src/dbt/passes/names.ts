@@ -57,6 +57,7 @@ function generatedRelation(renderer: Renderer, node: Parsed, problems: Problem[]
     key: ['names'],
     mode: 'parse',
     strict: true,
+    isCheap: true,
     facts,
     member: owner,
     run: generateNames,

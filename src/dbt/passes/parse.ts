@@ -1,6 +1,4 @@
 import type { Problem } from '../../estate/index.js';
-import { syntaxOf } from '../../jinja/index.js';
-import { digest } from '../cache/digest.js';
 import type { Issue } from '../cache/workspace.js';
 import { BEFORE_RUN } from '../context/facts.js';
 import { jinjaWordsIn } from '../context/reach.js';
@@ -18,7 +16,6 @@ interface ParseResult extends LiteralCalls {
   readonly guessed?: boolean;
   readonly varies?: boolean;
   readonly words?: string;
-  readonly syntax?: string;
 }
 
 export function distinctReferences(references: readonly PlacedReference[]): PlacedReference[] {
@@ -27,15 +24,11 @@ export function distinctReferences(references: readonly PlacedReference[]): Plac
 }
 
 function parseTemplate(render: Render, source: TemplateSource): ParseResult {
-  const outcome = render.attempt(() => {
-    render.session.render(render.compile());
-    return digest(syntaxOf(source.text, source.file, source.line));
-  });
+  const outcome = render.attempt(() => render.session.render(render.compile()));
   const { references, configCalls, guessed } = render.findings;
   const varies = render.session.variance.reads > 0;
   const words = jinjaWordsIn(source.text).join(' ');
-  if ('value' in outcome)
-    return { references: distinctReferences(references), configCalls, guessed, varies, words, syntax: outcome.value };
+  if ('value' in outcome) return { references: distinctReferences(references), configCalls, guessed, varies, words };
   // A model that fails still needs its parents, or a change upstream would seem not to reach it.
   const literal = literalCalls(source.text, 'jinja', source.line);
   render.reach(source.text);
@@ -77,7 +70,7 @@ function prepare(renderer: Renderer, node: Declared): RenderJob<ParseResult> {
 export type ParsedFields = Omit<Parsed, keyof Declared>;
 
 function fieldsOf(renderer: Renderer, node: Declared, job: RenderJob<ParseResult>): ParsedFields {
-  const { references, configCalls, failure, guessed, varies, words, syntax, uses } = finish(renderer, node, job);
+  const { references, configCalls, failure, guessed, varies, words, uses } = finish(renderer, node, job);
   const problems: Problem[] = [...node.layers.before, ...node.layers.after].flatMap((layer) => layer.problems);
   return {
     config: applyLayers(node.layers, configCalls),
@@ -86,7 +79,6 @@ function fieldsOf(renderer: Renderer, node: Declared, job: RenderJob<ParseResult
     parseGuessed: guessed,
     parseVaries: varies,
     words,
-    syntax,
     problems,
     uses: [uses],
   };

@@ -1,11 +1,12 @@
-import { describe, digestOf } from '../cache/digest.js';
+import { syntaxOf } from '../../jinja/index.js';
+import { describe, digest, digestOf } from '../cache/digest.js';
 import { fingerprint, recall } from '../cache/trace.js';
 import type { Derived, CachedTree } from '../cache/workspace.js';
 import { splitOnce, type NodeFacts, type RunFacts } from '../context/facts.js';
 import type { Mode, TemplateSource } from '../context/host.js';
 import { Render } from '../context/render.js';
 import { RenderScope } from '../context/scope.js';
-import type { Declared } from '../project/node.js';
+import type { Declared, Parsed } from '../project/node.js';
 import type { DbtProject, Member } from '../project/project.js';
 import { placeOfMacro } from './node-facts.js';
 
@@ -23,6 +24,8 @@ export interface Pass<T> {
   /** Makes it an error to call what is not defined, which dbt lets pass while it parses a node. */
   readonly strict?: boolean;
   readonly facts: NodeFacts & RunFacts;
+  /** It costs less to run again than to keep in the cache. */
+  readonly isCheap?: boolean;
   /** Whose macros and vars it sees, if not the node's own package. */
   readonly member?: Member;
   run(render: Render, source: TemplateSource): T;
@@ -71,15 +74,20 @@ export class Renderer {
       const [topic, subject] = splitOnce(question, ':');
       return topic === 'shared' ? scope.answer(question) : describe(facts[topic as keyof typeof facts](subject));
     };
-    const key = digestOf(scope.key, node.project.root.dir, node.uniqueId, pass.mode, pass.key);
-    const recalled = recall<Traced<T>>(this.workspace.cache, key, answers);
+    const recalled = pass.isCheap
+      ? undefined
+      : recall<Traced<T>>(
+          this.workspace.cache,
+          digestOf(scope.key, node.project.root.dir, node.uniqueId, pass.mode, pass.key),
+          answers,
+        );
     // The tracer hears the other questions when they reach the registry or the warehouse.
     const note = (questions: readonly string[]) =>
       this.note(
         scope,
         questions.filter((question) => question.startsWith('shared:') || question.startsWith('place:')),
       );
-    if (recalled.found) {
+    if (recalled?.found) {
       note(recalled.questions);
       return recalled;
     }
@@ -89,6 +97,7 @@ export class Renderer {
         const result = this.workspace.workOn(node.location.file, () => pass.run(render, source));
         const questions = [scope.group(render.sharedQuestions), ...[...render.ownQuestions].sort()];
         note(questions);
+        if (!recalled) return { ...result, uses: '' };
         const uses = fingerprint(
           questions.filter((question) => OWN_CODE.test(question)),
           answers,
@@ -107,6 +116,15 @@ export class Renderer {
   /** Stands for the node's template in a key. */
   codeKey({ code, location }: Declared): string {
     return code.kind === 'inline' ? digestOf(code.text) : `${code.kind}:${this.workspace.contentId(location.file)}`;
+  }
+
+  /** The same, but equal for templates that differ only in Jinja's comments and in the layout inside its tags. */
+  async syntaxKey(node: Parsed): Promise<string> {
+    await this.load([node]);
+    const source = this.sourceOf(node);
+    if (node.parseFailure || 'issue' in source) return this.codeKey(node);
+    const { text, file, line } = source.value;
+    return this.workspace.workOn(file, () => digest(syntaxOf(text, file, line)));
   }
 
   /** The node's template. Its file must have been loaded. */

@@ -100,6 +100,18 @@ function list(text: string, validate: boolean): Derived<Listing> {
   }
 }
 
+/** Projects share folders of macros, and revisions share most files, so a macro is compiled once for them all. */
+const made = new WeakMap<Listed, Macro[]>();
+
+function macroOf(packageName: string, file: string, listed: Listed): Macro {
+  const known = made.get(listed) ?? [];
+  const found = known.find((macro) => macro.packageName === packageName && macro.file === file);
+  if (found) return found;
+  const macro = new Macro(packageName, file, listed);
+  made.set(listed, [...known, macro]);
+  return macro;
+}
+
 export interface PackageMacros {
   readonly macros: Macros;
   readonly problems: readonly Problem[];
@@ -131,7 +143,7 @@ export async function readMacros(
         const fix = 'Rename or remove one of them.';
         problems.push({ severity: 'fault', code: 'duplicate-name', file, line: listed.line, message, fix });
       }
-      macros.set(listed.name, new Macro(pkg.name, file, listed));
+      macros.set(listed.name, macroOf(pkg.name, file, listed));
     }
   }
   return { macros, problems, unread };

@@ -50,8 +50,6 @@ export interface Parsed extends Declared {
   readonly parseVaries?: boolean;
   /** The words in its template's tags, separated by spaces. */
   readonly words?: string;
-  /** Digest of its template's syntax tree. */
-  readonly syntax?: string;
   readonly problems: readonly Problem[];
   /** Digests of the macros and vars that its passes have used. */
   readonly uses: readonly string[];

@@ -222,10 +222,11 @@ function compileIf(statement: If, scope: Scope, rest: Rest): RunBody {
     }
     const { variance } = frame.runtime;
     const varies = variance.inStatement;
-    chose(frame, taken, varies, variance.since(variance.settledMark));
+    const origins = variance.since(variance.settledMark);
+    chose(frame, taken, varies, origins);
     if (varies) {
       assigned ??= namesSetIn([...branches.map(({ body }) => body), otherwise]);
-      frame.vary(assigned, variance.since(variance.settledMark));
+      if (assigned.length > 0) frame.vary(assigned, variance.since(variance.settledMark));
     }
     return (compiled[taken]?.body ?? fallback)?.(frame);
   };

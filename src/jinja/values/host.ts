@@ -32,8 +32,11 @@ export function hostFunction<const Names extends readonly string[]>(
   parameters: Names,
   body: (args: Bound<Names>, runtime: Runtime) => Value,
 ): Callable {
-  const bind = binder(parameters);
-  return new Callable(name, (args, kwargs, runtime) => body(bind(name, args, kwargs), runtime));
+  // Each render makes dozens of these, and calls few.
+  let bind: ReturnType<typeof binder<Names>> | undefined;
+  return new Callable(name, (args, kwargs, runtime) =>
+    body((bind ??= binder(parameters))(name, args, kwargs), runtime),
+  );
 }
 
 /** A method, filter or test: something applied to a value. */
@@ -69,26 +72,35 @@ export function boundMethod<Self>(
   return found && new Callable(name, (args, kwargs, runtime) => found(self, args, kwargs, runtime));
 }
 
+type Attributes = Readonly<Record<string, Value>>;
+
 class HostRecord extends HostObject {
+  private others: Attributes | undefined;
+
   constructor(
     readonly typeName: string,
-    private readonly attributes: ReadonlyMap<string, Value>,
+    private readonly attributes: Attributes,
     construct: Callable | undefined,
+    private readonly makeOthers: (() => Attributes) | undefined,
   ) {
     super();
     if (construct) this.call = construct.invoke;
   }
 
   attribute(name: string): Value | undefined {
-    return this.attributes.get(name);
+    // Own keys only, so that no name in a template can reach a JavaScript prototype.
+    if (Object.hasOwn(this.attributes, name)) return this.attributes[name];
+    this.others ??= this.makeOthers?.();
+    return this.others && Object.hasOwn(this.others, name) ? this.others[name] : undefined;
   }
 }
 
-/** With `construct`, the record can also be called, as a Python class can. */
+/** With `construct`, the record can also be called, as a Python class can. `others` are made when one is asked for. */
 export function hostRecord(
   typeName: string,
-  attributes: Readonly<Record<string, Value>>,
+  attributes: Attributes,
   construct?: Callable,
+  others?: () => Attributes,
 ): HostObject {
-  return new HostRecord(typeName, new Map(Object.entries(attributes)), construct);
+  return new HostRecord(typeName, attributes, construct, others);
 }
