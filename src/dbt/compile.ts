@@ -3,7 +3,8 @@ import { Builder } from './assets/builder.js';
 import { buildOperations } from './assets/operations.js';
 import { Warehouse } from './assets/warehouse.js';
 import { digestOf } from './cache/digest.js';
-import { Memo, type Results, type Tracer } from './cache/memo.js';
+import { Memo, type Tracer } from './cache/memo.js';
+import { type Compiled, revisionDigest } from './cache/snapshot.js';
 import { CachedTree, type Derivations } from './cache/workspace.js';
 import { renderedTests } from './consumers/rendered-tests.js';
 import { unitTests } from './consumers/unit-tests.js';
@@ -15,13 +16,9 @@ import { readSelectors } from './selection/selectors.js';
 import { unanalysedIn } from './unanalysed.js';
 
 /** An estate, and what it takes to compile a nearby revision without starting again. */
-export interface Compilation {
-  readonly estate: Estate;
-  readonly files: FileTree['files'];
-  readonly settingsDigest: string;
+export interface Compilation extends Compiled {
   readonly outline: ProjectOutline;
-  readonly results: Results;
-  /** The share of them that no earlier revision supplied. */
+  /** The share of its results that no earlier revision supplied. */
   readonly fresh: number;
   readonly derivations: Derivations;
   readonly tracer: Tracer;
@@ -73,22 +70,16 @@ export async function buildEstate(
   };
 }
 
-function hasSameFiles({ files }: Compilation, tree: FileTree): boolean {
-  if (files.size !== tree.files.size) return false;
-  for (const [file, id] of tree.files) if (files.get(file) !== id) return false;
-  return true;
-}
-
 /** As `compileEstate`. Any `earlier` results give the same estate; those of a nearby revision give it sooner. */
 export async function compileRevision(
   tree: FileTree,
   settings: CompileSettings,
   hooks: CompileHooks = {},
-  earlier?: Compilation | Pick<Compilation, 'results'>,
+  earlier?: Compilation | Pick<Compiled, 'results'>,
 ): Promise<Compilation> {
-  const settingsDigest = digestOf(settings);
-  const whole = earlier && 'estate' in earlier ? earlier : undefined;
-  if (whole?.settingsDigest === settingsDigest && hasSameFiles(whole, tree)) return whole;
+  const revision = revisionDigest(tree.files, digestOf(settings));
+  const whole = earlier && 'outline' in earlier ? earlier : undefined;
+  if (whole?.revision === revision && whole.unreadable.length === 0) return whole;
 
   const workspace = new CachedTree(tree, hooks, settings.abandoned);
   const { tracer, derivations } = workspace;
@@ -98,8 +89,21 @@ export async function compileRevision(
   const estate = await buildEstate(renderer, memo, outline, settings);
   workspace.release();
   const { results, redone } = memo;
-  const fresh = redone / Math.max(results.entries.size, 1);
-  return { estate, files: tree.files, settingsDigest, outline, results, fresh, derivations, tracer };
+  return {
+    estate,
+    revision,
+    unreadable: [...workspace.unreadable],
+    switchedOff: digestOf(outline.switchedOff.map(({ digest }) => digest)),
+    copies: outline.projects.map(({ root, members }) => ({
+      dir: root.dir,
+      owned: members.flatMap(({ name, idSuffix }) => (idSuffix ? [] : [name])),
+    })),
+    results,
+    outline,
+    fresh: redone / Math.max(results.entries.size, 1),
+    derivations,
+    tracer,
+  };
 }
 
 /** Compiles the dbt projects of one revision. Whatever is wrong with the files is in the result, and never thrown. */

@@ -80,7 +80,7 @@ export interface CompileSettings extends TaskSettings {
 
 export interface CompileHooks {
   readonly cache?: Cache;
-  /** Leaves each query's SQL and plan in the cache until they are read, which may then throw `CacheLoss`. */
+  /** Leaves each query's SQL, plan and edges in the cache until they are read, which may then throw `CacheLoss`. */
   readonly lean?: boolean;
   /** Called before any uncached work on a file's content, so that a supervisor knows what to blame. */
   onWork?(file: string): void;

@@ -16,7 +16,7 @@ import { isEnabled, ProjectConfig } from './project/config.js';
 import { Declarer } from './project/declare.js';
 import { type ProjectDigests, projectDigests } from './project/digests.js';
 import type { Node, Parsed } from './project/node.js';
-import { type DbtProject, idIn } from './project/project.js';
+import type { DbtProject } from './project/project.js';
 import { readProjects } from './project/projects.js';
 import { foreignKeyFaults, validateProject } from './validation/index.js';
 
@@ -56,29 +56,29 @@ async function load(renderer: Renderer, memo: Memo, project: DbtProject, problem
   renderer.open(project, digests.macros);
   const declared = await new Declarer(workspace, project, config, problems).declare();
   const read = await readNodes(renderer, memo, declared, digests.context);
-  const on = read.filter(({ node }) => isEnabled(node.config));
-  const off = read.filter(({ node }) => !isEnabled(node.config));
-  const switchable = off.filter(({ named }) => named);
+  const on = read.filter(({ parsed }) => isEnabled(parsed.config));
+  const off = read.filter(({ parsed }) => !isEnabled(parsed.config));
+  const switchable = off.filter(({ node }) => node);
   // One engine's model may share its name with another's.
-  const taken = new Set(switchable.length > 0 ? on.map(({ node }) => node.uniqueId) : []);
-  const added = new Set(distinctBy(switchable, ({ node }) => node.uniqueId, taken));
-  const nodes = [...on, ...added].flatMap(({ node, named }): Node[] => {
-    if (!named) return [];
-    problems.push(...(named.problems ?? []));
-    return [{ id: idIn(node.member, node.uniqueId), relation: named.relation, ...node, references: named.references }];
-  });
-  const parsed = read.map(({ node }) => node);
+  const taken = new Set(switchable.length > 0 ? on.map(({ parsed }) => parsed.uniqueId) : []);
+  const added = new Set(distinctBy(switchable, ({ parsed }) => parsed.uniqueId, taken));
+  const nodes: Node[] = [];
+  for (const { node, findings } of [...on, ...added]) {
+    if (node) nodes.push(node);
+    if (findings.named?.problems) problems.push(...findings.named.problems);
+  }
+  const parsed = read.map((each) => each.parsed);
   for (const problem of await validateProject(workspace, memo, { project, nodes: parsed, context: digests.context }))
     problems.push(problem);
-  for (const { configFaults = [] } of read) problems.push(...configFaults);
+  for (const { findings } of read) if (findings.configFaults) problems.push(...findings.configFaults);
   const disabled = off.filter((each) => !added.has(each));
   return {
     project,
     config,
     digests,
     nodes: withRelationClashes(withoutDuplicates(nodes)),
-    disabled: disabled.map(({ node }) => node),
-    switchedOff: disabled.flatMap(({ switchedOff }) => switchedOff ?? []),
+    disabled: disabled.map((each) => each.parsed),
+    switchedOff: disabled.flatMap(({ findings }) => findings.switchedOff ?? []),
   };
 }
 
@@ -90,6 +90,7 @@ export async function readOutline(renderer: Renderer, memo: Memo, settings: Comp
   // Jinja in YAML seldom reads a var, so one answer serves for all of them.
   const vars = digestOf(projects.map(({ members }) => members.map((member) => member.vars)));
   tracer.define('vars', { answer: () => vars });
+  tracer.define('switched on', { answer: () => String(settings.switchOn === true) });
   const loaded: Loaded[] = [];
   for (const project of projects) loaded.push(await load(renderer, memo, project, problems));
 

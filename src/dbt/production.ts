@@ -2,6 +2,7 @@
 import { type Asset, dialectOf, type Estate, type Location, type Production } from '../estate/index.js';
 import { migrationsIn, onStoredTable, storedTables } from './assets/next-run.js';
 import { Memo } from './cache/memo.js';
+import type { Compiled } from './cache/snapshot.js';
 import { CachedTree } from './cache/workspace.js';
 import { buildEstate, type Compilation, compileRevision } from './compile.js';
 import type { CompileHooks, CompileSettings, FileTree } from './inputs.js';
@@ -9,8 +10,8 @@ import { Renderer } from './passes/renderer.js';
 import { isInstalled, isJobFile } from './project/find.js';
 
 /** One side of a change, and what it was compiled from. */
-export interface CompiledSide {
-  readonly compilation: Compilation;
+export interface CompiledSide<C extends Compiled = Compilation> {
+  readonly compilation: C;
   readonly tree: FileTree;
   readonly settings: CompileSettings;
   readonly hooks?: CompileHooks;
@@ -27,7 +28,7 @@ const workspaceOf = ({ tree, hooks, settings, compilation }: CompiledSide) =>
   new CachedTree(tree, hooks, settings.abandoned, compilation.tracer);
 
 /** The head as its first ordinary run leaves it. Undefined where that is what a fresh build gives. */
-async function nextRunOf(base: CompiledSide, head: CompiledSide): Promise<Estate | undefined> {
+async function nextRunOf(base: CompiledSide<Compiled>, head: CompiledSide): Promise<Estate | undefined> {
   const { estate, outline, results, tracer } = head.compilation;
   const tables = storedTables(base.compilation.estate.assets);
   const migrations = migrationsIn(estate);
@@ -36,12 +37,9 @@ async function nextRunOf(base: CompiledSide, head: CompiledSide): Promise<Estate
   return buildEstate(new Renderer(workspaceOf(head)), new Memo(tracer, results), outline, head.settings, store);
 }
 
-async function switchedOnOf(base: CompiledSide, head: CompiledSide): Promise<Production['switchedOn']> {
-  const [was, is] = [base, head].map(({ compilation }) =>
-    String(compilation.outline.switchedOff.map(({ digest }) => digest)),
-  );
-  if (was === is) return undefined;
-  const before = await compileSide({ ...base, settings: { ...base.settings, switchOn: true } });
+async function switchedOnOf(base: CompiledSide<Compiled>, head: CompiledSide): Promise<Production['switchedOn']> {
+  if (base.compilation.switchedOff === head.compilation.switchedOff) return undefined;
+  const before = await compileSide({ ...base, settings: { ...base.settings, switchOn: true } }, base.compilation);
   const after = await compileSide({ ...head, settings: { ...head.settings, switchOn: true } }, before.compilation);
   return { base: before.compilation.estate, head: after.compilation.estate, nextRun: await nextRunOf(before, after) };
 }
@@ -78,7 +76,7 @@ async function selectedByOf(base: Estate, head: Compilation, workspace: CachedTr
   );
 }
 
-export async function productionOf(base: CompiledSide, head: CompiledSide): Promise<Production> {
+export async function productionOf(base: CompiledSide<Compiled>, head: CompiledSide): Promise<Production> {
   return {
     nextRun: await nextRunOf(base, head),
     switchedOn: await switchedOnOf(base, head),

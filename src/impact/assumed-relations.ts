@@ -53,15 +53,15 @@ export function onAssumption(problem: Problem): Problem {
   return { ...problem, severity: 'gap', message, fix: STATE_TARGET };
 }
 
-/** Whether `model` is made from that relation, which then cannot be its own. */
-function isMadeFrom(model: Asset, relation: string, { assets }: Revision): boolean {
-  const ancestors = new Set(inputsOf(model));
+/** The relations, in lower case, that `model` is made from, and which so cannot be its own. */
+function madeFrom(model: Asset, { assets }: Revision): Set<string> {
+  const [ancestors, relations] = [new Set(inputsOf(model)), new Set<string>()];
   for (const id of ancestors) {
     const asset = assets.get(id);
-    if (asset && !isBuilt(asset) && sameName(asset.relation, relation)) return true;
+    if (asset && !isBuilt(asset)) relations.add(asset.relation.toLowerCase());
     for (const input of asset ? inputsOf(asset) : []) ancestors.add(input);
   }
-  return false;
+  return relations;
 }
 
 /** A name in SQL that leaves out its database has the reader's. */
@@ -109,12 +109,18 @@ export function namesakeGaps(
     if (!isBuilt(asset) && isUnsettled(asset) && models.has(tableName(asset.relation))) tables.set(asset.id, asset);
   if (tables.size === 0) return [];
 
+  const origins = new Map<Asset, Set<string>>();
+  const isMadeFrom = (model: Asset, { relation }: Asset): boolean => {
+    const known = origins.get(model) ?? madeFrom(model, base);
+    origins.set(model, known);
+    return known.has(relation.toLowerCase());
+  };
   const gapFor = (reader: Asset, table: Asset): [string, Problem][] => {
     const linked = [...table.namedTables, ...(base.assets.get(table.id)?.namedTables ?? [])];
     for (const model of models.get(tableName(table.relation)) ?? []) {
       const effect = effects.get(model.id);
       const what = effect && !linked.includes(model.id) && consequence(effect, reader, table);
-      if (!what || !mayBe(table, reader, model, base) || isMadeFrom(model, table.relation, base)) continue;
+      if (!what || !mayBe(table, reader, model, base) || isMadeFrom(model, table)) continue;
       const message = `\`${table.name}\` may be \`${model.name}\`, as the target of one of them is not known. If it is, ${what}.`;
       return [[reader.id, { ...reader.location, ...ASSUMED, message }]];
     }

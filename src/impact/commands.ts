@@ -36,17 +36,22 @@ function ignoresRefresh(asset: Asset): boolean {
 /** Cuts the work into commands, as each has one project, and `--full-refresh` for all of its nodes or none. */
 class Schedule {
   private readonly pending: Set<Asset>;
+  /** The chosen nodes and all that follows them. */
+  private readonly all: readonly Asset[];
   /** The inputs that dbt does not know to build first, such as a table that is named in SQL. */
   private readonly unordered = new Map<Asset, string[]>();
 
   constructor(
-    private readonly all: readonly Asset[],
+    assets: readonly Asset[],
     chosen: readonly Asset[],
     private readonly refreshed: ReadonlySet<string>,
   ) {
     this.pending = new Set(chosen);
-    const byId = new Map(all.map((asset) => [asset.id, asset]));
-    for (const asset of all) {
+    const reached = idsOf(chosen);
+    for (const asset of assets) if (inputsOf(asset).some((id) => reached.has(id))) reached.add(asset.id);
+    this.all = assets.filter(({ id }) => reached.has(id));
+    const byId = new Map(assets.map((asset) => [asset.id, asset]));
+    for (const asset of this.all) {
       const named = asset.namedTables.filter((id) => byId.get(id)?.kind !== 'table');
       if (named.length === 0) continue;
       const ancestors = new Set([asset.id]);
@@ -150,6 +155,7 @@ const shellWord = (word: string): string => (/^[\w./+:,-]+$/.test(word) ? word :
 
 /** `chosen` is in the estate's order. Those in `refreshed` get `--full-refresh`, and no other that keeps rows does. */
 export function buildCommands(estate: Estate, chosen: readonly Asset[], refreshed: ReadonlySet<string>): Commands {
+  if (chosen.length === 0) return { commands: [] };
   const selectorsByProject = new Map<string, ExactSelectors>();
   const tests = estate.consumers.filter(({ kind, reads }) => kind === 'test' && reads.length > 1);
   const unbuilt = idsOf(chosen);

@@ -19,7 +19,7 @@ import { disabledModels } from './disabled.js';
 import { faultsOf, gapsOf, introduced } from './faults.js';
 import type { Impact, ModelEffect, NewRead, Verdict } from './impact.js';
 import type { Indirect } from './indirect.js';
-import { modelEffects } from './models.js';
+import { type Compared, modelEffects } from './models.js';
 import { withNextRun } from './next-run.js';
 import { doubtedSearches } from './open-answers.js';
 import { outlineOf } from './outline.js';
@@ -130,16 +130,17 @@ function doubtedWrites(head: Revision, effects: ReadonlyMap<string, ModelEffect>
 }
 
 /** A hook or a function can carry a change back up the DAG, so the walk is repeated until it reaches nothing new. */
-function judge(base: Revision, estate: Estate, selectedBy: Production['selectedBy']): Judgement {
-  const unanalysed = unanalysedChanges(base.estate, estate, selectedBy);
+function judge(shared: Revision, estate: Estate, selectedBy: Production['selectedBy']): Judgement {
+  const whole = new Revision(estate, shared.symbols);
+  const unanalysed = unanalysedChanges(shared.estate, estate, selectedBy);
   const indirect = {
     rewritten: new Set<string>(),
     functions: new Set<string>(),
     gaps: unanalysed.gaps,
   } satisfies Indirect;
-  for (;;) {
-    const head = new Revision(estate, base.symbols, indirect);
-    const effects = modelEffects(base, head);
+  const start = (): [Revision, Revision, Compared] => [shared.fork(), whole.fork(indirect), new Map()];
+  for (let [base, head, compared] = start(); ;) {
+    const effects = modelEffects(base, head, compared);
     const operations = operationChanges(base, head);
     const { functions, problems } = functionChanges(base.estate, estate, effects);
     const rewritten = [...operations.writes, ...[...effects.values()].flatMap(({ writes = [] }) => writes)].filter(
@@ -174,6 +175,8 @@ function judge(base: Revision, estate: Estate, selectedBy: Production['selectedB
         ],
       };
     }
+    // A new doubt alone changes no meaning.
+    if (rewritten.length + called.length > 0) [base, head, compared] = start();
     for (const id of rewritten) indirect.rewritten.add(id);
     for (const name of called) indirect.functions.add(name);
     for (const [id, gap] of doubted) indirect.gaps.set(id, [gap]);

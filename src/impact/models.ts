@@ -64,6 +64,12 @@ const isAffected = (effect: ModelEffect): boolean =>
   effect.movedFrom !== undefined ||
   [effect.values, effect.added, effect.removed, effect.edits, effect.writes ?? []].some(({ length }) => length > 0);
 
+/** What comparing each reached asset's meanings gave. It holds for every walk of the same two revisions. */
+export type Compared = Map<
+  string,
+  { readonly found: Difference; readonly isAltered: boolean; readonly isLost: boolean }
+>;
+
 /** Walks the head from its sources down, and works out only what the change can reach. */
 class Comparison {
   readonly effects = new Map<string, ModelEffect>();
@@ -79,14 +85,15 @@ class Comparison {
   constructor(
     private readonly base: Revision,
     private readonly head: Revision,
+    private readonly compared: Compared,
   ) {}
 
   visit(after: Asset): void {
     const { base, head } = this;
     const before = base.assets.get(after.id);
-    if (before?.inspects && after.inspects) return head.borrow(after.id, base);
     const inputs = inputsOf(after);
-    if (before === after && this.isOutOfReach(after, inputs)) return head.borrow(after.id, base);
+    if (before?.inspects && after.inspects) return this.passBy(before);
+    if (before === after && this.isOutOfReach(after, inputs)) return this.passBy(after, inputs);
     const origins = (of: (id: string) => readonly string[]): string[] =>
       [...new Set(inputs.flatMap(of))].slice(0, MAX_ORIGINS);
     const behind = origins((id) => this.doubts.get(id) ?? []);
@@ -128,11 +135,18 @@ class Comparison {
     });
   }
 
-  /** A short cut for most of a large project. Only a hook can depend on an asset that is no input. */
+  private passBy(before: Asset, inputs = inputsOf(before)): void {
+    if (this.head.borrows(before.id)) return;
+    this.base.share(before.id, inputs);
+    this.head.borrow(before.id, this.base);
+  }
+
+  /** A short cut for most of a large project. A hook also depends on the table that it acts on. */
   private isOutOfReach({ id, hooks }: Asset, inputs: readonly string[]): boolean {
     const { rewritten, functions, gaps } = this.head.indirect;
     const isTouched = (input: string) => this.effects.has(input) || this.altered.has(input) || this.doubts.has(input);
-    return !hooks && functions.size === 0 && !rewritten.has(id) && !gaps.has(id) && !inputs.some(isTouched);
+    if (functions.size > 0 || rewritten.has(id) || gaps.has(id) || inputs.some(isTouched)) return false;
+    return (hooks?.statements ?? []).every(({ target = id }) => target === id);
   }
 
   private isReachedOnGuess({ inferredInputs }: Asset, inputs: readonly string[]): boolean {
@@ -272,20 +286,39 @@ class Comparison {
   }
 
   private compare(before: Asset, after: Asset, reached: boolean): Difference {
+    const { id } = after;
+    if (!reached) {
+      this.passBy(before);
+      return NO_DIFFERENCE;
+    }
+    const known = this.compared.get(id);
+    if (known?.isAltered) this.altered.add(id);
+    if (known?.isLost) this.lost.add(id);
+    const found = known?.found ?? this.compareMeanings(before, after);
+    this.compared.set(id, { found, isAltered: this.altered.has(id), isLost: this.lost.has(id) });
+    return found;
+  }
+
+  private compareMeanings(before: Asset, after: Asset): Difference {
     const { base, head } = this;
     const { id } = after;
     const wasUnreadable = !hasPlan(before) && faultsOf(before.problems).length === 0;
-    const lost = reached && (!hasPlan(after) || wasUnreadable || inputsOf(after).some((input) => this.lost.has(input)));
+    const lost = !hasPlan(after) || wasUnreadable || inputsOf(after).some((input) => this.lost.has(input));
     // Unreadable on both sides, it offers the same open columns, so its readers can still be compared.
     const alike = !hasPlan(before) && !hasPlan(after);
     if (lost && !alike) {
       this.lost.add(id);
       this.altered.add(id);
     }
-    if (!reached || lost) {
-      head.borrow(id, base);
+    if (lost) {
+      this.passBy(before);
       return NO_DIFFERENCE;
     }
+    // An unedited model differs only through its changed inputs, so the ancestry of the others need not be read.
+    const isUnedited =
+      before === after || (before.codeDigest === after.codeDigest && !recipeDiffers(before, after, head.estate));
+    const opaque = new Set(isUnedited ? inputsOf(after).filter((input) => head.borrows(input)) : []);
+    for (const side of [base, head]) side.restart(id, opaque);
     const was = base.meaning(id);
     const seed = revisedSeed(head.symbols, before, after);
     if (seed) head.define(id, head.work(after, undefined, seed));
@@ -315,8 +348,8 @@ class Comparison {
 }
 
 /** The effect on every asset that the change may reach, sources included, parents first. */
-export function modelEffects(base: Revision, head: Revision): Map<string, ModelEffect> {
-  const comparison = new Comparison(base, head);
+export function modelEffects(base: Revision, head: Revision, compared: Compared): Map<string, ModelEffect> {
+  const comparison = new Comparison(base, head, compared);
   const { effects } = comparison;
   for (const before of base.estate.assets) {
     if (head.assets.has(before.id) || !isBuilt(before)) continue;

@@ -2,8 +2,20 @@ import { type Asset, type Estate, inputsOf } from '../estate/index.js';
 import type { ModelEffect, Outline, OutlineAsset } from './impact.js';
 
 function outlined(asset: Asset): OutlineAsset {
-  const { assumed, manifestRelation, copied } = asset;
-  return { ...identityOf(asset), assumed, manifestRelation, copied, inputs: inputsOf(asset) };
+  const { id, name, kind, relation, location, owners, project, assumed, manifestRelation, copied } = asset;
+  return {
+    id,
+    name,
+    kind,
+    relation,
+    location,
+    owners,
+    project,
+    assumed,
+    manifestRelation,
+    copied,
+    inputs: inputsOf(asset),
+  };
 }
 
 export const outlineOf = ({ dialect, projects, assets }: Estate, former: readonly Asset[]): Outline => ({
@@ -15,27 +27,30 @@ export const outlineOf = ({ dialect, projects, assets }: Estate, former: readonl
 
 type Identity = Pick<Asset, 'id' | 'name' | 'kind' | 'relation' | 'location' | 'owners' | 'project'>;
 
-const identityOf = ({ id, name, kind, relation, location, owners, project }: Identity): Identity => ({
-  id,
-  name,
-  kind,
-  relation,
-  location,
-  owners,
-  project,
-});
-
-export function unaffected(asset: Identity): ModelEffect {
-  const causes = { faults: [], gaps: [], behind: [], blockedBy: [], edits: [], via: [] };
-  const columns = { values: [], added: [], removed: [], renamed: [] };
+export function unaffected({ id, name, kind, relation, location, owners, project }: Identity): ModelEffect {
+  // No spreads, as this runs for every model.
   return {
-    ...identityOf(asset),
+    id,
+    name,
+    kind,
+    relation,
+    location,
+    owners,
+    project,
     presence: 'kept',
     edited: false,
     fails: false,
     unknown: false,
     rows: false,
-    ...causes,
-    ...columns,
+    faults: [],
+    gaps: [],
+    behind: [],
+    blockedBy: [],
+    edits: [],
+    via: [],
+    values: [],
+    added: [],
+    removed: [],
+    renamed: [],
   };
 }

@@ -12,20 +12,46 @@ export class Revision {
   readonly hookStatements: readonly Statement[];
   private readonly meanings = new Map<string, Meaning>();
   private readonly borrowed = new Map<string, Revision>();
+  /** By asset, the inputs of which only the name counts. */
+  private readonly opaque = new Map<string, ReadonlySet<string>>();
 
+  /** `shared` is a revision of the same estate, whose meanings serve where this one's would be the same. */
   constructor(
     readonly estate: Estate,
     readonly symbols: Symbols,
     readonly indirect: Indirect = NOTHING_INDIRECT,
+    private readonly shared?: Revision,
   ) {
-    this.assets = assetsById(estate);
-    this.hookTemplates = new Set(estate.assets.flatMap(({ hooks }) => hooks?.templates ?? []));
-    this.hookStatements = [...estate.operations, ...estate.assets].flatMap(({ hooks }) => hooks?.statements ?? []);
+    this.assets = shared?.assets ?? assetsById(estate);
+    this.hookTemplates = shared?.hookTemplates ?? new Set(estate.assets.flatMap(({ hooks }) => hooks?.templates ?? []));
+    this.hookStatements =
+      shared?.hookStatements ??
+      [...estate.operations, ...estate.assets].flatMap(({ hooks }) => hooks?.statements ?? []);
+  }
+
+  /** For one comparison, which may `restart` some assets. */
+  fork(indirect = this.indirect): Revision {
+    return new Revision(this.estate, this.symbols, indirect, this);
   }
 
   /** From now on, `id` means here what it means in `other`. */
   borrow(id: string, other: Revision): void {
     this.borrowed.set(id, other);
+  }
+
+  borrows(id: string): boolean {
+    return this.borrowed.has(id);
+  }
+
+  /** Takes the shared meaning of an asset, if it has taken those of its inputs. */
+  share(id: string, inputs: readonly string[]): void {
+    if (this.shared && inputs.every((input) => this.borrowed.has(input))) this.borrow(id, this.shared);
+  }
+
+  /** Has the meaning of `id` worked out anew, without looking into the `opaque` inputs. */
+  restart(id: string, opaque: ReadonlySet<string>): void {
+    this.meanings.delete(id);
+    this.opaque.set(id, opaque);
   }
 
   define(id: string, meaning: Meaning): void {
@@ -40,7 +66,7 @@ export class Revision {
       const asset = this.assets.get(next);
       if (!asset || this.borrowed.has(next) || this.meanings.has(next)) stack.pop();
       else if (entered.size < entered.add(next).size)
-        stack.push(...inputsOf(asset).filter((input) => !entered.has(input)));
+        stack.push(...inputsOf(asset).filter((input) => !entered.has(input) && !this.opaque.get(next)?.has(input)));
       else this.define(next, this.work(asset));
     }
     return this.known(id);
@@ -50,7 +76,9 @@ export class Revision {
   work(asset: Asset, reading?: Reading, materialized?: Meaning): Meaning {
     const { symbols, indirect } = this;
     const dialect = dialectOf(this.estate, asset);
-    const context = { symbols, dialect, meaningOf: (input: string) => this.known(input), reading };
+    const opaque = this.opaque.get(asset.id);
+    const meaningOf = (input: string) => (opaque?.has(input) ? opaqueMeaning(symbols, input) : this.known(input));
+    const context = { symbols, dialect, meaningOf, reading };
     const meaning = storedMeaning(context, asset, materialized);
     return withIndirectChanges(symbols, meaning, indirectAspects(asset, indirect, dialect));
   }
@@ -72,7 +100,7 @@ const MAX_COMPARISONS = 16;
 
 const bases = new WeakMap<Estate, { readonly revision: Revision; comparisons: number }>();
 
-/** Pull requests share a base, and so can share its meanings. Only a head may `borrow` or `define`. */
+/** Pull requests share a base, and so can share its meanings. A comparison changes only a `fork` of it. */
 export function baseRevision(estate: Estate): Revision {
   let known = bases.get(estate);
   if (!known || known.comparisons >= MAX_COMPARISONS)

@@ -1,4 +1,5 @@
 /** What an asset's table holds, given what its inputs hold: its query, and how dbt stores the result. */
+import { LRUCache } from 'lru-cache';
 import {
   type Asset,
   type Build,
@@ -14,6 +15,7 @@ import {
   columnOf,
   columnsInExpression,
   columnsRead,
+  type DialectName,
   displayName,
   idsOf,
   type Meaning,
@@ -50,12 +52,23 @@ function valuesNamed({ symbols, dialect }: MeaningContext, meaning: Meaning, nam
   );
 }
 
+/** Thousands of incremental models share a few keys. */
+const keys = new LRUCache<string, { readonly read?: readonly string[]; readonly text: string }>({ max: 2000 });
+
+function readKey(sql: string, dialect: DialectName) {
+  let key = keys.get(`${dialect} ${sql}`);
+  if (!key) {
+    key = { read: sql === '*' ? undefined : columnsInExpression(sql, dialect), text: normaliseSql(sql, dialect) };
+    keys.set(`${dialect} ${sql}`, key);
+  }
+  return key;
+}
+
 function expressionIds(context: MeaningContext, meaning: Meaning, expressions: readonly string[]): string[] {
   const { symbols, dialect } = context;
   const ids = expressions.map((sql) => {
-    const read = sql === '*' ? undefined : columnsInExpression(sql, dialect);
+    const { read, text } = readKey(sql, dialect);
     const values = valuesNamed(context, meaning, read ?? ['*']);
-    const text = normaliseSql(sql, dialect);
     // A key that is just a column stays the same key when that column is renamed.
     return symbols.id(`key ${read?.[0] === text ? '' : text}`, values);
   });

@@ -226,12 +226,11 @@ export class Project<H = ProjectHost> {
   }
 
   /** The estate as it is on disk now. It needs no git. */
-  async estate(this: Project, options: Pick<AnalysisOptions, 'sql' | 'onProgress'> = {}): Promise<Estate> {
+  async estate(this: Project, options: Pick<AnalysisOptions, 'sql' | 'onProgress' | 'onAsset'> = {}): Promise<Estate> {
     const { place, listing, settings } = await this.onDisk();
     const { trees } = await this.withPackages(place, listing, listing, settings.dirs);
     requireProjects(place.root, [trees.head], settings.dirs);
-    const { sql, onProgress } = options;
-    return this.host.analyser.run('lineage', trees, { sql, onProgress, settings });
+    return this.host.analyser.run('lineage', trees, { ...options, settings });
   }
 
   async requireProjects(trees: readonly FileTree[]): Promise<void> {

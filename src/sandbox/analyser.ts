@@ -1,5 +1,14 @@
 import { TransientError } from '../errors/index.js';
-import type { Analyser, AnalysisOptions, TaskResults, TaskTree, Side, TaskKind, Trees } from './protocol.js';
+import {
+  type Analyser,
+  type AnalysisOptions,
+  Items,
+  type TaskResults,
+  type TaskTree,
+  type Side,
+  type TaskKind,
+  type Trees,
+} from './protocol.js';
 import { Interruption, type SandboxLimits, WorkerFailure, WorkerProcess } from './worker-process.js';
 
 const LIMITS: SandboxLimits = {
@@ -55,11 +64,11 @@ export class SandboxedAnalyser implements Analyser {
   async run<Kind extends TaskKind>(
     kind: Kind,
     trees: Trees,
-    { onProgress, ...options }: AnalysisOptions,
+    { onProgress, onAsset, ...options }: AnalysisOptions,
   ): Promise<TaskResults[Kind]> {
     if (this.#closed) throw new Error('The analyser is closed.');
     const { totalCpuSeconds } = this.#limits;
-    const running = new AbortController();
+    const [running, items] = [new AbortController(), new Items(onAsset)];
     let [cpuSeconds, interruptions, traced] = [0, 0, false];
     const onCpu = (seconds: number) => {
       if ((cpuSeconds += seconds) > totalCpuSeconds)
@@ -85,9 +94,9 @@ export class SandboxedAnalyser implements Analyser {
         const worker = traced || interruptions > 0 ? this.#start() : this.#takeWorker();
         try {
           const task = { kind, ...options, base: revision('base'), head: revision('head'), traced };
-          const result = await worker.run({ task, trees, signal: running.signal, onProgress, onCpu });
+          const result = await worker.run({ task, trees, items, signal: running.signal, onProgress, onCpu });
           await this.#keep(worker);
-          return result as TaskResults[Kind];
+          return items.complete(kind, result);
         } catch (error) {
           if (error instanceof Interruption) {
             if (++interruptions === MAX_INTERRUPTIONS) throw interrupted(error);

@@ -1,9 +1,16 @@
 /** Compiles the sides of a task, each from the nearest results to be had. */
 import { randomUUID } from 'node:crypto';
 import { digestOf } from '../dbt/cache/digest.js';
-import { loadSnapshot, nearestSnapshot, nearness, saveSnapshot, sketchOf } from '../dbt/cache/snapshot.js';
+import {
+  type Compiled,
+  loadSnapshot,
+  nearestSnapshot,
+  nearness,
+  saveSnapshot,
+  type Sketch,
+  sketchOf,
+} from '../dbt/cache/snapshot.js';
 import { CachedTree } from '../dbt/cache/workspace.js';
-import type { Compilation } from '../dbt/compile.js';
 import type { Cache, CompileHooks, FileTree } from '../dbt/index.js';
 import { type CompiledSide, compileSide } from '../dbt/production.js';
 import { pastProfiles, readProfiles, withProfiles } from '../dbt/project/profiles.js';
@@ -18,16 +25,23 @@ export interface TaskHost {
   readonly emit: (from: number, items: readonly unknown[]) => Promise<void>;
   readonly reporter: Pick<Reporter, 'startWork' | 'endWork' | 'progress'>;
   /** The last base, which the next one is likely to be near. */
-  readonly memory: { base?: Compilation };
+  readonly memory: { base?: Compiled; sketch?: Sketch };
 }
 
 /** How much an attempt relies on the cache: for earlier results too, only to hold its queries, or not at all. */
 export type Reliance = 'results' | 'queries' | 'none';
 
-/** Below this share of fresh results, redoing them costs less than a new snapshot. */
+/** A long-running process saves a new snapshot only when this share of the results is fresh. */
 const WORTH_SAVING = 0.005;
-/** Results in memory need no loading, so they serve unless a snapshot is this much nearer. */
-const MEMORY_MARGIN = 0.25;
+/** Results in memory need no loading, so they serve if they are this near. */
+const NEAR_ENOUGH = 0.75;
+
+/** A blob that a partial clone lacked may have been fetched since. */
+async function stillUnreadable({ unreadable }: Compiled, tree: FileTree): Promise<boolean> {
+  return (
+    unreadable.length === 0 || [...(await tree.read(unreadable)).values()].every((text) => typeof text !== 'string')
+  );
+}
 
 type Profiles = TaskResults['profiles'];
 
@@ -58,24 +72,46 @@ export class Compiler {
   }
 
   /** For a side that later tasks and processes should start from. */
-  async first(side: Side): Promise<CompiledSide> {
+  async first(side: Side): Promise<CompiledSide<Compiled>> {
     const { cache, memory } = this.host;
     const inputs = await this.inputs(side);
     const sketch = sketchOf(inputs.tree.files, digestOf(inputs.settings));
-    const [held, stored] = this.reliance === 'results' ? [memory.base, nearestSnapshot(cache, sketch)] : [];
-    const ofHeld = held ? nearness(sketchOf(held.files, held.settingsDigest), sketch) + MEMORY_MARGIN : 0;
-    const loads = stored && nearness(stored, sketch) > ofHeld;
+    const { earlier, isHeld } = this.reliance === 'results' ? this.nearest(sketch) : {};
+    if (
+      earlier &&
+      'estate' in earlier &&
+      earlier.revision === sketch.revision &&
+      (await stillUnreadable(earlier, inputs.tree))
+    )
+      return this.hold({ ...inputs, compilation: earlier }, sketch);
     memory.base = undefined;
-    const compiled = await compileSide(inputs, loads ? { results: loadSnapshot(cache, stored) } : held);
-    const { compilation } = compiled;
-    if (this.reliance !== 'none' && compilation !== held && compilation.fresh > WORTH_SAVING)
-      saveSnapshot(cache, sketch, compilation.results, randomUUID());
-    memory.base = compilation;
-    return this.flushed(Promise.resolve(compiled));
+    const compiled = await compileSide(inputs, earlier);
+    if (this.reliance !== 'none' && (!isHeld || compiled.compilation.fresh > WORTH_SAVING))
+      saveSnapshot(cache, sketch, compiled.compilation, randomUUID());
+    return this.flushed(Promise.resolve(this.hold(compiled, sketch)));
   }
 
-  async next(side: Side, earlier: CompiledSide, packageOwners?: Record<string, string>): Promise<CompiledSide> {
+  /** Keeps a side in memory, for the next task. */
+  hold<T extends CompiledSide<Compiled>>(side: T, sketch = sketchOf(side.tree.files, digestOf(side.settings))): T {
+    Object.assign(this.host.memory, { base: side.compilation, sketch });
+    return side;
+  }
+
+  async next(
+    side: Side,
+    earlier: CompiledSide<Compiled>,
+    packageOwners?: Record<string, string>,
+  ): Promise<CompiledSide> {
     return this.flushed(compileSide(await this.inputs(side, packageOwners), earlier.compilation));
+  }
+
+  private nearest(sketch: Sketch): { earlier?: Compiled | Pick<Compiled, 'results'>; isHeld?: boolean } {
+    const { cache, memory } = this.host;
+    const ofHeld = memory.base && memory.sketch ? nearness(memory.sketch, sketch) : 0;
+    const stored = ofHeld > NEAR_ENOUGH ? undefined : nearestSnapshot(cache, sketch);
+    if (!stored || nearness(stored, sketch) <= ofHeld) return { earlier: memory.base, isHeld: ofHeld > 0 };
+    memory.base = undefined;
+    return { earlier: loadSnapshot(cache, stored, stored.revision === sketch.revision) };
   }
 
   /** The base's profiles serve both sides of a review, so that a change never decides how it is judged. */

@@ -1,5 +1,5 @@
 import type { FileTree, ProjectProfile, TaskSettings } from '../dbt/index.js';
-import type { Estate, ProjectTarget } from '../estate/index.js';
+import type { Asset, Estate, ProjectTarget } from '../estate/index.js';
 import type { Impact, OwnChanges } from '../impact/index.js';
 import type { IndexedCommit, State } from '../store/index.js';
 
@@ -35,10 +35,23 @@ export interface TaskResults {
 
 export type TaskKind = keyof TaskResults;
 
-/** A long result's list comes ahead of it, in parts. */
-export function withItems(kind: TaskKind, result: TaskResults[TaskKind], items: unknown[]): TaskResults[TaskKind] {
-  if (kind === 'lineage') return { ...(result as Estate), assets: items as Estate['assets'] };
-  return kind === 'states' ? (items as State[]) : result;
+/** Gathers a long result's list, which comes ahead of it in parts. A later attempt sends the same items again. */
+export class Items {
+  private readonly kept: unknown[] = [];
+  private count = 0;
+
+  constructor(private readonly onAsset: AnalysisOptions['onAsset']) {}
+
+  add(from: number, items: readonly unknown[]): void {
+    if (!this.onAsset) return void this.kept.splice(from, Infinity, ...items);
+    for (const item of items.slice(this.count - from)) this.onAsset(item as Asset);
+    this.count = Math.max(this.count, from + items.length);
+  }
+
+  complete<Kind extends TaskKind>(kind: Kind, result: TaskResults[TaskKind]): TaskResults[Kind] {
+    const whole = kind === 'lineage' ? { ...result, assets: this.kept } : kind === 'states' ? this.kept : result;
+    return whole as TaskResults[Kind];
+  }
 }
 
 export interface AnalysisOptions {
@@ -48,6 +61,8 @@ export interface AnalysisOptions {
   /** For `impact`: add its `jobs` and `outline`, which join it to the store. */
   readonly forWarehouse?: boolean;
   readonly onProgress?: (progress: AnalysisProgress) => void;
+  /** For `lineage`: takes each asset once and in order, which the result then leaves out. */
+  readonly onAsset?: (asset: Asset) => void;
 }
 
 export interface Analyser {
@@ -56,7 +71,7 @@ export interface Analyser {
   close(): Promise<void>;
 }
 
-export interface Task extends Omit<AnalysisOptions, 'onProgress'> {
+export interface Task extends Omit<AnalysisOptions, 'onProgress' | 'onAsset'> {
   readonly kind: TaskKind;
   readonly base: TaskTree;
   readonly head: TaskTree;

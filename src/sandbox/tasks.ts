@@ -1,5 +1,5 @@
 // Past dbt's index, which would load the validators of dbt's artifacts.
-import { CacheLoss } from '../dbt/cache/cached-query.js';
+import { CacheLoss } from '../dbt/cache/lean.js';
 import type { Cache, FileTree } from '../dbt/index.js';
 import { productionOf } from '../dbt/production.js';
 import { codePaths, foldersRead } from '../dbt/project/declarations.js';
@@ -63,7 +63,7 @@ async function attempt(task: Task, host: TaskHost, reliance: Reliance): Promise<
     case 'impact': {
       const found = await compiler.first('base');
       const head = await compiler.next('head', found);
-      const owners = shiftedOwners(found.compilation.outline.projects, head.compilation.outline.projects);
+      const owners = shiftedOwners(found.compilation.copies, head.compilation.copies);
       const base = owners ? await compiler.next('base', found, owners) : found;
       const [before, after] = [base.compilation.estate, head.compilation.estate];
       const impact = compareEstates(before, after, await compiler.flushed(productionOf(base, head)));
@@ -87,7 +87,7 @@ async function attempt(task: Task, host: TaskHost, reliance: Reliance): Promise<
     case 'step': {
       const head = await compiler.first('head');
       // History is walked backwards, so this base is the next step's head.
-      const { estate: before } = (host.memory.base = (await compiler.next('base', head)).compilation);
+      const before = compiler.hold(await compiler.next('base', head)).compilation.estate;
       const after = head.compilation.estate;
       return { ...ownChanges(before, after), earlier: earlierStates(before, after) };
     }

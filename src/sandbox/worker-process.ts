@@ -13,7 +13,7 @@ import {
   type ToWorker,
   type Trees,
   type FileWork,
-  withItems,
+  type Items,
 } from './protocol.js';
 
 export interface SandboxLimits {
@@ -58,6 +58,7 @@ export class Interruption extends Error {
 interface Assignment {
   readonly task: Task;
   readonly trees: Trees;
+  readonly items: Items;
   readonly signal: AbortSignal;
   readonly onProgress?: (progress: AnalysisProgress) => void;
   readonly onCpu: (seconds: number) => void;
@@ -84,7 +85,9 @@ export class WorkerProcess {
       env: {},
       execArgv: [
         `--max-old-space-size=${limits.heapMegabytes}`,
-        '--max-semi-space-size=64',
+        '--max-semi-space-size=32',
+        // By default a heap may grow to four times what it holds before it is collected.
+        '--heap-growing-percent=50',
         // An analysis is over before inlining has repaid the time spent compiling it.
         '--no-turbo-inlining',
         // For the same reason, only the hottest code is optimised. Later versions of V8 lack the flag.
@@ -120,11 +123,10 @@ export class WorkerProcess {
   }
 
   /** After a rejection the process is killed, as its state is unknown. */
-  async run({ task, trees, signal, onProgress, onCpu }: Assignment): Promise<TaskResults[TaskKind]> {
+  async run({ task, trees, items, signal, onProgress, onCpu }: Assignment): Promise<TaskResults[TaskKind]> {
     const { fileCpuSeconds, stallSeconds, readSeconds } = this.#limits;
     let work: FileWork | undefined;
     let charged = { serial: 0, seconds: 0 };
-    const items: unknown[] = [];
     let reads = 0;
     let isOver = false;
     let backstop: NodeJS.Timeout | undefined;
@@ -155,9 +157,9 @@ export class WorkerProcess {
             else onProgress?.(status);
           },
           message: (message) => {
-            if (message.kind === 'result') return resolve(withItems(task.kind, message.result, items));
+            if (message.kind === 'result') return resolve(message.result);
             if (message.kind === 'items') {
-              items.splice(message.from, Infinity, ...message.items);
+              items.add(message.from, message.items);
               return restartClock();
             }
             if (message.kind === 'error') {

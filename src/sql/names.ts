@@ -17,6 +17,7 @@ export function displayName(key: string, dialect: DialectName): string {
 
 /** Splits `db."Raw Data".orders` into its parts. */
 export function splitName(text: string, dialect: DialectName): NamePart[] {
+  if (/^\w+(\.\w+)*$/.test(text)) return text.split('.').map((part) => ({ text: part, quoted: false }));
   return [...text.matchAll(/"((?:[^"]|"")*)"|`([^`]*)`|[^."`]+/g)].flatMap(
     ([whole, quoted, backticked]): NamePart[] => {
       if (quoted !== undefined) return [{ text: quoted.replaceAll('""', '"'), quoted: true }];

@@ -93,7 +93,7 @@ export class AnalysisCache {
       const json = unsealed(key, row.value);
       if (json === undefined) return undefined;
       const value: unknown = JSON.parse(json);
-      this.#recent.set(key, { value }, { size: json.length });
+      this.#remember(key, value, json);
       if (row.rowid < (this.#renewBelow ??= this.#olderHalf(connection)))
         this.#unwritten.push([this.#salted(key), row.value]);
       return value;
@@ -102,7 +102,7 @@ export class AnalysisCache {
 
   set(key: string, value: unknown): void {
     const json = JSON.stringify(value);
-    this.#recent.set(key, { value }, { size: json.length });
+    this.#remember(key, value, json);
     this.#unwritten.push([this.#salted(key), checksum(key, json) + json]);
     if (performance.now() - this.#writtenAt >= FLUSH_INTERVAL_MS) this.#write();
   }
@@ -117,6 +117,11 @@ export class AnalysisCache {
   close(): void {
     this.flush();
     this.#disconnect();
+  }
+
+  /** Even a value that is too large stays a while, as its reader may ask again for each use. */
+  #remember(key: string, value: unknown, json: string): void {
+    this.#recent.set(key, { value }, { size: Math.ceil(Math.min(json.length, this.#recent.maxSize / 4)) });
   }
 
   #write(): void {

@@ -149,10 +149,11 @@ test('a cached estate equals a cold one after any edits', async () => {
       earlier = compiled;
       if (!cache || choice % 2 === 0) continue;
       // As another process would find it.
-      const sketch = sketchOf(tree.files, '');
-      saveSnapshot(cache, sketch, compiled.results, String(saved++));
+      const sketch = { ...sketchOf(tree.files, ''), revision: compiled.revision };
+      saveSnapshot(cache, sketch, compiled, String(saved++));
       const header = nearestSnapshot(cache, sketch);
-      if (header) earlier = { results: loadSnapshot(cache, header) };
+      if (header) earlier = loadSnapshot(cache, header, true);
+      if (earlier.estate) expect(plain(earlier.estate)).toEqual(plain(compiled.estate));
     }
   });
   await fc.assert(property, { seed: 20, numRuns: Number(process.env.CALLISTO_PROPERTY_RUNS ?? 40) });

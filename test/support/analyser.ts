@@ -1,4 +1,4 @@
-import { type Analyser, withItems } from '../../src/sandbox/protocol.js';
+import { type Analyser, Items } from '../../src/sandbox/protocol.js';
 import { perform } from '../../src/sandbox/tasks.js';
 import { folder } from './repository.js';
 
@@ -11,19 +11,19 @@ export class InProcessAnalyser implements Analyser {
   /** Tasks take turns, as they do in one process of the sandbox. */
   private last: Promise<unknown> = Promise.resolve();
 
-  run(kind, trees, { onProgress = ignore, ...options }) {
+  run(kind, trees, { onProgress = ignore, onAsset, ...options }) {
     const [base, head] = [trees.base, trees.head].map((tree) => ({ ...tree, abandoned: {} }));
-    const items = [];
+    const items = new Items(onAsset);
     const host = {
       cache: this.cache,
       memory: this.memory,
       read: (side, paths) => trees[side].read(paths),
-      emit: async (from, more) => void items.splice(from, Infinity, ...more),
+      emit: async (from, more) => items.add(from, more),
       reporter: { startWork: ignore, endWork: ignore, progress: onProgress },
     };
     const result = this.last.then(() => perform({ kind, ...options, base, head, traced: false }, host));
     this.last = result.catch(ignore);
-    return result.then((rest) => withItems(kind, rest, items));
+    return result.then((rest) => items.complete(kind, rest));
   }
 
   async close() {

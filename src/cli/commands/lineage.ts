@@ -12,6 +12,8 @@ interface LineageOptions extends ProjectOptions {
   readonly asOf?: string;
 }
 
+const CHUNK_LENGTH = 1 << 20;
+
 const renderedSql = ({ definition }: Asset): string | undefined =>
   definition.kind === 'query' ? definition.full.sql : undefined;
 
@@ -55,7 +57,25 @@ function readEstate(options: LineageOptions): Promise<{ estate: Estate; commit?:
   return inProject(options, async (project, onProgress) => ({ estate: await project.estate({ sql, onProgress }) }));
 }
 
+/** Prints each asset as it comes, since those of a large project would not fit in memory. */
+async function streamJson(options: LineageOptions): Promise<void> {
+  const sql = options.sql ?? false;
+  const start = '{"assets":[';
+  let [pending, isFirst] = [start, true];
+  const onAsset = (asset: Asset) => {
+    pending += (isFirst ? '' : ',') + JSON.stringify(assetJson(asset, sql));
+    isFirst = false;
+    if (pending.length < CHUNK_LENGTH) return;
+    process.stdout.write(pending);
+    pending = '';
+  };
+  const estate = await inProject(options, (project, onProgress) => project.estate({ sql, onProgress, onAsset }));
+  print(pending + JSON.stringify({ assets: [], ...lineageJson(estate, [], sql) }).slice(start.length));
+}
+
 async function lineage(name: string | undefined, options: LineageOptions): Promise<void> {
+  if (options.format === 'json' && name === undefined && options.asOf === undefined && !process.stdout.isTTY)
+    return streamJson(options);
   const { estate, commit } = await readEstate(options);
   const { selectAssets } = await import('../../project/select.js');
   const assets = name === undefined ? estate.assets : selectAssets(estate, name);

@@ -1,6 +1,6 @@
 import { type Asset, type ColumnEdge, distinctBy, type Problem } from '../../estate/index.js';
 import { typeFamily } from '../../sql/index.js';
-import { cachedQuery } from '../cache/cached-query.js';
+import { cachedQuery } from '../cache/lean.js';
 import { entryIds } from '../cache/trace.js';
 import type { Issue } from '../cache/workspace.js';
 import type { BranchCoverage } from '../context/branches.js';

@@ -1,4 +1,5 @@
 import type { Asset, Consumer, Location, Problem } from '../../estate/index.js';
+import { leanAsset } from '../cache/lean.js';
 import type { Memo } from '../cache/memo.js';
 import { ExpressionColumns } from '../consumers/expressions.js';
 import { isDropped } from '../consumers/reads.js';
@@ -66,13 +67,6 @@ async function buildSingularTest(renderer: Renderer, warehouse: Warehouse, node:
   return { test, tables: branch.analysed?.analysis.tables ?? [], consulted: [] };
 }
 
-/** What later revisions need of an asset, worked out while its SQL is at hand. */
-function withDigests(built: Built): Built {
-  if (!built.asset) return built;
-  const dataPaths = dataPathsIn(built.asset);
-  return { ...built, offer: offerOf(built.asset), ...(dataPaths.length > 0 && { dataPaths }) };
-}
-
 /** Renders and analyses every node in dependency order, as each may ask for its parents' columns. */
 export class Builder {
   readonly assets: Asset[] = [];
@@ -110,7 +104,7 @@ export class Builder {
       parentsOf: (node) => registry.parentsOf(node),
       onCycle: (ring) => this.noteCycle(ring),
       attempt: async (node) => {
-        const built = await this.remembered(node, async () => withDigests(await this.buildAsset(node)));
+        const built = await this.remembered(node, async (inputs) => this.toKeep(await this.buildAsset(node), inputs));
         const wanted = built.consulted.flatMap((id) => registry.get(id) ?? []);
         return { wanted, keep: () => this.keep(node, built) };
       },
@@ -127,12 +121,30 @@ export class Builder {
     return [key, inputsOf(node) + JSON.stringify(besides)];
   }
 
-  private async remembered(node: Node, build: () => Promise<Built>): Promise<Built> {
-    const { value } = await this.memo.run(...this.workOf(node), () => {
+  private async remembered(node: Node, build: (inputs: string) => Promise<Built>): Promise<Built> {
+    const [key, inputs] = this.workOf(node);
+    const { value } = await this.memo.run(key, inputs, () => {
       this.renderer.workspace.progress('Analysing', this.done + 1, this.total);
-      return build();
+      return build(inputs);
     });
     return value;
+  }
+
+  /** Adds what later revisions need of an asset, while its SQL and columns are at hand. */
+  private toKeep(built: Built, inputs: string): Built {
+    const { asset } = built;
+    if (!asset) return built;
+    const { cache, isLean } = this.renderer.workspace;
+    const dataPaths = dataPathsIn(asset);
+    return {
+      ...built,
+      asset:
+        isLean && asset.definition.kind === 'query'
+          ? leanAsset(cache, this.memo.stamp(`edges ${inputs}`), asset)
+          : asset,
+      offer: offerOf(asset),
+      ...(dataPaths.length > 0 && { dataPaths }),
+    };
   }
 
   private keep({ location }: Pick<Node, 'location'>, { asset, offer, dataPaths, test, tables }: Built): void {

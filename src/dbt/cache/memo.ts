@@ -73,6 +73,7 @@ export class Tracer {
 export class Memo {
   /** How many pieces of work were done afresh. */
   redone = 0;
+  private readonly checked = new Map<Dependency, boolean>();
   private readonly entries = new Map<string, MemoEntry>();
 
   constructor(
@@ -114,13 +115,18 @@ export class Memo {
   /** Within a piece of work: a digest of all that it has learnt so far. */
   stamp(inputs: string): string {
     let text = inputs;
-    for (const { subject, answer } of this.tracer.noted ?? []) text += `\0${subject}\0${answer}`;
+    for (const { topic, subject, answer } of this.tracer.noted ?? []) text += `\0${topic}\0${subject}\0${answer}`;
     return digest(text);
   }
 
-  private readonly holds = ({ topic, subject, answer }: Dependency): boolean => {
+  private readonly holds = (dependency: Dependency): boolean => {
+    const { topic, subject, answer } = dependency;
     const current = this.tracer.topics.get(topic);
     if (current?.epoch !== undefined && current.epoch === this.earlier.epochs.get(topic)) return true;
-    return current?.answer(subject) === answer;
+    if (!current || current.isOrdered) return current?.answer(subject) === answer;
+    // Many pieces of work share a dependency.
+    let holds = this.checked.get(dependency);
+    if (holds === undefined) this.checked.set(dependency, (holds = current.answer(subject) === answer));
+    return holds;
   };
 }

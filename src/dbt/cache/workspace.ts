@@ -22,6 +22,8 @@ export type Derivations = ReadonlyMap<string, Derived<unknown>>;
 export class CachedTree {
   readonly cache: Cache;
   readonly derivations = new Map<string, Derived<unknown>>();
+  /** The files that it tried to read, and could not. */
+  readonly unreadable = new Set<string>();
   /** Those of a nearby revision, which save reading the cache. */
   earlier: Derivations | undefined;
   private readonly texts = new Map<string, Derived<string>>();
@@ -68,6 +70,7 @@ export class CachedTree {
     const wanted = [...new Set(files)].filter((file) => !this.texts.has(file) && !Object.hasOwn(this.abandoned, file));
     if (wanted.length === 0) return;
     for (const [file, text] of await this.tree.read(wanted)) {
+      if (typeof text !== 'string') this.unreadable.add(file);
       this.texts.set(file, typeof text === 'string' ? { value: text.replace(/\r\n?/g, '\n') } : unreadable(text.error));
     }
   }

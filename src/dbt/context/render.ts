@@ -32,7 +32,7 @@ const PERSONAL = new Set(
 
 /** A template runs in several passes, and a hook or a var's Jinja for many nodes. The size is in characters. */
 const templates = new LRUCache<string, { readonly source: TemplateSource; readonly template: Template }>({
-  maxSize: 6_000_000,
+  maxSize: 5_000_000,
   sizeCalculation: ({ source }) => 500 + source.text.length,
 });
 

@@ -6,7 +6,7 @@ import { quotePolicy } from '../context/relation.js';
 import type { Render } from '../context/render.js';
 import { toValue } from '../context/values.js';
 import { dataOf, textOf } from '../project/data.js';
-import type { Node, Parsed, RelationName } from '../project/node.js';
+import { type Node, nodeOf, type Parsed, type RelationName } from '../project/node.js';
 import { idIn } from '../project/project.js';
 import { withHooks } from './hooks.js';
 import { nodeFacts } from './node-facts.js';
@@ -80,10 +80,10 @@ export function nameNode(renderer: Renderer, node: Parsed, problems: Problem[]):
   const id = idIn(node.member, node.uniqueId);
   switch (node.kind) {
     case 'source':
-      return { id, relation: sourceRelation(node), ...node };
+      return nodeOf(node, node, { id, relation: sourceRelation(node) });
     case 'test':
-      return { id, relation: unnamed(node, node.config).relation, ...node };
+      return nodeOf(node, node, { id, relation: unnamed(node, node.config).relation });
     default:
-      return withHooks(renderer, { id, relation: generatedRelation(renderer, node, problems), ...node });
+      return withHooks(renderer, nodeOf(node, node, { id, relation: generatedRelation(renderer, node, problems) }));
   }
 }

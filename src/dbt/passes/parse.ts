@@ -6,7 +6,7 @@ import { quotePolicy } from '../context/relation.js';
 import type { Render } from '../context/render.js';
 import type { TemplateSource } from '../context/host.js';
 import { applyLayers } from '../project/config.js';
-import type { Declared, Parsed, PlacedReference } from '../project/node.js';
+import { type Declared, nodeOf, type Parsed, type ParsedFields, type PlacedReference } from '../project/node.js';
 import { literalCalls, type LiteralCalls } from './literal-calls.js';
 import { nodeFacts, type NodeView } from './node-facts.js';
 import type { RenderJob, Renderer } from './renderer.js';
@@ -66,9 +66,6 @@ function prepare(renderer: Renderer, node: Declared): RenderJob<ParseResult> {
   });
 }
 
-/** What the parse pass adds to a node. */
-export type ParsedFields = Omit<Parsed, keyof Declared>;
-
 function fieldsOf(renderer: Renderer, node: Declared, job: RenderJob<ParseResult>): ParsedFields {
   const { references, configCalls, failure, guessed, varies, words, uses } = finish(renderer, node, job);
   const problems: Problem[] = [...node.layers.before, ...node.layers.after].flatMap((layer) => layer.problems);
@@ -95,7 +92,7 @@ export async function parseNode(renderer: Renderer, node: Declared): Promise<Par
 export async function parseNodes(renderer: Renderer, nodes: readonly Declared[]): Promise<Parsed[]> {
   const jobs = nodes.map((node) => ({ node, job: prepare(renderer, node) }));
   await renderer.load(jobs.filter(({ job }) => 'run' in job).map(({ node }) => node));
-  return jobs.map(({ node, job }) => ({ ...fieldsOf(renderer, node, job), ...node }));
+  return jobs.map(({ node, job }) => nodeOf(node, fieldsOf(renderer, node, job), {}));
 }
 
 function finish(renderer: Renderer, node: Declared, job: RenderJob<ParseResult>): ParseResult & { uses: string } {

@@ -7,10 +7,11 @@ import { assumedOf, mayBeEnabled } from '../graph/assumed.js';
 import { isEnabled } from '../project/config.js';
 import { type Data, LINE } from '../project/data.js';
 import type { Declaration } from '../project/declare.js';
-import type { Node, Parsed } from '../project/node.js';
+import { type Node, nodeOf, type Parsed, type ParsedFields } from '../project/node.js';
+import { idIn } from '../project/project.js';
 import { configTypeFaults } from '../validation/config-types.js';
 import { nameNode } from './names.js';
-import { type ParsedFields, parseNode } from './parse.js';
+import { parseNode } from './parse.js';
 import type { Renderer } from './renderer.js';
 
 interface Findings {
@@ -22,8 +23,11 @@ interface Findings {
   readonly switchedOff?: Unanalysed;
 }
 
-export interface ReadNode extends Findings {
-  readonly node: Parsed;
+export interface ReadNode {
+  readonly parsed: Parsed;
+  /** The same with its relation, unless it stays disabled. */
+  readonly node?: Node;
+  readonly findings: Findings;
 }
 
 const LINES = new RegExp(`${JSON.stringify(LINE).replace('\\', '\\\\')}:\\d+`, 'g');
@@ -39,17 +43,18 @@ function outwardDigest(context: string, node: Parsed, named: Findings['named']):
     [context, member.name, location.file, node.propertiesFile, node.uniqueId, node.fqn, code.kind, node.latestVersion],
     [described, node.config, named?.relation, node.problems, node.parseFailure, node.parseGuessed],
     node.project.assumed.length > 0 &&
-      (named ? assumedOf({ ...node, id: '', relation: named.relation }) : mayBeEnabled(node)),
+      (named ? assumedOf(nodeOf(node, node, { id: '', relation: named.relation })) : mayBeEnabled(node)),
     (named ?? node).references.map((reference) => ({ ...reference, line: 0 })),
   );
 }
 
 async function read(renderer: Renderer, memo: Memo, declared: Declaration, context: string) {
   const fields = await parseNode(renderer, declared);
-  const node: Parsed = { ...fields, ...declared };
+  const node = nodeOf(declared, fields, {});
   const { project, member, kind } = node;
   const isOn = isEnabled(node.config);
   const findings: { -readonly [Key in keyof Findings]: Findings[Key] } = {};
+  if (!isOn) renderer.workspace.tracer.note('switched on');
   if (isOn || (project.settings.switchOn && isSwitchable(node))) {
     const problems: Problem[] = [];
     const { relation, references } = nameNode(renderer, node, problems);
@@ -89,7 +94,11 @@ export async function readNodes(
       renderer.workspace.progress('Parsing', nodes.length + 1, declarations.length);
       return read(renderer, memo, declared, context);
     });
-    nodes.push({ node: { ...value.fields, ...declared }, ...value.findings });
+    const { fields, findings } = value;
+    const { relation, references = fields.references } = findings.named ?? {};
+    const node =
+      relation && nodeOf(declared, fields, { id: idIn(declared.member, declared.uniqueId), relation, references });
+    nodes.push({ parsed: node ?? nodeOf(declared, fields, {}), node, findings });
   }
   return nodes;
 }

@@ -35,6 +35,7 @@ export function projectDigests(workspace: CachedTree, project: DbtProject): Proj
     {
       ...settings,
       abandoned: 0,
+      switchOn: 0,
       packageOwners: 0,
       catalog: describe(settings.catalog),
       manifest: describe(settings.manifest),

@@ -70,6 +70,45 @@ export interface Node extends Parsed {
   readonly relation: RelationName;
 }
 
+/** What the parse pass adds to a node. */
+export type ParsedFields = Omit<Parsed, keyof Declared>;
+
+/** Field by field, as spreading two objects for each of 50,000 sources is ten times as slow. */
+export function nodeOf<Named extends Partial<Pick<Node, 'id' | 'relation' | 'references'>>>(
+  declared: Declared,
+  fields: ParsedFields,
+  named: Named,
+): Parsed & Named {
+  return {
+    kind: declared.kind,
+    uniqueId: declared.uniqueId,
+    name: declared.name,
+    sourceName: declared.sourceName,
+    version: declared.version,
+    latestVersion: declared.latestVersion,
+    project: declared.project,
+    member: declared.member,
+    location: declared.location,
+    path: declared.path,
+    fqn: declared.fqn,
+    code: declared.code,
+    properties: declared.properties,
+    propertiesFile: declared.propertiesFile,
+    layers: declared.layers,
+    config: fields.config,
+    references: named.references ?? fields.references,
+    parseFailure: fields.parseFailure,
+    parseGuessed: fields.parseGuessed,
+    parseVaries: fields.parseVaries,
+    words: fields.words,
+    problems: fields.problems,
+    uses: fields.uses,
+    digests: fields.digests,
+    id: named.id,
+    relation: named.relation,
+  } satisfies Record<keyof Node, unknown> as Parsed & Named;
+}
+
 export function isEphemeral(node: Parsed): boolean {
   return node.kind === 'model' && node.config.materialized === 'ephemeral';
 }

@@ -75,19 +75,19 @@ export async function readProjects(
   return withCopiesMarked(projects, settings);
 }
 
-function ownersIn(projects: readonly DbtProject[]): Map<string, string> {
-  const owned = ({ root, members }: DbtProject) =>
-    members.flatMap(({ name, idSuffix }) => (idSuffix ? [] : [[name, root.dir] as const]));
-  return new Map(projects.flatMap(owned));
-}
+/** By project, the packages whose copy there keeps dbt's ids. */
+export type Copies = readonly { readonly dir: string; readonly owned: readonly string[] }[];
+
+const ownersIn = (projects: Copies) =>
+  new Map(projects.flatMap(({ dir, owned }) => owned.map((name) => [name, dir] as const)));
 
 /**
  * The `packageOwners` under which each id means the same project's copy in `base` as in `head`, if it does not
  * already. A project that has only moved to another folder keeps its ids.
  */
-export function shiftedOwners(base: readonly DbtProject[], head: readonly DbtProject[]) {
+export function shiftedOwners(base: Copies, head: Copies) {
   const [was, is] = [ownersIn(base), ownersIn(head)];
-  const isIn = (projects: readonly DbtProject[], dir?: string) => projects.some(({ root }) => root.dir === dir);
+  const isIn = (projects: Copies, dir?: string) => projects.some((project) => project.dir === dir);
   const shifted = [...is].filter(
     ([name, dir]) => (was.get(name) ?? dir) !== dir && (isIn(base, dir) || isIn(head, was.get(name))),
   );
