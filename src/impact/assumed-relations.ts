@@ -119,8 +119,9 @@ export function namesakeGaps(
     const linked = [...table.namedTables, ...(base.assets.get(table.id)?.namedTables ?? [])];
     for (const model of models.get(tableName(table.relation)) ?? []) {
       const effect = effects.get(model.id);
-      const what = effect && !linked.includes(model.id) && consequence(effect, reader, table);
-      if (!what || !mayBe(table, reader, model, base) || isMadeFrom(model, table)) continue;
+      const isCandidate = effect && !linked.includes(model.id) && mayBe(table, reader, model, base);
+      const what = isCandidate && !isMadeFrom(model, table) && consequence(effect, reader, table);
+      if (!what) continue;
       const message = `\`${table.name}\` may be \`${model.name}\`, as the target of one of them is not known. If it is, ${what}.`;
       return [[reader.id, { ...reader.location, ...ASSUMED, message }]];
     }

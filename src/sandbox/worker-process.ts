@@ -87,7 +87,7 @@ export class WorkerProcess {
         `--max-old-space-size=${limits.heapMegabytes}`,
         '--max-semi-space-size=32',
         // By default a heap may grow to four times what it holds before it is collected.
-        '--heap-growing-percent=50',
+        '--heap-growing-percent=40',
         // An analysis is over before inlining has repaid the time spent compiling it.
         '--no-turbo-inlining',
         // For the same reason, only the hottest code is optimised. Later versions of V8 lack the flag.

@@ -16,7 +16,7 @@ interface CacheOptions {
   readonly fileCapacity?: number;
 }
 
-const MEMORY_CAPACITY = 24 * 2 ** 20;
+const MEMORY_CAPACITY = 16 * 2 ** 20;
 const FILE_CAPACITY = 2048 * 2 ** 20;
 const PAGE_BYTES = 16384;
 /** The most finished work that is lost when the process is killed. */
@@ -119,9 +119,9 @@ export class AnalysisCache {
     this.#disconnect();
   }
 
-  /** Even a value that is too large stays a while, as its reader may ask again for each use. */
+  /** Even a value that is too large stays until the next, as its reader may ask again for each use. */
   #remember(key: string, value: unknown, json: string): void {
-    this.#recent.set(key, { value }, { size: Math.ceil(Math.min(json.length, this.#recent.maxSize / 4)) });
+    this.#recent.set(key, { value }, { size: Math.min(json.length, this.#recent.maxSize) });
   }
 
   #write(): void {

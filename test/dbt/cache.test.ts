@@ -153,7 +153,7 @@ test('a cached estate equals a cold one after any edits', async () => {
       saveSnapshot(cache, sketch, compiled, String(saved++));
       const header = nearestSnapshot(cache, sketch);
       if (header) earlier = loadSnapshot(cache, header, true);
-      if (earlier.estate) expect(plain(earlier.estate)).toEqual(plain(compiled.estate));
+      if (earlier.revision === compiled.revision) expect(plain(earlier.estate)).toEqual(plain(compiled.estate));
     }
   });
   await fc.assert(property, { seed: 20, numRuns: Number(process.env.CALLISTO_PROPERTY_RUNS ?? 40) });

@@ -30,9 +30,9 @@ const PERSONAL = new Set(
   `this database schema model config graph ref source selected_resources load_result statement`.split(' '),
 );
 
-/** A template runs in several passes, and a hook or a var's Jinja for many nodes. The size is in characters. */
+/** A template runs for both of its branches, and a hook or a var's Jinja for many nodes. The size is in characters. */
 const templates = new LRUCache<string, { readonly source: TemplateSource; readonly template: Template }>({
-  maxSize: 5_000_000,
+  maxSize: 500_000,
   sizeCalculation: ({ source }) => 500 + source.text.length,
 });
 

@@ -51,7 +51,7 @@ export function unnamed(node: Declared, config = applyLayers(node.layers)): Node
   const { settings, quoting } = node.project;
   const { database, schema } = settings.target;
   const relation = { database, schema, identifier: node.name, quoted: quotePolicy(settings.dialect, quoting) };
-  return { relation, ...node, config };
+  return { ...node, relation, config };
 }
 
 function prepare(renderer: Renderer, node: Declared): RenderJob<ParseResult> {

@@ -18,16 +18,18 @@ export type Declaration = Declared & { readonly inputs: string };
 
 /** Most nodes are as they were in an earlier revision, and their config is never rendered. */
 class LazyLayers implements Layers {
-  private made: Layers | undefined;
-
-  constructor(private readonly make: () => Layers) {}
+  constructor(private layers: Layers | (() => Layers)) {}
 
   get before(): Layers['before'] {
-    return (this.made ??= this.make()).before;
+    return this.made.before;
   }
 
   get after(): Layers['after'] {
-    return (this.made ??= this.make()).after;
+    return this.made.after;
+  }
+
+  private get made(): Layers {
+    return typeof this.layers === 'function' ? (this.layers = this.layers()) : this.layers;
   }
 }
 
