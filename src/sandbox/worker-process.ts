@@ -30,6 +30,8 @@ export interface SandboxLimits {
 
 /** Under the 8 MB that systems give a process's main thread. */
 const STACK_KILOBYTES = 6000;
+/** Most projects fit in this, and so need no full collection. */
+const FIRST_COLLECTION_MEGABYTES = 256;
 const KEPT_STDERR = 8000;
 
 /** How a process ends by a fault of its own. Windows has no signals: there, 134 is an abort and the rest are NTSTATUS errors. */
@@ -87,11 +89,10 @@ export class WorkerProcess {
         `--max-old-space-size=${limits.heapMegabytes}`,
         '--max-semi-space-size=32',
         // By default a heap may grow to four times what it holds before it is collected.
-        '--heap-growing-percent=40',
+        '--heap-growing-percent=25',
+        `--initial-old-space-size=${Math.min(FIRST_COLLECTION_MEGABYTES, limits.heapMegabytes >> 1)}`,
         // An analysis is over before inlining has repaid the time spent compiling it.
         '--no-turbo-inlining',
-        // For the same reason, only the hottest code is optimised. Later versions of V8 lack the flag.
-        ...(process.versions.v8.startsWith('11.') ? ['--interrupt-budget=600000'] : []),
         `--stack-size=${STACK_KILOBYTES}`,
         '--disallow-code-generation-from-strings',
       ],

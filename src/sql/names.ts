@@ -17,7 +17,13 @@ export function displayName(key: string, dialect: DialectName): string {
 
 /** Splits `db."Raw Data".orders` into its parts. */
 export function splitName(text: string, dialect: DialectName): NamePart[] {
+  // The two usual forms, quickly.
   if (/^\w+(\.\w+)*$/.test(text)) return text.split('.').map((part) => ({ text: part, quoted: false }));
+  if (/^"\w+("\."\w+)*"$/.test(text))
+    return text
+      .slice(1, -1)
+      .split('"."')
+      .map((part) => ({ text: part, quoted: true }));
   return [...text.matchAll(/"((?:[^"]|"")*)"|`([^`]*)`|[^."`]+/g)].flatMap(
     ([whole, quoted, backticked]): NamePart[] => {
       if (quoted !== undefined) return [{ text: quoted.replaceAll('""', '"'), quoted: true }];

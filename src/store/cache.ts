@@ -21,8 +21,12 @@ const FILE_CAPACITY = 2048 * 2 ** 20;
 const PAGE_BYTES = 16384;
 /** The most finished work that is lost when the process is killed. */
 const FLUSH_INTERVAL_MS = 200;
+/** Text that waits longer than this, in characters, outlives the cheap collections of young objects. */
+const FLUSH_LENGTH = 2 ** 20;
 /** Doing the work again is quicker than a long wait for another writer. */
 const BUSY_TIMEOUT_MS = 500;
+
+type Row = [key: string, checksum: string, json: string];
 
 function connect(file: string) {
   const sqlite = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS });
@@ -31,7 +35,7 @@ function connect(file: string) {
     sqlite.pragma('journal_mode = WAL');
     sqlite.pragma('synchronous = NORMAL');
     sqlite.exec('create table if not exists entries (key text primary key, value text not null)');
-    const insert = sqlite.prepare<[string, string]>('insert or replace into entries values (?, ?)');
+    const insert = sqlite.prepare<Row>('insert or replace into entries values (?, ? || ?)');
     return {
       sqlite,
       select: sqlite.prepare<[string], { rowid: number; value: string }>(
@@ -44,7 +48,7 @@ function connect(file: string) {
          from pragma_page_count, pragma_freelist_count where exists (select 1 from entries)`,
       ),
       removeUpTo: sqlite.prepare<[number]>('delete from entries where rowid <= ?'),
-      insertAll: sqlite.transaction((rows: readonly [string, string][]) => rows.forEach((row) => insert.run(...row))),
+      insertAll: sqlite.transaction((rows: readonly Row[]) => rows.forEach((row) => insert.run(...row))),
     };
   } catch (error) {
     sqlite.close();
@@ -74,7 +78,8 @@ export class AnalysisCache {
   /** An entry below this row id is written again when it is read, so that the oldest are the least recently used. */
   #renewBelow: number | undefined;
   #connection: Connection | undefined;
-  #unwritten: [string, string][] = [];
+  #unwritten: Row[] = [];
+  #unwrittenLength = 0;
   #writtenAt = performance.now();
 
   constructor({ dataDir, salt, memoryCapacity = MEMORY_CAPACITY, fileCapacity = FILE_CAPACITY }: CacheOptions) {
@@ -95,7 +100,7 @@ export class AnalysisCache {
       const value: unknown = JSON.parse(json);
       this.#remember(key, value, json);
       if (row.rowid < (this.#renewBelow ??= this.#olderHalf(connection)))
-        this.#unwritten.push([this.#salted(key), row.value]);
+        this.#unwritten.push([this.#salted(key), '', row.value]);
       return value;
     });
   }
@@ -103,8 +108,10 @@ export class AnalysisCache {
   set(key: string, value: unknown): void {
     const json = JSON.stringify(value);
     this.#remember(key, value, json);
-    this.#unwritten.push([this.#salted(key), checksum(key, json) + json]);
-    if (performance.now() - this.#writtenAt >= FLUSH_INTERVAL_MS) this.#write();
+    this.#unwritten.push([this.#salted(key), checksum(key, json), json]);
+    this.#unwrittenLength += json.length;
+    if (this.#unwrittenLength >= FLUSH_LENGTH || performance.now() - this.#writtenAt >= FLUSH_INTERVAL_MS)
+      this.#write();
   }
 
   /** Writes what is pending, and brings the file within its capacity. */
@@ -126,7 +133,7 @@ export class AnalysisCache {
 
   #write(): void {
     const rows = this.#unwritten;
-    this.#unwritten = [];
+    [this.#unwritten, this.#unwrittenLength] = [[], 0];
     if (rows.length > 0) this.#attempt(({ insertAll }) => insertAll.immediate(rows));
     this.#writtenAt = performance.now();
   }

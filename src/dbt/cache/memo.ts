@@ -30,7 +30,9 @@ export interface Results {
   readonly epochs: ReadonlyMap<string, string>;
 }
 
-export const NO_RESULTS: Results = { entries: new Map(), epochs: new Map() };
+const NONE: readonly Dependency[] = [];
+
+const NO_RESULTS: Results = { entries: new Map(), epochs: new Map() };
 
 /** Hears what the work in progress depends on. */
 export class Tracer {
@@ -103,7 +105,8 @@ export class Memo {
       const noted = (this.tracer.noted = new Set());
       try {
         const value = await work();
-        entry = { inputs, dependencies: [...noted], value };
+        // A spread leaves room to grow, in each of 100,000 lists.
+        entry = { inputs, dependencies: noted.size > 0 ? [...noted].slice() : NONE, value };
       } finally {
         this.tracer.noted = undefined;
       }

@@ -55,7 +55,7 @@ const MAX_SNAPSHOTS = 64;
 /** Of one repository: its default branch, a release branch and a work tree. */
 const MAX_ALIKE = 3;
 const SAMPLE_SIZE = 64;
-const PART_SIZE = 1000;
+const PART_SIZE = 500;
 
 const fileDigests = new WeakMap<FileTree['files'], string>();
 

@@ -4,18 +4,16 @@ import { renderName } from '../context/relation.js';
 import { displayNameOf, isEphemeral, type Node, type Parsed, type RelationName } from '../project/node.js';
 import { assumedOf } from './assumed.js';
 
-const splitRelations = new WeakMap<RelationName, readonly NamePart[]>();
-
 /** A configured name may hold quotes or dots of its own, so the parts come from the rendered text. */
-export function partsOf({ relation, project: { settings } }: Node): readonly NamePart[] {
-  let parts = splitRelations.get(relation);
-  if (!parts)
-    splitRelations.set(relation, (parts = splitName(renderName(relation, settings.dialect), settings.dialect)));
-  return parts;
-}
+export const partsOf = ({ relation, project: { settings } }: Node): readonly NamePart[] =>
+  splitName(renderName(relation, settings.dialect), settings.dialect);
+
+const keys = new WeakMap<RelationName, string>();
 
 export function relationKeyOf(node: Node): string {
-  return relationKey(partsOf(node), node.project.settings.dialect);
+  let key = keys.get(node.relation);
+  if (key === undefined) keys.set(node.relation, (key = relationKey(partsOf(node), node.project.settings.dialect)));
+  return key;
 }
 
 export function buildsRelation(node: Node): boolean {

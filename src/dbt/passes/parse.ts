@@ -54,8 +54,11 @@ export function unnamed(node: Declared, config = applyLayers(node.layers)): Node
   return { ...node, relation, config };
 }
 
+const NO_PROBLEMS: readonly Problem[] = [];
+const NO_TEMPLATE: RenderJob<ParseResult> = { result: { references: [], configCalls: [], uses: '' } };
+
 function prepare(renderer: Renderer, node: Declared): RenderJob<ParseResult> {
-  if (node.code.kind === 'none') return { result: { references: [], configCalls: [], uses: '' } };
+  if (node.code.kind === 'none') return NO_TEMPLATE;
   return renderer.prepare({
     node,
     key: ['parse', renderer.codeKey(node), node.location.line],
@@ -76,8 +79,9 @@ function fieldsOf(renderer: Renderer, node: Declared, job: RenderJob<ParseResult
     parseGuessed: guessed,
     parseVaries: varies,
     words,
-    problems,
+    problems: problems.length > 0 ? problems : NO_PROBLEMS,
     uses: [uses],
+    digests: undefined,
   };
 }
 
