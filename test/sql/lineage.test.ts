@@ -191,6 +191,11 @@ describe('other dialects', () => {
     ],
     [
       'postgres',
+      "select title <% 'a' as a, title %> tags as b, 'a' <<% tags as c, tags %>> 'a' as d from books",
+      { a: 'books.title', b: 'books.tags books.title', c: 'books.tags', d: 'books.tags' },
+    ],
+    [
+      'postgres',
       'select distinct on (book_id) fine from loans order by book_id, day desc',
       { fine: 'loans.fine', '#rows': 'loans.book_id loans.day' },
     ],

@@ -10,7 +10,7 @@ const COMPARISONS = wordSet('= == <> != < <= > >= <=>');
 const MATCHERS = wordSet('like ilike rlike regexp glob similar');
 const TESTS = wordSet('is isnull notnull in between overlaps');
 const OTHER_OPERATORS = wordSet(
-  '|| & | ^ << -> ->> #> #>> # @> <@ @@ @? && ? ?| ?& ~ ~* !~ !~* ~~ ~~* !~~ !~~* ** // ^@ <-> <<->> -|-',
+  '|| & | ^ << -> ->> #> #>> # @> <@ @@ @? && ? ?| ?& ~ ~* !~ !~* ~~ ~~* !~~ !~~* ** // ^@ <-> <<->> -|- <% <<% %> %>>',
 );
 /** Operators that some warehouse takes as an alias. */
 const ALSO_NAMES = wordSet('rlike regexp glob similar overlaps div');
