@@ -61,7 +61,10 @@ function projectSettings({ file, settings }: Member, project: string): Unanalyse
 
 function propertySettings({ name, properties }: Member): Unanalysed[] {
   return properties.flatMap(({ file, data }) => [
-    ...outside(data, PROPERTY_FILE_KEYS).map(([key, value]) => setting(key, value, file, lineOf(value))),
+    // An `x-` key holds YAML anchors, and an edit to one shows where it is used.
+    ...outside(data, PROPERTY_FILE_KEYS)
+      .filter(([key]) => !key.startsWith('x-'))
+      .map(([key, value]) => setting(key, value, file, lineOf(value))),
     ...recordsOf(data.sources).flatMap((source) => {
       const others = outside(source, SOURCE_KEYS).filter(([key]) => !ACCOUNTED_PROPERTIES.has(key));
       const assets = () =>

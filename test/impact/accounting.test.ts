@@ -206,3 +206,12 @@ describe('a new column that the warehouse may refuse', () => {
     expect((await added('upper(fine)')).verdict).toBe('additive');
   });
 });
+
+test('an `x-` key counts only through its anchors', async () => {
+  const file = (config: string) => ({
+    'models/schema.yml': `x-shared: &shared\n  ${config}\nmodels:\n  - name: late\n    config: *shared\n`,
+  });
+  const verdictOf = async (config: string) => (await impactOf(file(config), file('tags: [daily]'))).verdict;
+  expect(await verdictOf('tags: [nightly]')).toBe('no-change');
+  expect(await verdictOf('partition_expiration_days: 7')).toBe('unknown');
+});
