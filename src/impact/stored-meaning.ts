@@ -15,6 +15,7 @@ import {
   columnOf,
   columnsInExpression,
   columnsRead,
+  DIALECT,
   type DialectName,
   displayName,
   idsOf,
@@ -120,7 +121,12 @@ function incrementalMeaning(
       : queryMeaning(symbols, plan, (id) => (id === asset.id ? own : meaningOf(id)), context.reading);
   // What one run writes to a column that the next run reads back can steer any row after it.
   const readBack = plan === undefined ? [] : columnsRead(plan, asset.id).sort();
-  const steering = [full, later].flatMap((meaning) => valuesNamed(context, meaning, readBack));
+  const { lastPartition } = DIALECT[context.dialect].adapter.incremental;
+  const partition = lastPartition && plan?.includes(lastPartition) ? build.dataConfig.partition_by : undefined;
+  const steering = [full, later].flatMap((meaning) => [
+    ...valuesNamed(context, meaning, readBack),
+    ...valuesNamedIn(context, meaning, partition ?? ''),
+  ]);
   const atom = settingsAtom(context, build, full, [
     symbols.rows(later.rows),
     ...expressionIds(context, later, build.uniqueKey),

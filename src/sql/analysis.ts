@@ -36,6 +36,8 @@ export interface QueryContext {
   findTable(name: readonly NamePart[]): Table;
   /** Whether the marks of `stand-ins.ts` are ours, and not the author's. */
   readonly standIns?: boolean;
+  /** The variables that its script declares, in lower case. A column hides one. */
+  readonly variables?: readonly string[];
 }
 
 /** A column of a table, and where the query first names it. `column` is a display name, or `*` for open columns. */

@@ -26,5 +26,5 @@ export { ANY_COLUMN, ANY_VALUE, holdsStandIn, isAnyColumn } from './stand-ins.js
 export { matchesLike } from './resolve/star.js';
 export { statementKey } from './statement-key.js';
 export { costFeatures, type CostFeatures, type ScanFilter } from './cost.js';
-export { type Action, readStatements, type SqlStatement } from './statements.js';
+export { type Action, declaredVariables, readStatements, type SqlStatement } from './statements.js';
 export { type ColumnTypes, mistypedCalls, outputFamily, typeFamily } from './mistyped-calls.js';

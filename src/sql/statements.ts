@@ -415,3 +415,15 @@ export function readStatements(script: string, dialect: DialectName): SqlStateme
     .map((own) => new Clauses(sql, own, dialect))
     .map((clauses) => ({ text: clauses.text(), ...read(clauses) }));
 }
+
+/** The names that a script's `declare a, b int64` statements give, in lower case. */
+export function declaredVariables(script: string, dialect: DialectName): string[] {
+  const tokens = tokensOf(script, dialect) ?? [];
+  const names: string[] = [];
+  tokens.forEach(({ key }, start) => {
+    if (key !== 'declare' || (start > 0 && tokens[start - 1]?.key !== ';')) return;
+    for (let at = start; at === start || tokens[at]?.key === ','; at += 2)
+      names.push(tokens[at + 1]?.text.toLowerCase() ?? '');
+  });
+  return names;
+}

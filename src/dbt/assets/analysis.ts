@@ -53,7 +53,12 @@ const FIXES: Partial<Record<SqlProblem['code'], string>> = {
   'unsupported-sql': 'Check the SQL, and `dialect:` in .callisto.yml.',
 };
 
-function analyse(rendered: RenderedSql, dialect: DialectName, findTable: (name: string) => Table): Analysis {
+function analyse(
+  rendered: RenderedSql,
+  dialect: DialectName,
+  findTable: (name: string) => Table,
+  variables: readonly string[],
+): Analysis {
   const { sql, lines, standIns } = rendered;
   const isStandIn = (name = '') => standIns === true && holdsStandIn(name);
   const unnamed = new Set<string>();
@@ -61,6 +66,7 @@ function analyse(rendered: RenderedSql, dialect: DialectName, findTable: (name: 
   const analysis = analyseQuery(sql, {
     dialect,
     standIns,
+    variables,
     findTable(parts) {
       const name = joinName(parts);
       if (isStandIn(name)) {
@@ -120,12 +126,17 @@ export function analyseCached(
   rendered: RenderedSql,
   dialect: DialectName,
   findTable: (name: string) => Table,
+  variables: readonly string[] = [],
 ): Analysis {
   const answers = (name: string) => {
     const { id, shape } = findTable(name);
     return id + describe(shape);
   };
-  const recalled = recall<Analysis>(workspace.cache, digestOf('analysis', dialect, rendered.digest), answers);
+  const recalled = recall<Analysis>(
+    workspace.cache,
+    digestOf('analysis', dialect, rendered.digest, ...variables),
+    answers,
+  );
   if (recalled.found) return recalled.result;
   const asked = new Set<string>();
   const findAndNote = (name: string) => {
@@ -134,7 +145,7 @@ export function analyseCached(
   };
   let analysis: Analysis;
   try {
-    analysis = workspace.workOn(file, () => analyse(rendered, dialect, findAndNote));
+    analysis = workspace.workOn(file, () => analyse(rendered, dialect, findAndNote, variables));
   } catch (error) {
     analysis = {
       tables: [],

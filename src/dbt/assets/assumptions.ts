@@ -9,6 +9,7 @@ import { DBT, dbtMacros } from '../project/macros.js';
 import type { Node } from '../project/node.js';
 import type { DbtProject } from '../project/project.js';
 import { analyseCached } from './analysis.js';
+import { variablesOf } from './branch.js';
 import { configFaults } from './config-faults.js';
 import { readSeed } from './seed.js';
 import type { Warehouse } from './warehouse.js';
@@ -88,10 +89,17 @@ async function attempt(renderer: Renderer, warehouse: Warehouse, node: Node, var
     const run = await runNode(renderer, variant, mode, warehouse.factsFor(node, table));
     const analysis =
       run.rendered &&
-      analyseCached(renderer.workspace, node.location.file, run.rendered, to, (name) => {
-        const { id, shape } = warehouse.findTable(node, name, run.rendered?.fromManifest);
-        return { id, shape: shapeIn(id === table?.id ? table.shape : shape, from, to) };
-      });
+      analyseCached(
+        renderer.workspace,
+        node.location.file,
+        run.rendered,
+        to,
+        (name) => {
+          const { id, shape } = warehouse.findTable(node, name, run.rendered?.fromManifest);
+          return { id, shape: shapeIn(id === table?.id ? table.shape : shape, from, to) };
+        },
+        variablesOf(variant, table),
+      );
     issues.push(...run.issues, ...(analysis?.issues ?? []));
     for (const [id] of analysis?.tables ?? []) tables.add(id);
     if (!run.branches || !own?.build?.materialized.includes('incremental')) break;

@@ -1,12 +1,14 @@
 import { type Asset, type ColumnEdge, distinctBy, type Problem } from '../../estate/index.js';
-import { typeFamily } from '../../sql/index.js';
+import { declaredVariables, DIALECT, typeFamily } from '../../sql/index.js';
 import { cachedQuery } from '../cache/lean.js';
 import { entryIds } from '../cache/trace.js';
 import type { Issue } from '../cache/workspace.js';
 import type { BranchCoverage } from '../context/branches.js';
 import { textType } from '../context/column.js';
+import { materializationOf } from '../passes/node-facts.js';
 import type { Renderer } from '../passes/renderer.js';
 import { lacksAnswers, runNode, type RenderedSql, type RunResult } from '../passes/run.js';
+import { textOf } from '../project/data.js';
 import { isEphemeral, type Node } from '../project/node.js';
 import { analyseCached, type Analysed, type Analysis, type PackedRead } from './analysis.js';
 import { configFaults } from './config-faults.js';
@@ -34,6 +36,18 @@ export interface Branch {
   readonly uses: string;
 }
 
+/** What dbt declares before the node's query. It takes the last partition from `own`, which a first run lacks. */
+export function variablesOf(node: Node, own: Asset | undefined): string[] {
+  const { dialect } = node.project.settings;
+  const { lastPartition } = DIALECT[dialect].adapter.incremental;
+  const header = isEphemeral(node) ? undefined : textOf(node.config.sql_header);
+  const hasPartitions = own && node.config.partition_by && materializationOf(node) === 'incremental';
+  return [
+    ...(header ? declaredVariables(header, dialect) : []),
+    ...(lastPartition && hasPartitions ? [lastPartition] : []),
+  ];
+}
+
 export function analyseFor(
   renderer: Renderer,
   warehouse: Warehouse,
@@ -42,10 +56,18 @@ export function analyseFor(
   own?: Asset,
 ): Analysed {
   const { dialect } = node.project.settings;
-  const analysis = analyseCached(renderer.workspace, node.location.file, rendered, dialect, (name) => {
+  const findTable = (name: string) => {
     const table = warehouse.findTable(node, name, rendered.fromManifest);
     return table.id === own?.id ? { id: own.id, shape: own.shape } : table;
-  });
+  };
+  const analysis = analyseCached(
+    renderer.workspace,
+    node.location.file,
+    rendered,
+    dialect,
+    findTable,
+    variablesOf(node, own),
+  );
   const { cache, isLean } = renderer.workspace;
   const [ofRender, ofAnalysis] = [entryIds.get(rendered), entryIds.get(analysis)];
   if (isLean && ofRender && ofAnalysis) return { analysis, query: cachedQuery(cache, [ofRender, ofAnalysis]) };

@@ -218,6 +218,11 @@ export function analyseHooks(
   // What a header does to its own session shows as a change of rows. What it does to a table does not.
   const header = readStatements(textOf(node.config.sql_header) ?? '', dialect);
   ownWrites.push(...header.filter(({ action, target }) => target !== undefined && action !== 'define'));
+  // The query may use a variable anywhere, so a change to what one is selected from is unknown.
+  for (const { text } of header) {
+    const value = /^(?:declare\b.*?\bdefault\b|set\b[^=]*=)(.*)/is.exec(text)?.[1] ?? '';
+    if (/\bselect\b/i.test(value)) ownWrites.push({ text, action: 'unknown', query: `select ${value} as chosen` });
+  }
   if (written.length + ownWrites.length === 0) return undefined;
 
   const rendered = renderHooks(renderer, node, written, warehouse.factsFor(node, own));

@@ -217,6 +217,8 @@ export interface Adapter {
     readonly microbatchNeedsKey: boolean;
     /** Each run's staging table is laid out as the model is. */
     readonly laysOutStaging: boolean;
+    /** The variable that it sets to the greatest value of `partition_by` in the table. */
+    readonly lastPartition: string | null;
   };
   readonly seeds: {
     /** How a table that exists is loaded: rows by name, the file by position, or a new table. */

@@ -219,6 +219,7 @@ export function resolveName(resolver: Resolver, scope: NameScope, name: Name): T
   if (column) return withFields(column, 1);
   if (row) return valueOf(row, at);
   if (builtIn) return builtInTerm;
+  if (resolver.context.variables?.includes(first.toLowerCase())) return call('#variable', [literal(keys.join('.'))]);
   if (keys.some((key) => pseudoColumns.includes(key))) return call('#pseudo', [literal(keys.join('.'))]);
   if (sought.length > 0 || keys.length === 1) {
     return missingColumn(resolver, last, at, sought.length > 0 ? sought : scope.view.sources);

@@ -41,6 +41,7 @@ export const adapter: Adapter = {
     byPartition: [],
     microbatchNeedsKey: false,
     laysOutStaging: false,
+    lastPartition: null,
   },
   profile: { database: 'awsdatacatalog' },
   seeds: { ...trino.seeds, types: { ...trino.seeds.types, text: 'string' } },

@@ -51,6 +51,7 @@ export const adapter: Adapter = {
     byPartition: ['insert_overwrite', 'microbatch'],
     microbatchNeedsKey: false,
     laysOutStaging: true,
+    lastPartition: '_dbt_max_partition',
   },
   seeds: {
     reload: 'replace',

@@ -47,6 +47,7 @@ export const adapter: Adapter = {
     byPartition: [],
     microbatchNeedsKey: false,
     laysOutStaging: false,
+    lastPartition: null,
   },
   seeds: {
     reload: 'replace',

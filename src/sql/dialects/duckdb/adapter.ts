@@ -51,6 +51,7 @@ export const adapter: Adapter = {
     byPartition: [],
     microbatchNeedsKey: false,
     laysOutStaging: false,
+    lastPartition: null,
   },
   seeds: { reload: 'copy', bareHeaders: 'identifier', types: DBT_SEED_TYPES },
 };

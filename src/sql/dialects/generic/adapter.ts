@@ -26,6 +26,7 @@ export const adapter: Adapter = {
     byPartition: [],
     microbatchNeedsKey: false,
     laysOutStaging: false,
+    lastPartition: null,
   },
   seeds: { reload: 'insert', bareHeaders: 'any', types: DBT_SEED_TYPES },
 };

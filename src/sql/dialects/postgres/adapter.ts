@@ -61,6 +61,7 @@ export const adapter: Adapter = {
     byPartition: [],
     microbatchNeedsKey: true,
     laysOutStaging: false,
+    lastPartition: null,
   },
   seeds: { reload: 'insert', bareHeaders: 'identifier', types: DBT_SEED_TYPES },
 };

@@ -42,6 +42,7 @@ export const adapter: Adapter = {
     byPartition: [],
     microbatchNeedsKey: false,
     laysOutStaging: false,
+    lastPartition: null,
   },
   seeds: { reload: 'insert', bareHeaders: 'identifier', types: DBT_SEED_TYPES },
 };

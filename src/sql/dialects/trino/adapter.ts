@@ -70,6 +70,7 @@ export const adapter: Adapter = {
     byPartition: [],
     microbatchNeedsKey: false,
     laysOutStaging: false,
+    lastPartition: null,
   },
   seeds: {
     reload: 'replace',
