@@ -83,6 +83,8 @@ export interface Query {
   readonly plan?: string;
   readonly varying?: readonly VaryingSpan[];
   readonly asked?: Asked;
+  /** On an adapter that we do not know, each call of a dbt macro whose default stood in for the adapter's own. */
+  readonly defaultMacros?: readonly (readonly [name: string, sql: string])[];
 }
 
 export interface SeedContent {

@@ -18,7 +18,7 @@ import { planDeployment } from './deploy.js';
 import { disabledModels } from './disabled.js';
 import { faultsOf, gapsOf, introduced } from './faults.js';
 import type { Impact, ModelEffect, NewRead, Verdict } from './impact.js';
-import type { Indirect } from './indirect.js';
+import { doubtedCycles, type Indirect } from './indirect.js';
 import { type Compared, modelEffects } from './models.js';
 import { withNextRun } from './next-run.js';
 import { doubtedSearches } from './open-answers.js';
@@ -150,6 +150,7 @@ function judge(shared: Revision, estate: Estate, selectedBy: Production['selecte
     const doubted = [
       ...doubtedWrites(head, effects),
       ...doubtedSearches(head, effects),
+      ...doubtedCycles(estate, effects),
       ...namesakeGaps(base, head, effects),
     ].filter(([id]) => !indirect.gaps.has(id));
     if (rewritten.length + called.length + doubted.length === 0) {

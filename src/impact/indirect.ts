@@ -1,7 +1,8 @@
 /** How a change reaches assets other than through `ref`: by a table that a hook writes, or a function that SQL calls. */
-import { type Asset, keepsRows, type Problem, queriesOf } from '../estate/index.js';
+import { type Asset, type Estate, inputsOf, isBuilt, keepsRows, type Problem, queriesOf } from '../estate/index.js';
 import { type DialectName, type Meaning, type Symbols, tokensOf } from '../sql/index.js';
 import { type Aspect, aspectFinder, ROWS } from './aspects.js';
+import type { ModelEffect } from './impact.js';
 import { withOtherRows, withOtherValues } from './stored-meaning.js';
 
 export interface Indirect {
@@ -14,6 +15,37 @@ export interface Indirect {
 }
 
 export const NOTHING_INDIRECT: Indirect = { rewritten: new Set(), functions: new Set(), gaps: new Map() };
+
+export const mayAlterTable = ({
+  rows,
+  values,
+  added,
+  removed,
+  presence,
+  movedFrom,
+  unknown,
+  fails,
+}: ModelEffect): boolean =>
+  rows ||
+  unknown ||
+  fails ||
+  presence !== 'kept' ||
+  movedFrom !== undefined ||
+  values.length + added.length + removed.length > 0;
+
+/** Names written in SQL can close a cycle, and then a reader is compared before the table that it reads. */
+export function doubtedCycles({ assets }: Estate, effects: ReadonlyMap<string, ModelEffect>): [string, Problem][] {
+  const later = new Map(
+    [...effects].filter(([, effect]) => isBuilt(effect) && effect.presence !== 'deleted' && mayAlterTable(effect)),
+  );
+  return assets.flatMap((asset): [string, Problem][] => {
+    later.delete(asset.id);
+    const [input] = inputsOf(asset).flatMap((id) => later.get(id) ?? []);
+    if (!input) return [];
+    const message = `It reads \`${input.name}\`, which may change and which depends on it in turn, so a later run may differ.`;
+    return [[asset.id, { ...asset.location, severity: 'gap', code: 'not-analysed', message }]];
+  });
+}
 
 /** Where `sql` calls one of the functions. */
 export function callsIn(sql: string, functions: ReadonlySet<string>, dialect: DialectName) {

@@ -70,6 +70,16 @@ export type Compared = Map<
   { readonly found: Difference; readonly isAltered: boolean; readonly isLost: boolean }
 >;
 
+/** All that the edited assets read, on either side and at any distance. */
+function behindEdits(base: Revision, head: Revision): Set<string> {
+  const edited = head.estate.assets.filter(({ id, codeDigest }) => base.assets.get(id)?.codeDigest !== codeDigest);
+  const ids = new Set(edited.map(({ id }) => id));
+  for (const id of ids)
+    for (const asset of [base.assets.get(id), head.assets.get(id)])
+      for (const input of asset ? inputsOf(asset) : []) ids.add(input);
+  return ids;
+}
+
 /** Walks the head from its sources down, and works out only what the change can reach. */
 class Comparison {
   readonly effects = new Map<string, ModelEffect>();
@@ -81,6 +91,7 @@ class Comparison {
   private readonly guessed = new Set<string>();
   /** For each asset, the upstream models that make it unknown. */
   private readonly doubts = new Map<string, readonly string[]>();
+  private behindEdits?: ReadonlySet<string>;
 
   constructor(
     private readonly base: Revision,
@@ -317,7 +328,9 @@ class Comparison {
     // An unedited model differs only through its changed inputs, so the ancestry of the others need not be read.
     const isUnedited =
       before === after || (before.codeDigest === after.codeDigest && !recipeDiffers(before, after, head.estate));
-    const opaque = new Set(isUnedited ? inputsOf(after).filter((input) => head.borrows(input)) : []);
+    // A later edit may take over its logic, though, and is no change only if both sides are read in full.
+    const isPlain = isUnedited && !(this.behindEdits ??= behindEdits(base, head)).has(id);
+    const opaque = new Set(isPlain ? inputsOf(after).filter((input) => head.borrows(input)) : []);
     for (const side of [base, head]) side.restart(id, opaque);
     const was = base.meaning(id);
     const seed = revisedSeed(head.symbols, before, after);

@@ -12,6 +12,7 @@ import {
 import { matchesLike, queryMeaning } from '../sql/index.js';
 import { indistinguishable } from './difference.js';
 import type { ModelEffect } from './impact.js';
+import { mayAlterTable } from './indirect.js';
 import type { Revision } from './revision.js';
 
 const askedBy = (asset: Asset): Asked[] => queriesOf(asset).flatMap(({ asked }) => asked ?? []);
@@ -101,15 +102,7 @@ export function doubtedSearches({ estate }: Revision, effects: ReadonlyMap<strin
   const searchers = estate.assets.filter((asset) => askedBy(asset).some(({ patterns }) => patterns.length > 0));
   if (searchers.length === 0) return [];
   const ephemeral = new Set(estate.assets.filter(isEphemeral).map(({ id }) => id));
-  const altered = [...effects.values()].filter(
-    ({ rows, values, added, removed, presence, movedFrom, unknown, fails }) =>
-      rows ||
-      unknown ||
-      fails ||
-      presence !== 'kept' ||
-      movedFrom !== undefined ||
-      values.length + added.length + removed.length > 0,
-  );
+  const altered = [...effects.values()].filter(mayAlterTable);
   return searchers.flatMap((asset): [string, Problem][] => {
     const patterns = askedBy(asset).flatMap((asked) => asked.patterns);
     const matches = (relation = '') => patterns.some((pattern) => matchesLike(pattern, relation));

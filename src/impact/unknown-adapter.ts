@@ -51,24 +51,69 @@ function insertions(before: readonly string[], after: readonly string[]): string
   return matched === before.length ? inserted : undefined;
 }
 
-function tokensIn(asset: Asset): string[] {
-  return queriesOf(asset).flatMap(({ sql }) =>
-    (tokensOf(sql, 'generic') ?? []).map(({ key, start, end }) => (KEYWORDS.has(key) ? key : sql.slice(start, end))),
-  );
+const spelled = (sql: string): string[] =>
+  (tokensOf(sql, 'generic') ?? []).map(({ key, start, end }) => (KEYWORDS.has(key) ? key : sql.slice(start, end)));
+
+const tokensIn = (asset: Asset): string[] => queriesOf(asset).flatMap(({ sql }) => spelled(sql));
+
+/** All but the select lists. A word elsewhere may only look like an alias, as in ClickHouse's `from a any join b`. */
+function clausesOf(tokens: readonly string[]): string {
+  // The depth of parentheses within a select list.
+  let depth: number | undefined;
+  const kept = tokens.filter((token) => {
+    if (depth === 0 && ['from', 'union', ')'].includes(token)) depth = undefined;
+    if (depth === undefined) {
+      if (token === 'select') depth = 0;
+      return true;
+    }
+    depth += Number(token === '(') - Number(token === ')');
+    return false;
+  });
+  return JSON.stringify(kept);
+}
+
+/** In ClickHouse an alias hides a column of that name in every clause. */
+function hidesColumn(was: readonly string[], is: readonly string[], name: string): boolean {
+  const isName = (token: string) => sameName(token.replace(/^["`](.*)["`]$/s, '$1'), name);
+  const aliases = (tokens: readonly string[]) =>
+    tokens.filter(
+      (token, at) =>
+        isName(token) &&
+        !['select', 'distinct', ',', '.'].includes(tokens[at - 1] ?? '') &&
+        [',', 'from'].includes(tokens[at + 1] ?? 'from'),
+    ).length;
+  return was.some(isName) && aliases(is) > aliases(was);
+}
+
+/** The adapter may have its own version of a dbt macro, so a call is not the SQL that we render for it. */
+function keepsMacros(before: Asset, after: Asset, inserted: readonly string[]): boolean {
+  const callsIn = (asset: Asset) =>
+    queriesOf(asset).flatMap(({ defaultMacros = [] }) =>
+      defaultMacros.map(([name, sql]) => [name, ...spelled(sql)].join('\0')),
+    );
+  const fresh = insertions(callsIn(before), callsIn(after));
+  const isInserted = (call: string) => call.split('\0').every((token, at) => at === 0 || inserted.includes(token));
+  return fresh?.every(isInserted) ?? false;
+}
+
+function onlyAddsColumns(before: Asset, after: Asset, added: readonly string[]): boolean {
+  const [was, is] = [tokensIn(before), tokensIn(after)];
+  const inserted = insertions(was, is);
+  if (!inserted || !keepsMacros(before, after, inserted)) return false;
+  if (inserted.length === 0) return true;
+  return added.length > 0 && clausesOf(was) === clausesOf(is) && !added.some((name) => hidesColumn(was, is, name));
 }
 
 /** Two queries that mean the same elsewhere may not here, so only new columns under new names are taken on trust. */
 export function rewriteGaps(before: Asset, after: Asset, { rows, values, removed, added }: ModelEffect): Problem[] {
   const { unknownAdapter, location } = after;
-  if (unknownAdapter === undefined || !hasPlan(after) || rows || values.length + removed.length > 0) return [];
-  const [was, is] = [tokensIn(before), tokensIn(after)];
-  const inserted = insertions(was, is);
-  if (inserted?.length === 0) return [];
-  // In ClickHouse an alias hides a column of that name in every clause.
-  const aliases = (tokens: readonly string[], name: string) =>
-    tokens.filter((token, at) => tokens[at - 1] === 'as' && sameName(token, name)).length;
-  const hides = (name: string) => was.some((token) => sameName(token, name)) && aliases(is, name) > aliases(was, name);
-  if (inserted && added.length > 0 && !added.some(hides)) return [];
+  if (unknownAdapter === undefined || !hasPlan(after) || rows) return [];
+  // A changed column is reported already, but the readers of the others rely on the rows.
+  const isTrusted =
+    values.length + removed.length > 0
+      ? clausesOf(tokensIn(before)) === clausesOf(tokensIn(after))
+      : onlyAddsColumns(before, after, added);
+  if (isTrusted) return [];
   const message = `Its SQL is rewritten, and Callisto does not know the adapter \`${unknownAdapter}\`, where it may now mean something else.`;
   return [{ ...location, severity: 'gap', code: 'unknown-adapter', message, fix: 'Compare its results by hand.' }];
 }

@@ -177,10 +177,22 @@ describe('an adapter that we do not know', () => {
     [plain.replace('days', 'Days'), 'unknown'],
     [plain.replace('days', '"days"'), 'unknown'],
     [plain.replace('days', 'days, days - 1 as fine'), 'unknown'],
+    [plain.replace('days', 'days, days - 1 "fine"'), 'unknown'],
+    [plain.replace('days', 'days, fine').replace('where', 'sorted where'), 'unknown'],
     [plain.replace('days', 'days, arrayJoin(array(1, 2)) as n'), 'changes-data'],
     [`{{ config(sort='days') }}${plain}`, 'unknown'],
   ])('judges %s as %s', async (sql, expected) => {
     expect(await verdict('clickhouse', plain, sql)).toBe(expected);
+  });
+
+  test.each([
+    ['length(days) as n', 'unknown'],
+    ["length(days) as n, {{ dbt.length('fine') }} as m", 'unknown'],
+    ["{{ dbt.length( 'days' ) }} as n", 'no-change'],
+    ["{{ dbt.length('days') }} as n, {{ dbt.length('fine') }} as m", 'additive'],
+  ])("does not take a dbt macro for its default's SQL: %s", async (items, expected) => {
+    const select = (list: string) => `select ${list} from ${LOANS}`;
+    expect(await verdict('sqlserver', select("{{ dbt.length('days') }} as n"), select(items))).toBe(expected);
   });
 
   test('with a known dialect, only what the adapter adds is in doubt', async () => {

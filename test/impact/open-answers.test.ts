@@ -208,6 +208,25 @@ describe('a change to a model with open columns', () => {
     expect(summary(await impactOf({ 'models/late.sql': `${LIBRARY['models/late.sql']} + 1` }, files)).m).toBe(effect);
   });
 
+  test.each([
+    ['db.information_schema.tables', 'unknown'],
+    ['db.setup.targets', 'unknown'],
+    ["db.information_schema.tables where not (table_name like 'web%')", 'unknown'],
+    ["db.information_schema.tables where table_name like 'web%' or row_count > 0", 'unknown'],
+    [
+      "db.information_schema.tables where table_name = 'a' union select s, t from db.information_schema.views",
+      'unknown',
+    ],
+    ["db.information_schema.tables where lower(table_name) in ('web', 'late')", 'unknown'],
+    ["db.information_schema.tables t where t.table_schema in ('web', 'app') order by 1", undefined],
+    ["db.information_schema.tables where row_count > 0 and (table_name like 'web%' or table_name = 'app')", undefined],
+  ])('one that takes its tables from %s', async (from, effect) => {
+    const sql = `{% for row in run_query("select table_schema, table_name from ${from}") %}
+      select id from db.{{ row[0] }}.{{ row[1] }} {{ 'union all' if not loop.last }}{% endfor %}`;
+    const change = { 'models/late.sql': `${LIBRARY['models/late.sql']} + 1` };
+    expect(summary(await impactOf(change, { 'models/m.sql': sql })).m).toBe(effect);
+  });
+
   test("YAML that lists other columns of a source changes nothing in a union's table", async () => {
     const files = { ...COMMON, 'models/m.sql': `{{ union_of([${NORTH}, ${SOUTH}]) }}` };
     expect((await impactOf({ 'models/desk.yml': SOURCES.replace('card', 'due') }, files)).verdict).toBe('no-change');

@@ -72,8 +72,17 @@ export function analyseFor(
   const [ofRender, ofAnalysis] = [entryIds.get(rendered), entryIds.get(analysis)];
   if (isLean && ofRender && ofAnalysis) return { analysis, query: cachedQuery(cache, [ofRender, ofAnalysis]) };
   const { plan } = analysis;
-  const { sql, lines, varying } = rendered;
-  return { analysis, query: { sql, lines, ...(plan !== undefined && { plan }), ...(varying && { varying }) } };
+  const { sql, lines, varying, defaultMacros } = rendered;
+  return {
+    analysis,
+    query: {
+      sql,
+      lines,
+      ...(plan !== undefined && { plan }),
+      ...(varying && { varying }),
+      ...(defaultMacros && { defaultMacros }),
+    },
+  };
 }
 
 /** A type that was guessed and then written into a cast, as in `cast(null as TEXT)`, chose no columns. */

@@ -1,14 +1,5 @@
 /** Reads the SQL of a template that needs answers from the warehouse, as far as it can be read without them. */
-import {
-  ANY_VALUE,
-  DIALECT,
-  type DialectName,
-  displayName,
-  normaliseSql,
-  splitName,
-  tokensOf,
-  wordSet,
-} from '../../sql/index.js';
+import { ANY_VALUE, type DialectName, displayName, tokensOf, wordSet } from '../../sql/index.js';
 import type { Issue } from '../cache/workspace.js';
 import { marksIn, type Replacement } from '../context/stand-ins.js';
 import { TABLE_PREFIX } from '../graph/tables.js';
@@ -16,6 +7,7 @@ import { type RenderedSql, renderedSql, type RunResult, withStandIns } from '../
 import type { Node } from '../project/node.js';
 import type { Analysed, Analysis, PackedRead } from './analysis.js';
 import { isClosed } from './declared-columns.js';
+import { patternsOf } from './table-search.js';
 
 type Analyse = (rendered: RenderedSql) => Analysed;
 
@@ -72,38 +64,6 @@ function isFollowed({ plan, issues, readsByData, tables, shape }: Analysis, sql:
     sql,
   );
   return plan !== undefined && isClosed(shape) && issues.length === 0 && !readsByData && !isOutside && !readsCatalog;
-}
-
-const MAX_PATTERNS = 20;
-
-/** What a search of the catalog demands of a column. A condition that is not understood demands nothing. */
-function demanded(search: string, column: string): string[] {
-  const conditions = new RegExp(
-    `(?<!not (?:lower \\( |upper \\( )?)\\b${column} (?:\\) )?(?:i?like|=) (?:(?:lower|upper) \\( )?'([^'\\\\]*)'(?! \\|\\|)`,
-    'g',
-  );
-  return / or /.test(search) ? [] : [...search.matchAll(conditions)].map(([, pattern = '']) => pattern);
-}
-
-/** The relations that a table named by a query's result may be. One that could be any is not followed. */
-function patternsOf(name: string, searches: readonly string[], dialect: DialectName): string[] {
-  const like = (text: string) => text.replace(/‹\w+›/g, '%').toLowerCase();
-  const [database = '%', schema = '%', table = '%'] = [
-    '%',
-    '%',
-    ...splitName(name, dialect).map(({ text }) => like(text)),
-  ].slice(-3);
-  return searches.flatMap((sql) => {
-    const search = normaliseSql(sql, dialect);
-    const inSchema = DIALECT[dialect].adapter.informationSchemaIn === 'schema';
-    const home = inSchema ? /\b(\w+)\W+information_schema\b/i.exec(search)?.slice(1) : undefined;
-    const among = (written: string, found: readonly string[]) =>
-      written === '%' && found.length > 0 ? found.slice(0, MAX_PATTERNS).map(like) : [written];
-    const places = among(schema, home ?? demanded(search, 'table_schema')).flatMap((each) =>
-      among(table, demanded(search, 'table_name')).map((other) => `${each}.${other}`),
-    );
-    return places.filter((place) => /[^%.]/.test(place)).map((place) => `${database}.${place}`);
-  });
 }
 
 function sentQuery(node: Node, { issues }: RunResult, sql: string): RenderedSql {

@@ -40,6 +40,7 @@ const PROPERTIES = {
     },
   },
   varying: rendered('varying'),
+  defaultMacros: rendered('defaultMacros'),
 } satisfies Record<Exclude<keyof Query, 'asked'>, PropertyDescriptor>;
 
 /** Reading it may throw `CacheLoss`. */

@@ -52,6 +52,8 @@ export class RenderFindings {
   guessedType = false;
   /** Whether it asked the warehouse something that no query of its own states, such as which schemas exist. */
   askedCatalog = false;
+  /** See `Query.defaultMacros`. */
+  readonly defaultMacros: [name: string, sql: string][] = [];
 }
 
 /** What dbt's functions need of the render that calls them. */

@@ -11,7 +11,7 @@ import {
   type Value,
 } from '../../jinja/index.js';
 import type { Variable } from '../../estate/index.js';
-import type { DialectName } from '../../sql/index.js';
+import { DIALECT, type DialectName } from '../../sql/index.js';
 import { digestOf } from '../cache/digest.js';
 import { internalError, type Issue } from '../cache/workspace.js';
 import { DBT, type Macro } from '../project/macros.js';
@@ -234,7 +234,10 @@ export class Render implements RenderHost {
     this.stack.push(macro);
     this.given.push([args, kwargs]);
     try {
-      return macro.callable.invoke(args, kwargs, runtime);
+      const value = macro.callable.invoke(args, kwargs, runtime);
+      const isDefault = !DIALECT[this.dialect].known && macro.packageName === DBT && macro.name.startsWith('default__');
+      if (isDefault && typeof value === 'string') this.findings.defaultMacros.push([macro.name, value]);
+      return value;
     } catch (error) {
       if (error instanceof JinjaError && error.file === macro.file) this.failedIn ??= macro;
       throw error;

@@ -1,4 +1,4 @@
-import type { VaryingSpan } from '../../estate/index.js';
+import type { Query, VaryingSpan } from '../../estate/index.js';
 import { normaliseSql, stringLiterals } from '../../sql/index.js';
 import type { Issue } from '../cache/workspace.js';
 import { digestOf } from '../cache/digest.js';
@@ -19,6 +19,7 @@ export interface RenderedSql {
   readonly lines: readonly number[];
   readonly digest: string;
   readonly varying?: readonly VaryingSpan[];
+  readonly defaultMacros?: Query['defaultMacros'];
   /** Whether it is a manifest's compiled SQL, which names the relations of the manifest's target. */
   readonly fromManifest?: true;
   /** Whether it holds marks for what only the warehouse knows. */
@@ -160,6 +161,7 @@ function runTemplate(render: Render, source: TemplateSource): RunResult {
   const own = output && {
     ...renderedSql(output.text, compactLines(output.sourceMap)),
     ...(varying.length > 0 && { varying }),
+    ...(findings.defaultMacros.length > 0 && { defaultMacros: findings.defaultMacros }),
   };
   for (const table of scratchTables(findings.statements, own?.sql ?? '')) {
     const message = `It reads ${table}, which it fills by a statement of its own that Callisto does not follow.`;

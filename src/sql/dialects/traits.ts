@@ -53,6 +53,8 @@ export interface Grammar {
   readonly softKeywords: boolean;
   /** Which of these are syntax. The others stay names. */
   readonly keywords: readonly Keyword[];
+  /** Other warehouses' spellings, as tokens with spaces between, that the parser takes and this one is known to lack. */
+  readonly foreign: readonly string[];
 }
 
 type Keyword =

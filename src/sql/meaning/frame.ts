@@ -1,6 +1,6 @@
 import { isAggregate, isOrderFree, readsOtherRows, returnsSet, unrepeatable, WINDOWED } from '../functions.js';
 import { type CallTerm, itemAt, type Output, type Term } from '../plan.js';
-import { carrierOf } from '../structs/calls.js';
+import { carrierOf, fieldsOf, headOf } from '../structs/calls.js';
 import type { Canonical } from './canonical.js';
 import type { Draws } from './draws.js';
 import { headOfValue, passing } from './structs.js';
@@ -42,6 +42,8 @@ export class SelectFrame {
   order?: string;
   /** By generator, the element that its columns read. */
   readonly elements = new Map<number, Value>();
+  /** By input, the label of the last outer join that may leave it without a row. */
+  readonly optional = new Map<number, string>();
   private readonly inputs: (readonly Value[] | undefined)[] = [];
   private groups?: { readonly atom: string; readonly keys: ReadonlySet<string>; readonly nullable: boolean };
   private readonly ungrouped = new Map<Term, Value>();
@@ -197,6 +199,18 @@ export class SelectFrame {
     return structs.includes(what) ? structs.indexOf(what) : structs.push(what) - 1;
   }
 
+  /** A table's row is null where an outer join has no match, and a row of its null columns is not. */
+  private joinOfRow({ name, args }: CallTerm): string | undefined {
+    if (name !== '#row') return undefined;
+    const values = fieldsOf(name, args, headOf)?.map(([, value]) => value) ?? [];
+    const joins = values
+      .map((value) => (value.kind === 'call' && value.name === '#members' ? itemAt(value.args, 0) : value))
+      .map((value) =>
+        value.kind === 'column' ? this.evaluation.frames.get(value.scope)?.optional.get(value.input) : undefined,
+      );
+    return joins.includes(undefined) ? undefined : joins[0];
+  }
+
   private call(term: CallTerm, args: readonly Value[]): Value {
     const { symbols, canonical, draws } = this.evaluation;
     const { name } = term;
@@ -211,6 +225,8 @@ export class SelectFrame {
     }
     if (readsOtherRows(name) || returnsSet(name)) context.push(symbols.rows(this.rows));
     if (this.order !== undefined && takesInputOrder(term)) context.push(this.order);
+    const join = this.joinOfRow(term);
+    if (join) context.push(join);
     const pick = this.pickNumber(term, args);
     if (pick > 0) context.push(symbols.id(`pick ${pick}`));
     return canonical.call(name, [...args, ...context.map((id) => ({ id, text: '#context' }))]);

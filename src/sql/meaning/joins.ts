@@ -112,11 +112,13 @@ export class Joins {
 
   private pad(side: JoinTree, by: Padding): void {
     const { frame, evaluation } = this;
-    for (const index of inputsOf(side))
+    for (const index of inputsOf(side)) {
+      frame.optional.set(index, by.label);
       frame.setInput(
         index,
         frame.input(index).map((value) => padded(evaluation.symbols, by, value)),
       );
+    }
   }
 
   private join(tree: JoinTree): Rows {

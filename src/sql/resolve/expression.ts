@@ -2,6 +2,7 @@ import { isAggregate, isPlainScalar, WINDOWED } from '../functions.js';
 import { call, literal, type Output, type Term } from '../plan.js';
 import { anonymousKey, keyIn } from '../structs/calls.js';
 import { type Call, type Expr, firstSelect, type QuerySyntax, type Window } from '../syntax.js';
+import { SqlSyntaxError, tokensOf } from '../tokenise.js';
 import { Inputs } from './inputs.js';
 import { resolveName } from './names.js';
 import type { Resolver, OuterScope } from './resolver.js';
@@ -110,10 +111,30 @@ function resolveSubquery({ resolver, scope, findCte }: ResolveContext, query: Qu
   return select.finish({ from: tree, columns: [{ name: '', term: structOf(view.columns.all, written) }] }).node;
 }
 
-function windowClauses(place: ResolveContext, window: Window, seen: readonly string[] = []): readonly Expr[] {
-  const key = window.base && place.resolver.key(window.base);
-  const base = key !== undefined && !seen.includes(key) ? place.scope.windows.get(key) : undefined;
-  return base ? [...windowClauses(place, base, [...seen, key ?? '']), ...window.clauses] : window.clauses;
+/** Some warehouses let a select use a window that another defines, so only a name that none defines is a fault. */
+function refuseWindow(resolver: Resolver, name: string, offset: number): void {
+  const tokens = tokensOf(resolver.sql, resolver.dialect.name) ?? [];
+  const isDefined = tokens.some(
+    ({ text }, at) =>
+      text.toLowerCase() === name.toLowerCase() &&
+      ['window', ','].includes(tokens[at - 1]?.key ?? '') &&
+      tokens[at + 1]?.key === 'as',
+  );
+  if (isDefined) throw new SqlSyntaxError('A window from another select, or from itself, is not supported.', offset);
+  resolver.fault({ code: 'invalid-sql', message: `Window \`${name}\` is not defined.`, offset });
+}
+
+function windowClauses(
+  place: ResolveContext,
+  window: Window,
+  at: number,
+  seen: readonly string[] = [],
+): readonly Expr[] {
+  if (!window.base) return window.clauses;
+  const key = place.resolver.key(window.base);
+  const base = seen.includes(key) ? undefined : place.scope.windows.get(key);
+  if (!base) refuseWindow(place.resolver, window.base.text, at);
+  return base ? [...windowClauses(place, base, at, [...seen, key]), ...window.clauses] : window.clauses;
 }
 
 const DEFAULT_FRAME = 'range between unbounded preceding and current row';
@@ -144,7 +165,7 @@ export function resolveExpression(place: ResolveContext, expr: Expr): Term {
           : resolveExpression(place, inner);
       return call('#over', [
         computed,
-        ...windowClauses(place, expr.window)
+        ...windowClauses(place, expr.window, expr.start)
           .filter((clause) => !isImplied(inner, clause))
           .map((clause) => resolveExpression(place, clause)),
       ]);

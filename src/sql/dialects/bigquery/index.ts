@@ -25,6 +25,18 @@ export const bigquery: Traits = {
     typedConstructors: true,
     softKeywords: false,
     keywords: ['@', 'array', 'prior', 'qualify'],
+    foreign: [
+      '::',
+      'ilike',
+      '* exclude',
+      '* rename',
+      'union select',
+      'union (',
+      'except select',
+      'intersect select',
+      'nvl (',
+      'iff (',
+    ],
   },
   semantics: {
     lateralAliases: false,

@@ -25,6 +25,7 @@ export const databricks: Traits = {
     typedConstructors: false,
     softKeywords: true,
     keywords: ['array', 'div', 'prior', 'stream'],
+    foreign: [],
   },
   semantics: {
     lateralAliases: true,

@@ -25,6 +25,7 @@ export const duckdb: Traits = {
     typedConstructors: false,
     softKeywords: false,
     keywords: ['abs', 'array', 'lambda', 'name=', 'pivot', 'qualify'],
+    foreign: [],
   },
   semantics: {
     lateralAliases: true,

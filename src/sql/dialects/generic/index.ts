@@ -26,6 +26,7 @@ export const generic: Traits = {
     typedConstructors: false,
     softKeywords: true,
     keywords: ['array'],
+    foreign: [],
   },
   semantics: {
     lateralAliases: true,

@@ -25,6 +25,7 @@ export const postgres: Traits = {
     typedConstructors: false,
     softKeywords: false,
     keywords: ['abs', 'array', 'only', 'prior', 'variadic'],
+    foreign: [],
   },
   semantics: {
     lateralAliases: false,

@@ -25,6 +25,7 @@ export const redshift: Traits = {
     typedConstructors: false,
     softKeywords: false,
     keywords: ['abs', 'approximate', 'array', 'at', 'prior'],
+    foreign: [],
   },
   semantics: {
     lateralAliases: true,

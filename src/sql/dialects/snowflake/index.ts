@@ -25,6 +25,7 @@ export const snowflake: Traits = {
     typedConstructors: false,
     softKeywords: false,
     keywords: ['prior', 'qualify', 'stage'],
+    foreign: [],
   },
   semantics: {
     lateralAliases: true,
