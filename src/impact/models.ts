@@ -329,8 +329,8 @@ class Comparison {
     const isUnedited =
       before === after || (before.codeDigest === after.codeDigest && !recipeDiffers(before, after, head.estate));
     // A later edit may take over its logic, though, and is no change only if both sides are read in full.
-    const isPlain = isUnedited && !(this.behindEdits ??= behindEdits(base, head)).has(id);
-    const opaque = new Set(isPlain ? inputsOf(after).filter((input) => head.borrows(input)) : []);
+    const skipsAncestry = isUnedited && !(this.behindEdits ??= behindEdits(base, head)).has(id);
+    const opaque = new Set(skipsAncestry ? inputsOf(after).filter((input) => head.borrows(input)) : []);
     for (const side of [base, head]) side.restart(id, opaque);
     const was = base.meaning(id);
     const seed = revisedSeed(head.symbols, before, after);

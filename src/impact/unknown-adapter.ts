@@ -36,7 +36,7 @@ export function droppedReads(
   return distinctBy(faults, ({ message }) => message);
 }
 
-/** Their case matters nowhere. That of a name or a function does in some warehouses. */
+/** A keyword's case never matters, but in some warehouses a name's or a function's does. */
 const KEYWORDS = wordSet(`select distinct as from where join inner left right full outer cross on using and or not in is
   null true false case when then else end group by having order asc desc limit union all with over partition between like`);
 

@@ -44,6 +44,8 @@ test('the null row of an outer join is not a row of nulls, though their fields a
   const both = (read: string) =>
     [`select ${read} from (${joined('m')})`, `select ${read} from (${joined('m.*')}) m`] as const;
   expect(await verdictOf(...both('to_json_string(m) as doc'), 'bigquery')).toBe('changes-data');
+  const first = 'array_agg(m ignore nulls limit 1)[offset(0)].branch';
+  expect(await verdictOf(...both(first), 'bigquery')).toBe('changes-data');
   expect(await verdictOf(...both('m.branch'), 'bigquery')).toBe('no-change');
 });
 

@@ -71,7 +71,7 @@ function sentQuery(node: Node, { issues }: RunResult, sql: string): RenderedSql 
   return withStandIns(renderedSql(sql, [0, line]), marksIn(sql));
 }
 
-/** The columns that a template's own queries miss, up to the first answer that it used or statement that it ran. */
+/** Missing columns in the queries that a template is sure to run: those before any guessed answer or other statement. */
 export function queryFaults(node: Node, run: RunResult, analyse: Analyse): Issue[] {
   const faults: Issue[] = [];
   for (const sql of run.sent?.slice(0, run.surelySent ?? 0) ?? []) {

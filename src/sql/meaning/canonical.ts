@@ -62,18 +62,20 @@ export class Canonical {
   private plain(name: string, args: readonly Value[]): Value {
     const whole = this.whole(name, args);
     const fields = fieldsOf(name, args, headOfValue);
-    if (fields) return { ...whole, prune: remembered(this.pruner(name, fields)) };
+    // What follows a row's fields says when the row itself is null.
+    const presence = fields && name === '#row' ? args.slice(fields.length * 2) : [];
+    if (fields) return { ...whole, prune: remembered(this.pruner(name, fields, presence)) };
     const carrier = args.some(({ prune }) => prune) ? carrierOf(name, args, headOfValue) : undefined;
     return carrier ? carrying(whole, args, carrier, (parts) => this.plain(name, parts)) : whole;
   }
 
-  private pruner(name: string, fields: readonly (readonly [string, Value])[]): Pruner {
+  private pruner(name: string, fields: readonly (readonly [string, Value])[], presence: readonly Value[] = []): Pruner {
     return ([key, ...rest]) => {
-      if (key === NO_FIELD) return { value: this.plain(name, [this.literal(NO_FIELD)]), layout: '' };
+      if (key === NO_FIELD) return { value: this.plain(name, [this.literal(NO_FIELD), ...presence]), layout: '' };
       const [field, twin] = fields.filter(([own]) => own === key);
       if (!field || twin) return undefined;
       const inner = rest.length > 0 ? field[1].prune?.(rest) : undefined;
-      const value = this.plain(name, [this.literal(labelOf(field[0])), inner?.value ?? field[1]]);
+      const value = this.plain(name, [this.literal(labelOf(field[0])), inner?.value ?? field[1], ...presence]);
       return { value, layout: JSON.stringify(fields.map(([own]) => own)) + (inner?.layout ?? '') };
     };
   }

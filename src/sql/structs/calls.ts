@@ -1,5 +1,5 @@
 /**
- * How calls make structs and pass them on. Lineage, fingerprints and names all read this one account.
+ * How calls make structs and pass them on. Lineage, fingerprints and names all go by these rules.
  *
  * A struct is a call whose arguments alternate labels and values. Open columns within one are a field of their own,
  * `*0`, holding `#members(open)`; `#fields(struct)` is the reverse, and makes open columns of a struct.
