@@ -138,7 +138,7 @@ function judge(shared: Revision, estate: Estate, selectedBy: Production['selecte
     functions: new Set<string>(),
     gaps: unanalysed.gaps,
   } satisfies Indirect;
-  const start = (): [Revision, Revision, Compared] => [shared.fork(), whole.fork(indirect), new Map()];
+  const start = (): [Revision, Revision, Compared] => [shared.fork(), whole.fork(indirect), new Map() as Compared];
   for (let [base, head, compared] = start(); ;) {
     const effects = modelEffects(base, head, compared);
     const operations = operationChanges(base, head);

@@ -59,3 +59,8 @@ test.each([
   const model = (value: string) => `select ${value} as due from ${RAW}`;
   expect(await verdictOf(model(before), model(after), dialect)).toBe(verdict);
 });
+
+test('ordering by a column called `name` is not BY NAME', async () => {
+  const sql = `select fine as name from ${RAW}`;
+  expect(await verdictOf(sql, `${sql} order by name`, 'trino')).toBe('no-change');
+});
