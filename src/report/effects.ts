@@ -39,7 +39,11 @@ export function outcomes(model: ModelEffect, subject: Subject): Text[] {
   const blockers = model.blockedBy.map((id) => subject.nameOf(id));
   return present([
     model.fails && 'fails to build',
-    blockers.length > 0 && ['skipped when ', names(blockers, 2), blockers.length === 1 ? ' fails' : ' fail'],
+    blockers.length > 0 && [
+      subject.isSkipped(model) ? 'skipped when ' : 'goes stale when ',
+      names(blockers, 2),
+      blockers.length === 1 ? ' fails' : ' fail',
+    ],
     ...(model.presence === 'kept' ? resultChanges(model) : [arrivalOrDeparture(model, subject)]),
     model.writes !== undefined && ['its hooks may write other data to ', names(model.writes.map(targetName), 2)],
     isUnanalysed(model) && 'not fully analysed',

@@ -85,12 +85,14 @@ export function breaks(subject: Subject): Break[] {
   ];
 }
 
-/** The models that dbt will not reach. An edited one has a row of its own. */
-export function skippedLine({ impact }: Subject): Text | undefined {
-  const skipped = impact.models.filter(({ edited, fails, blockedBy }) => !edited && !fails && blockedBy.length > 0);
-  if (skipped.length === 0) return undefined;
-  const owners = ownerNames([...new Set(skipped.flatMap((model) => model.owners))]);
-  return [names([...new Set(skipped.map(({ name }) => name))]), owners ? [' (owned by ', owners, ')'] : '', '.'];
+/** The models that a failure stops: dbt will not reach them, or in another project they go stale. An edited one has a row. */
+export function blockedLine(subject: Subject, how: 'skipped' | 'stale'): Text | undefined {
+  const blocked = subject.impact.models
+    .filter(({ edited, fails, blockedBy }) => !edited && !fails && blockedBy.length > 0)
+    .filter((model) => subject.isSkipped(model) === (how === 'skipped'));
+  if (blocked.length === 0) return undefined;
+  const owners = ownerNames([...new Set(blocked.flatMap((model) => model.owners))]);
+  return [names([...new Set(blocked.map(({ name }) => name))]), owners ? [' (owned by ', owners, ')'] : '', '.'];
 }
 
 /** One finding for each cause, however many models share it; then the models that are only downstream of one. */

@@ -97,6 +97,7 @@ export interface FullReport {
   readonly breaks: readonly FullFinding[];
   /** "Skipped by dbt as a result". */
   readonly skipped?: Words;
+  readonly stale?: Words;
   /** Collisions with other open pull requests. */
   readonly overlaps: readonly Words[];
   readonly changes: readonly FullChange[];

@@ -7,7 +7,7 @@ import { coverageView } from './coverage.js';
 import { deploymentView } from './deployment.js';
 import { allNodes } from './diagram.js';
 import { outcomes } from './effects.js';
-import { breaks, type ReportFinding, gaps, skippedLine } from './findings.js';
+import { breaks, type ReportFinding, gaps, blockedLine } from './findings.js';
 import type { FullActual, FullChange, FullFinding, FullHeadline, FullReport, Words } from './full-report.js';
 import { headline } from './headline.js';
 import { overlapLines } from './overlaps.js';
@@ -108,7 +108,8 @@ export function fullReport(impact: Impact, context: ReportContext = {}): FullRep
     headline: headlineOf(subject),
     label: context.label,
     breaks: breaks(subject).map(findingOf),
-    skipped: optional(skippedLine(subject)),
+    skipped: optional(blockedLine(subject, 'skipped')),
+    stale: optional(blockedLine(subject, 'stale')),
     overlaps: overlapLines(subject).map(words),
     changes: changesOf(subject),
     consumers: consumersOf(subject),

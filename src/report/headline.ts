@@ -28,7 +28,7 @@ export function headline(subject: Subject): Headline {
   // Whatever the verdict, a report with a hole in it never looks reassuring.
   const tone = unanalysed !== undefined && isHarmless(impact.verdict) ? 'unknown' : impact.verdict;
   const sentences = [
-    breakSentence(impact),
+    breakSentence(subject),
     reachSentence(impact),
     unanalysed ?? reassurance(impact.verdict),
     runtimeSentence(impact),
@@ -45,13 +45,17 @@ function tally(counts: readonly (readonly [count: number, one: string, many?: st
   return parts.length > 0 ? LIST.format(parts) : undefined;
 }
 
-function breakSentence({ models, consumers, problems }: Impact): string | undefined {
+function breakSentence(subject: Subject): string | undefined {
+  const { models, consumers, problems } = subject.impact;
+  const blocked = models.filter((model) => !model.fails && model.blockedBy.length > 0);
+  const skipped = blocked.filter((model) => subject.isSkipped(model)).length;
   const broken = consumers.filter((consumer) => consumer.effect === 'breaks');
   const tests = broken.filter((consumer) => consumer.kind === 'test').length;
   const found = tally([
     [problems.filter((problem) => problem.severity === 'fault').length, 'project error'],
     [models.filter((model) => model.fails).length, 'model fails to build', 'models fail to build'],
-    [models.filter((model) => !model.fails && model.blockedBy.length > 0).length, 'is skipped', 'are skipped'],
+    [skipped, 'is skipped', 'are skipped'],
+    [blocked.length - skipped, 'goes stale', 'go stale'],
     [broken.length - tests, 'consumer breaks', 'consumers break'],
     [tests, 'test breaks', 'tests break'],
   ]);

@@ -55,6 +55,11 @@ export class Subject {
     return this.modelsById.get(id);
   }
 
+  /** A run stops only its own project's models. Those of another go on reading the table as it was. */
+  isSkipped({ blockedBy, project }: ModelEffect): boolean {
+    return blockedBy.some((id) => (this.model(id)?.project ?? project) === project);
+  }
+
   nameOf(id: string): string {
     return (this.model(id) ?? this.impact.consumers.find((consumer) => consumer.id === id))?.name ?? id;
   }

@@ -4,7 +4,7 @@ import { coverageView } from './coverage.js';
 import { consumerRows, merelyReruns } from './consumers.js';
 import { deploymentView, type DeploymentView } from './deployment.js';
 import type { Diagram } from './diagram.js';
-import { breaks, gaps, skippedLine } from './findings.js';
+import { breaks, gaps, blockedLine } from './findings.js';
 import { headline } from './headline.js';
 import { lead } from './lead.js';
 import { overlapLines } from './overlaps.js';
@@ -65,7 +65,8 @@ export function reportView(subject: Subject): (room: Room) => { readonly deploym
     headline: headline(subject),
     lead: worst,
     label: context.label && { ...context.label, name: code(context.label.name) },
-    skipped: skippedLine(subject),
+    skipped: blockedLine(subject, 'skipped'),
+    stale: blockedLine(subject, 'stale'),
     deployment: deploymentView(subject),
     reruns: rerunsLine(impact),
     coverage: coverageView(impact),

@@ -16,12 +16,14 @@ function Findings({
   title,
   tone,
   findings,
-  after,
+  skipped,
+  stale,
 }: {
   title: string;
   tone: Tone;
   findings: readonly FullFinding[];
-  after?: Wording;
+  skipped?: Wording;
+  stale?: Wording;
 }) {
   if (findings.length === 0) return null;
   return (
@@ -47,9 +49,14 @@ function Findings({
           </ul>
         )}
       </FirstFew>
-      {after && (
+      {skipped && (
         <footer>
-          Skipped by dbt as a result: <Words text={after} />
+          Skipped by dbt as a result: <Words text={skipped} />
+        </footer>
+      )}
+      {stale && (
+        <footer>
+          Left stale in other projects: <Words text={stale} />
         </footer>
       )}
     </Section>
@@ -211,7 +218,7 @@ export function ReportSections({ report, actuals }: { report: FullReport; actual
           <Badge>{label.name}</Badge>
         </Callout>
       )}
-      <Findings title="What breaks" tone="bad" findings={report.breaks} after={report.skipped} />
+      <Findings title="What breaks" tone="bad" findings={report.breaks} skipped={report.skipped} stale={report.stale} />
       {report.overlaps.map((overlap, index) => (
         <Callout key={index} tone="warn">
           <Words text={overlap} />
