@@ -1,15 +1,21 @@
 /** Changes to what belongs to a whole project: its hooks and functions, and all that we do not analyse. */
+import { posix } from 'node:path';
 import {
   type Asset,
   assetsById,
   type Estate,
   type Hooks,
+  dialectOf,
   isBuilt,
+  isEphemeral,
+  isGuessed,
   type Location,
+  missingFrom,
   type Operation,
   pairedByName,
   type Problem,
   type Production,
+  relationOf,
   type Statement,
   type Unanalysed,
 } from '../estate/index.js';
@@ -63,14 +69,62 @@ function jobGaps(base: Estate, head: Estate, selectedBy: ReadonlyMap<string, Loc
   });
 }
 
+/** dbt refuses two nodes with one table only within a project. Between projects, each run replaces the other's rows. */
+function sharedTableGaps(base: Estate, head: Estate): [string, Problem][] {
+  if (head.projects.length < 2) return [];
+  const before = assetsById(base);
+  const builders = head.assets.filter((asset) => isBuilt(asset) && !isEphemeral(asset) && !isGuessed(asset.assumed));
+  const isNew = (asset: Asset) => {
+    const was = before.get(asset.id);
+    return !was || was.relation !== asset.relation || isEphemeral(was);
+  };
+  const keyOf = (asset: Asset) => `${dialectOf(head, asset)} ${relationOf(asset)}`;
+  const arrivals = new Map(builders.filter(isNew).map((asset) => [keyOf(asset), asset]));
+  return (arrivals.size > 0 ? builders : []).flatMap((asset): [string, Problem][] => {
+    const other = arrivals.get(keyOf(asset));
+    if (!other || other.project === asset.project) return [];
+    const message = `The projects in \`${asset.project}\` and \`${other.project}\` now both build \`${asset.relation}\`.`;
+    const fix = 'Give one of them another alias or schema.';
+    const gap = { ...other.location, severity: 'gap', code: 'duplicate-relation', message, fix } as const;
+    return [asset, other].map(({ id }) => [id, gap]);
+  });
+}
+
+/** By its old folder, the new one of each project that moves. Where one goes and one comes, it may be renamed too. */
+function movedProjects(base: Estate, head: Estate): Map<string, string> {
+  const onlyIn = (some: Estate, other: Estate) => missingFrom(some.projects, other.projects, ({ dir }) => dir);
+  const [gone, come] = [onlyIn(base, head), onlyIn(head, base)];
+  const isAlone = gone.length === 1 && come.length === 1;
+  return new Map(
+    gone.flatMap((was) => come.filter((is) => isAlone || is.name === was.name).map((is) => [was.dir, is.dir] as const)),
+  );
+}
+
+/** The base's entries as they are named once their projects have moved. */
+function afterMoves(base: Estate, head: Estate, moves: ReadonlyMap<string, string>): Unanalysed[] {
+  const files = new Set(head.unanalysed.map(({ file }) => file));
+  return base.unanalysed.map((item) => {
+    const from = item.reaches && 'project' in item.reaches ? item.reaches.project : '';
+    const project = moves.get(from);
+    if (project === undefined) return item;
+    const moved = posix.join(project, posix.relative(`/${from}`, `/${item.file}`));
+    const file = files.has(moved) ? moved : item.file;
+    return { ...item, file, name: item.name.replace(item.file, () => file), reaches: { project } };
+  });
+}
+
 export function unanalysedChanges(base: Estate, head: Estate, selectedBy: Production['selectedBy']): UnanalysedChanges {
   const selected = selectorChanges(base, head);
   const changes: UnanalysedChanges = { gaps: selected.byAsset, problems: selected.problems };
   const add = (id: string, gap: Problem) => changes.gaps.set(id, [...(changes.gaps.get(id) ?? []), gap]);
   for (const [id, gap] of selectedBy?.size ? jobGaps(base, head, selectedBy) : []) add(id, gap);
+  for (const [id, gap] of sharedTableGaps(base, head)) add(id, gap);
+  const moves = movedProjects(base, head);
   // Every setting of a project that comes or goes would be news otherwise.
-  const isKept = (dir: string) => [base, head].every(({ projects }) => projects.some((project) => project.dir === dir));
-  for (const { item, was, is } of pairedByName(base.unanalysed, head.unanalysed)) {
+  const isKept = (dir: string) =>
+    [...moves.values()].includes(dir) ||
+    [base, head].every(({ projects }) => projects.some((project) => project.dir === dir));
+  for (const { item, was, is } of pairedByName(afterMoves(base, head, moves), head.unanalysed)) {
     const { file, line, counts, reaches, asset } = item;
     if (asset || was?.digest === is?.digest || (counts === 'edit' && !(was && is))) continue;
     if (reaches && 'project' in reaches && !isKept(reaches.project)) continue;

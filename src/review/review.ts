@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { isCodeFile, isInside, isProfileFile } from '../dbt/project/find.js';
+import { isCodeFile, isInside, isProfileFile, isRequirementsFile } from '../dbt/project/find.js';
 import { messageOf } from '../errors/index.js';
 import type { Problem } from '../estate/index.js';
 import { changedFiles, findDefaultBranch, findMergeBase, resolveCommit } from '../git/index.js';
@@ -13,7 +13,7 @@ import type { Settings } from '../project/settings/schema.js';
 import type { Prediction } from '../runtime/index.js';
 import type { AnalysisOptions, Trees } from '../sandbox/protocol.js';
 import type { Store } from '../store/index.js';
-import { unseenProjectGaps } from './unseen.js';
+import { movedInGaps, unseenProjectGaps } from './unseen.js';
 
 interface ReviewOptions extends Pick<AnalysisOptions, 'onProgress'> {
   /** False for a public repository: costs and consumers outside dbt are withheld, unless the settings allow them. */
@@ -56,7 +56,9 @@ export const comparedImpact = ({ impact, compared }: Reviewed): ComparedImpact =
 async function reachOf(project: Project, trees: Trees, changed: readonly string[]): Promise<'none' | 'other' | 'code'> {
   if (changed.length === 0) return 'none';
   const { folders, code } = await project.host.analyser.run('scope', trees, { settings: project.compileSettings });
-  const touched = changed.filter((file) => isProfileFile(file) || folders.some((folder) => isInside(file, folder)));
+  const touched = changed.filter(
+    (file) => isProfileFile(file) || isRequirementsFile(file) || folders.some((folder) => isInside(file, folder)),
+  );
   const isCode = (file: string) =>
     isSettingsFile(file) || (isCodeFile(file) && code.some((each) => file === each || isInside(file, each)));
   return touched.length === 0 ? 'none' : touched.some(isCode) ? 'code' : 'other';
@@ -105,7 +107,11 @@ export async function review(
   if (onlyDbtChanges) project.requireListedProjects([trees.base, trees.head]);
   else await project.requireProjects([trees.base, trees.head]);
   const changed = changedFiles(trees.base.files, trees.head.files);
-  const gaps = [...opened.gaps, ...(changed.some(isSettingsFile) ? await settingsGaps(trees.head) : [])];
+  const gaps = [
+    ...opened.gaps,
+    ...movedInGaps(project, trees),
+    ...(changed.some(isSettingsFile) ? await settingsGaps(trees.head) : []),
+  ];
   const reach = onlyDbtChanges && gaps.length === 0 ? await reachOf(project, trees, changed) : 'code';
   if (reach === 'none') return { kind: 'no-dbt-change' };
 

@@ -1,4 +1,4 @@
-/** `--project` may name one of a repository's projects. What the change does to the others is then not known. */
+/** `--project` or the settings may name some of a repository's projects. What the change does to the others is then not known. */
 import { findProjects, isInside, joinPath, PROJECT_FILE } from '../dbt/project/find.js';
 import type { Problem } from '../estate/index.js';
 import type { Impact } from '../impact/index.js';
@@ -6,6 +6,27 @@ import type { Project } from '../project/project.js';
 import type { Trees } from '../sandbox/protocol.js';
 
 const MAX_NAMED = 5;
+
+/** A project that moves into the folders that are analysed would pass for a new one, whatever else was done to it. */
+export function movedInGaps({ dirs }: Project, { base, head }: Trees): Problem[] {
+  const come = findProjects(head, dirs).find((dir) => !base.files.has(joinPath(dir, PROJECT_FILE)));
+  if (come === undefined) return [];
+  const own = findProjects(base, dirs);
+  const gone = findProjects(base, ['.']).find(
+    (dir) => !own.includes(dir) && !head.files.has(joinPath(dir, PROJECT_FILE)),
+  );
+  if (gone === undefined) return [];
+  return [
+    {
+      file: joinPath(come, PROJECT_FILE),
+      line: 1,
+      severity: 'gap',
+      code: 'missing-project',
+      message: `The project in ${come} may be the one that was in ${gone}, which was not analysed, so they were not compared.`,
+      fix: "Run it at the repository's root, with `.` among the `projects` of the settings.",
+    },
+  ];
+}
 
 export async function unseenProjectGaps(
   project: Project,

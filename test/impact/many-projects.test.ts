@@ -56,9 +56,11 @@ describe('which folders are projects', () => {
       'vendor/utils/dbt_project.yml': 'name: utils',
       ...project('kit'),
       ...project('finance'),
+      ...project('ab_testing'),
       ...project('integration_tests'),
+      ...project('ci'),
     };
-    expect(await dirsOf(files)).toEqual(['.', 'finance']);
+    expect(await dirsOf(files)).toEqual(['.', 'ab_testing', 'finance']);
   });
 });
 
@@ -163,4 +165,45 @@ describe('in a repository', () => {
     await workspace.close();
     expect(found).toEqual([['unknown', 'missing-project'], ['changes-data', 'missing-project'], ['no-change']]);
   });
+});
+
+describe('a project that moves to another folder', () => {
+  const CORE = { ...deployed('core'), 'core/models/visits.sql': 'select 1 as id' };
+  const moved = (from = '', to = '') =>
+    Object.fromEntries(
+      Object.entries(CORE).flatMap(([file, text]) => [
+        [file, null],
+        [`dbt/${file}`, text.replace(from, to)],
+      ]),
+    );
+
+  test.each([
+    ['', '', 'no-change'],
+    ['schema: core', 'schema: other', 'unknown'],
+    ['profile: core', 'profile: core\nflags: { source_freshness_run_project_hooks: true }', 'unknown'],
+  ])('with %j made %j is %s', async (from, to, verdict) => {
+    expect((await reviewOf(CORE, moved(from, to))).verdict).toBe(verdict);
+  });
+
+  test('does not pass for a new one where only its new folder is analysed', async () => {
+    const workspace = await testWorkspace();
+    const dir = write(repository(CORE), moved('1 as id', '2 as id'));
+    const impact = await checkoutImpact(workspace, { project: `${dir}/dbt/core` });
+    await workspace.close();
+    expect(impact).toMatchObject({ verdict: 'unknown', problems: [{ code: 'missing-project' }] });
+  });
+});
+
+test("a new model that takes a sibling's table is unknown", async () => {
+  const change = { 'hq/models/twin.sql': "{{ config(alias='visits') }}select 1 as id" };
+  const inEast = { 'hq/profiles.yml': GROUP['hq/profiles.yml'].replace('schema: hq', 'schema: east') };
+  expect((await reviewOf(GROUP, change)).verdict).toBe('additive');
+  expect(gapCodes(await reviewOf({ ...GROUP, ...inEast }, change), 'twin')).toEqual(['duplicate-relation']);
+});
+
+test("a failing model's reader in another project goes stale, and is not skipped", async () => {
+  const change = { 'kit/models/visits.sql': 'select id, gone as fee from (select 1 as id) t' };
+  const comment = renderComment(await reviewOf(GROUP, change));
+  expect(comment).toContain('**Left stale in other projects:** `fees`');
+  expect(comment).not.toContain('Skipped by dbt');
 });

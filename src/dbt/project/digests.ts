@@ -40,6 +40,8 @@ export function projectDigests(workspace: CachedTree, project: DbtProject): Proj
       catalog: describe(settings.catalog),
       manifest: describe(settings.manifest),
     },
+    // It decides whether a sibling's source is certain to be one of its models.
+    project.found.origins.database.kind,
     // A manifest's SQL serves only while the macros are as they were.
     settings.manifest && macroFiles,
     members.map((member) => [

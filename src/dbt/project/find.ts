@@ -21,9 +21,12 @@ export function pathIn(dir: string, file: string): string {
   return dir === '.' ? file : file.slice(dir.length + 1);
 }
 
-/** The folders in which a project keeps others that only test it, show it off or are made by tools. */
+/**
+ * The folders in which a project keeps others that only test it, show it off or are made by tools. Some words count only
+ * alone, as `ab_testing` and `ad_target` are in production.
+ */
 const NOT_DEPLOYED =
-  /(^|[/_-])(tests?|testing|examples?|samples?|demos?|templates?|fixtures?|ci|docs|target|venv)($|[/_-])|(^|\/)\.|\{\{/i;
+  /(^|[/_-])(tests?|examples?|samples?|templates?|fixtures?|venv)($|[/_-])|(^|\/)((testing|demos?|ci|docs|target)([_-]projects?)?($|\/)|\.)|\{\{/i;
 
 /** Each of `dirs` that is a dbt project, and otherwise the projects beneath it. The root may be one and hold others. */
 export function findProjects(tree: Pick<FileTree, 'files'>, dirs: readonly string[]): string[] {
