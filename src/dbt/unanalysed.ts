@@ -17,6 +17,7 @@ import { NAMING_MACROS } from './passes/names.js';
 import { entriesOf, lineOf, recordsOf, textOf } from './project/data.js';
 import { joinPath, pathIn } from './project/find.js';
 import type { Parsed } from './project/node.js';
+import { requiredAdapters } from './project/profile-guess.js';
 import { findOutputs, likeliest, Surroundings } from './project/profile-outputs.js';
 import type { Member, DbtProject } from './project/project.js';
 
@@ -117,6 +118,17 @@ async function profileSettings(workspace: CachedTree, { root, settings, found }:
   return [...unread, ...entries];
 }
 
+/** Where no profile or setting is sure of the dialect, the adapter that is installed tells of a move to another. */
+async function installedAdapters(workspace: CachedTree, { root, found }: DbtProject): Promise<Unanalysed[]> {
+  if (found.origins.dialect.kind !== 'requirements' && !found.assumed.includes('dialect')) return [];
+  const adapters = await requiredAdapters(await Surroundings.of(workspace, root.dir));
+  const [file] = adapters.values();
+  if (file === undefined) return [];
+  const value = jsonOf([...adapters.keys()].sort().join(', '));
+  const [name, why] = [`The adapter of \`${root.name}\``, 'Both sides were analysed in the dialect of the base.'];
+  return [{ name, why, file, line: 1, value, digest: digest(value), counts: 'edit', reaches: { project: root.dir } }];
+}
+
 function fileEntry(workspace: CachedTree, file: string, why: string): Unanalysed {
   return { name: `The file \`${file}\``, why, file, line: 1, digest: workspace.contentId(file) };
 }
@@ -213,6 +225,7 @@ export async function unanalysedIn(
     ...projectSettings(project.root, project.root.dir),
     ...own.flatMap(propertySettings),
     ...(await profileSettings(workspace, project)),
+    ...(await installedAdapters(workspace, project)),
     ...otherFiles(workspace, project),
     ...dataFiles(workspace, project, assets),
     ...otherMacros(project, nodes),

@@ -54,3 +54,6 @@ export function byTableName<T extends Placed>(assets: Iterable<T>): Map<string, 
 }
 
 export const STATE_TARGET = "Commit the project's profiles.yml, or set `target` in .callisto.yml.";
+
+/** A target of such a name is not production. */
+export const TRIAL_NAME = /(^|[_-])(ci|dev|development|local|pr|qa|sandbox|staging|test|uat)($|[_\d-])/i;

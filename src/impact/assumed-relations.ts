@@ -17,6 +17,7 @@ import {
   sameName,
   STATE_TARGET,
   tableName,
+  TRIAL_NAME,
 } from '../estate/index.js';
 import { UNLISTED } from './difference.js';
 import type { ModelEffect } from './impact.js';
@@ -37,6 +38,15 @@ export function moveGaps(before: Asset, after: Asset): Problem[] {
   return [{ ...after.location, ...ASSUMED, code: MAY_STAY, message }];
 }
 
+/** For an edit between a `ref` and a name, which are one table only if the assumed target is right. */
+export function relinkGaps(before: Asset, after: Asset): Problem[] {
+  const settled = ({ inferredInputs = [] }: Asset, other: Asset) =>
+    inferredInputs.some((id) => inputsOf(other).includes(id) && !other.inferredInputs?.includes(id));
+  if (!settled(before, after) && !settled(after, before)) return [];
+  const message = 'It names a table in another way, which is the same table only if the assumed target is right.';
+  return [{ ...after.location, ...ASSUMED, message }];
+}
+
 /** dbt drops no table, so the readers of such a source go on running, on rows that no longer change. */
 export function abandonedSourceGaps(before: Asset, after: Asset): Problem[] {
   const wasBuilt = after.kind === 'source' && before.definition.kind === 'query';
@@ -51,6 +61,35 @@ export function onAssumption(problem: Problem): Problem {
   if (problem.severity === 'gap' && problem.code !== 'open-columns') return problem;
   const message = `${problem.message} The change reaches it only if an assumed database or schema is right.`;
   return { ...problem, severity: 'gap', message, fix: STATE_TARGET };
+}
+
+/** Whether production may take a branch with these words, which the assumed target or dialect skips. */
+function mayBeTaken(words: readonly string[], asset: Asset, { estate }: Revision): boolean {
+  const { assumed = [], target } = estate.projects.find(({ dir }) => dir === asset.project) ?? {};
+  if (!words.includes('target')) return false;
+  if (assumed.includes('dialect') && words.includes('type')) return true;
+  // Code that names the assumed target shows that there is one of that name.
+  const isOtherRun = (word: string) => word === target?.name || TRIAL_NAME.test(word);
+  return assumed.includes('name') && words.includes('name') && !words.some(isOtherRun);
+}
+
+/** A column that is missing upstream may be one that a branch for production's real target selects. */
+export function unlessUntaken(problem: Problem, head: Revision): Problem {
+  const { severity, code, column, assets } = problem;
+  if (severity !== 'fault' || code !== 'missing-column' || column === undefined) return problem;
+  const upstream = new Set(assets);
+  for (const id of upstream) {
+    const asset = head.assets.get(id);
+    // The column was lost further down.
+    if (!asset || asset.columns.some(({ name }) => sameName(name, column))) continue;
+    const branches = (asset.untaken ?? []).map(({ words = '' }) => words.split(' '));
+    if (branches.some((words) => words.includes(column.toLowerCase()) && mayBeTaken(words, asset, head))) {
+      const message = `${problem.message} \`${asset.name}\` may have it under another target than the assumed one.`;
+      return { ...problem, severity: 'gap', message, fix: STATE_TARGET };
+    }
+    for (const input of inputsOf(asset)) upstream.add(input);
+  }
+  return problem;
 }
 
 /** The relations, in lower case, that `model` is made from, and which so cannot be its own. */

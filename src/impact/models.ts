@@ -10,7 +10,7 @@ import {
 } from '../estate/index.js';
 import type { Meaning } from '../sql/index.js';
 import { accessChange } from './access.js';
-import { abandonedSourceGaps, moveGaps, onAssumption } from './assumed-relations.js';
+import { abandonedSourceGaps, moveGaps, onAssumption, relinkGaps, unlessUntaken } from './assumed-relations.js';
 import { buildFaults, lostCtes } from './build-faults.js';
 import { contractGaps, openContractGaps } from './contracts.js';
 import { type Difference, difference, indistinguishable, NO_DIFFERENCE } from './difference.js';
@@ -171,7 +171,9 @@ class Comparison {
     const { base, head } = this;
     const dialect = dialectOf(head.estate, after);
     const own = [
-      ...introduced(faultsOf(before?.problems), faultsOf(after.problems)).map((fault) => unlessHooked(fault, head)),
+      ...introduced(faultsOf(before?.problems), faultsOf(after.problems)).map((fault) =>
+        unlessUntaken(unlessHooked(fault, head), head),
+      ),
       ...droppedReads(before?.problems, after.problems, base, head),
       ...onAdapterOf(after, targetProblems(hookPair(before, after), base, head)),
     ];
@@ -208,6 +210,7 @@ class Comparison {
     const isAllChanged = effect.rows || effect.writes !== undefined;
     return [
       ...common,
+      ...relinkGaps(before, after),
       ...contractGaps(before, after),
       ...openContractGaps(before, after),
       ...otherAnswerGaps(before, after, effect, base, head),

@@ -165,3 +165,69 @@ describe('an assumed dialect or target name', () => {
     expect(await verdictOf("select id from {{ ref('live') }}", {}, files)).toBe('unknown');
   });
 });
+
+describe('an assumption decides nothing', () => {
+  const verdictOf = async (files, change, settings?) =>
+    (await reviewOf({ ...ALONE, ...files }, change, settings)).verdict;
+  const tested = (test: string) => ({
+    'models/t.yml': `models: [{ name: visits, columns: [{ name: fee, tests: [${test}] }] }]`,
+  });
+
+  test.each([
+    [
+      'a hook',
+      {
+        'models/m.sql': `{{ config(materialized='table', post_hook='delete from {{ this }} where fee = "x"') }}${WIDE}`,
+      },
+    ],
+    [
+      'a generic test',
+      {
+        ...tested('odd'),
+        'macros/odd.sql': '{% test odd(model, column_name) %}select id from {{ model }} where fee = "x"{% endtest %}',
+      },
+    ],
+    ["a test's filter", tested(`{ not_null: { config: { where: 'id = "x"' } } }`)],
+  ])('of a string in double quotes in %s', async (_, change) => {
+    expect([await verdictOf({}, change), await verdictOf({}, change, { dialect: 'snowflake' })]).toEqual([
+      'unknown',
+      'breaking',
+    ]);
+  });
+
+  test.each([
+    ["name == 'live'", 'unknown'],
+    ["type == 'bigquery'", 'unknown'],
+    ["name == 'dev'", 'breaking'],
+    ["name != 'prod'", 'breaking'],
+  ])('of a column that an ancestor selects where target.%s', async (condition, verdict) => {
+    const files = {
+      'models/visits.sql': `${WIDE}{% if target.${condition} %}, 3 as tax{% endif %}`,
+      'models/copy.sql': "select * from {{ ref('visits') }}",
+    };
+    expect(await verdictOf(files, { 'models/m.sql': "select tax from {{ ref('copy') }}" })).toBe(verdict);
+  });
+
+  test('of a test that spells out the assumed name', async () => {
+    const { consumers } = await reviewOf({ ...ALONE, 'tests/t.sql': 'select fee from analytics.dbt.visits' }, DROP);
+    expect(consumers).toMatchObject([{ effect: 'may-break' }]);
+  });
+
+  test('of a name that becomes a ref', async () => {
+    const change = reading("{{ ref('visits') }}");
+    expect(await verdictOf(reading('analytics.dbt.visits'), change)).toBe('unknown');
+    expect(await verdictOf(reading('visits'), change)).toBe('no-change');
+  });
+
+  test('of SQL for the warehouse, where only the tests install DuckDB', async () => {
+    const change = { 'models/m.sql': `select id from {{ ref('visits') }} where fee = "none"` };
+    expect(await verdictOf({ 'requirements-dev.txt': 'dbt-duckdb' }, change)).toBe('unknown');
+    expect(await verdictOf({ 'requirements.txt': 'dbt-duckdb' }, change)).toBe('breaking');
+  });
+
+  test('of a move to another adapter', async () => {
+    const installs = (text: string) => ({ 'requirements.txt': text });
+    expect(await verdictOf(installs('dbt-bigquery==1.8'), installs('dbt-snowflake==1.8'))).toBe('unknown');
+    expect(await verdictOf(installs('dbt-bigquery==1.8'), installs('dbt-bigquery==1.9'))).toBe('no-change');
+  });
+});

@@ -1,14 +1,14 @@
 /** Where the dialect or the target's name is assumed, a fault stands only if it would under the other likely ones. */
-import { type Asset, type Problem, STATE_TARGET } from '../../estate/index.js';
+import { type Asset, type Problem, STATE_TARGET, TRIAL_NAME } from '../../estate/index.js';
 import { columnKey, DIALECT, type DialectName, DIALECTS, displayName, type Shape } from '../../sql/index.js';
 import type { Issue } from '../cache/workspace.js';
 import { reachOf } from '../context/reach.js';
 import { ANY_MACRO, type Renderer } from '../passes/renderer.js';
-import { runNode } from '../passes/run.js';
+import { type RenderedSql, runNode } from '../passes/run.js';
 import { DBT, dbtMacros } from '../project/macros.js';
 import type { Node } from '../project/node.js';
 import type { DbtProject } from '../project/project.js';
-import { analyseCached } from './analysis.js';
+import { analyseCached, type Analysis } from './analysis.js';
 import { variablesOf } from './branch.js';
 import { configFaults } from './config-faults.js';
 import { readSeed } from './seed.js';
@@ -21,7 +21,6 @@ interface Variant {
 
 /** A project on an embedded engine has no secret to keep, so it commits its profile. */
 const LIKELY = DIALECTS.filter((name) => DIALECT[name].known && !DIALECT[name].embedded);
-const TRIAL_NAME = /(^|[_-])(ci|dev|development|local|pr|qa|sandbox|staging|test|uat)($|[_\d-])/i;
 const MAX_NAMES = 4;
 
 const variants = new WeakMap<DbtProject, Map<string, DbtProject>>();
@@ -77,29 +76,63 @@ function shapeIn(shape: Shape, from: DialectName, to: DialectName): Shape {
 const keyOf = ({ code, column, message }: Issue): string =>
   `${code} ${column?.toLowerCase() ?? (/^invalid-(config|seed)$/.test(code) ? message : '')}`;
 
+/** `sql` of `node` as it reads in `dialect`. `own` is its table, where the SQL may name that. */
+function analyseAs(
+  renderer: Renderer,
+  warehouse: Warehouse,
+  node: Node,
+  sql: RenderedSql,
+  dialect: DialectName,
+  own?: Asset,
+) {
+  const findTable = (name: string) => {
+    const { id, shape } = warehouse.findTable(node, name, sql.fromManifest);
+    return { id, shape: shapeIn(id === own?.id ? own.shape : shape, node.project.settings.dialect, dialect) };
+  };
+  const variables = variablesOf(nodeUnder(node, { dialect, name: node.project.settings.target.name }), own);
+  return analyseCached(renderer.workspace, node.location.file, sql, dialect, findTable, variables);
+}
+
+const dialectDoubt = (assumed: DialectName, other: DialectName) => ({
+  message: `That is so on ${assumed}, which is assumed, and not on ${other}.`,
+  fix: 'Set `dialect` in .callisto.yml.',
+});
+
+/** The issues of a hook's or a test's SQL, with a gap for each fault that only an assumed dialect makes. */
+export function withDialectDoubted(
+  renderer: Renderer,
+  warehouse: Warehouse,
+  node: Node,
+  sql: RenderedSql,
+  { issues, tables }: Analysis,
+  own?: Asset,
+): readonly Issue[] {
+  const { assumed, settings } = node.project;
+  if (!assumed.includes('dialect') || issues.every(({ severity }) => severity !== 'fault')) return issues;
+  const found = new Set(issues.map(keyOf));
+  const others = LIKELY.filter((dialect) => dialect !== settings.dialect)
+    .map((dialect) => ({ dialect, analysis: analyseAs(renderer, warehouse, node, sql, dialect, own) }))
+    .filter(({ analysis }) => analysis.issues.every((issue) => found.has(keyOf(issue))))
+    .filter(({ analysis }) => tables.every(([id]) => analysis.tables.some(([other]) => other === id)));
+  return issues.map((issue) => {
+    const accepting = others.find(({ analysis }) => analysis.issues.every((other) => keyOf(other) !== keyOf(issue)));
+    if (!accepting || issue.severity !== 'fault') return issue;
+    const { message, fix } = dialectDoubt(settings.dialect, accepting.dialect);
+    return { ...issue, severity: 'gap', message: `${issue.message} ${message}`, fix };
+  });
+}
+
 /** What is wrong with `node` when it is taken for `variant`, and which tables it then reads. */
 async function attempt(renderer: Renderer, warehouse: Warehouse, node: Node, variant: Node, own?: Asset) {
   const issues: Issue[] = [...configFaults(variant)];
   const tables = new Set<string>();
-  const [from, to] = [node.project.settings.dialect, variant.project.settings.dialect];
+  const { dialect } = variant.project.settings;
   if (node.kind === 'seed') issues.push(...((await readSeed(renderer.workspace, variant))?.problems ?? []));
   const modes = node.code.kind === 'sql' || node.code.kind === 'inline' ? (['full', 'incremental'] as const) : [];
   for (const mode of modes) {
     const table = mode === 'full' ? undefined : own;
     const run = await runNode(renderer, variant, mode, warehouse.factsFor(node, table));
-    const analysis =
-      run.rendered &&
-      analyseCached(
-        renderer.workspace,
-        node.location.file,
-        run.rendered,
-        to,
-        (name) => {
-          const { id, shape } = warehouse.findTable(node, name, run.rendered?.fromManifest);
-          return { id, shape: shapeIn(id === table?.id ? table.shape : shape, from, to) };
-        },
-        variablesOf(variant, table),
-      );
+    const analysis = run.rendered && analyseAs(renderer, warehouse, node, run.rendered, dialect, table);
     issues.push(...run.issues, ...(analysis?.issues ?? []));
     for (const [id] of analysis?.tables ?? []) tables.add(id);
     if (!run.branches || !own?.build?.materialized.includes('incremental')) break;
@@ -144,10 +177,7 @@ export async function withAssumptionsDoubted(
           message: `That is so if the target is named ${name}, which is assumed, and not if it is ${variant.name}.`,
           fix: STATE_TARGET,
         }
-      : {
-          message: `That is so on ${dialect}, which is assumed, and not on ${variant.dialect}.`,
-          fix: 'Set `dialect` in .callisto.yml.',
-        };
+      : dialectDoubt(dialect, variant.dialect);
     for (const key of found.keys) if (!keys.has(key) && !doubts.has(key)) doubts.set(key, doubt);
   }
   return problems.map((problem) => {

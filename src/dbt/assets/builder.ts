@@ -63,7 +63,7 @@ async function buildSingularTest(renderer: Renderer, warehouse: Warehouse, node:
   // The run pass may be certain of a reference that the parse pass could only suspect.
   const problems = [...branch.problems.filter(({ severity }) => severity === 'fault'), ...early, ...branch.problems];
   const doubted = await withAssumptionsDoubted(renderer, warehouse, node, problems);
-  const test = singularTest(node, registry.parentsOf(node), branch, doubted);
+  const test = singularTest(node, registry.parentsOf(node), branch, doubted, warehouse.guessesOf(node));
   return { test, tables: branch.analysed?.analysis.tables ?? [], consulted: [] };
 }
 

@@ -26,6 +26,7 @@ import { renderedSql } from '../passes/run.js';
 import { textOf } from '../project/data.js';
 import { isEphemeral, type Node } from '../project/node.js';
 import type { AssetBody } from './asset-of.js';
+import { withDialectDoubted } from './assumptions.js';
 import { analyseFor } from './branch.js';
 import { isClosed } from './declared-columns.js';
 import { withUnknownColumns } from './query.js';
@@ -40,7 +41,8 @@ export interface AnalysedHooks {
   readonly uses: string;
 }
 
-type Fault = Omit<Problem, 'file' | 'line' | 'severity'>;
+/** Unless it says that it is a gap. */
+type Fault = Omit<Problem, 'file' | 'line' | 'severity'> & Partial<Pick<Problem, 'severity'>>;
 
 /** Our statements are rewritten as selects, so only these say something of the original. */
 const SQL_FAULTS = ['missing-column', 'ambiguous-column', 'unbalanced-union'];
@@ -102,17 +104,9 @@ class HookAnalysis {
     if (when !== this.earlier.at(-1)?.when) this.own = this.built;
     const { query, check, ...facts } = written;
     const target = this.targetOf(written);
-    const [analysis, checked] = [query, check].map((sql) =>
-      sql === undefined
-        ? undefined
-        : analyseFor(this.renderer, this.warehouse, node, renderedSql(sql, [0, node.location.line]), this.own).analysis,
-    );
-    const issues = [
-      ...[analysis, checked]
-        .flatMap((each) => each?.issues ?? [])
-        .filter(({ severity, code }) => severity === 'fault' && SQL_FAULTS.includes(code)),
-      ...this.writeIssues(when, written, target),
-    ];
+    const [main, extra] = [query, check].map((sql) => (sql === undefined ? undefined : this.analyse(sql)));
+    const [analysis, checked] = [main?.analysis, extra?.analysis];
+    const issues = [...[main, extra].flatMap((each) => each?.issues ?? []), ...this.writeIssues(when, written, target)];
     for (const issue of issues) if (!this.mayBeProvided(issue)) this.fault(issue);
     const used = [
       ...[analysis, checked].flatMap((each) => (each?.plan ? columnsRead(each.plan, node.id) : [])),
@@ -140,6 +134,16 @@ class HookAnalysis {
     return statement;
   }
 
+  private analyse(sql: string) {
+    const { renderer, warehouse, node, own } = this;
+    const rendered = renderedSql(sql, [0, node.location.line]);
+    const { analysis } = analyseFor(renderer, warehouse, node, rendered, own);
+    const issues = withDialectDoubted(renderer, warehouse, node, rendered, analysis, own).filter(
+      ({ code }, index) => analysis.issues[index]?.severity === 'fault' && SQL_FAULTS.includes(code),
+    );
+    return { analysis, issues };
+  }
+
   /** An earlier statement may have made the column, or declared a variable of that name. */
   private mayBeProvided({ column, assets = [] }: Pick<Problem, 'column' | 'assets'>): boolean {
     if (column === undefined) return false;
@@ -152,7 +156,9 @@ class HookAnalysis {
 
   fault(issue: Fault): void {
     const { location, project } = this.node;
-    const fault: Problem = { ...issue, ...location, severity: 'fault', message: `A hook fails: ${issue.message}` };
+    const { severity = 'fault' } = issue;
+    const message = `A hook ${severity === 'fault' ? 'fails' : 'may fail'}: ${issue.message}`;
+    const fault: Problem = { ...issue, ...location, severity, message };
     this.faults.push(problemOn(unknownAdapterOf(project.settings), fault));
   }
 

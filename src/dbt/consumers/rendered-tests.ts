@@ -2,6 +2,7 @@
 import { unknownAdapterOf } from '../../sql/index.js';
 import { type Consumer, type Problem, problemOn, uniqueIdOf } from '../../estate/index.js';
 import { compileExpression, Dict, toText, type Value } from '../../jinja/index.js';
+import { withDialectDoubted } from '../assets/assumptions.js';
 import { analyseFor, distinctProblems, edgesOf } from '../assets/branch.js';
 import type { Warehouse } from '../assets/warehouse.js';
 import type { Memo } from '../cache/memo.js';
@@ -125,9 +126,13 @@ function renderTest(renderer: Renderer, warehouse: Warehouse, { consumer, unrend
     });
   if (!run.rendered) return { ...consumer, problems: run.failure ? [placed(run.failure)] : [] };
 
-  const { analysis } = analyseFor(renderer, warehouse, { ...node, location }, run.rendered);
+  const reader = { ...node, location };
+  const { analysis } = analyseFor(renderer, warehouse, reader, run.rendered);
+  const guesses = warehouse.guessesOf(reader);
   // A test's result is counted, not stored, so it may name a column twice.
-  const issues = analysis.issues.filter(({ code }) => code !== 'duplicate-column');
+  const issues = withDialectDoubted(renderer, warehouse, reader, run.rendered, analysis).filter(
+    ({ code }) => code !== 'duplicate-column',
+  );
   const problems = distinctProblems([
     ...issues.map(placed),
     ...bareTargetGaps(call, analysis.tables).map(placed),
@@ -141,7 +146,7 @@ function renderTest(renderer: Renderer, warehouse: Warehouse, { consumer, unrend
   const assets = [...consumer.reads.map(({ asset }) => asset), ...analysis.tables.map(([id]) => id), ...run.consulted];
   const reads = mergeReads([
     ...assets.map((id) => readOf(id, isWhole && !run.consulted.includes(id) ? [] : undefined)),
-    ...edges.map(({ asset, column }) => readOf(asset, column === '*' ? undefined : [column])),
+    ...edges.map(({ asset, column }) => readOf(asset, column === '*' || guesses?.has(asset) ? undefined : [column])),
   ]);
   return {
     ...consumer,

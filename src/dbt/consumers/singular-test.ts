@@ -32,11 +32,13 @@ export function wrappingFaults(
     : [];
 }
 
+/** `guesses` are the assets that it names only if an assumed target is right, and so needs no column of. */
 export function singularTest(
   node: Node,
   parents: readonly Node[],
   { analysed, guessed }: Branch,
   problems: readonly Problem[],
+  guesses: ReadonlySet<string> | undefined,
 ): Consumer {
   const analysis = analysed?.analysis;
   const isWhole = analysis?.plan !== undefined && problems.every(({ severity }) => severity !== 'gap');
@@ -54,7 +56,7 @@ export function singularTest(
     evidence: 'parsed',
     reads: mergeReads([
       ...assets.map((id) => readOf(id, isWhole && !analysis.openTables.includes(id) ? [] : undefined)),
-      ...edges.map(({ asset, column }) => readOf(asset, column === '*' ? undefined : [column])),
+      ...edges.map(({ asset, column }) => readOf(asset, column === '*' || guesses?.has(asset) ? undefined : [column])),
     ]),
     // A test's result is counted, not stored, so it may name a column twice.
     problems: distinctProblems([...problems.filter(({ code }) => code !== 'duplicate-column'), ...wrapping]).map(

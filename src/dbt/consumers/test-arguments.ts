@@ -102,9 +102,12 @@ export function readFromArguments(
   const { project } = node;
   const { namespace, name, args } = test;
   const where = textsOf(config.where);
+  // Some warehouses take `status = "paid"` for a string, and others for a column.
+  const isDoubtful = (sql: string) => project.assumed.includes('dialect') && /[^\s"]\s*"[^"]*"/.test(sql);
+  const columnsIn = (all: readonly string[]) => (all.some(isDoubtful) ? undefined : expressions.inAll(all));
   const readsOf = (own?: readonly string[], theirs: readonly string[] = []) =>
     mergeReads([
-      readOf(node.id, own && expressions.inAll([...own, ...where])),
+      readOf(node.id, own && columnsIn([...own, ...where])),
       ...others.map(({ id }) => readOf(id, theirs.length > 0 ? expressions.inAll(theirs) : undefined)),
     ]);
   const hasPlainFilter = where.length === 0 || !isOverridden(project, 'get_where_subquery');

@@ -38,6 +38,8 @@ const wordsIn = (text: string): string[] =>
     .split(/[^a-z]+/);
 const says = (text: string, kind: RegExp): boolean => wordsIn(text).some((word) => kind.test(word));
 
+export const isForDevelopment = (path: string): boolean => says(path, DEVELOPMENT);
+
 function useOf(...names: readonly string[]): Candidate['use'] {
   for (const name of names) {
     if (says(name, DEVELOPMENT)) return 'development';
@@ -175,7 +177,7 @@ export async function findOutputs(
 
 /** A file under `ci/` comes after the others that are as near. */
 const rank = (place: Surroundings, file: string): number =>
-  place.distanceTo(file) + (says(place.pathTo(file), DEVELOPMENT) ? 50 : 0);
+  place.distanceTo(file) + (isForDevelopment(place.pathTo(file)) ? 50 : 0);
 
 const narrowed = <T>(items: readonly T[], test: (item: T) => boolean): readonly T[] =>
   items.some(test) ? items.filter(test) : items;

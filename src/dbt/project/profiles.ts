@@ -6,7 +6,14 @@ import type { CompileSettings, ProjectProfile, StatedSettings, TaskSettings } fr
 import { findProjects, isInside, joinPath, PROJECT_FILE } from './find.js';
 import type { Reading, Variables } from './profile-file.js';
 import { adapterBySql, KNOWN_DIALECTS, requiredAdapters } from './profile-guess.js';
-import { type Candidate, findOutputs, likeliest, type Outputs, Surroundings } from './profile-outputs.js';
+import {
+  type Candidate,
+  findOutputs,
+  isForDevelopment,
+  likeliest,
+  type Outputs,
+  Surroundings,
+} from './profile-outputs.js';
 
 const DEFAULTS = { dialect: 'snowflake', name: 'prod', database: 'analytics', schema: 'dbt' } as const;
 
@@ -88,7 +95,10 @@ async function settleAdapter(
   const [first = '', second] = adapters;
   const only = second === undefined ? options.get(first) : undefined;
   // A stand-in that only CI or a linter uses says little.
-  const isForChecks = outputs.length > 0 && outputs.every(({ use, name }) => use === 'development' && name !== 'dev');
+  const isForChecks =
+    outputs.length > 0
+      ? outputs.every(({ use, name }) => use === 'development' && name !== 'dev')
+      : isForDevelopment(place.pathTo(only?.origin.file ?? place.dir));
   if (only && !(standsIn(first) && isForChecks)) return only;
   const among = second === undefined ? [...adapters, ...ranked(KNOWN_DIALECTS)] : adapters;
   // We know no signs of an unknown adapter's SQL.
