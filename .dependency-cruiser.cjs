@@ -23,7 +23,7 @@ const MAY_IMPORT = {
   store: ['errors', 'estate', 'impact', 'runtime'],
   packages: ['git', 'environment'],
   errors: [],
-  sandbox: [...PURE, 'errors', 'store'],
+  sandbox: [...PURE, 'errors', 'environment', 'store'],
   jobs: [...COMMON, 'store'],
   // Each use case may build on those before it.
   ...Object.fromEntries(

@@ -45,10 +45,13 @@ export async function buildEstate(
   for (const project of projects) unanalysed.push(...(await unanalysedIn(workspace, project, templates, builder)));
 
   const [declared, units, inTests]: [Consumer[][], Consumer[][], Problem[]] = [[], [], []];
-  for (const { context, digests, listed, unitTests: entries } of outline.consumers) {
+  for (const { digests, unitTests: entries } of outline.consumers)
+    units.push(await unitTests(renderer, warehouse, memo, entries, digests.context));
+  // Generic tests read no file.
+  workspace.release();
+  for (const { context, digests, listed } of outline.consumers) {
     declared.push(listed.map(({ consumer }) => consumer));
     declared.push(await renderedTests(renderer, warehouse, memo, { ...context, problems: inTests }, digests.tests));
-    units.push(await unitTests(renderer, warehouse, memo, entries, digests.context));
   }
   const consumers = [...declared, builder.tests, ...units, outline.otherConsumers].flat();
   const disabled = outline.disabled.flatMap(({ kind, member, uniqueId }) =>
@@ -87,7 +90,6 @@ export async function compileRevision(
   workspace.earlier = whole?.derivations;
   const outline = await readOutline(renderer, memo, settings);
   const estate = await buildEstate(renderer, memo, outline, settings);
-  workspace.release();
   const { results, redone } = memo;
   return {
     estate,

@@ -14,6 +14,7 @@ const numberAbove0 = (message: string, most = Infinity) =>
   z.coerce.number(message).positive(message).max(most, message);
 
 const BAD_PORT = 'must be a whole number from 0 to 65535.';
+const BAD_HEAP = 'must be a whole number of megabytes, 128 or more.';
 const NO_SECRET =
   'must be set, or anyone could send webhooks. Make one with `openssl rand -hex 32`, and enter the same value under "Webhook secret" in the App\'s settings.';
 
@@ -205,6 +206,12 @@ export const VARIABLES = {
   slack,
   questions: z.object({ CALLISTO_QUESTIONS_PER_HOUR: countAbove0('must be a whole number above 0.').default(20) }),
   sync: z.object({ CALLISTO_SYNC_MINUTES: minutes(60), CALLISTO_SYNC_DEADLINE_MINUTES: minutes(20) }),
+  analysis: z.object({
+    CALLISTO_HEAP_MB: countAbove0(BAD_HEAP)
+      .min(128, BAD_HEAP)
+      .max(2 ** 20, BAD_HEAP)
+      .default(2048),
+  }),
   retention,
   packages,
   paths: z.object({

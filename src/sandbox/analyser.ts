@@ -1,3 +1,4 @@
+import { readVariables, VARIABLES } from '../environment/index.js';
 import { TransientError } from '../errors/index.js';
 import {
   type Analyser,
@@ -9,14 +10,13 @@ import {
   type TaskKind,
   type Trees,
 } from './protocol.js';
-import { Interruption, type SandboxLimits, WorkerFailure, WorkerProcess } from './worker-process.js';
+import { HeapExhausted, Interruption, type SandboxLimits, WorkerFailure, WorkerProcess } from './worker-process.js';
 
-const LIMITS: SandboxLimits = {
+const LIMITS = {
   fileCpuSeconds: 10,
   totalCpuSeconds: 600,
   stallSeconds: 60,
   readSeconds: 600,
-  heapMegabytes: 2048,
 };
 
 /** Always the built file, which is where this path leads from both src/ and dist/. */
@@ -46,7 +46,7 @@ export class SandboxedAnalyser implements Analyser {
 
   /** Starts a process at once, which loads its code while the caller reads git. */
   constructor(dataDir: string, limits: Partial<SandboxLimits> = {}, script = WORKER) {
-    this.#limits = { ...LIMITS, ...limits };
+    this.#limits = { ...LIMITS, heapMegabytes: readVariables(VARIABLES.analysis).CALLISTO_HEAP_MB, ...limits };
     this.#start = () => new WorkerProcess(script, dataDir, this.#limits);
     this.#idle = [this.#start()];
   }
@@ -84,6 +84,10 @@ export class SandboxedAnalyser implements Analyser {
     });
     const abandon = (failure: WorkerFailure) => {
       const { work, message } = failure;
+      if (failure instanceof HeapExhausted && (!work || abandoned[work.side].has(work.file))) {
+        const cause = `The project does not fit in the analysis's heap of ${this.#limits.heapMegabytes} MB`;
+        throw new TransientError(`${cause}. Set CALLISTO_HEAP_MB higher.`, { cause: failure });
+      }
       if (!work || abandoned[work.side].has(work.file))
         throw new Error(`The analysis failed${work ? ` on ${work.file}` : ''}: ${message}`, { cause: failure });
       abandoned[work.side].set(work.file, message);

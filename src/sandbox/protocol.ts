@@ -101,6 +101,8 @@ export interface AnalysisProgress {
 export interface FileWork {
   readonly side: Side;
   readonly file: string;
+  /** How much the heap held before it. */
+  readonly heapMegabytes?: number;
 }
 
 export type Status =

@@ -1,10 +1,19 @@
 import { writeSync } from 'node:fs';
+import { getHeapSpaceStatistics } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import { type AnalysisProgress, type Status, STATUS_FD, type FileWork } from './protocol.js';
 
 const PROGRESS_INTERVAL_MS = 100;
 
 const send = (status: Status): void => void writeSync(STATUS_FD, `${JSON.stringify(status)}\n`);
+
+/** Young objects are left out, as the limit leaves them out. */
+const heldMegabytes = (): number =>
+  getHeapSpaceStatistics().reduce(
+    (sum, space) => sum + (space.space_name.startsWith('new_') ? 0 : space.space_used_size),
+    0,
+  ) /
+  2 ** 20;
 
 /** Tells the supervisor what the analysis process is doing. */
 export class Reporter {
@@ -26,7 +35,7 @@ export class Reporter {
 
   startWork(work: FileWork): void {
     this.#work = work;
-    if (this.traced) send({ kind: 'work', work });
+    if (this.traced) send({ kind: 'work', work: { ...work, heapMegabytes: heldMegabytes() } });
     Atomics.store(this.#current, 0, ++this.#serial);
   }
 

@@ -32,6 +32,7 @@ export interface SandboxLimits {
 const STACK_KILOBYTES = 6000;
 /** Most projects fit in this, and so need no full collection. */
 const FIRST_COLLECTION_MEGABYTES = 256;
+const NEARLY_FULL = 0.7;
 const KEPT_STDERR = 8000;
 
 /** How a process ends by a fault of its own. Windows has no signals: there, 134 is an abort and the rest are NTSTATUS errors. */
@@ -40,7 +41,7 @@ const CRASH_STATUSES = new Set([134, 0x80000003, 0xc0000005, 0xc000001d, 0xc0000
 
 /** The worker passed a limit, crashed or threw. `message` completes "This file was not analysed: …". */
 export class WorkerFailure extends Error {
-  override readonly name = 'WorkerFailure';
+  override readonly name: string = 'WorkerFailure';
 
   constructor(
     message: string,
@@ -50,6 +51,10 @@ export class WorkerFailure extends Error {
   ) {
     super(message, options);
   }
+}
+
+export class HeapExhausted extends WorkerFailure {
+  override readonly name = 'HeapExhausted';
 }
 
 /** The worker was killed or held up from outside, which says nothing of the files. `message` completes "It …". */
@@ -208,12 +213,14 @@ export class WorkerProcess {
 
   #causeOfDeath(work: FileWork | undefined): WorkerFailure | Interruption {
     const { signalCode, exitCode } = this.#child;
+    const { heapMegabytes } = this.#limits;
     const [how, options] = [signalCode ?? `status ${exitCode}`, { cause: this.#stderr }];
     // V8 aborts with no status of its own for this.
     if (/heap out of memory|invalid (table )?size/i.test(this.#stderr))
-      return new WorkerFailure(
-        `it needed more than the limit of ${this.#limits.heapMegabytes} MB of memory.`,
-        work,
+      return new HeapExhausted(
+        `it needed more than the limit of ${heapMegabytes} MB of memory (CALLISTO_HEAP_MB).`,
+        // A file that found the heap nearly full is not to blame.
+        (work?.heapMegabytes ?? 0) > heapMegabytes * NEARLY_FULL ? undefined : work,
         options,
       );
     // Here it is the machine that ran out, below our limit.

@@ -93,6 +93,13 @@ test.each([
   expect(error.message).toContain(message);
 });
 
+test('a project that outgrows the heap is an error that names the variable, and blames no file', async () => {
+  start({ heapMegabytes: 128 });
+  const files = Array.from({ length: 60 }, (_, index) => [`models/large_${index}.sql`, 'select 1 as one']);
+  const error = await lineage(tree(Object.fromEntries(files)), options).catch((error) => error);
+  expect(error.message).toBe("The project does not fit in the analysis's heap of 128 MB. Set CALLISTO_HEAP_MB higher.");
+});
+
 test('work on the whole project is charged to no file', async () => {
   const events = [];
   const hooks = {

@@ -21,6 +21,8 @@ function burn(seconds) {
   for (let used = 0; used < seconds * 1e6;) used = process.cpuUsage(start).user + process.cpuUsage(start).system;
 }
 
+const held = [];
+
 const FAULTS = {
   spin: () => burn(Infinity),
   stall: () => sleep(Infinity),
@@ -28,6 +30,8 @@ const FAULTS = {
   hoard() {
     for (const kept = []; ;) kept.push(new Array(100_000).fill(0.5));
   },
+  // Each of these files keeps a little, as the models of a large project do.
+  large: () => void held.push(new Array(1_000_000).fill(0.5)),
   crash: () => process.abort(),
   crash_once: once(() => process.abort()),
   killed: kill('SIGKILL'),
@@ -62,7 +66,7 @@ Reporter.prototype.startWork = function (work) {
   startWork.call(this, work);
   if (task[work.side].abandoned[work.file]) return;
   log({ file: work.file });
-  FAULTS[path.parse(work.file).name]?.();
+  FAULTS[path.parse(work.file).name.replace(/_\d+$/, '')]?.();
 };
 Reporter.prototype.endWork = function () {
   const { work } = this;

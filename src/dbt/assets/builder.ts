@@ -116,8 +116,12 @@ export class Builder {
   /** The key of a node's work, and all that it reads where the tracer does not hear. */
   private workOf(node: Node): [key: string, inputs: string] {
     const key = `build\0${node.id}`;
-    if (node.kind === 'source') return [key, `${inputsOf(node)} ${this.inspectors.has(node.member)}`];
-    const besides = [this.inspectors.has(node.member), this.cycles.get(node), machineryOf(node)];
+    if (node.kind === 'source' && !this.inspectors.has(node.member)) return [key, inputsOf(node)];
+    const besides = [
+      this.inspectors.has(node.member),
+      this.cycles.get(node),
+      node.kind !== 'source' && machineryOf(node),
+    ];
     return [key, inputsOf(node) + JSON.stringify(besides)];
   }
 

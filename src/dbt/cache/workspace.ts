@@ -13,6 +13,9 @@ export function internalError(error: unknown): Issue {
   return { severity: 'gap', code: 'internal-error', line: 1, message, fix: 'Please report this as a bug.' };
 }
 
+/** As the cache would give it back. A piece of a text keeps all of that text in memory, and a copy does not. */
+export const copyOf = <T>(value: T): T => JSON.parse(JSON.stringify(value)) as T;
+
 const NO_CACHE: Cache = { get: () => undefined, set: () => undefined };
 
 /** What `derive` gave, by kind and content. */
@@ -108,7 +111,7 @@ export class CachedTree {
         outcomes.set(file, text);
         continue;
       }
-      const derived = outcome ?? this.workOn(file, () => compute(text?.value ?? ''));
+      const derived = outcome ?? this.workOn(file, () => copyOf(compute(text?.value ?? '')));
       if (!outcome) this.cache.set(key, derived);
       this.derivations.set(key, derived);
       outcomes.set(file, derived);
@@ -134,7 +137,7 @@ export class CachedTree {
     }
   }
 
-  /** Lets go of what only compiling needs, as the outline keeps this object. */
+  /** Lets go of the texts and of the earlier revision, as the outline keeps this object. */
   release(): void {
     this.earlier = undefined;
     this.texts.clear();

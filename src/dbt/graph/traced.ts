@@ -17,8 +17,8 @@ const describeFound = (found: Match | string | undefined): string =>
   typeof found === 'object' ? `${outwardOf(found.node)} ${found.isGuess === true}` : (found ?? '');
 
 /** Stands for all that a node is made from, its parents aside. */
-export const inputsOf = ({ id, digests, problems }: Node): string =>
-  `${id} ${digests?.own} ${problems.length > 0 ? JSON.stringify(problems) : ''}`;
+export const inputsOf = ({ digests, problems }: Node): string =>
+  (digests?.own ?? '') + (problems.length > 0 ? JSON.stringify(problems) : '');
 
 export class TracedRegistry extends Registry {
   /** Equal while every lookup finds the same. */

@@ -3,6 +3,7 @@ import type { Problem, Unanalysed } from '../../estate/index.js';
 import { isSwitchable, switchedOff, wordsOf } from '../assets/untaken.js';
 import { digest, digestOf } from '../cache/digest.js';
 import type { Memo } from '../cache/memo.js';
+import { copyOf } from '../cache/workspace.js';
 import { assumedOf, mayBeEnabled } from '../graph/assumed.js';
 import { isEnabled } from '../project/config.js';
 import { type Data, LINE } from '../project/data.js';
@@ -72,8 +73,12 @@ async function read(renderer: Renderer, memo: Memo, declared: Declaration, conte
     // They name its lines.
     for (const { file } of [project.root, member]) renderer.workspace.contentId(file);
   }
-  const digests = { own: memo.stamp(context + declared.inputs), outward: outwardDigest(context, node, findings.named) };
-  return { fields: { ...fields, digests } satisfies ParsedFields, findings };
+  const digests = {
+    own: memo.stamp(context + declared.inputs + declared.uniqueId),
+    outward: outwardDigest(context, node, findings.named),
+  };
+  const result = { fields: { ...fields, digests } satisfies ParsedFields, findings };
+  return kind === 'source' ? result : copyOf(result);
 }
 
 const keyOf = ({ project, uniqueId }: Declaration): string => `read\0${project.root.dir}\0${uniqueId}`;
