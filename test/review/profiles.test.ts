@@ -124,7 +124,11 @@ describe('what was read and what was assumed', () => {
     const { stdout } = await run(dir, ['doctor', '--format', 'json'], { CALLISTO_OFFLINE: 'true' });
     expect(JSON.parse(stdout).findings.filter(({ subject }) => subject.startsWith('dbt project'))).toMatchObject([
       { detail: expect.stringContaining('clickhouse (an adapter that Callisto does not know)') },
-      { state: 'warning', detail: `R${WORDS}`, fix: expect.stringContaining('`target.schema`') },
+      {
+        state: 'warning',
+        detail: `R${WORDS}`,
+        fix: expect.stringContaining('`target.schema` for it under `projects`'),
+      },
     ]);
   });
 });

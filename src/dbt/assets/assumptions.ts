@@ -19,7 +19,7 @@ interface Variant {
   readonly name: string;
 }
 
-/** A project on an embedded engine has no secret to keep, so it commits its profile. */
+/** The dialects to try. Not DuckDB: its profiles hold no secret, so they are committed and it is seldom a guess. */
 const LIKELY = DIALECTS.filter((name) => DIALECT[name].known && !DIALECT[name].embedded);
 const MAX_NAMES = 4;
 

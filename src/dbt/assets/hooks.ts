@@ -41,7 +41,7 @@ export interface AnalysedHooks {
   readonly uses: string;
 }
 
-/** Unless it says that it is a gap. */
+/** A problem without its place. It is a fault unless `severity` says otherwise. */
 type Fault = Omit<Problem, 'file' | 'line' | 'severity'> & Partial<Pick<Problem, 'severity'>>;
 
 /** Our statements are rewritten as selects, so only these say something of the original. */

@@ -53,7 +53,7 @@ export async function requiredAdapters(place: Surroundings): Promise<Map<string,
 
 type Sign = readonly [pattern: RegExp, acceptedBy: string];
 
-/** Looked for once strings, comments and Jinja are gone. */
+/** These are sought after strings, comments and Jinja are taken out. */
 const SQL_SIGNS: readonly Sign[] = [
   [/`[\w .-]*`/, 'bigquery databricks'],
   [/`\w+-[\w-]+(\.|`\.)|\b(safe_cast|safe_divide|generate_date_array|format_date|parse_date|countif) ?\(/, 'bigquery'],
@@ -87,7 +87,7 @@ const CONFIG_SIGNS: readonly Sign[] = [
   [/\b(on_table_exists|view_security) ?[=:]/, 'trino'],
 ];
 
-/** Each may be left open, so that no text makes the search start over. */
+/** Each also matches to the end when it is not closed, which keeps the search linear. */
 const NOT_SQL = /--.*|\/\*[^]*?(?:\*\/|$)|\{#[^]*?(?:#\}|$)|\{[{%][^]*?(?:[}%]\}|$)|'[^']*'?|"[^"]*"?/g;
 
 /** For each sign in a file, the dialects that accept it. */

@@ -23,7 +23,7 @@ interface Settled {
   readonly isAssumed: boolean;
 }
 
-/** The top level, then each entry of `projects` for a folder that holds the project. Another project's is not for it. */
+/** The top level, then each entry of `projects` for its folder or one above it, unless that is another project's. */
 function statedFor(
   settings: TaskSettings,
   dir: string,
@@ -94,7 +94,7 @@ async function settleAdapter(
   }
   const [first = '', second] = adapters;
   const only = second === undefined ? options.get(first) : undefined;
-  // A stand-in that only CI or a linter uses says little.
+  // DuckDB or Postgres that only CI or a linter uses says little of production.
   const isForChecks =
     outputs.length > 0
       ? outputs.every(({ use, name }) => use === 'development' && name !== 'dev')
@@ -194,7 +194,7 @@ export async function pastProfiles(workspace: CachedTree, settings: TaskSettings
   return Object.fromEntries(profiles);
 }
 
-/** The settings to compile with. What is said of no one project is said of the first. */
+/** The settings to compile with. The top-level dialect and target are the first project's. */
 export function withProfiles(settings: TaskSettings, profiles: Profiles): CompileSettings {
   const [first] = Object.values(profiles);
   const { dialect, ...target } = DEFAULTS;
