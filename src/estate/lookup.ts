@@ -74,3 +74,6 @@ export const MISSING_SCHEMA = 'callisto_missing';
 /** The types that dbt infers for a seed's columns, by name. Empty for any other asset. */
 export const inferredTypes = ({ definition }: Asset): ReadonlyMap<string, string> =>
   new Map(definition.kind === 'seed' ? Object.entries(definition.content.inferred) : []);
+
+/** Whether it is a warehouse's own dialect, and not the one for adapters that we do not know. */
+export const isKnownDialect = (dialect: DialectName): boolean => DIALECT[dialect].known;

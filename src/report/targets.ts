@@ -1,6 +1,11 @@
 /** Says what each project was read as: its dialect and target, where they came from, and what was only assumed. */
-import type { EstateProject, Origin, ProjectTarget, TargetPart } from '../estate/index.js';
-import { DIALECT } from '../sql/dialects/index.js';
+import {
+  type EstateProject,
+  isKnownDialect,
+  type Origin,
+  type ProjectTarget,
+  type TargetPart,
+} from '../estate/index.js';
 import { clip, code, firstFew, joined, marked, type Text } from './text.js';
 
 const MAX_GROUPS = 3;
@@ -20,7 +25,7 @@ function dialectWords({ dialect, adapter }: ProjectTarget): Text {
   return [
     short(adapter),
     ' (an adapter that Callisto does not know',
-    DIALECT[dialect].known ? [', taken for ', short(dialect)] : '',
+    isKnownDialect(dialect) ? [', taken for ', short(dialect)] : '',
     ')',
   ];
 }
