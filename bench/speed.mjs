@@ -54,7 +54,7 @@ function printTimes(work, ours, against, reference, limit, by = 'wall') {
 }
 
 function settingsOf(name) {
-  writeFileSync(inScratch(`${name}.yml`), JSON.stringify({ target: PROJECTS[name].target }));
+  writeFileSync(inScratch(`${name}.yml`), JSON.stringify({ dialect: 'snowflake', target: PROJECTS[name].target }));
   return inScratch(`${name}.yml`);
 }
 

@@ -130,6 +130,7 @@ function consequence(effect: ModelEffect, reader: Asset, table: Asset): string |
   if (removed !== undefined) return `it loses \`${removed}\`, so this may break`;
   if (effect.rows) return 'its rows may change';
   if (changed !== undefined) return `\`${changed}\` may change`;
+  if (effect.added.length > 0 && reader.openParents.includes(table.id)) return 'its new columns pass through a star';
   return effect.fails || effect.unknown ? 'it may change' : undefined;
 }
 

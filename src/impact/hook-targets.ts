@@ -66,7 +66,9 @@ function onView({ statement, table }: Write, was: Write | undefined, head: Revis
   const { action, onView: saysView } = statement;
   if (!isView(table) || isView(was?.table) || saysView || action === 'grant' || action === 'revoke') return undefined;
   const isCertain =
-    (isInsert(statement) || matchesRows(statement)) && !DIALECT[dialectOf(head.estate, table)].semantics.writableViews;
+    (isInsert(statement) || matchesRows(statement)) &&
+    !table?.assumed?.dialect &&
+    !DIALECT[dialectOf(head.estate, table)].semantics.writableViews;
   return {
     severity: isCertain ? 'fault' : 'gap',
     code: 'hook-on-view',

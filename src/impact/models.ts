@@ -35,6 +35,7 @@ import { blindSpots, formerRelation, formulaDifference, recipeDiffers, repointed
 import { asksWarehouse, isOnlyRedescribed, keepsAnswers, otherAnswerGaps } from './open-answers.js';
 import { unaffected } from './outline.js';
 import { inheritedRenames, pairRenamedModels } from './renames.js';
+import { requalifyingGaps, withRequotingDoubted } from './respelling.js';
 import type { Revision } from './revision.js';
 import { revisedSeed } from './seeds.js';
 import {
@@ -122,7 +123,8 @@ class Comparison {
     const isGuess = before?.codeDigest === after.codeDigest && this.isReachedOnGuess(after, inputs);
     if (isGuess) this.guessed.add(after.id);
     const found = this.newProblems(before, after, reached);
-    const problems = isGuess ? found.map(onAssumption) : found;
+    const doubted = before ? withRequotingDoubted(found, before, after, dialectOf(head.estate, after)) : found;
+    const problems = isGuess ? doubted.map(onAssumption) : doubted;
     const faults = faultsOf(problems);
     const fails = faults.length > 0;
     const stopped = fails || blockedBy.length > 0;
@@ -211,6 +213,7 @@ class Comparison {
     return [
       ...common,
       ...relinkGaps(before, after),
+      ...requalifyingGaps(before, after, dialectOf(head.estate, after)),
       ...contractGaps(before, after),
       ...openContractGaps(before, after),
       ...otherAnswerGaps(before, after, effect, base, head),

@@ -231,3 +231,37 @@ describe('an assumption decides nothing', () => {
     expect(await verdictOf(installs('dbt-bigquery==1.8'), installs('dbt-bigquery==1.9'))).toBe('no-change');
   });
 });
+
+describe('another spelling of a name', () => {
+  const STATED = { dialect: 'snowflake', target: { database: 'analytics', schema: 'dbt' } };
+  const incremental = (name) => `{{ config(materialized='incremental') }} select 1 as id, 2 as ${name}`;
+
+  test.each([
+    ['loses its quotes', 'select 2 as "FEE"', 'select 2 as fee', 'unknown', 'no-change'],
+    ['gains its database', 'select id from raw.t', 'select id from analytics.raw.t', 'unknown', 'no-change'],
+    ['gains its schema', 'select id from t', 'select id from dbt.t', 'unknown', 'no-change'],
+    ['gains quotes in a stored table', incremental('fee'), incremental('"fee"'), 'changes-data', 'breaking'],
+    ['is new, and in quotes', 'select 1 as id', 'select 1 as id, 2 as "Fee"', 'additive', 'additive'],
+  ])('that %s', async (_, before, after, assumed, stated) => {
+    const [files, change] = [{ ...ALONE, 'models/m.sql': before }, { 'models/m.sql': after }];
+    expect((await reviewOf(files, change)).verdict).toBe(assumed);
+    expect((await reviewOf(files, change, STATED)).verdict).toBe(stated);
+  });
+});
+
+test('a new column may pass through the star of a sibling whose source may be the model', async () => {
+  const files = {
+    'gym/dbt_project.yml': 'name: gym',
+    'gym/models/visits.sql': NARROW,
+    'hq/dbt_project.yml': 'name: hq',
+    'hq/models/s.yml': source('gym', 'schema: gym', 'visits'),
+    'hq/models/copy.sql': "select * from {{ source('gym', 'visits') }}",
+  };
+  expect(named((await reviewOf(files, { 'gym/models/visits.sql': WIDE })).models, 'copy').unknown).toBe(true);
+});
+
+test('a hook that deletes from a view may work on the real warehouse', async () => {
+  const hooked = { 'models/visits.sql': `{{ config(post_hook='delete from {{ this }} where id < 0') }} ${WIDE}` };
+  expect(failing(await reviewOf(ALONE, hooked))).toEqual([]);
+  expect(failing(await reviewOf(ALONE, hooked, { dialect: 'snowflake' }))).toEqual(['model.gym.visits']);
+});
