@@ -38,7 +38,7 @@ export interface ProjectOutline {
   readonly tables: TracedTables;
   readonly consumers: readonly ProjectConsumers[];
   /** The consumers that templates see in `graph`. Few ask, so the tests are listed only then. */
-  readonly inGraph: () => readonly Listed[];
+  readonly inGraph: (project: DbtProject) => readonly Listed[];
   readonly otherConsumers: readonly Consumer[];
   readonly switchedOff: readonly Unanalysed[];
   readonly problems: readonly Problem[];
@@ -113,7 +113,13 @@ export async function readOutline(renderer: Renderer, memo: Memo, settings: Comp
     const own = registry.nodes.filter(({ project }) => project === context.project);
     return [...listed, ...own.flatMap((node) => genericTests({ ...context, problems: [] }, node))];
   };
-  let inGraph: readonly Listed[] | undefined;
+  const graphs = new Map<DbtProject, readonly Listed[]>();
+  const inGraph = (project: DbtProject) => {
+    const known =
+      graphs.get(project) ?? consumers.filter(({ context }) => context.project === project).flatMap(listAll);
+    graphs.set(project, known);
+    return known;
+  };
   return {
     projects,
     nodes,
@@ -121,7 +127,7 @@ export async function readOutline(renderer: Renderer, memo: Memo, settings: Comp
     registry,
     tables: new TracedTables(tracer, registry, settings),
     consumers,
-    inGraph: () => (inGraph ??= consumers.flatMap(listAll)),
+    inGraph,
     otherConsumers,
     switchedOff: loaded.flatMap(({ switchedOff }) => switchedOff),
     problems,

@@ -12,7 +12,7 @@ import { Compiler, type Reliance, type TaskHost } from './compiler.js';
 import type { TaskResults, Task, TaskKind } from './protocol.js';
 import { earlierStates, statesOf } from './states.js';
 
-const ITEMS_A_MESSAGE = 200;
+const ITEMS_A_MESSAGE = 50;
 
 /** Plans are most of an estate's size, and mean nothing outside the analysis. */
 function withoutInternals(asset: Asset, keepSql: boolean): Asset {

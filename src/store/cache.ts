@@ -16,7 +16,7 @@ interface CacheOptions {
   readonly fileCapacity?: number;
 }
 
-const MEMORY_CAPACITY = 16 * 2 ** 20;
+const MEMORY_CAPACITY = 8 * 2 ** 20;
 const FILE_CAPACITY = 2048 * 2 ** 20;
 const PAGE_BYTES = 16384;
 /** The most finished work that is lost when the process is killed. */

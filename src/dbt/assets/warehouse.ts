@@ -37,7 +37,7 @@ export class Warehouse {
   constructor(
     readonly registry: Registry,
     readonly tables: Tables,
-    private readonly graphEntries: () => readonly GraphEntry[],
+    private readonly graphEntries: (project: DbtProject) => readonly GraphEntry[],
     private readonly tracer: Tracer,
   ) {
     tracer.define('columns', { isOrdered: true, answer: (id) => this.built.get(id)?.offer ?? '' });
@@ -115,7 +115,7 @@ export class Warehouse {
 
   private graphOf(project: DbtProject): GraphView {
     let graph = this.graphs.get(project);
-    if (!graph) this.graphs.set(project, (graph = new GraphView(project, this.registry, this.graphEntries())));
+    if (!graph) this.graphs.set(project, (graph = new GraphView(project, this.registry, this.graphEntries(project))));
     return graph;
   }
 }

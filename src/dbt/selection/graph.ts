@@ -89,10 +89,7 @@ export function selectionGraph(workspace: CachedTree, outline: ProjectOutline, p
     rootPackage: project.root.name,
     nodes: [
       ...outline.nodes.filter((node) => node.project === project).map((node) => ofNode(node, outline)),
-      ...outline
-        .inGraph()
-        .filter((listed) => listed.project === project)
-        .map((listed) => ofConsumer(listed, paths)),
+      ...outline.inGraph(project).map((listed) => ofConsumer(listed, paths)),
     ],
     exists(path) {
       const inTree = joinPath(project.root.dir, path);
