@@ -50,7 +50,10 @@ export class Relations {
     if (!asset.assumed) return { key };
     const observed = (await this.observed([asset])).get(asset.id);
     if (observed !== undefined && !asset.assumed.dialect) return { key: observed };
-    const seen = namesakesAmong(asset, (await (this.tables ??= this.readTables())).get(tableName(key)) ?? []);
+    const named = new Set((await (this.tables ??= this.readTables())).get(tableName(key)));
+    // A table may be known by its runs alone.
+    if (await this.lastRun(key)) named.add(key);
+    const seen = namesakesAmong(asset, [...named]);
     const known = observed ?? (isGuessed(asset.assumed) ? undefined : key);
     if (known !== undefined) {
       // Only the warehouse is in doubt, and whatever has seen the table names that.
@@ -74,10 +77,14 @@ export class Relations {
     return rows.map(({ dataset }) => dataset);
   }
 
+  private lastRun(dataset: string) {
+    const runs = this.store.selectFrom('runs').select('node').where('dataset', '=', dataset);
+    return runs.orderBy('started_at', 'desc').limit(1).executeTakeFirst();
+  }
+
   /** Whether another dbt project was the last to write it. A node that is only a name may be ours. */
   private async isAnothers(dataset: string, node: string): Promise<boolean> {
-    const runs = this.store.selectFrom('runs').select('node').where('dataset', '=', dataset);
-    const last = await runs.orderBy('started_at', 'desc').limit(1).executeTakeFirst();
+    const last = await this.lastRun(dataset);
     const packageOf = (id: string) => id.split('.')[1];
     return typeof last?.node === 'string' && last.node.includes('.') && packageOf(last.node) !== packageOf(node);
   }

@@ -108,6 +108,16 @@ test('a table that another project builds is not ours, and nor are its runs', as
   expect(runs).toEqual([]);
 });
 
+test('a table known by its runs alone is not hidden by the raw table of its name', async () => {
+  const sightings = [{ dataset: datasetAt('RAW.APP.FEES'), origin: 'snowflake', at: NOW }];
+  await recordObservations(workspace.store, { sightings });
+  await ran(['load', 'ANALYTICS.DBT.FEES']);
+  const { assets } = await lineageOf({ ...GYM, 'models/fees.sql': 'select id from raw.app.fees' });
+  const asset = assets.find(({ id }) => id === 'model.gym.fees');
+  const runs = await assetRuns(workspace.store, { ...asset, dialect: 'snowflake' });
+  expect(runs).toMatchObject([{ dataset: 'snowflake:analytics.dbt.fees', evidence: 'inferred' }]);
+});
+
 test('a stated target is taken at its word', async () => {
   expect(await outcome({ target: { database: 'analytics', schema: 'dbt' } })).toEqual([
     'breaking',
